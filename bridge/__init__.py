@@ -1,0 +1,1 @@
+"""Everything that knows a vendor: hooks, installing, waking and steering."""

@@ -1,0 +1,2 @@
+SECRET_KEY = "unset"
+INSTALLED_APPS: list[str] = []

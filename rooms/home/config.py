@@ -1,0 +1,106 @@
+"""Settings: MEATPROXY_<KEY> in the environment, over `key` in the home's config.toml, over the default."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rooms.home import values
+from rooms.refused import Refused
+
+TOOL_GROUPS = ("talk", "team", "human", "chats")
+BACKENDS = ("exec", "tmux", "zenity", "terminal", "tk")
+
+
+class Config(NamedTuple):
+    home: Path
+    port: int = 8765
+    max_turns: int = 12
+    max_per_hour: int = 300
+    hook_wait: int = 240
+    tools: tuple[str, ...] = TOOL_GROUPS
+    timeout_s: int = 600
+    backends: tuple[str, ...] = BACKENDS
+    exec: tuple[str, ...] = ()
+    editor: tuple[str, ...] = ()
+    terminal: tuple[str, ...] = ()
+    secret_input: str = "prompt"
+    ssh_manager_file: str = ""
+    desktop: bool = False
+    desktop_labels: Mapping[str, Any] = {}
+
+    @property
+    def url(self) -> str:
+        """Where this machine's programs find the server."""
+        return f"http://127.0.0.1:{self.port}"
+
+
+class Setting(NamedTuple):
+    read: Callable[[object], object]
+    meaning: str
+
+
+SETTINGS = {
+    "port": Setting(values.whole_number(1, 65535), "The port of the server, the board and the hooks."),
+    "max_turns": Setting(values.whole_number(0), "Agent messages in one exchange. 0 lifts the limit."),
+    "max_per_hour": Setting(values.whole_number(0), "Agent messages in one room in an hour. 0 lifts the limit."),
+    "hook_wait": Setting(
+        values.whole_number(0, 3600), "Seconds that a Stop hook may hold a chat that cannot be woken otherwise."
+    ),
+    "tools": Setting(values.some_of(TOOL_GROUPS), "The tool groups that are offered over MCP."),
+    "timeout_s": Setting(
+        values.whole_number(1), "Seconds that a window stays open, and again that its command may run."
+    ),
+    "backends": Setting(values.some_of(BACKENDS), "The ways to open a window, in the order they are tried."),
+    "exec": Setting(values.command, "Your own window program: one JSON line in, one out."),
+    "editor": Setting(values.command, "The editor for drafts. Unset, it is $VISUAL, then $EDITOR, then nvim."),
+    "terminal": Setting(values.command, "The terminal emulator, with the flag that precedes its command."),
+    "secret_input": Setting(values.one_of(("prompt", "editor")), "How a secret is typed in a terminal window."),
+    "ssh_manager_file": Setting(values.text, "An ssh-manager host list that run_with_sudo may use."),
+    "desktop": Setting(values.switch, "Let the experimental desktop driver type into the apps' windows."),
+    "desktop_labels": Setting(values.table, "Accessibility labels of the desktop apps, where they differ."),
+}
+
+
+@cache
+def config() -> Config:
+    """This process's settings, read once."""
+    return load(os.environ)
+
+
+def load(environ: Mapping[str, str]) -> Config:
+    home = Path(environ.get("MEATPROXY_HOME", "").strip() or "~/.meat-proxy").expanduser().absolute()
+    file = home / "config.toml"
+    given = {key: (value, f"{key} in {file}") for key, value in _read_file(file).items()}
+    for key in SETTINGS:
+        variable = f"MEATPROXY_{key.upper()}"
+        if value := environ.get(variable, "").strip():
+            given[key] = (value, variable)
+    found: dict[str, Any] = {}
+    for key, (value, source) in given.items():
+        try:
+            found[key] = SETTINGS[key].read(value)
+        except ValueError as error:
+            raise Refused(f"{source} must be {error}, not {value!r}. Correct it or remove it.") from None
+    return Config(home, **found)
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    if not os.path.isfile(file):  # noqa: PTH113 - unlike Path.is_file, it never raises
+        return {}
+    import tomllib  # Most homes have no file, and a shell verb has no time to spare.
+
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Refused(f"{file} cannot be read as UTF-8 TOML: {error}. Correct it or remove it.") from None
+    settings: dict[str, Any] = {}
+    for written, value in table.items():
+        key = written.strip().lower().replace("-", "_")
+        if key not in SETTINGS:
+            raise Refused(f"{file} has an unknown key {written!r}. The keys are: {', '.join(SETTINGS)}.")
+        if key in settings:
+            raise Refused(f"{file} sets {key} twice. Remove one.")
+        settings[key] = value
+    return settings

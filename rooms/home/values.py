@@ -1,0 +1,78 @@
+"""Readers for the value of a setting, as TOML or the environment gives it.
+
+Each raises ValueError with what it expected.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[object], int]:
+    expected = f"a whole number from {least} " + (f"to {most}" if most else "up")
+
+    def read(value: object) -> int:
+        digits = str(value).strip()
+        if not digits.isdecimal() or int(digits) < least or (most and int(digits) > most):
+            raise ValueError(expected)
+        return int(digits)
+
+    return read
+
+
+def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        choice = str(value).strip().lower()
+        if choice not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return choice
+
+    return read
+
+
+def some_of(choices: tuple[str, ...]) -> Callable[[object], tuple[str, ...]]:
+    def read(value: object) -> tuple[str, ...]:
+        words = value if isinstance(value, list) else str(value).replace(",", " ").split()
+        chosen = tuple(dict.fromkeys(str(word).strip().lower() for word in words))
+        if chosen == ("all",):
+            return choices
+        if not set(chosen) <= set(choices):
+            raise ValueError(f"all, or a list from {', '.join(choices)}")
+        return chosen
+
+    return read
+
+
+def switch(value: object) -> bool:
+    return one_of(("true", "false", "1", "0", "yes", "no", "on", "off"))(value) in ("true", "1", "yes", "on")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text in quotes")
+    return value.strip()
+
+
+def command(value: object) -> tuple[str, ...]:
+    import json
+    import shlex
+
+    try:
+        if isinstance(value, str):
+            value = json.loads(value) if value.lstrip().startswith("[") else shlex.split(value)
+    except ValueError:
+        value = None
+    if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
+        raise ValueError('a command, such as ["program", "--flag"]')
+    return tuple(value)
+
+
+def table(value: object) -> dict[str, Any]:
+    import json
+
+    try:
+        value = json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise ValueError("a table (in the environment, a JSON object)")
+    return value

@@ -1,0 +1,9 @@
+class Refused(Exception):
+    """A request that will not be carried out. The text says what is in the way and what to do next."""
+
+    def __str__(self) -> str:
+        return f"Refused: {self.reason}"
+
+    @property
+    def reason(self) -> str:
+        return str(self.args[0])

@@ -1,0 +1,1 @@
+"""What only the human can give: secrets, sudo and edited drafts."""

@@ -1,0 +1,82 @@
+"""Keeps the suite away from the real home, environment, chats and sockets of whoever runs it.
+
+pytest loads this plugin before Django's settings, so nothing of the product sees the real environment.
+"""
+
+import atexit
+import os
+import shutil
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# What a test needs to reach a package index, and what pytest tells itself.
+KEPT = ("CI", "CLIENT_SANDBOX", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "TEST_DATABASE_URL")
+KEPT_PREFIXES = ("PYTEST_", "PIP_", "UV_")
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def private_folders(root):
+    folders = {"HOME": root / "home", "TMPDIR": root / "tmp", "XDG_RUNTIME_DIR": root / "run"}
+    for folder in folders.values():
+        folder.mkdir(mode=0o700)
+    return {name: str(folder) for name, folder in folders.items()} | {"TMUX_TMPDIR": str(folders["TMPDIR"])}
+
+
+def scrub_environment():
+    kept = {name: value for name, value in os.environ.items() if name in KEPT or name.startswith(KEPT_PREFIXES)}
+    # The sandbox builds its own PATH, which holds the real clients.
+    path = os.environ["PATH"] if "CLIENT_SANDBOX" in kept else f"{Path(sys.executable).parent}:{SYSTEM_PATH}"
+    os.environ.clear()
+    os.environ.update(kept, PATH=path, LANG="C.UTF-8", TERM="xterm-256color", SHELL="/bin/bash")
+    os.environ.update(private_folders(ROOT), MEATPROXY_HOME=str(ROOT / "site"), MEATPROXY_PORT=str(free_port()))
+    tempfile.tempdir = None
+
+
+# Directly under /tmp, because the path of a Unix socket is limited to about 100 bytes.
+ROOT = Path(tempfile.mkdtemp(prefix="mp-", dir="/tmp")).resolve()
+atexit.register(shutil.rmtree, ROOT, ignore_errors=True)
+scrub_environment()
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """Every test's own HOME, with a TMPDIR and an XDG_RUNTIME_DIR beside it."""
+    root = Path(tempfile.mkdtemp(prefix="t", dir=ROOT))
+    for name, folder in private_folders(root).items():
+        monkeypatch.setenv(name, folder)
+    yield root / "home"
+    shutil.rmtree(root, ignore_errors=True)
+
+
+def need(*programs):
+    """Skip the test unless these programs are installed. Returns the path of the first."""
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    return shutil.which(programs[0])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
+def fail_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"CI must run every test, but this one was skipped: {report.longrepr}"
+    return report
