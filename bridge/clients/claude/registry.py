@@ -1,0 +1,67 @@
+"""The chats that are open now, from the file that each Claude Code process keeps about itself."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from bridge.clients.claude.folders import settings_folder
+
+# A process writes `startedAt` after it starts. This allows for the coarse clock behind a process's start time.
+CLOCK_SLACK_S = 2
+
+
+class LiveSession(NamedTuple):
+    id: str
+    pid: int
+    cwd: str
+    name: str
+    status: str  # idle, busy or waiting
+    waiting_for: str
+    entrypoint: str  # cli in a terminal, sdk-cli under -p
+    inbox: Path | None
+
+
+def live_sessions() -> list[LiveSession]:
+    """An entry outlives a killed process, whose pid may be another's by now. Those are left out."""
+    found = []
+    for file in sorted((settings_folder() / "sessions").glob("*.json")):
+        try:
+            entry = json.loads(file.read_bytes())
+            if _still_runs(entry):
+                found.append(_session(entry))
+        except (OSError, ValueError, TypeError, KeyError, psutil.Error):
+            continue  # Half written, just removed, or not an entry.
+    return found
+
+
+def live_session(session_id: str) -> LiveSession | None:
+    return next((session for session in live_sessions() if session.id == session_id), None)
+
+
+def _still_runs(entry: dict[str, Any]) -> bool:
+    process = psutil.Process(int(entry["pid"]))
+    if process.status() == psutil.STATUS_ZOMBIE:
+        return False
+    if sys.platform == "linux" and "procStart" in entry:
+        after_name = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return after_name[19].decode() == str(entry["procStart"])  # Field 22: clock ticks from boot to its start.
+    return process.create_time() <= float(entry["startedAt"]) / 1000 + CLOCK_SLACK_S
+
+
+def _session(entry: dict[str, Any]) -> LiveSession:
+    inbox = entry.get("messagingSocketPath")
+    words = (str(entry.get(key) or "") for key in ("cwd", "name", "status", "waitingFor", "entrypoint"))
+    cwd, name, status, waiting_for, entrypoint = words
+    return LiveSession(
+        entry["sessionId"],
+        int(entry["pid"]),
+        cwd,
+        name,
+        status,
+        waiting_for,
+        entrypoint,
+        Path(inbox) if inbox else None,
+    )
