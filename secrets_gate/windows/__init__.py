@@ -1,0 +1,71 @@
+"""Asks the human in a window. The worker, meatproxy-askpass and meatproxy-edit all come through `ask`."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import NamedTuple, cast
+
+from rooms.home import credentials
+from rooms.home.config import config
+from secrets_gate.question import MAX_SECRET_BYTES, Question
+from secrets_gate.windows.contract import Backend, CannotOpen, Closed, Lifetime
+
+
+class Answer(NamedTuple):
+    status: str  # answered, cancelled, expired, withdrawn, no_window or failed
+    value: str = ""
+    reason: str = ""
+
+    def __repr__(self) -> str:
+        return f"Answer({self.status})"
+
+
+def availability(environ: Mapping[str, str]) -> dict[str, str | None]:
+    """Each configured backend, in order: None if it can open a window, else the reason."""
+    return {name: _backend(name).obstacle(environ) for name in config().backends}
+
+
+def ask(
+    question: Question, environ: Mapping[str, str], seconds: float, withdrawn: Callable[[], bool] = lambda: False
+) -> Answer:
+    """Wait for this user's other windows to close, then show the question in the first backend that opens."""
+    from filelock import FileLock, Timeout
+
+    lifetime = Lifetime(seconds, withdrawn)
+    turn = FileLock(credentials.create_home() / "window.lock")
+    try:
+        while not turn.is_locked:
+            try:
+                turn.acquire(blocking=False)
+            except Timeout:
+                lifetime.pause()
+        return _show(question, environ, lifetime)
+    except Closed as closed:
+        return Answer(closed.status, reason=closed.reason)
+    finally:
+        turn.release()
+
+
+def _backend(name: str) -> Backend:
+    return cast(Backend, import_module(f"{__name__}.{name}"))
+
+
+def _show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> Answer:
+    reasons = []
+    for name in config().backends:
+        backend = _backend(name)
+        try:
+            if not (reason := backend.obstacle(environ)):
+                return _answer(question, backend.show(question, environ, lifetime))
+        except (CannotOpen, OSError) as error:
+            reason = str(error)
+        reasons.append(f"{name}: {reason}")
+    return Answer("no_window", reason="; ".join(reasons) or "the backends setting is empty")
+
+
+def _answer(question: Question, typed: str | None) -> Answer:
+    value = (typed or "").removeprefix("\ufeff").replace("\r\n", "\n")
+    if not value.strip() or (question.kind == "confirm" and value.strip().lower() not in ("y", "yes")):
+        return Answer("cancelled")
+    if question.kind == "secret" and ("\0" in value or len(value.encode()) > MAX_SECRET_BYTES):
+        return Answer("failed", reason=f"the value was over {MAX_SECRET_BYTES // 1024} KiB or held a NUL character")
+    return Answer("answered", value.strip("\r\n"))

@@ -1,0 +1,68 @@
+"""What a backend is: a module of this package with the two functions of `Backend`."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from secrets_gate.processes import TICK_S, Capture, Child
+from secrets_gate.question import Question
+
+MAX_ANSWER_BYTES = 1024 * 1024  # Far over any answer that is accepted. It only bounds memory.
+QUIET_S = 0.5  # Keys that come sooner than this after a window opens were meant for something else.
+
+
+class CannotOpen(Exception):
+    """No window was shown, so the next backend is tried. The text says why."""
+
+
+class Closed(Exception):
+    """The window is over without the human's word, and no other is tried."""
+
+    def __init__(self, status: str, reason: str = "") -> None:
+        self.status, self.reason = status, reason
+
+
+class Lifetime:
+    """How long a window is wanted."""
+
+    def __init__(self, seconds: float, withdrawn: Callable[[], bool]) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._withdrawn = withdrawn
+
+    @property
+    def remaining(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def check(self) -> None:
+        if self._withdrawn():
+            raise Closed("withdrawn")
+        if self.remaining <= 0:
+            raise Closed("expired")
+
+    def pause(self) -> None:
+        time.sleep(TICK_S)
+        self.check()
+
+
+class Backend(Protocol):
+    def obstacle(self, environ: Mapping[str, str]) -> str | None:
+        """Why no window can open, found without showing anything. None if one can."""
+
+    def show(self, question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
+        """What the human entered, or None for a refusal. Calls `lifetime.check` while it waits."""
+
+
+def start(argv: Sequence[str], environ: Mapping[str, str]) -> Child:
+    return Child(argv, environ, Capture(MAX_ANSWER_BYTES), Capture(1000))
+
+
+def converse(argv: Sequence[str], text: str, environ: Mapping[str, str], lifetime: Lifetime) -> Child:
+    """Run a dialog program on this input until it exits, or end it when its time is over."""
+    with start(argv, environ) as dialog:
+        dialog.feed(text.encode(errors="replace"))
+        while not dialog.finished():
+            lifetime.check()
+    lifetime.check()
+    if dialog.stdout.size > MAX_ANSWER_BYTES:
+        raise Closed("failed", "the answer was over 1 MiB")
+    return dialog

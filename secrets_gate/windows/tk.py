@@ -1,0 +1,21 @@
+"""A dialog drawn with Python's own Tk, for desktops that have neither tmux nor zenity."""
+
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+
+from secrets_gate.processes import python
+from secrets_gate.question import Question
+from secrets_gate.windows.contract import Lifetime
+from secrets_gate.windows.exec import exchange
+from secrets_gate.windows.screen import display_obstacle
+
+
+def obstacle(environ: Mapping[str, str]) -> str | None:
+    if not (find_spec("_tkinter") and find_spec("tkinter")):
+        return f"{sys.executable} has no tkinter"
+    return display_obstacle({"DISPLAY": environ.get("DISPLAY", "")})  # Tk cannot draw on Wayland itself.
+
+
+def show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
+    return exchange(python("secrets_gate.windows.tk_dialog"), question, environ, lifetime)

@@ -1,0 +1,86 @@
+"""The Tk dialog. It is a program of its own that speaks the `exec` protocol, so it also serves as an example of one."""
+
+import json
+import os
+import sys
+import tkinter
+from functools import partial
+from tkinter import ttk
+from tkinter.scrolledtext import ScrolledText
+from typing import Any
+
+from secrets_gate.processes import guard_memory
+from secrets_gate.question import WIDTH
+from secrets_gate.windows.contract import QUIET_S
+
+MAX_ROWS = 24  # More than this scrolls, so that the buttons stay on a small screen.
+COLOURS = {"SECRET": "#b3261e", "SHARED": "#1a5fb4", "CONFIRM": "#8a5a00"}
+ACTIONS = {"secret": "Run", "text": "Send", "confirm": "Allow"}
+
+
+class Dialog:
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.answer: dict[str, object] = {"cancelled": True}
+        self.root = tkinter.Tk(className="meat-proxy")
+        self.root.title(request["title"])
+        self.root.attributes("-topmost", True)
+        frame = ttk.Frame(self.root, padding=14)
+        frame.pack(fill="both", expand=True)
+        buttons = ttk.Frame(frame)
+        buttons.pack(side="bottom", anchor="e", pady=(12, 0))
+        ttk.Button(buttons, text="Cancel", command=self.root.destroy).pack(side="left", padx=8)
+        ttk.Button(buttons, text=ACTIONS[request["kind"]], command=self.submit).pack(side="left")
+        self.details = self._details(frame, request)
+        self.field = self._field(frame, request)
+        self.root.bind("<Escape>", lambda event: self.root.destroy())
+        self.root.after(int(QUIET_S * 1000), self.field.focus_force)
+        self.root.after(min(request["timeout_s"] + 1, 86400) * 1000, self.root.destroy)
+        self._close_when_orphaned(os.getppid())
+
+    def _details(self, frame: ttk.Frame, request: dict[str, Any]) -> ScrolledText:
+        lines = request["text"].split("\n")
+        details = ScrolledText(frame, width=WIDTH + 1, height=min(len(lines), MAX_ROWS), relief="flat", takefocus=False)
+        details.configure(padx=8, pady=8, background="white", foreground="black")
+        details.tag_configure("loud", foreground=COLOURS[request["label"]])
+        for number, line in enumerate(lines):
+            loud = line.startswith((request["label"], "WARNING"))
+            details.insert("end", ("\n" if number else "") + line, "loud" if loud else ())
+        details.configure(state="disabled")
+        details.pack(fill="x")
+        return details
+
+    def _field(self, frame: ttk.Frame, request: dict[str, Any]) -> ScrolledText | ttk.Entry:
+        if request["kind"] == "text":
+            draft = ScrolledText(frame, width=WIDTH + 1, height=14, wrap="word", undo=True, padx=8, pady=8)
+            draft.insert("1.0", request["draft"])
+            draft.bind("<Control-Return>", self.submit)
+            draft.pack(fill="both", expand=True, pady=(12, 0))
+            return draft
+        ttk.Label(frame, text=request["prompt"]).pack(anchor="w", pady=(12, 4))
+        entry = ttk.Entry(frame, show="•" if request["kind"] == "secret" else "", exportselection=False)
+        entry.bind("<Return>", self.submit)
+        entry.pack(fill="x")
+        return entry
+
+    def submit(self, event: object = None) -> str:
+        if isinstance(self.field, ScrolledText):
+            self.answer = {"value": self.field.get("1.0", "end-1c")}
+        elif self.details.yview()[1] < 1:
+            self.details.yview_scroll(1, "pages")  # Nothing is approved before its end has been on screen.
+            return "break"
+        else:
+            self.answer = {"value": self.field.get()}
+        self.root.destroy()
+        return "break"
+
+    def _close_when_orphaned(self, parent: int) -> None:
+        self.root.after(
+            500, partial(self._close_when_orphaned, parent) if os.getppid() == parent else self.root.destroy
+        )
+
+
+if __name__ == "__main__":
+    guard_memory()
+    dialog = Dialog(json.loads(sys.stdin.readline()))
+    dialog.root.mainloop()
+    print(json.dumps(dialog.answer))

@@ -1,0 +1,49 @@
+"""GTK dialogs through zenity: a hidden entry for a secret, a text window for a draft."""
+
+import math
+import shutil
+import sys
+from collections.abc import Mapping
+
+from secrets_gate.question import Question
+from secrets_gate.windows import form
+from secrets_gate.windows.contract import CannotOpen, Closed, Lifetime, converse
+from secrets_gate.windows.screen import display_obstacle
+
+MAX_LINES = 32  # Its entry dialog cannot scroll, and more would run off a laptop's screen.
+CANCELLED = 1
+
+
+def obstacle(environ: Mapping[str, str]) -> str | None:
+    return display_obstacle(environ) if shutil.which("zenity") else "zenity is not installed"
+
+
+def show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
+    # Its own timeout only ends a dialog whose parent was killed.
+    argv = ["zenity", f"--title={question.title}", f"--timeout={math.ceil(lifetime.remaining) + 2}"]
+    if question.kind == "text":
+        argv += ["--text-info", "--editable", "--font=monospace", "--width=860", "--height=560", "--ok-label=Send"]
+    else:
+        argv += ["--entry", f"--text={_label(question)}", *(["--hide-text"] if question.kind == "secret" else [])]
+    # In any other locale it rejects text that is not ASCII.
+    environ = {**environ, "LC_ALL": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"}
+    dialog = converse(argv, form.write(question) if question.kind == "text" else "", environ, lifetime)
+    code = dialog.process.returncode
+    if code == 0:  # On any other exit it may have printed a half-typed value.
+        typed = dialog.stdout.data().decode(errors="replace")
+        return form.read(question, typed) if question.kind == "text" else typed
+    if b"open display" in dialog.stderr.data():
+        raise CannotOpen("zenity was not let onto the display")
+    if code == CANCELLED:
+        return None
+    if code < 0:
+        raise Closed("failed", f"zenity was ended by signal {-code}")
+    raise CannotOpen(f"zenity exited with {code}")
+
+
+def _label(question: Question) -> str:
+    lines = question.lines()
+    if len(lines) > MAX_LINES:
+        raise CannotOpen(f"its dialog cannot show more than {MAX_LINES} lines, and this request has {len(lines)}")
+    # zenity decodes backslash escapes, of which \0 hides the rest, and takes an underscore for a shortcut key.
+    return "\n".join([*lines, "", question.prompt]).replace("\\", "\\\\").replace("_", "__")
