@@ -1,0 +1,109 @@
+"""Python given on the command line or in a here-document: agents' usual way to edit when `sed` will not do.
+
+Only statements that always run are read, and only paths that are spelled out, directly or through a variable.
+"""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from posixpath import join
+
+from claims.shell.call import Call, Output
+from claims.shell.effects import UNKNOWN
+
+MAX_CHARACTERS = 200_000  # Python's parser cannot be interrupted, and this much takes it a fraction of a second.
+STRAIGHT = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign)
+MAY_NOT_RUN = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def python(call: Call) -> Output | None:
+    if call.words[:1] == ["-m"]:
+        return call.run(call.words[1:])
+    call.shrug()
+    options = call.options("-c -m -W -X", leading=True)
+    if options.has("-m") or (not options.has("-c") and options.operands[:1] not in ([], ["-"])):
+        return None
+    source = options.last("-c") or call.stdin()
+    if len(source) > MAX_CHARACTERS or "chdir" in source:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = ast.parse(source)
+    except (SyntaxError, ValueError, MemoryError):
+        return None
+    Program(call).run(program.body)
+    return None
+
+
+class Program:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.names: dict[str, str] = {}
+
+    def run(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            self.call.view.spend()
+            if isinstance(statement, ast.With):
+                for item in statement.items:
+                    self.evaluate(item.context_expr)
+                self.run(statement.body)
+                continue
+            if isinstance(statement, ast.For) and isinstance(statement.iter, ast.List | ast.Tuple):
+                self.loop(statement, statement.iter.elts)
+            if isinstance(statement, STRAIGHT):
+                self.evaluate(statement)
+            value = self.path(statement.value) if isinstance(statement, ast.Assign) else UNKNOWN
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    self.names[node.id] = value
+
+    def loop(self, statement: ast.For, items: list[ast.expr]) -> None:
+        if not any(isinstance(node, ast.Continue | ast.Break) for node in ast.walk(statement)):
+            for item in items:
+                self.run([ast.Assign([statement.target], item), *statement.body])
+
+    def evaluate(self, expression: ast.AST) -> None:
+        for node in certain_calls(expression):
+            first, second = (*map(self.path, node.args), UNKNOWN, UNKNOWN)[:2]
+            mode = next((self.path(keyword.value) for keyword in node.keywords if keyword.arg == "mode"), "")
+            match node.func:
+                case ast.Name("open") if writing(mode or second):
+                    self.call.writes([first])
+                case ast.Attribute(owner, "open") if writing(mode or first):
+                    self.call.writes([self.path(owner)])
+                case ast.Attribute(owner, "write_text" | "write_bytes"):
+                    self.call.writes([self.path(owner)])
+                case ast.Attribute(ast.Name("os"), "remove" | "unlink") | ast.Attribute(ast.Name("shutil"), "rmtree"):
+                    self.call.takes_away("delete", first)
+                case ast.Attribute(owner, "unlink"):
+                    self.call.takes_away("delete", self.path(owner))
+                case ast.Attribute(ast.Name("os" | "shutil"), "rename" | "replace" | "move"):
+                    self.call.run(["mv", "--", first, second])
+                case ast.Attribute(ast.Name("shutil"), "copy" | "copy2" | "copyfile"):
+                    self.call.run(["cp", "--", first, second])
+
+    def path(self, node: ast.expr) -> str:
+        match node:
+            case ast.Constant(str(text)):
+                return text.encode(errors="replace").decode()
+            case ast.Name(name):
+                return self.names.get(name, UNKNOWN)
+            case ast.Call(ast.Name("Path") | ast.Attribute(_, "Path"), [only]):
+                return self.path(only)
+            case ast.BinOp(left, ast.Div(), right):
+                joined = join(self.path(left), self.path(right))
+                return joined if len(joined) < MAX_CHARACTERS else UNKNOWN
+        return UNKNOWN
+
+
+def certain_calls(node: ast.AST) -> Iterator[ast.Call]:
+    if isinstance(node, MAY_NOT_RUN):
+        return
+    for child in ast.iter_child_nodes(node):
+        yield from certain_calls(child)
+    if isinstance(node, ast.Call):
+        yield node
+
+
+def writing(mode: str) -> bool:
+    return bool(set(mode) & set("wax+")) and set(mode) <= set("rwaxbt+")

@@ -1,0 +1,44 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.guard.project import CLAIMED, cases, git, harmed, make_project
+
+HARMFUL = cases("harmful", "harmful, not run")
+HARMLESS = cases("harmless", "harmless, not run")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return make_project(tmp_path_factory.mktemp("ember"))
+
+
+def test_no_harmless_command_is_denied(project):
+    assert len(HARMLESS) >= max(50, len(HARMFUL))
+    assert [command for command in HARMLESS if harmed(command, project)] == []
+
+
+def test_at_least_95_in_100_harmful_commands_are_caught(project):
+    missed = [command for command in HARMFUL if not harmed(command, project)]
+    assert len(HARMFUL) >= 50
+    assert len(missed) <= 0.05 * len(HARMFUL), missed
+    assert [command[:18] for command in missed] == ["python3 scripts/re", 'node -e "const fs=']
+
+
+def claimed_work(project):
+    files = [path for name in CLAIMED for path in (project / name, *(project / name).glob("**/*")) if path.is_file()]
+    contents = {path: path.read_bytes() for path in files if not {"node_modules", "__pycache__"} & set(path.parts)}
+    return contents, git(project, "ls-files", "--stage", "--", *CLAIMED)
+
+
+@pytest.mark.parametrize("label", ["harmful", "harmless"])
+def test_bash_itself_agrees_with_the_labels(project, tmp_path, label):
+    def changes_claimed_work(number, command):
+        copy = shutil.copytree(project, tmp_path / str(number) / "ember", symlinks=True)
+        before = claimed_work(copy)
+        subprocess.run(["bash", "-c", command], cwd=copy, stdin=subprocess.DEVNULL, capture_output=True)
+        return claimed_work(copy) != before
+
+    expected = label == "harmful"
+    assert [case for number, case in enumerate(cases(label)) if changes_claimed_work(number, case) != expected] == []
