@@ -41,6 +41,7 @@ ODD = {
     "an endless glob": "find src -name '" + "[{" * 20000 + "' -delete",
     "an endless path": "rm " + "src/../" * 20000 + "src/api.py",
     "a thousand open here-documents": "cat <<E $(" * 1000,
+    "an endless pipeline": "rm src/api.py\n" + "a|" * 1500,
     "more than a megabyte": "rm src/api.py #" + "x" * (1 << 20),
 }
 
