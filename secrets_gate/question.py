@@ -18,7 +18,7 @@ INDENT = " " * 10
 
 LABELS = {"secret": "SECRET", "text": "SHARED", "confirm": "CONFIRM"}
 PROMISES = {
-    "secret": "what you enter goes to this command and is not shown to the agent.",
+    "secret": "what you enter is used for this command, and hidden from the agent.",
     "text": "what you leave here is sent to the agent. Put no secret in it.",
     "confirm": "nothing happens unless you allow it.",
 }
@@ -30,7 +30,7 @@ class Question(NamedTuple):
     purpose: str
     argv: Sequence[str] = ()
     cwd: str = ""
-    via: str = ""  # stdin, env or sudo
+    via: str = ""  # stdin, env, sudo or askpass
     env_name: str = ""
     host: Mapping[str, str] = {}  # name, address, port, login and key, when the command runs over ssh
     facts: Mapping[str, str] = {}
@@ -52,7 +52,7 @@ class Question(NamedTuple):
     def prompt(self) -> str:
         if self.kind == "confirm":
             return "Type yes to allow it:"
-        return "Password (hidden):" if self.via == "sudo" else "Secret (hidden):"
+        return "Password (hidden):" if self.via in ("sudo", "askpass") else "Secret (hidden):"
 
     def lines(self, width: int = WIDTH) -> list[str]:
         """All that a window shows. Only our own labels start a line, so no text can pass for another field."""
@@ -84,6 +84,8 @@ class Question(NamedTuple):
             return f"goes into the command's environment as {self.env_name}"
         if self.via == "sudo":
             return "is read by sudo, never by the command. If sudo needs no password, any text approves the command."
+        if self.via == "askpass":
+            return "is read by sudo, never by the command"
         return "goes to the command's standard input"
 
     def checked(self) -> "Question":

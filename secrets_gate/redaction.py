@@ -17,7 +17,7 @@ MIN_LINE = 8  # A shorter line of a multi-line value, such as `}`, is found all 
 MIN_ENCODED = 4  # Likewise for the base64 or hex of a very short value.
 
 ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
-SHORT_ESCAPES = {"\a": "a", "\b": "b", "\x1b": "[eE]"}
+SHORT_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\x1b": "[eE]"}
 LINE_WRAP = rb"(?:\s|\\[rn])*+"
 BASE64_LETTERS = {ord("+"): rb"(?:[-+]|%2[bB])", ord("/"): rb"(?:[_/]|\\/|%2[fF])"}
 
