@@ -1,0 +1,101 @@
+"""Names in rooms: the first call joins, and the name then belongs to the chat that used it."""
+
+from rooms import changes, chats, checkouts, clock, departures, directory, names, pauses, turns
+from rooms.callers import Caller
+from rooms.checkouts import Checkout
+from rooms.database import write
+from rooms.models import Agent, Chat, Delivery, Message, Room
+from rooms.refused import Refused
+
+# Enough to follow the exchange under way without filling a newcomer's context.
+CATCH_UP = 20
+
+
+def enter(caller: Caller, me: str, room: str) -> Agent:
+    """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's."""
+    name, address = names.agent_name(me), directory.address_of(room, caller.cwd)
+    with write():
+        place = directory.open_room(address)
+        agent = named(place, name) or Agent(name=name, key=names.key_of(name))
+        agent.room = place
+        if not is_open_to(agent, caller.chat):
+            raise Refused(
+                f"{agent.name} is the name of another chat in {place.label}. "
+                f'Use me="{free_name(place, name, caller.chat)}", or another name of your own.'
+            )
+        pauses.refuse_if_paused(agent)
+        _arrive(agent, name, caller.chat, _checkout_of(caller, address.checkout))
+    return agent
+
+
+def named(room: Room, name: str) -> Agent | None:
+    return Agent.objects.select_related("chat").filter(room=room, key=names.key_of(name)).first()
+
+
+def is_open_to(agent: Agent, chat: Chat | None) -> bool:
+    if agent.chat is None or agent.chat == chat or not agent.is_live:
+        return True
+    gone = chats.end_if_gone(agent.chat)
+    if gone:
+        agent.refresh_from_db(fields=["left_at"])
+    return gone
+
+
+def free_name(room: Room, wanted: str, chat: Chat | None) -> str:
+    """The wanted name if this chat may use it, else the same with a number."""
+    members = Agent.objects.select_related("chat").filter(room=room)
+    taken = {agent.key for agent in members if not is_open_to(agent, chat)}
+    return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
+
+
+def members_of(chat: Chat) -> list[Agent]:
+    """The names that a chat goes by, in every room."""
+    return list(chat.agents.select_related("room").filter(left_at=None).order_by("pk"))
+
+
+def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | None:
+    """Where the caller works. Agents in a worktree often name the main checkout as their room."""
+    if not caller.cwd or (named_in_call and named_in_call.is_worktree):
+        return named_in_call
+    own = checkouts.locate(checkouts.real_path(caller.cwd))
+    return own if not named_in_call or own.repository == named_in_call.repository else named_in_call
+
+
+def _arrive(agent: Agent, name: str, chat: Chat | None, checkout: Checkout | None) -> None:
+    was_live = agent.is_live
+    if agent.chat is not None and agent.chat != chat:
+        _hand_over(agent)
+    if not agent.is_member:
+        agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
+    agent.chat, agent.seen_at = chat, clock.now()
+    if checkout:
+        agent.checkout, agent.branch = str(checkout.root), checkout.branch
+    agent.save()
+    if not was_live:
+        _catch_up(agent)
+        changes.announce(changes.of_room(agent.room_id))
+
+
+def _hand_over(agent: Agent) -> None:
+    """A new chat takes the name. What was the last one's must not act on it."""
+    departures.leave(agent)
+    agent.deliveries.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
+    agent.sent.exclude(key=None).update(key=None)
+
+
+def _catch_up(agent: Agent) -> None:
+    """Queue the latest broadcasts that went out while it was not there. Only the open exchange's are news."""
+    talk = agent.room.messages.filter(kind__in=Message.TALK).order_by("-pk").defer("text")
+    latest = list(talk[: CATCH_UP + 1])
+    had = set(agent.deliveries.filter(message__in=latest).values_list("message_id", flat=True))
+    unseen = [message for message in latest if message.pk not in had and message.sender_id != agent.pk]
+    due = [message for message in unseen if message in latest[:CATCH_UP] and not message.recipient_name]
+    exchange = turns.current(agent.room)
+    is_news = {message: exchange is not None and message.exchange_id == exchange.pk for message in due}
+    Delivery.objects.bulk_create(
+        Delivery(message=message, agent=agent, old=not news, wakes=news and message.kind != Message.Kind.ACK)
+        for message, news in is_news.items()
+    )
+    if len(unseen) > len(due):
+        agent.missed_some = True
+        agent.save(update_fields=["missed_some"])

@@ -1,0 +1,45 @@
+"""The life of a chat: first heard of, heard of again, ended."""
+
+from rooms import changes, clock, departures, processes
+from rooms.database import write
+from rooms.models import Chat
+
+
+def record(runtime: str, session_id: str, *, cwd: str = "", pid: int | None = None, **facts: object) -> Chat:
+    """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed."""
+    with write():
+        chat, _ = Chat.objects.get_or_create(runtime=runtime, session_id=session_id)
+        facts = {**facts, "ended_at": None, "cwd": cwd or chat.cwd}
+        if pid and (pid != chat.pid or chat.ended_at):
+            # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
+            facts |= {"pid": pid, "pid_started": processes.started_at(pid)}
+        update(chat, **facts)
+    return chat
+
+
+def update(chat: Chat, **facts: object) -> None:
+    changed = {field: value for field, value in facts.items() if getattr(chat, field) != value}
+    if not changed:
+        return
+    for field, value in changed.items():
+        setattr(chat, field, value)
+    with write():
+        chat.save(update_fields=changed)
+        if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
+            room_ids = chat.agents.values_list("room_id", flat=True)
+            changes.announce(changes.of_chat(chat.pk), *map(changes.of_room, room_ids))
+
+
+def end(chat: Chat) -> None:
+    """Its claims are freed, its waiters retire, and its names are open."""
+    with write():
+        update(chat, ended_at=chat.ended_at or clock.now(), busy=False, wake_route="")
+        for agent in chat.agents.filter(left_at=None):
+            departures.leave(agent)
+
+
+def end_if_gone(chat: Chat) -> bool:
+    """Whether the chat is over, counting a process that died without a word."""
+    if not chat.ended_at and chat.pid and chat.pid_started and not processes.is_running(chat.pid, chat.pid_started):
+        end(chat)
+    return chat.ended_at is not None

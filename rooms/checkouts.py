@@ -1,0 +1,63 @@
+"""Which repository a path belongs to. Read from git's own files: running git would cost more than a whole call."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from rooms.refused import Refused
+
+# Linux's PATH_MAX.
+MAX_PATH = 4096
+
+
+class Checkout(NamedTuple):
+    """One working tree. A folder outside any repository stands for itself."""
+
+    root: Path
+    repository: Path
+    main: Path
+    branch: str = ""
+
+    @property
+    def is_worktree(self) -> bool:
+        return self.root != self.main
+
+
+def real_path(written: str, start: str = "") -> Path:
+    """The path with `~`, `..` and links resolved. A relative one begins at `start`."""
+    if "\0" in written:
+        raise Refused(f"the path {written[:200]!r} contains a NUL character. Remove it.")
+    if len(written) > MAX_PATH:
+        raise Refused(f"a path may have {MAX_PATH} characters, and this one has {len(written)}. Check it.")
+    path = os.path.expanduser(written)  # noqa: PTH111 - Path's raises for an unknown user
+    if not Path(path).is_absolute() and not start:
+        raise Refused(f"{written!r} is relative, and your folder is not known. Give an absolute path.")
+    return Path(os.path.realpath(Path(start, path)))
+
+
+def locate(path: Path) -> Checkout:
+    for root in (path, *path.parents):
+        if git_folder := _git_folder(root):
+            shared = real_path(_first_line(git_folder / "commondir") or ".", str(git_folder))
+            main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
+            head = _first_line(git_folder / "HEAD")
+            branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
+            return Checkout(root, shared, main, branch)
+    folder = path.parent if os.path.isfile(path) else path  # noqa: PTH113 - Path's raises on a long name
+    return Checkout(folder, folder / ".git", folder)  # The same room as after a `git init` there.
+
+
+def _git_folder(root: Path) -> Path | None:
+    marker = root / ".git"
+    if os.path.isfile(marker / "HEAD"):  # noqa: PTH113
+        return marker
+    link = _first_line(marker)
+    return real_path(link.removeprefix("gitdir: "), str(root)) if link.startswith("gitdir: ") else None
+
+
+def _first_line(file: Path) -> str:
+    try:
+        with file.open(encoding="utf-8", errors="replace") as lines:
+            return lines.readline(MAX_PATH).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,58 @@
+"""How the rules reach the database: one writer at a time, and never on the event loop."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from django import db
+from django.db import connection, transaction
+
+from rooms.refused import Refused
+
+P = ParamSpec("P")
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+# One thread and so one connection, however many calls are parked.
+_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
+
+
+class Unavailable(Refused):
+    """The database is locked, full, damaged or out of reach."""
+
+    def __init__(self, error: Exception) -> None:
+        cause = str(error).strip().partition("\n")[0]
+        super().__init__(
+            f"the database cannot be used just now ({cause}). Nothing was lost. "
+            "Try again; if it lasts, check the free disk space and run `meat-proxy status`."
+        )
+
+
+@contextmanager
+def write() -> Iterator[None]:
+    """One short transaction that holds the write lock from its start. Inside another, it is part of that one."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic():
+        yield
+
+
+def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    """Run a function that uses the ORM, from async code. It must not wait on a person, socket or process."""
+    return asyncio.get_running_loop().run_in_executor(_thread, _guarded, partial(work, *args, **kwargs))
+
+
+def _guarded(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except (db.IntegrityError, db.ProgrammingError):
+        raise
+    except db.Error as error:
+        logger.warning("Database error: %s", error)
+        connection.close()  # The next call starts from a fresh connection.
+        raise Unavailable(error) from error

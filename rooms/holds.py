@@ -1,0 +1,81 @@
+"""Keeping a chat from ending its turn while it is expected to answer."""
+
+import asyncio
+from datetime import datetime, timedelta
+from functools import partial
+
+from rooms import agents, changes, chats, clock, inboxes, pauses, turns, waiting
+from rooms.database import in_database, write
+from rooms.inboxes import Mail
+from rooms.models import Agent, Chat, Exchange
+
+# Kept free for the lines around the messages.
+NOTES_BYTES = 1_000
+
+
+def expecting_mail(chat: Chat) -> list[Agent]:
+    """The chat's agents that are in an open exchange, or have joined and not yet seen one finish."""
+    return [agent for agent in _unpaused(chat) if agent.is_live and _is_mid_exchange(agent)]
+
+
+def take_news(chat: Chat, budget: int) -> Mail | None:
+    """The next mail that is worth waking the chat for. What is too long for the budget stays queued."""
+    with write():
+        for agent in _unpaused(chat):
+            due = inboxes.unread(agent)
+            if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:
+                mail = inboxes.hand_over(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)
+                # A message that does not fit is announced once, or the chat could never stop.
+                agent.deliveries.filter(pk__in=news).update(woke=True)
+                mail.notes.append(f'You are me="{agent.name}" in room="{agent.room.label}".')
+                chats.update(chat, busy=True)
+                return mail
+    return None
+
+
+async def hold(chat: Chat, seconds: float, budget: int) -> Mail | None:
+    """Park until there is news, the exchange is over, the chat is told to go on, or the time is up."""
+    deadline = changes.deadline_in(seconds)
+    held = await in_database(expecting_mail, chat)
+    rooms = (changes.of_room(agent.room_id) for agent in held)
+    topics = (changes.of_chat(chat.pk), changes.PAUSES, _release_topic(chat), *rooms)
+    with changes.watching(*topics) as changed, changes.watching(_release_topic(chat), exact=True) as released:
+        try:
+            await in_database(_mark_listening, held, clock.now() + timedelta(seconds=seconds))
+            while not released.is_set():
+                if mail := await waiting.taking(partial(take_news, chat, budget)):
+                    return mail
+                if not (await in_database(expecting_mail, chat) and await changes.park(changed, deadline)):
+                    break
+        finally:
+            await asyncio.shield(in_database(_mark_listening, held, None))
+    return None
+
+
+def release(chat: Chat) -> None:
+    """Let the chat's turn end now, so that something else can reach it."""
+    changes.announce(_release_topic(chat))
+
+
+def _release_topic(chat: Chat) -> str:
+    return f"hold:{chat.pk}"
+
+
+def _unpaused(chat: Chat) -> list[Agent]:
+    return [agent for agent in agents.members_of(chat) if not pauses.covering(agent)]
+
+
+def _is_mid_exchange(agent: Agent) -> bool:
+    finished = agent.room.exchanges.filter(ending=Exchange.Ending.DONE, closed_at__gte=agent.joined_at)
+    return turns.current(agent.room) is not None or not finished.exists()
+
+
+def _mark_listening(held: list[Agent], until: datetime | None) -> None:
+    with write():
+        # An abandoned wait of the same agent must not swallow what the hold is there to hand over.
+        mine = Agent.objects.filter(pk__in=[agent.pk for agent in held], left_at=None)
+        if until:
+            mine.update(listening_until=until, wait_ticket="hold")
+        else:
+            mine.filter(wait_ticket="hold").update(listening_until=None)
+        changes.announce(*(topic for agent in held for topic in (changes.of_room(agent.room_id), *agent.topics)))

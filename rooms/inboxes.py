@@ -1,0 +1,139 @@
+"""Taking mail out of an agent's inbox."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+
+from rooms import changes, clock, lifecycle, limits, lines, names
+from rooms.database import write
+from rooms.models import Agent, Delivery, Message
+from rooms.refused import Refused
+
+State = Delivery.State
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which mail a read is for. It consumes nothing else, and the human's messages pass every filter."""
+
+    sender: str = ""
+    kind: str = ""
+    # Replays what came after this id, read or not.
+    after: int | None = None
+
+    def __post_init__(self) -> None:
+        kinds = (*Message.TALK, *Message.EVENTS)
+        if self.kind and self.kind not in kinds:
+            raise Refused(f"there is no kind {self.kind[:40]!r}. Use one of: {', '.join(kinds)}.")
+        if self.after is not None and not 0 <= self.after <= limits.MAX_ID:
+            raise Refused("after must be a message id, or 0 for the start.")
+
+    def matching(self, prefix: str = "") -> Q:
+        name, _, label = self.sender.strip().removeprefix("@").partition("@")
+        conditions = {"sender__key": names.key_of(name), "sender__room__key": names.key_of(label), "kind": self.kind}
+        return Q(**{prefix + lookup: value for lookup, value in conditions.items() if value})
+
+
+ANY = Wanted()
+
+
+@dataclass
+class Mail:
+    """What one read returned. Each delivery still shows the state that it had before."""
+
+    deliveries: list[Delivery] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    more: bool = False
+    # The wait lost its place before any mail came.
+    interrupted: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.rows, *self.notes])
+
+
+def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
+    """The next page of the inbox, oldest first, and one more if there is more."""
+    if wanted.after is None:
+        found = agent.deliveries.filter(state__in=Delivery.UNREAD)
+    else:
+        found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
+    if wanted.sender or wanted.kind:
+        found = found.filter(wanted.matching("message__") | Q(message__from_human=True))
+    page = _without_expired(found)
+    if wanted.kind in Message.EVENTS:
+        page = sorted([*page, *_unseen_events(agent, wanted)], key=lambda delivery: delivery.message_id)
+    return page
+
+
+def hand_over(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bool) -> Mail:
+    """Take as many of these as fit. The rest stay queued."""
+    rows = lines.fitting((lines.of(each.message, *_marks(each)) for each in due[: limits.PAGE]), budget)
+    mail = Mail(due[: len(rows)], rows, more=len(rows) < len(due))
+    with write():
+        _advance(mail.deliveries, await_receipt)
+        if any(_ends_the_work(delivery) for delivery in mail.deliveries):
+            mail.notes += ["DONE closed the exchange. Report to your user; do not reply.", *lifecycle.end_work(agent)]
+        changes.announce(changes.of_room(agent.room_id))
+    if mail.more:
+        mail.notes.append("More is queued: call wait again.")
+    return mail
+
+
+def put_back(mail: Mail) -> None:
+    """The reader left before it could be answered."""
+    with write():
+        for delivery in mail.deliveries:
+            if delivery.pk is None:
+                Delivery.objects.filter(agent=delivery.agent, message=delivery.message).delete()
+            else:
+                delivery.save(update_fields=["state", "woke", "changed_at"])
+        for agent in {delivery.agent for delivery in mail.deliveries}:
+            changes.announce(changes.WAKE, changes.of_room(agent.room_id), *agent.topics)
+
+
+def _without_expired(found: QuerySet[Delivery]) -> list[Delivery]:
+    while True:
+        page = list(found.select_related("message").order_by("message_id")[: limits.PAGE + 1])
+        expired = [delivery.pk for delivery in page if delivery.status == State.EXPIRED]
+        if not expired:
+            return page
+        Delivery.objects.filter(pk__in=expired).update(state=State.EXPIRED, changed_at=clock.now())
+
+
+def _unseen_events(agent: Agent, wanted: Wanted) -> list[Delivery]:
+    """Events go to no inbox. One gets its delivery only when it is read, and only while it is recent."""
+    latest = agent.room.messages.order_by("-pk").values("pk")[: limits.INBOX]
+    events = Message.objects.filter(wanted.matching(), pk__in=latest)
+    if wanted.after is None:
+        events = events.filter(created_at__gte=agent.joined_at).filter(created_at__gt=clock.now() - clock.SILENCE)
+    else:
+        events = events.filter(pk__gt=wanted.after)
+    unseen = events.exclude(sender=agent).exclude(deliveries__agent=agent).order_by("pk")
+    return [Delivery(agent=agent, message=event) for event in unseen[: limits.PAGE + 1]]
+
+
+def _marks(delivery: Delivery) -> list[str]:
+    return [mark for mark, applies in (("old", delivery.old), ("again", delivery.state != State.QUEUED)) if applies]
+
+
+def _ends_the_work(delivery: Delivery) -> bool:
+    message = delivery.message
+    return message.is_done and message.exchange_id is not None and delivery.state == State.QUEUED and not delivery.old
+
+
+def _advance(deliveries: list[Delivery], await_receipt: bool) -> None:
+    following = {
+        State.QUEUED: State.UNCONFIRMED if await_receipt else State.SUBMITTED,
+        State.UNCONFIRMED: State.UNKNOWN if await_receipt else State.SUBMITTED,
+    }
+    by_state = defaultdict(list)
+    for delivery in deliveries:
+        if delivery.pk is None:
+            Delivery.objects.create(agent=delivery.agent, message=delivery.message, state=State.SUBMITTED, wakes=False)
+        elif delivery.state in following:
+            by_state[following[State(delivery.state)]].append(delivery.pk)
+    for state, ids in by_state.items():
+        Delivery.objects.filter(pk__in=ids).update(state=state, changed_at=clock.now())

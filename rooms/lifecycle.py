@@ -1,0 +1,10 @@
+"""Moments at which the apps above `rooms` have work to do. Receivers run inside the writing transaction."""
+
+from django.dispatch import Signal
+
+# The agent sent a DONE, was handed one, or left. Argument: agent. A receiver may return a line to tell it.
+work_ended = Signal()
+
+
+def end_work(agent: object) -> list[str]:
+    return [line for _, line in work_ended.send(sender=None, agent=agent) if line]

@@ -1,0 +1,59 @@
+"""Messages as an agent reads them. Later lines are indented, so that no text can pass for another message."""
+
+import re
+from collections.abc import Iterable
+
+from rooms.models import Message
+
+_ID = re.compile(r"^#(\d{1,18}) ", re.MULTILINE)
+
+
+def indent(text: str) -> str:
+    return "  ".join(text.splitlines(keepends=True))
+
+
+def of(message: Message, *marks: str) -> str:
+    """Such as `#12 claude -> codex [question, old]: text`."""
+    sender = f"{message.sender_name} (human)" if message.from_human else message.sender_name
+    route = f"{sender} -> {message.recipient_name}" if message.recipient_name else sender
+    kind = "" if message.kind == Message.Kind.MSG else message.kind
+    answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""
+    notes = ", ".join(filter(None, (kind, answers, *marks)))
+    return f"#{message.pk} {route}{notes and f' [{notes}]'}: {indent(message.text)}"
+
+
+def data(message: Message) -> dict[str, object]:
+    """The same message for programs: `--json` and exports."""
+    return {
+        "id": message.pk,
+        "sender": message.sender_name,
+        "human": message.from_human,
+        "to": message.recipient_name or None,
+        "kind": str(message.kind),
+        "text": message.text,
+        "done": message.is_done,
+        "reply_to": message.reply_to_id,
+        "at": message.created_at.isoformat(),
+    }
+
+
+def ids_in(result: str) -> list[int]:
+    return [int(digits) for digits in _ID.findall(result)]
+
+
+def fitting(rows: Iterable[str], budget: int) -> list[str]:
+    """The leading rows that fit in so many bytes, one to a line."""
+    kept = []
+    for row in rows:
+        budget -= len(row.encode()) + 1
+        if budget < 0:
+            break
+        kept.append(row)
+    return kept
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """A comma-separated list that stays short."""
+    everything = list(items)
+    rest = len(everything) - most
+    return ", ".join(everything[:most]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,122 @@
+"""Posting: by an agent, by the human, and by the server itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from rooms import changes, clock, lifecycle, limits, names, receipts, recipients, turns
+from rooms.database import write
+from rooms.drafts import Draft
+from rooms.models import Agent, Delivery, Message, Room
+from rooms.recipients import Audience
+from rooms.refused import Refused
+
+
+@dataclass
+class Posted:
+    message: Message
+    # None when a repeated key returned an earlier message.
+    audience: Audience | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def post(sender: Agent, draft: Draft) -> Posted:
+    with write():
+        if draft.key and (first := sender.sent.filter(key=draft.key).first()):
+            return Posted(first)
+        answered = _answered(draft, sender.room, sender)
+        audience = recipients.resolve(draft.to or _way_back(answered, sender), sender.room, sender)
+        message = _compose(draft, audience, sender=sender, sender_name=address_of(sender, audience.room))
+        notes = _count(message, sender)
+        _publish(message, audience.agents, wakes=message.exchange is not None)
+        if answered:
+            receipts.note_answer(sender, answered, message)
+    return Posted(message, audience, notes)
+
+
+def post_as_human(name: str, room: Room, draft: Draft) -> Posted:
+    """Only the board and the human's credential lead here. It starts a fresh exchange, unless it says DONE."""
+    name = names.person_name(name.strip() or names.HUMAN)
+    with write():
+        _answered(draft, room, None)
+        audience = recipients.resolve(draft.to, room, None)
+        message = _compose(draft, audience, sender_name=name, from_human=True)
+        message.exchange = turns.finish(audience.room) if message.is_done else turns.reset(audience.room)
+        _publish(message, audience.agents, wakes=True)
+    return Posted(message, audience)
+
+
+def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
+    """A quiet line in the transcript. It goes to nobody's inbox, and only a wait for its kind returns it."""
+    with write():
+        return _publish(Message(room=agent.room, sender=agent, sender_name=agent.name, kind=kind, text=text), [])
+
+
+def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = False) -> Message:
+    """A line from the server, for the transcript and for these agents' inboxes. It spends no turn."""
+    recipient_name = ", ".join(agent.name for agent in to)
+    notice = Message(room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind="notice", text=text)
+    with write():
+        return _publish(notice, to, wakes=wakes)
+
+
+def address_of(agent: Agent, seen_from: Room) -> str:
+    return agent.name if agent.room_id == seen_from.pk else f"{agent.name}@{agent.room.label}"
+
+
+def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
+    return Message(
+        room=audience.room,
+        recipient_name=audience.name,
+        kind=draft.kind,
+        text=draft.text,
+        is_done=draft.kind != Message.Kind.ACK and turns.says_done(draft.text),
+        reply_to_id=draft.reply_to,
+        key=draft.key or None,
+        expires_at=clock.now() + timedelta(seconds=draft.expires_s) if draft.expires_s else None,
+        **author,
+    )
+
+
+def _count(message: Message, sender: Agent) -> list[str]:
+    """Put an agent's message in its exchange, and return what the sender should know."""
+    if message.kind == Message.Kind.ACK:
+        return []
+    if not message.is_done:
+        message.counted = turns.count_toward_hour(message.room)
+        message.exchange = turns.take_turn(message.room)
+        return list(filter(None, [turns.warning(message.exchange)]))
+    message.exchange = turns.finish(message.room)
+    # An open exchange can always be closed.
+    message.counted = turns.count_toward_hour(message.room, may_exceed=message.exchange is not None)
+    outcome = "The exchange is closed." if message.exchange else "No exchange was open, so nobody is woken."
+    return [outcome, *lifecycle.end_work(sender)]
+
+
+def _answered(draft: Draft, room: Room, sender: Agent | None) -> Message | None:
+    if draft.reply_to is None:
+        return None
+    message = Message.objects.filter(pk=draft.reply_to).first() if 0 < draft.reply_to <= limits.MAX_ID else None
+    if message and (message.room_id == room.pk or message.deliveries.filter(agent=sender).exists()):
+        return message
+    raise Refused(f"there is no message #{draft.reply_to} in {room.label}. Check reply_to against `history`.")
+
+
+def _way_back(answered: Message | None, sender: Agent) -> str:
+    """A reply without a `to` goes to whoever asked."""
+    if answered and answered.from_human:
+        return names.HUMAN
+    asker = answered.sender if answered else None
+    return address_of(asker, sender.room) if asker and asker != sender else ""
+
+
+def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
+    message.save()
+    Delivery.objects.bulk_create(Delivery(message=message, agent=agent, wakes=wakes) for agent in agents)
+    if message.room.archived_at:
+        Room.objects.filter(pk=message.room_id).update(archived_at=None)
+    topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]
+    if wakes and any(agent.chat_id for agent in agents):
+        topics.append(changes.WAKE)
+    changes.announce(*topics)
+    return message

@@ -1,0 +1,52 @@
+from django.db import models
+
+from rooms import clock
+
+
+class Chat(models.Model):
+    """One conversation in a client, under the id that the client gave it. It need not have joined a room."""
+
+    runtime = models.CharField(max_length=32)
+    session_id = models.CharField(max_length=200)
+    cwd = models.TextField(blank=True)
+    permission_mode = models.CharField(max_length=64, blank=True)
+    environment = models.JSONField(default=dict, blank=True, help_text="The few variables that its hooks report.")
+    connection = models.CharField(max_length=200, blank=True, db_index=True, help_text="Its MCP connection's label.")
+    pid = models.PositiveIntegerField(null=True, blank=True)
+    pid_started = models.FloatField(null=True, blank=True, help_text="Tells its process from a later one on that pid.")
+    busy = models.BooleanField(default=False, help_text="In the middle of a turn.")
+    wake_route = models.CharField(max_length=32, blank=True, help_text="How it can be woken while idle, if at all.")
+    started_at = models.DateTimeField(default=clock.now)
+    hooked_at = models.DateTimeField(null=True, blank=True, help_text="When one of its hooks last fired.")
+    prompted_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session_id", "runtime"], name="one_chat_per_session")]
+
+    def __str__(self) -> str:
+        return f"{self.runtime} {self.session_id[:8]}"
+
+
+class HookedCall(models.Model):
+    """A call to one of our tools that a hook announced. It tells the call's chat where the request does not."""
+
+    tool_use_id = models.CharField(max_length=200, primary_key=True)
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="hooked_calls")
+    subagent = models.BooleanField(default=False)
+    at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return self.tool_use_id
+
+
+class Notice(models.Model):
+    """A line from the server to a chat, joined or not. It is kept until a hook or a wake-up has shown it."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="notices")
+    text = models.TextField()
+    wakes = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return self.text[:80]

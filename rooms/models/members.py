@@ -1,0 +1,79 @@
+from django.db import models
+
+from rooms import changes, clock
+from rooms.models.chats import Chat
+
+NAME_LENGTH = 64
+LABEL_LENGTH = 100
+
+
+class Room(models.Model):
+    """Where a repository's agents meet. An ad-hoc room has a label and no repository."""
+
+    label = models.CharField(max_length=LABEL_LENGTH)
+    key = models.TextField(unique=True, help_text="The label as it is matched.")
+    repository = models.TextField(null=True, blank=True, unique=True, help_text="What all its checkouts share.")
+    folder = models.TextField(blank=True, help_text="Its main checkout.")
+    created_at = models.DateTimeField(default=clock.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+    read_up_to = models.BigIntegerField(default=0, help_text="The newest message that the human has seen.")
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Agent(models.Model):
+    """A name in a room, and the chat that goes by it."""
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="agents")
+    name = models.CharField(max_length=NAME_LENGTH)
+    key = models.TextField(help_text="The name as it is matched.")
+    chat = models.ForeignKey(Chat, models.SET_NULL, null=True, blank=True, related_name="agents")
+    checkout = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    joined_at = models.DateTimeField(null=True, blank=True, help_text="Empty while mail awaits its first call.")
+    seen_at = models.DateTimeField(null=True, blank=True, help_text="Its last tool call or parked wait.")
+    left_at = models.DateTimeField(null=True, blank=True)
+    listening_until = models.DateTimeField(null=True, blank=True)
+    wait_ticket = models.CharField(max_length=32, blank=True, help_text="Only the wait with this ticket takes mail.")
+    missed_some = models.BooleanField(default=False, help_text="It has yet to be pointed to `history`.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["room", "key"], name="one_agent_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def topics(self) -> list[str]:
+        """What its parked tool calls and its chat's parked hooks watch."""
+        return [changes.of_agent(self.pk), *([changes.of_chat(self.chat_id)] if self.chat_id else [])]
+
+    @property
+    def is_member(self) -> bool:
+        return self.joined_at is not None and self.left_at is None
+
+    @property
+    def is_listening(self) -> bool:
+        return self.listening_until is not None and self.listening_until > clock.now()
+
+    @property
+    def is_live(self) -> bool:
+        """A member that has not fallen silent."""
+        recent = self.seen_at is not None and self.seen_at > clock.now() - clock.SILENCE
+        return self.is_member and (recent or self.is_listening)
+
+
+class Pause(models.Model):
+    """A person's order to stop: for one agent, for a room, or with neither, for everything."""
+
+    room = models.ForeignKey(Room, models.CASCADE, null=True, blank=True, related_name="pauses")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="pauses")
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return str(self.agent or self.room or "everything")
+
+    def covers(self, agent: Agent) -> bool:
+        return self.agent_id == agent.pk if self.agent_id else self.room_id in (None, agent.room_id)

@@ -1,0 +1,123 @@
+from django.db import models
+
+from rooms import clock
+from rooms.models.members import Agent, Room
+
+
+class Exchange(models.Model):
+    """A run of messages in a room that shares one turn cap."""
+
+    class Ending(models.TextChoices):
+        DONE = "done"
+        RESET = "reset"
+        SILENCE = "silence"
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="exchanges", db_index=False)
+    turns = models.PositiveIntegerField(default=0)
+    opened_at = models.DateTimeField(default=clock.now)
+    last_at = models.DateTimeField(default=clock.now)
+    closed_at = models.DateTimeField(null=True, blank=True)
+    ending = models.CharField(max_length=16, choices=Ending, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["room", "closed_at"], name="exchanges_by_closing")]
+        constraints = [
+            models.UniqueConstraint(fields=["room"], condition=models.Q(closed_at=None), name="one_open_exchange")
+        ]
+
+    def __str__(self) -> str:
+        return f"exchange {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None and self.last_at > clock.now() - clock.SILENCE
+
+
+class Message(models.Model):
+    """Something said in a room, or an event there. Names are kept as they were when it was said."""
+
+    class Kind(models.TextChoices):
+        MSG = "msg"
+        QUESTION = "question"
+        HANDOFF = "handoff"
+        ACK = "ack"
+        CLAIM = "claim"
+        RELEASE = "release"
+        NOTICE = "notice"
+        STEER = "steer"
+
+    # What agents and people say to each other, as opposed to what the server records.
+    TALK = (Kind.MSG, Kind.QUESTION, Kind.HANDOFF, Kind.ACK)
+    EVENTS = (Kind.CLAIM, Kind.RELEASE)
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="messages", db_index=False)
+    exchange = models.ForeignKey(Exchange, models.SET_NULL, null=True, blank=True, related_name="messages")
+    sender = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="sent", db_index=False)
+    sender_name = models.TextField()
+    from_human = models.BooleanField(default=False)
+    recipient_name = models.TextField(blank=True, help_text="Empty for a broadcast.")
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.MSG)
+    text = models.TextField()
+    is_done = models.BooleanField(default=False)
+    reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replies")
+    key = models.CharField(max_length=200, null=True, blank=True, help_text="Makes a retried send safe.")  # noqa: DJ001
+    counted = models.PositiveBigIntegerField(
+        null=True, blank=True, help_text="Its place among the room's messages that count toward the hourly limit."
+    )
+    created_at = models.DateTimeField(default=clock.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["room", "id"], name="messages_by_room"),
+            models.Index(fields=["room", "counted"], name="messages_by_count"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["sender", "key"], name="one_message_per_key")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= clock.now()
+
+
+class Delivery(models.Model):
+    """One recipient's copy of a message."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        # Returned to a hooked chat, whose receipt is still to come. Without one, it is shown once more.
+        UNCONFIRMED = "unconfirmed"
+        SUBMITTED = "submitted"
+        ACKNOWLEDGED = "acknowledged"
+        REPLIED = "replied"
+        EXPIRED = "expired"
+        # Returned twice, with no receipt either time.
+        UNKNOWN = "unknown"
+
+    UNREAD = (State.QUEUED, State.UNCONFIRMED)
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="deliveries")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="deliveries", db_index=False)
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    wakes = models.BooleanField(default=True, help_text="Worth interrupting its recipient for.")
+    old = models.BooleanField(default=False, help_text="Sent before its present reader had the name.")
+    noticed = models.BooleanField(default=False, help_text="The busy chat has been told of it.")
+    woke = models.BooleanField(default=False, help_text="It has had its one wake-up.")
+    changed_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [models.Index(fields=["state", "agent", "message"], name="inbox")]
+        constraints = [models.UniqueConstraint(fields=["agent", "message"], name="one_delivery_per_recipient")]
+
+    def __str__(self) -> str:
+        return f"#{self.message_id} {self.state}"
+
+    @property
+    def status(self) -> str:
+        """The state as senders and the board are told it."""
+        if self.state == self.State.QUEUED and self.message.is_expired:
+            return self.State.EXPIRED.value
+        return self.State.SUBMITTED.value if self.state == self.State.UNCONFIRMED else str(self.state)

@@ -1,0 +1,67 @@
+"""What agents, people and rooms may be called. No name can pass for the human or for part of a message line."""
+
+import unicodedata
+from collections.abc import Container
+from itertools import count
+
+from rooms.models.members import LABEL_LENGTH, NAME_LENGTH
+from rooms.refused import Refused
+
+HUMAN = "human"
+SERVER = "meat-proxy"
+NAME_PUNCTUATION = "_-.:/+' "
+LABEL_PUNCTUATION = "_-.+' "
+
+
+def key_of(name: str) -> str:
+    """Names match whatever their case, spacing or Unicode form."""
+    return unicodedata.normalize("NFKC", _tidy(name)).casefold()
+
+
+def agent_name(written: str) -> str:
+    name = person_name(written)
+    if key_of(name) in (HUMAN, SERVER):
+        raise Refused(f"the name {name!r} is reserved. Choose another, such as 'claude' or 'reviewer'.")
+    return name
+
+
+def person_name(written: str) -> str:
+    name = _checked(_tidy(written), "name", NAME_PUNCTUATION, NAME_LENGTH)
+    if ": " in f"{name} ":
+        raise Refused(f"the name {name!r} has a colon at the end of a word. Remove it.")
+    return name
+
+
+def room_label(written: str) -> str:
+    return _checked(_tidy(written).removeprefix("#"), "room name", LABEL_PUNCTUATION, LABEL_LENGTH)
+
+
+def label_from(folder_name: str) -> str:
+    """The nearest valid label to a folder's name."""
+    label = "".join(c if _is_plain(c) or c in LABEL_PUNCTUATION else "-" for c in _tidy(folder_name))
+    return label[-LABEL_LENGTH:].strip() if any(map(_is_plain, label)) else "room"
+
+
+def numbered(name: str, taken: Container[str], length: int = NAME_LENGTH) -> str:
+    """The first of name-2, name-3 and so on whose key is not taken."""
+    candidates = (f"{name[: length - len(str(number)) - 1]}-{number}" for number in count(2))
+    return next(candidate for candidate in candidates if key_of(candidate) not in taken)
+
+
+def _tidy(written: str) -> str:
+    return " ".join(filter(None, unicodedata.normalize("NFC", written.lstrip("\ufeff")).strip().split(" ")))
+
+
+def _is_plain(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def _checked(name: str, what: str, punctuation: str, length: int) -> str:
+    allowed = f"Use up to {length} letters, digits, spaces or {punctuation.strip()}"
+    if len(name) > length:
+        raise Refused(f"the {what} is {len(name)} characters long. {allowed}")
+    if bad := next((c for c in name if not _is_plain(c) and c not in punctuation), None):
+        raise Refused(f"the {what} {name!r} contains {bad!r}. {allowed}")
+    if not any(map(_is_plain, name)):
+        raise Refused(f"the {what} {name!r} has no letter or digit. {allowed}")
+    return name

@@ -1,0 +1,84 @@
+"""Who a `to` reaches."""
+
+from dataclasses import dataclass, field
+
+from django.db.models import Count
+
+from rooms import chats, directory, limits, lines, names
+from rooms.models import Agent, Delivery, Room
+from rooms.refused import Refused
+
+
+@dataclass
+class Audience:
+    room: Room
+    # Empty for a broadcast.
+    name: str = ""
+    agents: list[Agent] = field(default_factory=list)
+    # Left out of a broadcast because their inboxes are full.
+    full: list[Agent] = field(default_factory=list)
+
+
+def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
+    """`name`, `name@room`, `#room`, or nothing or `*` for everyone. A sender of None is the human."""
+    to = to.strip()
+    if to.startswith("#"):
+        to, room = "", directory.open_room(directory.Address(names.room_label(to)))
+    elif "@" in to.removeprefix("@"):
+        to, _, label = to.removeprefix("@").partition("@")
+        room = directory.existing(label)
+    present = [
+        agent
+        for agent in Agent.objects.select_related("chat").filter(room=room).order_by("pk")
+        if not _is_self(agent, sender)
+    ]
+    if to in ("", "*"):
+        return _without_full_inboxes(Audience(room, "", [agent for agent in present if _is_there(agent)]))
+    return _direct(names.person_name(to.removeprefix("@")), room, sender, present)
+
+
+def _is_self(agent: Agent, sender: Agent | None) -> bool:
+    """The sender, also under its own name in another room."""
+    return sender is not None and agent.key == sender.key and (agent == sender or _share_a_chat(agent, sender))
+
+
+def _share_a_chat(one: Agent, other: Agent) -> bool:
+    return one.chat_id is not None and one.chat_id == other.chat_id
+
+
+def _is_there(agent: Agent) -> bool:
+    return agent.is_live and not (agent.chat and not agent.is_listening and chats.end_if_gone(agent.chat))
+
+
+def _direct(name: str, room: Room, sender: Agent | None, present: list[Agent]) -> Audience:
+    key = names.key_of(name)
+    recipient = next((agent for agent in present if agent.key == key), None)
+    if not recipient:
+        if sender and sender.key == key and sender.room_id == room.pk:
+            raise Refused(f"{name} is your own name. Name another agent, or leave `to` out to reach everyone.")
+        if _is_a_person(key, room):
+            return Audience(room, names.HUMAN)
+        if live := [agent.name for agent in present if _is_there(agent)]:
+            raise Refused(
+                f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
+                "Name one of them, or leave `to` out to reach everyone."
+            )
+        recipient = Agent.objects.create(room=room, name=names.agent_name(name), key=key)
+    audience = _without_full_inboxes(Audience(room, recipient.name, [recipient]))
+    if audience.full:
+        raise Refused(f"{recipient.name} has {limits.INBOX:,} unread messages. Send again once it has read some.")
+    return audience
+
+
+def _is_a_person(key: str, room: Room) -> bool:
+    """An agent answers `sam (human)` as `sam`."""
+    latest = room.messages.order_by("-pk").values_list("sender_name", "from_human")[: limits.PAGE]
+    return key == names.HUMAN or any(human and names.key_of(name) == key for name, human in latest)
+
+
+def _without_full_inboxes(audience: Audience) -> Audience:
+    unread = Delivery.objects.filter(state__in=Delivery.UNREAD, agent__in=audience.agents)
+    counts = dict(unread.values_list("agent_id").annotate(Count("pk")))
+    audience.full = [agent for agent in audience.agents if counts.get(agent.pk, 0) >= limits.INBOX]
+    audience.agents = [agent for agent in audience.agents if agent not in audience.full]
+    return audience

@@ -1,0 +1,35 @@
+"""Full-text search over messages, on the database's own index."""
+
+import re
+import unicodedata
+
+from django.db import connection
+
+from rooms import limits
+from rooms.models import Message, Room
+from rooms.refused import Refused
+
+MAX_QUERY = 500
+
+
+def words_of(query: str) -> list[str]:
+    if len(query) > MAX_QUERY:
+        raise Refused(f"the search is {len(query)} characters long. Use at most {MAX_QUERY}.")
+    # Only words reach the index, so nothing that a person types is taken for its syntax.
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query))
+
+
+def find(query: str, *, room: Room | None = None, before: int | None = None, limit: int = limits.PAGE) -> list[Message]:
+    """The newest messages with every word of the query, each as the start of a word. Case and accents do not count."""
+    words = words_of(query)
+    if not words:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT search.rowid FROM rooms_search search JOIN rooms_message message ON message.id = search.rowid
+               WHERE rooms_search MATCH %s AND search.rowid < %s AND message.room_id = COALESCE(%s, message.room_id)
+               ORDER BY search.rowid DESC LIMIT %s""",
+            [" ".join(f'"{word}"*' for word in words), before or limits.MAX_ID, room.pk if room else None, limit],
+        )
+        ids = [row[0] for row in cursor.fetchall()]
+    return list(Message.objects.filter(pk__in=ids).select_related("room").order_by("-pk"))

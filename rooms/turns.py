@@ -1,0 +1,99 @@
+"""The turn cap and the hourly limit, which keep agents from talking forever at the human's expense."""
+
+import re
+from datetime import timedelta
+
+from rooms import changes, clock
+from rooms.home.config import config
+from rooms.models import Exchange, Message, Room
+from rooms.refused import Refused
+
+HOUR = timedelta(hours=1)
+# The warning starts this many turns before the cap: time for one more round and the DONE.
+WARN_BEFORE = 2
+_DONE = re.compile(r"[\s\ufeff*_`#]*DONE_*(?!\w|[-'\u2019./]\w)")
+
+
+def says_done(text: str) -> bool:
+    """DONE counts as the first word, in capitals, with or without Markdown around it."""
+    return _DONE.match(text) is not None
+
+
+def current(room: Room) -> Exchange | None:
+    exchange = _unclosed(room)
+    return exchange if exchange and exchange.is_open else None
+
+
+def is_capped(exchange: Exchange) -> bool:
+    return 0 < config().max_turns <= exchange.turns
+
+
+def used(exchange: Exchange | None) -> str:
+    """The turns used, such as `10/12`."""
+    turns, cap = exchange.turns if exchange else 0, config().max_turns
+    return f"{turns}/{cap}" if cap else str(turns)
+
+
+def warning(exchange: Exchange) -> str:
+    cap = config().max_turns
+    return f"[turn {used(exchange)}: wrap up soon]" if cap and exchange.turns >= cap - WARN_BEFORE else ""
+
+
+def take_turn(room: Room) -> Exchange:
+    """Count one agent message, opening an exchange if none is open. Call it inside the message's transaction."""
+    exchange = _unclosed(room)
+    if exchange and not exchange.is_open:
+        _close(exchange, Exchange.Ending.SILENCE)
+        exchange = None
+    if not exchange:
+        return Exchange.objects.create(room=room, turns=1)
+    if is_capped(exchange):
+        raise Refused(
+            f"turn cap reached in {room.label} ({used(exchange)}). Finish with a message that starts with DONE, "
+            "or end your turn and ask the human to press Keep going on the board."
+        )
+    exchange.turns, exchange.last_at = exchange.turns + 1, clock.now()
+    exchange.save(update_fields=["turns", "last_at"])
+    return exchange
+
+
+def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE) -> Exchange | None:
+    """Close the open exchange and return it, if there is one."""
+    exchange = _unclosed(room)
+    if not exchange:
+        return None
+    was_open = exchange.is_open
+    _close(exchange, ending if was_open else Exchange.Ending.SILENCE)
+    return exchange if was_open else None
+
+
+def reset(room: Room) -> Exchange:
+    """Start a fresh exchange. Only a person's message leads here."""
+    finish(room, Exchange.Ending.RESET)
+    return Exchange.objects.create(room=room)
+
+
+def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
+    """The number for the room's next counted message, or a refusal if the last hour has had its share."""
+    counted = Message.objects.filter(room=room, counted__gt=0)
+    number = (counted.order_by("-counted").values_list("counted", flat=True).first() or 0) + 1
+    limit = config().max_per_hour
+    if 0 < limit < number and not may_exceed:
+        oldest = counted.filter(counted=number - limit).values_list("created_at", flat=True).first()
+        if oldest and oldest + HOUR > clock.now():
+            raise Refused(
+                f"{room.label} has had its {limit} agent messages for this hour. End your turn, or try again in "
+                f"{clock.brief(oldest + HOUR - clock.now())}. The human can raise MEATPROXY_MAX_PER_HOUR."
+            )
+    return number
+
+
+def _unclosed(room: Room) -> Exchange | None:
+    return Exchange.objects.filter(room=room, closed_at=None).first()
+
+
+def _close(exchange: Exchange, ending: Exchange.Ending) -> None:
+    exchange.ending = ending
+    exchange.closed_at = exchange.last_at + clock.SILENCE if ending == Exchange.Ending.SILENCE else clock.now()
+    exchange.save(update_fields=["ending", "closed_at"])
+    changes.announce(changes.of_room(exchange.room_id))

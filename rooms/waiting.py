@@ -1,0 +1,110 @@
+"""A parked wait for mail. It holds no thread and no connection, and a cancelled one consumes nothing."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from rooms import changes, clock, inboxes, limits, pauses
+from rooms.database import in_database, write
+from rooms.inboxes import Mail, Wanted
+from rooms.models import Agent, Delivery, Message
+from rooms.refused import Refused
+
+
+def checked_timeout(timeout: float, name: str = "timeout") -> float:
+    if not 0 <= timeout <= limits.MAX_WAIT_S:
+        raise Refused(f"{name} must be from 0 to {limits.MAX_WAIT_S} seconds, not {timeout:g}. 0 only checks.")
+    return timeout
+
+
+@dataclass
+class Wait:
+    agent: Agent
+    timeout: float
+    wanted: Wanted = inboxes.ANY
+    await_receipt: bool = False
+    # A `send` is waiting for news. Old mail and acks ride along with it, but do not end the wait.
+    news_only: bool = False
+    ticket: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    async def run(self) -> Mail:
+        topics = [changes.of_agent(self.agent.pk), changes.PAUSES]
+        if self.wanted.kind in Message.EVENTS:
+            topics.append(changes.of_room(self.agent.room_id))
+        deadline = changes.deadline_in(self.timeout)
+        with changes.watching(*topics) as changed:
+            try:
+                mail = await taking(self._begin)
+                while mail is None:
+                    in_time = await changes.park(changed, deadline)
+                    mail = await taking(self._look_again if in_time else self._give_up)
+            except (asyncio.CancelledError, Refused):
+                await asyncio.shield(in_database(self._stop_listening))
+                raise
+        return mail
+
+    def _begin(self) -> Mail | None:
+        with write():
+            due = inboxes.unread(self.agent, self.wanted)
+            at_once = not self.timeout or (self._is_news(due) if self.news_only else bool(due))
+            until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
+            Agent.objects.filter(pk=self.agent.pk).update(wait_ticket=self.ticket, listening_until=until)
+            if self.agent.is_listening:
+                changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.
+            if at_once:
+                return self._take(due)
+            changes.announce(changes.of_room(self.agent.room_id))
+        return None
+
+    def _look_again(self, *, last: bool = False) -> Mail | None:
+        with write():
+            pauses.refuse_if_paused(self.agent)
+            due = inboxes.unread(self.agent, self.wanted)
+            if last or self._is_news(due):
+                if self._stop_listening():
+                    return self._take(due)
+            elif self._own_row().exists():
+                return None
+        return Mail(notes=["This wait is over: a newer one took its place, or you left the room."], interrupted=True)
+
+    def _give_up(self) -> Mail | None:
+        return self._look_again(last=True)
+
+    def _is_news(self, due: list[Delivery]) -> bool:
+        return len(due) > limits.PAGE or any(each.wakes or each.message.kind == self.wanted.kind for each in due)
+
+    def _take(self, due: list[Delivery]) -> Mail:
+        mail = inboxes.hand_over(self.agent, due, budget=limits.MAIL_BYTES, await_receipt=self.await_receipt)
+        if self.agent.missed_some:
+            mail.notes.append("Other messages came before you joined: `history` shows them.")
+            Agent.objects.filter(pk=self.agent.pk).update(missed_some=False)
+        return mail
+
+    def _own_row(self) -> QuerySet[Agent]:
+        return Agent.objects.filter(pk=self.agent.pk, wait_ticket=self.ticket)
+
+    def _stop_listening(self) -> bool:
+        """False if this wait had already lost its place."""
+        with write():
+            changes.announce(changes.of_room(self.agent.room_id))
+            return bool(self._own_row().update(listening_until=None, seen_at=clock.now()))
+
+
+async def taking(take: Callable[[], Mail | None]) -> Mail | None:
+    """Run a read that consumes mail. If the caller is cancelled meanwhile, the mail goes back."""
+    running = in_database(take)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        if mail := await running:
+            await in_database(inboxes.put_back, mail)
+        raise
+
+
+def forget_listeners() -> None:
+    """No wait survives the server that held it."""
+    Agent.objects.exclude(listening_until=None).update(listening_until=None)
