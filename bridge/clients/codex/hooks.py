@@ -1,0 +1,44 @@
+"""What Codex's hooks and MCP calls say, and what they accept."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from bridge import hook_program
+
+NAME = "codex"
+TOOL_PREFIX = "mcp__meat_proxy__"
+# Set in the shell commands that it runs.
+SESSION_VARIABLE = "CODEX_SESSION_ID"
+# A hook's process is the shared daemon, which says nothing about one chat.
+PID_VARIABLE = ""
+# Above the longest HOOK_WAIT: any change to a handler, even to its timeout, voids the person's trust in it.
+STOP_TIMEOUT_S = 3660
+_PATCHED_PATH = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
+
+
+def handlers() -> dict[str, list[dict[str, Any]]]:
+    """The groups that `install` adds under each event."""
+    quick = {"type": "command", "command": hook_program.command(NAME), "timeout": 10}
+    timeouts = {"Stop": STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
+    events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", *timeouts)
+    return {event: [{"hooks": [quick | {"timeout": timeouts.get(event, 10)}]}] for event in events}
+
+
+def edited_paths(tool: str, tool_input: Mapping[str, Any]) -> list[str]:
+    patch = tool_input.get("command")
+    if tool != "apply_patch" or not isinstance(patch, str):
+        return []
+    return [path.strip() for path in _PATCHED_PATH.findall(patch)]
+
+
+def keep_going(text: str) -> dict[str, Any]:
+    return {"decision": "block", "reason": text}
+
+
+def evidence_in(meta: Mapping[str, Any], connection: str) -> dict[str, Any]:
+    session_id = meta.get("sessionId")
+    if not session_id:
+        return {}
+    subagent = meta.get("threadId", session_id) != session_id
+    return {"runtime": NAME, "session_id": session_id, "tool_use_id": meta.get("callId", ""), "subagent": subagent}

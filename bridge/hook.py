@@ -1,0 +1,88 @@
+"""The program that the clients run as a hook: payload on stdin, verdict on stdout. The server decides everything.
+
+`meat-proxy install` copies this file into the home, beside `token` and `address`, where it runs as
+`python -I -S hook.py CLIENT [rewake]` on every tool call. So it stands alone and imports only built-in modules.
+Whatever goes wrong, it prints nothing and exits 0.
+"""
+
+import _socket
+import sys
+import time
+
+# With Python's start, under the two seconds that a broken server may cost a chat.
+PATIENCE = 1.6
+MAX_PAYLOAD = 32 * 1024 * 1024
+# Exit 2 means "wake" but is also Python's answer to a missing script, so the installed command maps this to it.
+WAKE = 75
+# Never the whole environment, which holds API keys.
+REPORTED = (
+    "PATH LANG TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY SSH_AUTH_SOCK "
+    "CLAUDE_PID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_ENTRYPOINT"
+)
+
+
+def variables() -> bytes:
+    """NAME=value pairs, each ended by a NUL, which the JSON after them cannot contain."""
+    if sys.platform == "win32":
+        import os
+
+        found = {name.encode(): os.fsencode(value) for name, value in os.environ.items()}
+    else:
+        from posix import environ as found
+    return b"".join(name + b"=" + found[name] + b"\0" for name in REPORTED.encode().split() if name in found)
+
+
+def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, bytes]:
+    """One request to the server. An answer from anything else is an error."""
+    deadline = time.monotonic() + patience
+    with open(f"{home}/address", "rb") as address, open(f"{home}/token", "rb") as token:
+        host, bearer = address.read().strip().removeprefix(b"http://"), token.read().strip()
+    name, _, port = host.rpartition(b":")
+    head = b"POST /hooks/%s HTTP/1.0\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n"
+    connection = _socket.socket()
+    try:
+        connection.settimeout(min(patience, PATIENCE) / 2)
+        connection.connect((name, int(port)))
+        connection.sendall(head % (route.encode(), host, bearer, len(body)) + body)
+        answer, chunk = b"", b"more"
+        while chunk:
+            connection.settimeout(deadline - time.monotonic())
+            answer += (chunk := connection.recv(65536))
+    finally:
+        connection.close()
+    head, _, verdict = answer.partition(b"\r\n\r\n")
+    if b"\r\nmeat-proxy-verdict: %d\r\n" % len(verdict) not in head.lower() + b"\r\n":
+        raise ValueError("not a whole verdict")
+    return int(head[9:12]), verdict
+
+
+def ask(home: str, route: str, body: bytes) -> bytes:
+    """The verdict. Status 202 says to park for it, and a parked hook reconnects until its deadline."""
+    status, verdict = post(home, route, body, PATIENCE)
+    if status != 202:
+        return verdict
+    ticket, seconds = verdict.decode().split()
+    deadline, pause = time.monotonic() + float(seconds), 0.1
+    while (left := deadline - time.monotonic()) > 0:
+        try:
+            return post(home, f"{route}?parked={ticket}&seconds={left:.1f}", body, left + PATIENCE)[1]
+        except FileNotFoundError:  # The product was removed.
+            break
+        except (OSError, ValueError):
+            time.sleep(min(left, pause := min(pause * 1.5, 1)))
+    return b""
+
+
+def main(home: str, arguments: list[str]) -> int:
+    try:
+        payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+        verdict = ask(home, "/".join(arguments), variables() + payload) if len(payload) <= MAX_PAYLOAD else b""
+        sys.stdout.buffer.write(verdict)
+        sys.stdout.buffer.flush()
+    except (Exception, KeyboardInterrupt):
+        return 0
+    return WAKE if verdict and "rewake" in arguments else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(__file__.removesuffix("hook.py") or ".", sys.argv[1:]))

@@ -1,0 +1,88 @@
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from bridge.clients.dialects import DIALECTS, Dialect
+from rooms.models import Chat
+from rooms.refused import Refused
+
+ID_LENGTH = 200
+
+
+@dataclass
+class Hook:
+    """One firing of a client's hook, in terms that are the same for every client."""
+
+    dialect: Dialect
+    # Which of an event's handlers this is: "" for the usual one, else its argument, such as "rewake".
+    handler: str
+    payload: dict[str, Any]
+    environment: dict[str, str]
+    # Filled in before the first step runs.
+    chat: Chat = None  # type: ignore[assignment]
+
+    def text(self, field: str) -> str:
+        value = self.payload.get(field)
+        return value if isinstance(value, str) and "\0" not in value else ""
+
+    @property
+    def event(self) -> str:
+        return self.text("hook_event_name")
+
+    @property
+    def session_id(self) -> str:
+        return self.text("session_id")
+
+    @property
+    def cwd(self) -> str:
+        return self.text("cwd")
+
+    @property
+    def is_subagent(self) -> bool:
+        return bool(self.payload.get("agent_id"))
+
+    @property
+    def tool(self) -> str:
+        return self.text("tool_name")
+
+    @property
+    def tool_use_id(self) -> str:
+        return self.text("tool_use_id")[:ID_LENGTH]
+
+    @property
+    def tool_input(self) -> dict[str, Any]:
+        value = self.payload.get("tool_input")
+        return value if isinstance(value, dict) else {}
+
+    @property
+    def is_our_tool(self) -> bool:
+        return self.tool.startswith(self.dialect.TOOL_PREFIX)
+
+    @property
+    def edited_paths(self) -> list[str]:
+        return self.dialect.edited_paths(self.tool, self.tool_input)
+
+    @property
+    def result(self) -> str:
+        """The text of an MCP tool's result."""
+        response = self.payload.get("tool_response")
+        blocks = response.get("content") if isinstance(response, dict) else response
+        if not isinstance(blocks, list):
+            return blocks if isinstance(blocks, str) else ""
+        return "\n".join(str(block.get("text", "")) for block in blocks if isinstance(block, dict))
+
+
+def parse(client: str, handler: str, body: bytes) -> Hook:
+    """The body is as `bridge/hook.py` sends it: variables, each ended by a NUL, then the client's JSON."""
+    if client not in DIALECTS:
+        raise Refused(f"there is no client {client!r}. Use one of: {', '.join(DIALECTS)}.")
+    variables, _, document = body.rpartition(b"\0")
+    try:
+        payload = json.loads(document)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"the hook's payload is not JSON ({error}). Pass on the client's stdin unchanged.") from None
+    pairs = (pair.partition("=") for pair in variables.decode(errors="replace").split("\0") if pair)
+    hook = Hook(DIALECTS[client], handler, payload, {name: value for name, _, value in pairs})
+    if not (isinstance(payload, dict) and hook.event and 0 < len(hook.session_id) <= ID_LENGTH):
+        raise Refused("the hook's payload lacks session_id or hook_event_name. Pass on the client's stdin unchanged.")
+    return hook

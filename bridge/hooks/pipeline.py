@@ -1,0 +1,71 @@
+"""Runs a hook through its steps. A step decides at once; whatever takes time is a parker, which the hook calls back."""
+
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from enum import IntEnum
+
+from bridge.hooks import heartbeat
+from bridge.hooks.payloads import Hook
+from bridge.hooks.verdicts import Verdict
+from rooms.database import in_database
+from rooms.models import Chat
+
+Step = Callable[[Hook, Verdict], None]
+# Takes the hook, what follows the first dot of its ticket, and the seconds left.
+Parker = Callable[[Hook, str, float], Awaitable[Verdict]]
+
+
+class Stage(IntEnum):
+    RECORD = 1
+    DENY = 2
+    TELL = 3
+    PARK = 4
+
+
+_steps: defaultdict[tuple[str, str], list[tuple[Stage, Step]]] = defaultdict(list)
+_parkers: dict[str, Parker] = {}
+
+
+def step(stage: Stage, *events: str, handler: str = "") -> Callable[[Step], Step]:
+    """Run the function at these events, on the database's thread."""
+
+    def register(function: Step) -> Step:
+        for event in events:
+            insort(_steps[handler, event], (stage, function), key=lambda entry: entry[0])
+        return function
+
+    return register
+
+
+def parker(name: str) -> Callable[[Parker], Parker]:
+    def register(function: Parker) -> Parker:
+        _parkers[name] = function
+        return function
+
+    return register
+
+
+def decide(hook: Hook) -> Verdict:
+    verdict = Verdict()
+    # A background handler can outlive its chat, so only the usual one counts as a sign of life.
+    chat = _known_chat(hook) if hook.handler else heartbeat.record(hook)
+    if chat:
+        hook.chat = chat
+        for _, function in _steps.get((hook.handler, hook.event), ()):
+            if not verdict.denial:
+                function(hook, verdict)
+    return verdict
+
+
+async def park(hook: Hook, ticket: str, seconds: float) -> Verdict:
+    name, _, rest = ticket.partition(".")
+    chat = await in_database(_known_chat, hook)
+    if not chat or name not in _parkers:
+        return Verdict()
+    hook.chat = chat
+    return await _parkers[name](hook, rest, seconds)
+
+
+def _known_chat(hook: Hook) -> Chat | None:
+    return Chat.objects.filter(runtime=hook.dialect.NAME, session_id=hook.session_id, ended_at=None).first()

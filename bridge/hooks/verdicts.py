@@ -1,0 +1,33 @@
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from bridge.hooks.payloads import Hook
+
+# Claude replaces more than 10,000 characters with a preview, and Codex cuts at about 2,500 tokens.
+OUTPUT_BYTES = 8_000
+
+
+@dataclass
+class Verdict:
+    """What the steps have decided so far."""
+
+    # Refuses the tool call, and skips the later steps.
+    denial: str = ""
+    # Shown to the model. At a Stop, that makes the chat keep going.
+    context: list[str] = field(default_factory=list)
+    # Printed as it is, in place of the above.
+    output: str = ""
+    # Tells the hook to call again and park: a ticket that starts with a parker's name, and for how many seconds.
+    park: tuple[str, float] | None = None
+
+    def printed_for(self, hook: Hook) -> str:
+        if self.output or not (self.denial or self.context):
+            return self.output
+        text = "\n".join(self.context)
+        if hook.event == "Stop":
+            return json.dumps(hook.dialect.keep_going(text))
+        specific: dict[str, Any] = {"additionalContext": text}
+        if self.denial:
+            specific = {"permissionDecision": "deny", "permissionDecisionReason": self.denial}
+        return json.dumps({"hookSpecificOutput": {"hookEventName": hook.event, **specific}})
