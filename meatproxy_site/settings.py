@@ -1,2 +1,95 @@
-SECRET_KEY = "unset"
-INSTALLED_APPS: list[str] = []
+"""Django's settings. What a person may change is in `rooms.home.config`."""
+
+from pathlib import Path
+
+from django.utils.functional import lazy
+
+from rooms.home import credentials
+from rooms.home.config import config
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the templates and static files inside this package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+DEBUG = False
+# Read on first use, so that `--help` and `install --dry-run` need no home.
+SECRET_KEY = lazy(credentials.read, str)(credentials.SECRET_KEY)
+# `meatproxy_site.access` checks Host and Origin on every route and socket, port included.
+ALLOWED_HOSTS = ["*"]
+
+# Neither daphne nor mcp_server is listed. Only `serve` uses them, and each would add half a second to every command.
+INSTALLED_APPS = [
+    "meatproxy_site",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rooms",
+    "claims",
+    "secrets_gate",
+    "bridge",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "meatproxy_site.content_policy.ContentPolicyMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "meatproxy_site.urls"
+ASGI_APPLICATION = "meatproxy_site.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": config().home / "meat-proxy.db",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 5,
+            # NORMAL survives any crash of the server. A power cut can cost the last moments, never the file.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_MAX_AGE = 0
+
+# Browsers share cookies between the ports of a host, so ours must clash with no other local app, nor with a demo.
+SESSION_COOKIE_NAME = f"meatproxy_session_{config().port}"
+CSRF_COOKIE_NAME = f"meatproxy_csrf_{config().port}"
+SESSION_COOKIE_AGE = 90 * 86400
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+LOGIN_URL = "signed-out"
+# How long a sign-in link lasts, in seconds.
+PASSWORD_RESET_TIMEOUT = 600
+
+DJANGO_MCP_GLOBAL_SERVER_CONFIG = {"name": "meat-proxy", "stateless": True}
+DJANGO_MCP_GET_SERVER_INSTRUCTIONS_TOOL = False

@@ -1,0 +1,3 @@
+from meatproxy_site.cli import main
+
+main()

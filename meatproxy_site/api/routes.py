@@ -1,0 +1,60 @@
+"""/api/<route>: a JSON object of arguments in, JSON out, and a refusal as plain text."""
+
+from collections.abc import Callable
+from functools import cache
+from inspect import iscoroutinefunction
+from typing import Any, NamedTuple, TypeVar
+
+from mcp.server.fastmcp.utilities.func_metadata import func_metadata
+from pydantic import BaseModel
+
+from meatproxy_site import access, arguments
+from meatproxy_site.endpoints import MIB, Denied, Request, endpoint, parse_json
+from rooms.database import in_database
+from rooms.discovery import modules_in
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Route(NamedTuple):
+    function: Callable[..., Any]
+    parameters: type[BaseModel]
+    admit: Callable[[Request], None]
+
+
+ROUTES: dict[str, Route] = {}
+
+
+def route(name: str, *, for_agents: bool = False) -> Callable[[Function], Function]:
+    """Register a function, for the human's credential unless it says otherwise.
+
+    A plain function runs on the database's thread. An async one may park, and is cancelled if its client hangs up.
+    """
+
+    def register(function: Function) -> Function:
+        admit = access.require_agent if for_agents else access.require_human
+        ROUTES[name] = Route(function, func_metadata(function, structured_output=False).arg_model, admit)
+        return function
+
+    return register
+
+
+@cache
+def load() -> dict[str, Route]:
+    modules_in("meatproxy_site.api")
+    return ROUTES
+
+
+@endpoint
+async def serve(request: Request) -> None:
+    name = request.scope["url_route"]["kwargs"]["route"]
+    found = load().get(name)
+    if not found:
+        access.require_agent(request)
+        raise Denied(404, f"there is no /api/{name[:60]}. Run `meat-proxy install` to restart an outdated server.")
+    found.admit(request)
+    given = arguments.checked(found.parameters, parse_json(await request.body(MIB)), name)
+    if not iscoroutinefunction(found.function):
+        await request.respond_json(await in_database(found.function, **given))
+    elif not (work := await request.while_connected(found.function(**given))).cancelled():
+        await request.respond_json(work.result())

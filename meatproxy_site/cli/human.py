@@ -1,0 +1,19 @@
+"""Calls that only a person may make."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from bridge.clients.dialects import chats_in
+from rooms.home import client, credentials
+from rooms.refused import Refused
+
+
+def refuse_in_an_agents_shell(verb: str) -> None:
+    if chats_in(os.environ):
+        raise Refused(f"`meat-proxy {verb}` acts as the human, and this is an agent's shell. Ask your user to run it.")
+
+
+def call(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
+    refuse_in_an_agents_shell(verb)
+    return client.call(route, payload, credential=credentials.HUMAN_TOKEN)

@@ -1,0 +1,29 @@
+"""`meat-proxy --help`."""
+
+from argparse import ArgumentParser
+from importlib import metadata
+
+from django.core.management import get_commands, load_command_class
+
+from meatproxy_site.cli.parsers import parser_of
+from rooms.discovery import modules_in
+
+
+def parsers() -> dict[str, ArgumentParser]:
+    """Every verb of ours, by name."""
+    found = {
+        verb: load_command_class(app, verb).create_parser("meat-proxy", verb)
+        for verb, app in get_commands().items()
+        if not app.startswith("django")
+    }
+    quick = {verb: parser_of(verb, module) for verb, module in modules_in("meatproxy_site.cli.verbs").items()}
+    return dict(sorted({**found, **quick}.items()))
+
+
+def text() -> str:
+    rows = (f"  {verb:<14}{(parser.description or '').splitlines()[0]}" for verb, parser in parsers().items())
+    return "\n".join(["usage: meat-proxy VERB [--help]", "", *rows, "", "example:", "  meat-proxy demo"])
+
+
+def version() -> str:
+    return f"meat-proxy {metadata.version('meat-proxy')}"

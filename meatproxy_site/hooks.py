@@ -1,0 +1,38 @@
+"""/hooks/: the door for `bridge/hook.py`. Copies of that program stay installed, so this protocol may only grow."""
+
+from urllib.parse import parse_qsl
+
+from bridge import hook as hook_program
+from bridge.hooks import payloads, pipeline
+from meatproxy_site import access
+from meatproxy_site.endpoints import MIB, Request, endpoint
+from rooms.database import in_database
+from rooms.discovery import modules_in
+from rooms.refused import Refused
+
+modules_in("bridge.hooks.steps")
+
+
+@endpoint
+async def serve(request: Request) -> None:
+    access.require_agent(request)
+    named = request.scope["url_route"]["kwargs"]
+    body = await request.body(hook_program.MAX_PAYLOAD + MIB // 2)  # The variables come on top of the payload.
+    hook = payloads.parse(named["client"], named.get("handler") or "", body)
+    query = dict(parse_qsl(request.scope["query_string"].decode()))
+    if "parked" in query:
+        parked = await request.while_connected(pipeline.park(hook, query["parked"], _seconds(query)))
+        if parked.cancelled():
+            return
+        verdict = parked.result()
+    else:
+        verdict = await in_database(pipeline.decide, hook)
+    status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
+    await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
+
+
+def _seconds(query: dict[str, str]) -> float:
+    try:
+        return float(query.get("seconds", ""))
+    except ValueError:
+        raise Refused("a parked hook must say for how many `seconds`.") from None

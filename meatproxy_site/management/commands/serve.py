@@ -1,0 +1,79 @@
+import gc
+import logging
+import os
+import socket
+import sys
+from logging.handlers import RotatingFileHandler
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from bridge.clients.dialects import chats_in
+from meatproxy_site import sign_in, upgrades
+from rooms.home import client, credentials
+from rooms.home.config import config
+from rooms.management.verb import Verb
+from rooms.refused import Refused
+
+LOG_BYTES = 2_000_000
+# Each parked call holds one descriptor, and macOS starts with 256.
+DESCRIPTORS = 10_240
+
+
+class Command(Verb):
+    help = "Run the server, and print a link that signs a browser in to the board."
+    example = "MEATPROXY_PORT=9000 meat-proxy serve"
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        lock = FileLock(credentials.create_home() / "server.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            self.stdout.write(f"Meat Proxy is already running for {config().home}. `meat-proxy open` shows its board.")
+            return
+        refuse_if_port_is_busy()
+        start_logging()
+        raise_descriptor_limit()
+        if copy := upgrades.migrate():
+            self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
+        from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
+
+        gc.freeze()  # Otherwise each full collection walks all of Django, which shows as a slow call in a hundred.
+        server.run(self.announce)
+
+    def announce(self) -> None:
+        self.stdout.write(f"Meat Proxy is listening on {config().url}")
+        if chats_in(os.environ):
+            self.stdout.write("Run `meat-proxy open` in your own terminal to see the board.")
+        else:
+            self.stdout.write(f"Open the board (this link works once): {sign_in.new_link()}")
+        self.stdout.flush()
+
+
+def refuse_if_port_is_busy() -> None:
+    try:
+        socket.create_server(("127.0.0.1", config().port)).close()
+    except OSError as error:
+        holder = "a Meat Proxy with another home has it" if client.health(1) else os.strerror(error.errno or 0)
+        raise Refused(
+            f"port {config().port} is busy or not allowed ({holder}). Stop what is using it, or set MEATPROXY_PORT."
+        ) from None
+
+
+def start_logging() -> None:
+    file = RotatingFileHandler(config().home / "server.log", maxBytes=LOG_BYTES, backupCount=2, encoding="utf-8")
+    logging.basicConfig(handlers=[file], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.raiseExceptions = False  # A full disk must not turn each log line into a traceback.
+    for package in ("meatproxy_site", "rooms", "claims", "secrets_gate", "bridge"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    # Its warnings repeat the URL, which for a sign-in link holds the code.
+    logging.getLogger("django.request").setLevel(logging.ERROR)
+
+
+def raise_descriptor_limit() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = DESCRIPTORS if hard == resource.RLIM_INFINITY else min(DESCRIPTORS, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

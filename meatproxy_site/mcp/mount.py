@@ -1,0 +1,63 @@
+"""/mcp: stateless and POST only, so a restart costs a client nothing.
+
+django-mcp-server's own view is not routed: it holds a thread for each parked call and cannot see a cancel.
+Tool calls go straight to its registry, and every other method to the SDK's transport.
+"""
+
+import secrets
+from typing import Any
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.types import INVALID_REQUEST, PARSE_ERROR
+from starlette.types import Message
+
+from meatproxy_site import access
+from meatproxy_site.endpoints import MIB, Request, endpoint, parse_json
+from meatproxy_site.mcp import calls
+from meatproxy_site.tools import registry
+from rooms.refused import Refused
+
+LABEL_HEADER = "mcp-session-id"
+server = registry.load()
+
+
+@endpoint
+async def serve(request: Request) -> None:
+    access.require_agent(request)
+    body = await request.body(MIB)
+    try:
+        message = parse_json(body)
+    except Refused as refusal:
+        return await _reject(request, PARSE_ERROR, refusal)
+    if not isinstance(message, dict) or not isinstance(message.get("params", {}), dict | None):
+        return await _reject(request, INVALID_REQUEST, Refused("send one JSON-RPC object, whose params is an object."))
+    # It labels a connection, so that a cancel can find its call. It is never checked, so it never goes stale.
+    label = request.headers.get(LABEL_HEADER, "")[:200]
+    method, params = message.get("method"), message.get("params") or {}
+    if method == "tools/call" and isinstance(message.get("id"), int | str):
+        return await calls.answer(request, label, message["id"], params)
+    if method == "notifications/cancelled":
+        calls.cancel(label, params.get("requestId"))
+        return await request.respond(202, "")
+    return await _through_sdk(request, body, label or secrets.token_hex(16))
+
+
+async def _reject(request: Request, code: int, refusal: Refused) -> None:
+    await request.respond_json({"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": str(refusal)}}, 400)
+
+
+async def _through_sdk(request: Request, body: bytes, label: str) -> None:
+    unread: list[Any] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await request.receive()
+
+    async def labelled(event: Message) -> None:
+        if event["type"] == "http.response.start":
+            request.started = True
+            event["headers"] = [*event["headers"], (LABEL_HEADER.encode(), label.encode("latin-1"))]
+        await request.send(event)
+
+    manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
+    async with manager.run():
+        await manager.handle_request(request.scope, replay, labelled)

@@ -1,0 +1,36 @@
+"""Gathering what a request says about its chat."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, Field
+
+from bridge.clients.dialects import DIALECTS
+from meatproxy_site import arguments
+from rooms.callers import Evidence
+
+# The shim adds this to each call, URL-encoded: runtime, session_id (from its own credential), cwd and pid.
+SHIM_HEADER = "meat-proxy-caller"
+Id = Annotated[str, Field(max_length=200)]
+
+
+class Stated(BaseModel):
+    runtime: Annotated[str, Field(max_length=32)] = ""
+    session_id: Id = ""
+    tool_use_id: Id = ""
+    connection: Id = ""
+    cwd: str = ""
+    pid: Annotated[int, Field(gt=0, lt=2**31)] | None = None
+    subagent: bool = False
+
+
+def stated(facts: Mapping[str, Any]) -> Evidence:
+    return Evidence(**arguments.checked(Stated, dict(facts), "the caller's identity"))
+
+
+def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str) -> Evidence:
+    facts: dict[str, Any] = dict(parse_qsl(headers.get(SHIM_HEADER, "")))
+    for dialect in DIALECTS.values():
+        facts |= dialect.evidence_in(meta, connection)
+    return stated(facts) if facts else Evidence()

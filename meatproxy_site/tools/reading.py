@@ -1,0 +1,61 @@
+"""history."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from claims import leases, paths
+from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
+from meatproxy_site.tools.talk import RoomName
+from rooms import agents, clock, directory, limits, lines, presence, turns
+from rooms import history as past
+from rooms.callers import Caller
+from rooms.models import Room
+
+DEFAULT_LIMIT = 30
+
+
+@tool("talk", READS)
+async def history(
+    room: RoomName,
+    me: str = "",
+    limit: int = DEFAULT_LIMIT,
+    query: Annotated[str, Field(description="Words to search all of the room's history for")] = "",
+) -> Answer:
+    """Who is in the room, turns used, active claims and the last messages (at most 100). It marks nothing as read.
+    With me, it also joins."""
+
+    past.check_request(limit, query)
+
+    def read(caller: Caller) -> Answer:
+        place = agents.enter(caller, me, room).room if me else directory.find(directory.address_of(room, caller.cwd))
+        if not place:
+            return Answer("Nobody has used this room yet.", {"room": None, "agents": [], "claims": [], "messages": []})
+        return _summary(place, limit, query)
+
+    return await as_caller(read)
+
+
+def _summary(room: Room, limit: int, query: str) -> Answer:
+    newest_first = past.latest(room, limit, query)
+    here = [agent for agent in room.agents.select_related("chat").order_by("pk") if agent.is_live]
+    claims, exchange = leases.in_room(room), turns.current(room)
+    who = (f"{a.name} ({', '.join(filter(None, (presence.of(a), a.branch[:40])))})" for a in here)
+    held = (f"{paths.shown(c.path, room.folder)[-100:]} ({c.agent.name}, {clock.brief(c.time_left)})" for c in claims)
+    head = (
+        f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
+        f"Here: {lines.listed(who, 20) or 'nobody'}.\n"
+        f"Claims: {lines.listed(held, 20) or 'none'}."
+    )
+    rows = lines.fitting(map(lines.of, newest_first), limits.RESULT_BYTES - len(head.encode()) - 100)
+    left_out = len(newest_first) - len(rows)
+    foot = [f"{left_out} older left out for size: use query to find them."] if left_out else []
+    empty = [] if newest_first else ["No message matches." if query else "No messages yet."]
+    data = {
+        "room": room.label,
+        "turns": exchange.turns if exchange else 0,
+        "agents": [{"name": agent.name, "state": presence.of(agent), "branch": agent.branch} for agent in here],
+        "claims": [{"path": c.path, "holder": c.agent.name, "expires_at": c.expires_at.isoformat()} for c in claims],
+        "messages": [lines.data(message) for message in reversed(newest_first)],
+    }
+    return Answer("\n".join([head, *foot, *empty, *reversed(rows)]), data)

@@ -1,0 +1,51 @@
+"""Bringing the stored database up to this version without ever risking it."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from django import db
+from django.apps import apps
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from rooms import clock
+from rooms.refused import Refused
+
+
+def migrate() -> Path | None:
+    """Apply what is missing. Returns the copy that was made first, if there was anything to copy."""
+    name = connection.settings_dict["NAME"]
+    try:
+        executor = MigrationExecutor(connection)
+        applied, known = executor.loader.applied_migrations, executor.loader.disk_migrations
+        if newer := [f"{app}.{step}" for app, step in applied if (app, step) not in known and _is_ours(app)]:
+            raise Refused(
+                f"the database {name} was written by a newer Meat Proxy (it has {newer[0]}), and is left untouched. "
+                "Upgrade Meat Proxy, or set MEATPROXY_HOME to another folder."
+            )
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return None
+        copy = _copy(Path(name)) if applied else None
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except (db.DatabaseError, sqlite3.Error) as error:
+        raise Refused(
+            f"cannot open the database {name}: {error}. If it is locked, stop the program that holds it. "
+            "If it is damaged, restore a .bak copy from beside it, or move it away to start empty."
+        ) from None
+    finally:
+        connection.close()
+    return copy
+
+
+def _is_ours(app: str) -> bool:
+    """Django's own apps differ between the versions that run on different Pythons, and that is harmless."""
+    return not any(found.label == app and found.name.startswith("django.") for found in apps.get_app_configs())
+
+
+def _copy(file: Path) -> Path:
+    copy = file.with_name(f"{file.name}.{clock.now():%Y%m%d-%H%M%S}.bak")
+    with closing(sqlite3.connect(copy)) as target:
+        connection.connection.backup(target)
+    return copy

@@ -1,0 +1,14 @@
+"""The pages. The routes that programs use are in `asgi`, outside Django's request cycle."""
+
+from django.contrib import admin
+from django.urls import include, path
+
+from meatproxy_site import sign_in
+
+urlpatterns = [
+    path("sign-in/<str:code>/", sign_in.follow_link, name="sign-in"),
+    path("signed-out/", sign_in.signed_out, name="signed-out"),
+    path("admin/login/", sign_in.signed_out),
+    path("admin/", admin.site.urls),
+    path("", include("meatproxy_site.board.urls")),
+]

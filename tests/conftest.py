@@ -1,0 +1,84 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from django.conf import settings
+from django.utils import timezone
+
+from rooms import changes, directory, messages, workers
+from rooms.drafts import Draft
+from rooms.home import credentials
+from rooms.home.config import config
+from tests.servers import Doors, Server, new_repository
+
+pytest_plugins = ["tests.clients.plugin"]
+
+
+class Site(Doors):
+    """The server on a thread of the test's own process, so that the test shares its clock, settings and ORM."""
+
+    def __init__(self, monkeypatch):
+        super().__init__(config().home, config().port)
+        self._monkeypatch = monkeypatch
+
+    def configure(self, **values):
+        for key, value in values.items():
+            self._monkeypatch.setenv(f"MEATPROXY_{key.upper()}", str(value))
+        config.cache_clear()
+
+    def advance(self, **span):
+        """Move the clock, by the arguments of a timedelta."""
+        before = timezone.now
+        self._monkeypatch.setattr(timezone, "now", lambda: before() + timedelta(**span))
+        changes.publish([changes.EVERYTHING])
+
+    def say_as_human(self, room, text, to="", name="sam"):
+        return messages.post_as_human(name, directory.open_room(directory.address_of(str(room))), Draft(text, to))
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """A real file, where a management command in a child process finds it too."""
+    credentials.create_home()
+    database = settings.DATABASES["default"]
+    database.setdefault("TEST", {})["NAME"] = str(database["NAME"])
+
+
+@pytest.fixture(scope="session")
+def site_thread(django_db_setup, django_db_blocker):
+    django_db_blocker.unblock()  # For good: the server's background tasks also run between tests.
+    from meatproxy_site import server
+
+    ready = threading.Event()
+    threading.Thread(target=server.run, args=[ready.set], kwargs={"signal_handlers": False}, daemon=True).start()
+    assert ready.wait(60)
+
+
+@pytest.fixture
+def site(site_thread, transactional_db):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield Site(monkeypatch)
+    workers.stop_all()
+    config.cache_clear()
+
+
+@pytest.fixture
+def server(home):
+    with Server(home / ".meat-proxy") as running:
+        yield running
+
+
+@pytest.fixture
+def ember(home):
+    """A git repository with src/a.py, src/b.py and README.md."""
+    return new_repository(home / "code" / "ember")
+
+
+@pytest.fixture
+def claude(site, ember):
+    return site.chat("claude", ember)
+
+
+@pytest.fixture
+def codex(site, ember):
+    return site.chat("codex", ember)

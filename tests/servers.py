@@ -1,0 +1,109 @@
+"""A real server process on a home of its own, and what any server offers a test."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+
+from tests.cast import Agent, Chat, http
+from tests.clients.waiting import PATIENCE, wait_until
+from tests.isolation import free_port
+
+MEAT_PROXY = [sys.executable, "-I", "-m", "meatproxy_site"]
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", "-C", folder, *identity, *arguments], text=True, stderr=subprocess.STDOUT)
+
+
+def new_repository(folder):
+    (folder / "src").mkdir(parents=True)
+    for name in ("src/a.py", "src/b.py", "README.md"):
+        (folder / name).write_text("old\n")
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Start")
+    return folder
+
+
+class Doors:
+    def __init__(self, home, port, **settings):
+        self.home, self.port = Path(home), port
+        self.url = f"http://127.0.0.1:{port}"
+        self.settings = {f"MEATPROXY_{key.upper()}": str(value) for key, value in settings.items()}
+
+    @property
+    def env(self):
+        return {**os.environ, "MEATPROXY_HOME": str(self.home), "MEATPROXY_PORT": str(self.port), **self.settings}
+
+    def key(self, name="token"):
+        return (self.home / name).read_text().strip()
+
+    @property
+    def headers(self):
+        accepts = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
+        return {"authorization": f"Bearer {self.key()}", **accepts}
+
+    def is_up(self):
+        try:
+            return http.get(f"{self.url}/healthz").status_code == 200
+        except httpx.TransportError:
+            return False
+
+    def agent(self, name, room="ember"):
+        return Agent(self, name, room)
+
+    def chat(self, client, repository, name=None):
+        return Chat(self, client, name or client, repository, repository)
+
+    def api(self, route, credential="human-token", **payload):
+        headers = {"authorization": f"Bearer {self.key(credential)}"}
+        return http.post(f"{self.url}/api/{route}", json=payload, headers=headers)
+
+    def sign_in_link(self):
+        return self.api("sign-in-link").json()
+
+    def cli(self, *arguments, env=None, input="", **options):
+        """Run `meat-proxy` to its end."""
+        return subprocess.run(
+            [*MEAT_PROXY, *map(str, arguments)],
+            env=self.env | (env or {}), input=input, capture_output=True, text=True, timeout=PATIENCE, **options,
+        )  # fmt: skip
+
+
+class Server(Doors):
+    """`meat-proxy serve`, for a test that kills, restarts or measures it. The `site` fixture is quicker."""
+
+    def __init__(self, home, port=None, **settings):
+        super().__init__(home, port or free_port(), **settings)
+        self.output = self.home.with_name(f"{self.home.name}-{self.port}.out")
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self, **options):
+        with self.output.open("w") as output:
+            self.process = subprocess.Popen(
+                [*MEAT_PROXY, "serve"], env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
+            )
+        wait_until(lambda: self.process.poll() is not None or "listening" in self.output.read_text(), "the server")
+        assert self.process.poll() is None, self.output.read_text()
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(20)
+        finally:
+            self.kill()
