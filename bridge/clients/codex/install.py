@@ -1,0 +1,44 @@
+"""What Meat Proxy puts in Codex's settings."""
+
+from bridge.clients.codex import folders, hooks
+from bridge.installing import hook_entries, skill
+from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection
+from bridge.installing.formats import TOML, Settings, table, take_out
+from bridge.installing.parts import Part
+
+NAME = hooks.NAME
+TITLE = "Codex"
+settings_folder = folders.settings_folder
+
+
+def parts() -> list[Part]:
+    config = settings_folder() / "config.toml"
+    return [
+        Part("MCP entry", config, TOML, _register, _unregister, private=True),
+        Part("pre-approved tools", config, TOML, _approve, _withdraw_approval),
+        hook_entries.part(settings_folder() / "hooks.json", hooks.handlers),
+        skill.part(settings_folder()),
+    ]
+
+
+def _register(config: Settings) -> None:
+    entry = table(config, "mcp_servers", SERVER_NAME)
+    for key in ("command", "args", "env", "env_vars", "cwd"):  # Beside a URL, any of these stops Codex from starting.
+        entry.pop(key, None)
+    # In code mode a call that waits is left running when the model moves on, and its mail is never seen.
+    entry.update(url=connection().mcp_url, tool_timeout_sec=TOOL_TIMEOUT_S, omit_tools_from=["deferred", "code_mode"])
+    table(entry, "http_headers").update(connection().headers)
+
+
+def _unregister(config: Settings) -> None:
+    take_out(config, "mcp_servers", SERVER_NAME)
+
+
+def _approve(config: Settings) -> None:
+    for tool in PRE_APPROVED:
+        table(config, "mcp_servers", SERVER_NAME, "tools", tool).setdefault("approval_mode", "approve")
+
+
+def _withdraw_approval(config: Settings) -> None:
+    for tool in PRE_APPROVED:
+        take_out(config, "mcp_servers", SERVER_NAME, "tools", tool, "approval_mode")

@@ -1,0 +1,29 @@
+"""The clients that can be wired."""
+
+from pathlib import Path
+from typing import Protocol
+
+from bridge.clients.claude import install as claude
+from bridge.clients.codex import install as codex
+from bridge.clients.programs import find_program
+from bridge.installing.parts import Part
+from rooms.refused import Refused
+
+
+class Client(Protocol):
+    NAME: str
+    TITLE: str
+
+    def settings_folder(self) -> Path: ...
+
+    def parts(self) -> list[Part]: ...
+
+
+CLIENTS: dict[str, Client] = {claude.NAME: claude, codex.NAME: codex}
+
+
+def is_on_this_machine(client: Client) -> bool:
+    try:
+        return client.settings_folder().is_dir() or bool(find_program(client.NAME))
+    except Refused:
+        return False

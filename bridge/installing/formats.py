@@ -1,0 +1,124 @@
+"""A settings file as a plain dict, and back again in the layout that its owner gave it.
+
+Both directions raise ValueError with the cause.
+"""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Callable, MutableMapping
+from typing import Any, NamedTuple
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+Settings = dict[str, Any]
+
+
+class Format(NamedTuple):
+    parse: Callable[[str], Settings]
+    # Takes the text as it was, and the settings that it should now hold.
+    render: Callable[[str, Settings], str]
+
+
+def table(settings: Settings, *keys: str) -> Settings:
+    """The table at this path, made if it is missing."""
+    for key in keys:
+        settings = settings.setdefault(key, {})
+        if not isinstance(settings, dict):
+            raise ValueError(f"`{key}` should hold keys and values")
+    return settings
+
+
+def array(settings: Settings, key: str) -> list[Any]:
+    """The list under this key, made if it is missing."""
+    found = settings.setdefault(key, [])
+    if not isinstance(found, list):
+        raise ValueError(f"`{key}` should hold a list")
+    return found
+
+
+def take_out(settings: Settings, *keys: str) -> None:
+    """Delete the value at this path, and each table above it that held nothing else."""
+    first, *rest = keys
+    if not rest:
+        settings.pop(first, None)
+    elif isinstance(inner := settings.get(first), dict) and inner:
+        take_out(inner, *rest)
+        if not inner:
+            del settings[first]
+
+
+def look_up(settings: Any, *keys: str) -> Any:
+    """The value at this path, or None."""
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings
+
+
+def _parse_json(text: str) -> Settings:
+    settings = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+    if not isinstance(settings, dict):
+        raise ValueError("it should hold one JSON object")
+    return settings
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Settings:
+    """Writing the file back would silently drop all but the last."""
+    if len(found := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} appears twice")
+    return found
+
+
+def _render_json(before: str, settings: Settings) -> str:
+    indent = re.search(r'^[ \t]+(?=")', before, re.MULTILINE)
+    return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _parse_toml(text: str) -> Settings:
+    return tomllib.loads(text, parse_float=_comparable_float)
+
+
+def _comparable_float(text: str) -> float | str:
+    return text if text.endswith("nan") else float(text)
+
+
+def _render_toml(before: str, settings: Settings) -> str:
+    try:
+        document = tomlkit.parse(before if before.endswith("\n") or not before else f"{before}\n")
+        _update(document, _parse_toml(before), settings)
+        text = document.as_string()
+        faithful = _parse_toml(text) == settings
+    except (TOMLKitError, ValueError):
+        faithful = False
+    if not faithful:
+        raise ValueError("its tables are laid out in a way that cannot be edited safely; give each a [header] line")
+    return text
+
+
+def _update(node: MutableMapping[str, Any], old: Settings, new: Settings) -> None:
+    """Touch only what differs, so that every comment stays where it is."""
+    for key in old.keys() - new.keys():
+        del node[key]
+    for key, value in new.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            _update(node[key], old[key], value)
+        elif key not in old or old[key] != value:
+            node[key] = _toml_value(value, inline=isinstance(node, InlineTable))
+
+
+def _toml_value(value: Any, inline: bool) -> Any:
+    if not (inline and isinstance(value, dict)):
+        return value
+    made = tomlkit.inline_table()
+    made.update({key: _toml_value(inner, inline) for key, inner in value.items()})
+    return made
+
+
+JSON = Format(_parse_json, _render_json)
+TOML = Format(_parse_toml, _render_toml)
+# A file that is ours from its first line to its last.
+WHOLE = Format(lambda text: {"text": text} if text else {}, lambda _, settings: settings.get("text", ""))

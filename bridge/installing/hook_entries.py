@@ -1,0 +1,51 @@
+"""Our handlers among the person's own, in the `hooks` table that both clients use."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from bridge.installing.formats import JSON, Settings, array, look_up, table, take_out
+from bridge.installing.parts import Part
+
+Groups = list[dict[str, Any]]
+# Whichever Python and home it was installed from, so that a move leaves no second copy behind.
+_OUR_COMMAND = re.compile(r" -I -S .*/hook\.py'? (claude|codex)\b.* 2>/dev/null")
+
+
+def part(file: Path, handlers: Callable[[], dict[str, Groups]]) -> Part:
+    return Part("hooks", file, JSON, lambda found: _install(found, handlers()), lambda found: _install(found, {}))
+
+
+def is_ours(handler: object) -> bool:
+    return bool(_OUR_COMMAND.search(str(look_up(handler, "command"))))
+
+
+def _install(settings: Settings, wanted: dict[str, Groups]) -> None:
+    for event in wanted:
+        array(table(settings, "hooks"), event)
+    events = settings.get("hooks")
+    for event, groups in list(events.items()) if isinstance(events, dict) else ():
+        if isinstance(groups, list) and (merged := _merged(groups, wanted.get(event, []))) != groups:
+            groups[:] = merged
+            if not merged:
+                take_out(settings, "hooks", event)
+
+
+def _merged(groups: list[Any], wanted: Groups) -> list[Any]:
+    """Ours take the places that ours had, or go last: Codex trusts a handler by its position."""
+    merged, waiting = [], list(wanted)
+    for group in groups:
+        handlers = look_up(group, "hooks")
+        if not isinstance(handlers, list) or not any(map(is_ours, handlers)):
+            merged.append(group)
+            continue
+        theirs = [handler for handler in handlers if not is_ours(handler)]
+        if waiting and group | {"hooks": list(filter(is_ours, handlers))} == waiting[0]:
+            merged.append(group)
+            del waiting[0]
+        elif theirs:
+            merged.append(group | {"hooks": theirs})
+        elif waiting:
+            merged.append(waiting.pop(0))
+    return merged + waiting
