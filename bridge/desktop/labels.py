@@ -1,0 +1,82 @@
+"""What each app calls its controls: the `desktop_labels` setting, over the defaults."""
+
+from typing import NamedTuple
+
+from rooms.home.config import config
+from rooms.refused import Refused
+
+
+class Labels(NamedTuple):
+    """Each field lists the accessible names that count as that control."""
+
+    app: tuple[str, ...]
+    mode: tuple[str, ...]
+    composer: tuple[str, ...]
+    placeholder: tuple[str, ...]
+    new_chat: tuple[str, ...]
+    sidebar: tuple[str, ...] = ("Sidebar", "Chat history")
+    send: tuple[str, ...] = ("Send", "Send message")
+    queue: tuple[str, ...] = ("Queue",)
+    steer: tuple[str, ...] = ("Steer",)
+
+
+CODEX_PROMPTS = ("Ask for follow-up changes", "Ask Codex to do anything")
+DEFAULTS = {
+    "codex": Labels(
+        app=("Codex", "ChatGPT"),
+        mode=("Codex",),
+        composer=CODEX_PROMPTS,
+        placeholder=CODEX_PROMPTS,
+        new_chat=("New chat", "New thread"),
+    ),
+    "claude_code": Labels(
+        app=("Claude",),
+        mode=("Code",),
+        composer=("Write your prompt to Claude",),
+        placeholder=("Write your prompt to Claude", "Reply...", "Reply…"),
+        new_chat=("New session", "New chat"),
+    ),
+}
+APPS = tuple(DEFAULTS)
+
+
+def labels_of(app: str) -> Labels:
+    if app not in APPS:
+        raise Refused(f"{app!r} is not a desktop app. Choose {' or '.join(APPS)}.")
+    given = {
+        name: {
+            label: _names(names, f"desktop_labels.{name}.{label}")
+            for label, names in _table(table, Labels._fields, f"desktop_labels.{name}").items()
+        }
+        for name, table in _table(dict(config().desktop_labels), APPS, "desktop_labels").items()
+    }
+    return DEFAULTS[app]._replace(**given.get(app, {}))
+
+
+def how_to_relabel(app: str, label: str) -> str:
+    return (
+        f"If the app names it differently, find the name with `meat-proxy rundesktop --dump-tree {app}` "
+        f"and set desktop_labels.{app}.{label}."
+    )
+
+
+def _table(value: object, known: tuple[str, ...], where: str) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise Refused(f"{where} must be a table with some of the keys {', '.join(known)}. Correct it or remove it.")
+    table: dict[str, object] = {}
+    for written, entry in value.items():
+        key = written.strip().lower().replace("-", "_")
+        if key not in known:
+            raise Refused(f"{where} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
+        if key in table:
+            raise Refused(f"{where} sets {key} twice. Remove one.")
+        table[key] = entry
+    return table
+
+
+def _names(value: object, where: str) -> tuple[str, ...]:
+    names = value if isinstance(value, list) else [value]
+    # An empty name would match every control that has none.
+    if not names or not all(isinstance(name, str) and name.strip() for name in names):
+        raise Refused(f"{where} must be a name or a list of names, not {value!r}. Correct it or remove it.")
+    return tuple(names)
