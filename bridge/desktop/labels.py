@@ -79,4 +79,4 @@ def _names(value: object, where: str) -> tuple[str, ...]:
     # An empty name would match every control that has none.
     if not names or not all(isinstance(name, str) and name.strip() for name in names):
         raise Refused(f"{where} must be a name or a list of names, not {value!r}. Correct it or remove it.")
-    return tuple(names)
+    return tuple(map(str, names))

@@ -21,6 +21,7 @@ from websockets.sync.server import serve
 from tests.isolation import ROOT, need, private_folders
 
 PAGE = Path(__file__).with_name("stand_in.html")
+CALLER = Path(__file__).with_name("caller.py")
 PATIENCE_S = 90
 LABELS = {"codex": {"app": "Chromium"}, "claude_code": {"app": "Chromium"}}
 CHROMIUM_FLAGS = (

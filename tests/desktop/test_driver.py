@@ -5,14 +5,12 @@ import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from tests.desktop.stand_in import PATIENCE_S, desktop, screen, until  # noqa: F401
+from tests.desktop.stand_in import CALLER, PATIENCE_S, desktop, screen, until  # noqa: F401
 from tests.isolation import need
 
-CALLER = Path(__file__).with_name("caller.py")
 PARSER, NOTES, DOCS = CHATS = ["Fix the parser", "Notes", 'Café "docs"']
 NEW = ""
 
