@@ -1,4 +1,4 @@
-"""Turns what an agent asked to run into the exact command that the window will show."""
+"""Turns a tool's arguments into the question for the human, with the exact command that will run."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rooms.refused import Refused
 from secrets_gate import hazards, ssh
+from secrets_gate.processes import own_program
 from secrets_gate.question import Question, quoted
 
 # Where sudo looks. Searched first, so that a program of the project cannot stand in for a system one.
@@ -44,7 +45,7 @@ def with_secret(
         raise Refused('via="env" needs env_name: letters, digits and underscores, such as NODE_AUTH_TOKEN.')
     if STEERING_VARIABLES.fullmatch(env_name):
         raise Refused(f"{env_name} changes what a program runs. Name the variable that it reads its secret from.")
-    question = Question("secret", asker.name, stated(purpose), _words(argv), via=via, env_name=env_name)
+    question = Question("secret", asker.name, _stated(purpose), _words(argv), via=via, env_name=env_name)
     return _on_this_machine(question.checked(), asker, cwd, asker.path or os.environ.get("PATH", os.defpath))
 
 
@@ -64,17 +65,14 @@ def with_sudo(asker: Asker, argv: Sequence[str], server: str | None, cwd: str | 
     return _on_this_machine(question._replace(facts=facts), asker, cwd, path)
 
 
-def stated(purpose: str) -> str:
+def draft(asker: Asker, purpose: str, text: str) -> Question:
+    return Question("text", asker.name, _stated(purpose), draft=text.replace("\r\n", "\n")).checked()
+
+
+def _stated(purpose: str) -> str:
     if not purpose.strip():
         raise Refused("purpose is empty. Say in one line what this is for: the human decides by it.")
     return purpose.strip()
-
-
-def own_program(name: str) -> str:
-    """A program that is trusted with the value. It comes from our PATH, never from the agent's."""
-    if not (program := shutil.which(name)):
-        raise Refused(f"{name} is not installed where Meat Proxy runs. Ask the human to install it.")
-    return program
 
 
 def _login() -> str:

@@ -10,7 +10,7 @@ from rooms.refused import Refused
 from secrets_gate.commit_review import ABORT
 from secrets_gate.processes import python
 
-SIGNATURE = "# Written by `meat-proxy review-commits`."
+SIGNATURE = "# Written by `meat-proxy review`."
 
 REVIEW = f"""\
 if [ "$CLAUDECODE" = 1 ] || [ -n "$CODEX_THREAD_ID" ] || [ "$HERMES_AGENT" = true ]; then

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from contextlib import suppress
 from functools import partial
 from typing import IO
 
+from rooms.refused import Refused
+
 TICK_S = 0.02  # How often a wait looks up to see whether it is still wanted. Too short for a person to notice.
 GRACE_S = 3  # Between asking a process to end and killing it.
 DRAIN_S = 1  # A daemon that the command started may hold its pipes open for ever.
@@ -19,6 +22,13 @@ PR_SET_PDEATHSIG, PR_SET_DUMPABLE = 1, 4
 
 def python(module: str) -> list[str]:
     return [sys.executable, "-I", "-m", module]
+
+
+def own_program(name: str) -> str:
+    """A program that is trusted with the value. It comes from our PATH, never from the agent's."""
+    if not (program := shutil.which(name)):
+        raise Refused(f"{name} is not installed where Meat Proxy runs. Ask the human to install it.")
+    return program
 
 
 def guard_memory() -> None:

@@ -1,5 +1,6 @@
 """What the human is asked. The window shows this one object and the runner runs it, so the two cannot differ."""
 
+import json
 import shlex
 import textwrap
 import unicodedata
@@ -14,6 +15,7 @@ WIDTH = 88  # Columns, where a window has no width of its own. It fits a small l
 MAX_LINES = 200  # Nobody reads more than this before approving it.
 MAX_SECRET_BYTES = 16 * 1024  # Room for a private key with its certificate. Redaction time grows with it.
 MAX_TEXT_BYTES = 32 * 1024  # As for a message: the answer has to fit in one tool result.
+MAX_ESCAPED_BYTES = 39_000  # The clients cut a result of over 40,000.
 INDENT = " " * 10
 
 LABELS = {"secret": "SECRET", "text": "SHARED", "confirm": "CONFIRM"}
@@ -54,11 +56,21 @@ class Question(NamedTuple):
             return "Type yes to allow it:"
         return "Password (hidden):" if self.via in ("sudo", "askpass") else "Secret (hidden):"
 
+    @property
+    def summary(self) -> str:
+        """One line for a list of requests."""
+        words = ["sudo", *self.argv] if self.via == "sudo" else self.argv
+        line = " ".join(map(quoted, words)) or visible(" ".join(self.purpose.split()))
+        line = f"{self.host['name']}: {line}" if self.host else line
+        return line if len(line) <= WIDTH else f"{line[: WIDTH - 1]}…"
+
     def lines(self, width: int = WIDTH) -> list[str]:
         """All that a window shows. Only our own labels start a line, so no text can pass for another field."""
         lines = textwrap.wrap(f"{self.label}: {PROMISES[self.kind]}", width)
         lines += ["", *_field("Asked by", self.caller, width)]
-        if self.purpose:
+        if self.kind == "confirm":
+            lines += _field("Wants to", self.purpose, width)
+        elif self.purpose:
             lines += _field("Why", f'"{" ".join(self.purpose.split())}" (its own words)', width)
         for position, argument in enumerate(self.argv):
             lines += _literal("" if position else "Command", argument, width)
@@ -103,6 +115,8 @@ class Question(NamedTuple):
 def check_text(text: str, name: str) -> None:
     if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
         raise Refused(f"{name} is over {MAX_TEXT_BYTES // 1024} KiB. Send it in smaller parts.")
+    if len(json.dumps(text, ensure_ascii=False).encode(errors="replace")) > MAX_ESCAPED_BYTES:
+        raise Refused(f"{name} is too long once its quotes and line breaks are escaped. Send it in smaller parts.")
     if "\0" in text:
         raise Refused(f"{name} holds a NUL character, so it is not plain text. Send it as UTF-8 text.")
 

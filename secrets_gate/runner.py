@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from secrets_gate import ssh
-from secrets_gate.commands import own_program
-from secrets_gate.processes import Child
+from secrets_gate.processes import Child, own_program
 from secrets_gate.question import Question
 from secrets_gate.redaction import MIN_LINE, Redactor
 

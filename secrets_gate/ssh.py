@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rooms.home.config import config
 from rooms.refused import Refused
+from secrets_gate.processes import own_program
 
 CONNECT_S = 15  # Less than the time for which sudo's input is held open, waiting for its prompt.
 MAX_INCLUDE_DEPTH = 16  # ssh's own limit.
@@ -66,13 +67,14 @@ def _user_config() -> Path:
 
 
 def _ssh() -> list[str]:
+    ssh = own_program("ssh")
     # ssh finds its settings by the account's home and not by $HOME. It has to read the file that we read.
     if os.name == "posix":
         import pwd
 
         if Path(pwd.getpwuid(os.getuid()).pw_dir) != Path.home():
-            return ["ssh", "-F", str(_user_config()) if _user_config().is_file() else "none"]
-    return ["ssh"]
+            return [ssh, "-F", str(_user_config()) if _user_config().is_file() else "none"]
+    return [ssh]
 
 
 def _aliases(file: Path, depth: int = 0) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Asks the human in a window. The worker, meatproxy-askpass and meatproxy-edit all come through `ask`."""
 
+import os
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import NamedTuple, cast
@@ -7,7 +8,10 @@ from typing import NamedTuple, cast
 from rooms.home import credentials
 from rooms.home.config import config
 from secrets_gate.question import MAX_SECRET_BYTES, Question
+from secrets_gate.windows import screen
 from secrets_gate.windows.contract import Backend, CannotOpen, Closed, Lifetime
+
+NO_BACKENDS = "the backends setting is empty"
 
 
 class Answer(NamedTuple):
@@ -22,6 +26,25 @@ class Answer(NamedTuple):
 def availability(environ: Mapping[str, str]) -> dict[str, str | None]:
     """Each configured backend, in order: None if it can open a window, else the reason."""
     return {name: _backend(name).obstacle(environ) for name in config().backends}
+
+
+def obstacles(environ: Mapping[str, str]) -> str | None:
+    """Why no backend can open a window. None if one can."""
+    reasons = []
+    for name in config().backends:
+        if not (reason := _backend(name).obstacle(environ)):
+            return None
+        reasons.append(f"{name}: {reason}")
+    return "; ".join(reasons) or NO_BACKENDS
+
+
+def on_screen_of(chat: Mapping[str, str]) -> Mapping[str, str]:
+    """Our environment with the chat's screen in place of ours, if a window can open there."""
+    if theirs := {name: chat[name] for name in screen.VARIABLES if name in chat}:
+        environ = {name: value for name, value in os.environ.items() if name not in screen.VARIABLES} | theirs
+        if not obstacles(environ):
+            return environ
+    return os.environ
 
 
 def ask(
@@ -59,7 +82,7 @@ def _show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) ->
         except (CannotOpen, OSError) as error:
             reason = str(error)
         reasons.append(f"{name}: {reason}")
-    return Answer("no_window", reason="; ".join(reasons) or "the backends setting is empty")
+    return Answer("no_window", reason="; ".join(reasons) or NO_BACKENDS)
 
 
 def _answer(question: Question, typed: str | None) -> Answer:

@@ -32,6 +32,13 @@ def desk(home):
 
 
 @pytest.fixture
+def human(site, desk):
+    """The person at a scripted window of the `site` server."""
+    site.configure(backends="exec", exec=desk.env["MEATPROXY_EXEC"])
+    return desk
+
+
+@pytest.fixture
 def launch(home):
     """Starts a program with a Meat Proxy home of its own and no server."""
     started = []

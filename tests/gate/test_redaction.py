@@ -81,7 +81,9 @@ def test_output_without_the_value_is_unchanged(value, output):
 )
 def test_what_real_programs_print_is_masked(script):
     value = "Zq7x p'a\"$s\\é&w9Kp and more"
-    output = subprocess.run(["bash", "-c", f"exec 2>&1; {script}"], env={"T": value, "LANG": "C.UTF-8"}, stdout=-1)
+    output = subprocess.run(
+        ["bash", "-c", f"exec 2>&1; {script}"], env={"T": value, "LANG": "C.UTF-8"}, capture_output=True
+    )
     assert shown(value, output.stdout).strip("+: '\n") == "[secret]"
 
 

@@ -1,0 +1,71 @@
+"""What the window worker calls. These need the human's credential, and none has an argument for a secret."""
+
+import time
+from typing import Any
+
+from meatproxy_site.api.routes import route
+from rooms import changes
+from rooms.database import in_database
+from secrets_gate import dispatch, requests
+from secrets_gate.models import SecretRequest
+
+BETWEEN_CALLS_S = 2  # A worker that has just been answered is back within this.
+
+
+class HandRunWorkers:
+    """While a person runs a worker, the windows are theirs to place, and the server's own worker gets none."""
+
+    def __init__(self) -> None:
+        self.parked = 0
+        self.expected_until = 0.0
+
+    def is_present(self) -> bool:
+        return self.parked > 0 or time.monotonic() < self.expected_until
+
+    async def take(self, timeout: float) -> dict[str, Any] | None:
+        self.parked += 1
+        try:
+            job = await changes.until(dispatch.take, requests.TOPIC, timeout=timeout)
+            self.expected_until = time.monotonic() + BETWEEN_CALLS_S
+            return job
+        finally:
+            self.parked -= 1
+
+
+hand_run = HandRunWorkers()
+
+
+@route("windows/take")
+async def take(by_hand: bool, timeout: float) -> dict[str, Any] | None:
+    if by_hand:
+        return await hand_run.take(timeout)
+    return await changes.until(
+        lambda: None if hand_run.is_present() else dispatch.take(), requests.TOPIC, dispatch.NUDGE, timeout=timeout
+    )
+
+
+@route("windows/watch")
+async def watch(id: int) -> bool:
+    """The worker's sign of life. True once the request is over."""
+    await in_database(dispatch.hear, id)
+    return bool(await changes.until(lambda: dispatch.is_over(id) or None, requests.TOPIC, timeout=dispatch.WATCH_S))
+
+
+@route("windows/start")
+def start(id: int) -> bool:
+    return dispatch.start(id)
+
+
+@route("windows/finish")
+def finish(id: int, status: SecretRequest.Status, detail: str = "", text: str = "") -> None:
+    dispatch.finish(id, status, detail, text)
+
+
+@route("windows/finish-command")
+def finish_command(id: int, result: dict[str, Any]) -> None:
+    dispatch.finish_command(id, **result)
+
+
+@route("windows/lost")
+def lost(id: int) -> None:
+    dispatch.lose(SecretRequest.objects.filter(pk=id))
