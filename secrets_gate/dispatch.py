@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 
 from rooms import changes, clock
 from rooms.database import write
-from rooms.refused import Refused
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 
@@ -58,10 +57,7 @@ def start(pk: int) -> bool:
 
 def finish(pk: int, status: str, detail: str, text: str) -> None:
     """The window closed and no command was started."""
-    try:
-        output = requests.shared(text) if status == Status.ANSWERED else ""
-    except Refused as refusal:
-        status, detail, output = Status.FAILED, refusal.reason, ""
+    output = requests.shared(text) if status == Status.ANSWERED else ""
     requests.close(_in(Status.ASKING).filter(pk=pk), status, detail, output=output)
 
 

@@ -13,7 +13,7 @@ from rooms.home.config import config
 from rooms.refused import Refused
 from secrets_gate import runner, windows
 from secrets_gate.processes import guard_memory
-from secrets_gate.question import MAX_TEXT_BYTES, Question
+from secrets_gate.question import Question, check_text
 from secrets_gate.windows import screen
 from secrets_gate.worker import REPORT_S, RETRY_S, call, report
 
@@ -46,15 +46,23 @@ class Job:
         elif self.question.kind == "confirm":
             self._report("finish", status="allowed")
         elif self.question.kind == "text":
-            self._report("finish", status="answered", text=answer.value[: MAX_TEXT_BYTES + 1])
+            self._share(answer.value)
         elif call("start", id=self.id):
             self._run_command(answer.value)
+
+    def _share(self, text: str) -> None:
+        try:
+            check_text(text, "the human's text")
+        except Refused as refusal:
+            self._report("finish", status="failed", detail=refusal.reason)
+        else:
+            self._report("finish", status="answered", text=text)
 
     def _run_command(self, value: str) -> None:
         environ = {name: text for name, text in os.environ.items() if not name.startswith(OWN_SETTINGS)}
         environ |= {name: text for name, text in self.surroundings.items() if name not in screen.VARIABLES}
         result = runner.run(self.question, value, environ, config().timeout_s, self.worker_gone.is_set)
-        self._report("finish-command", result=result)
+        self._report("finish-command", result=json.dumps(result))  # As text, since output may hold a NUL.
 
     def _report(self, route: str, **result: object) -> None:
         worth_waiting = not self.worker_gone.is_set() and result.get("status") != "server_stopped"

@@ -1,5 +1,6 @@
 """What the window worker calls. These need the human's credential, and none has an argument for a secret."""
 
+import json
 import time
 from typing import Any
 
@@ -62,8 +63,8 @@ def finish(id: int, status: SecretRequest.Status, detail: str = "", text: str = 
 
 
 @route("windows/finish-command")
-def finish_command(id: int, result: dict[str, Any]) -> None:
-    dispatch.finish_command(id, **result)
+def finish_command(id: int, result: str) -> None:
+    dispatch.finish_command(id, **json.loads(result))
 
 
 @route("windows/lost")

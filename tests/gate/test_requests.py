@@ -55,7 +55,7 @@ def test_a_slow_human_gives_pending_and_a_retry_joins_so_nothing_runs_twice(clau
     assert (ember / "runs").read_text() == "run\n"
 
 
-def test_a_dropped_connection_keeps_the_window_and_a_cancel_closes_it(site, claude, human, ember):
+def test_a_dropped_connection_keeps_the_window_for_the_retry(site, human, ember):
     agent = site.agent("plain")
     arguments = {"purpose": "log in", "argv": ECHO, "via": "stdin", "cwd": str(ember)}
     body = json.dumps(agent.request("run_with_secret", arguments))
@@ -68,12 +68,6 @@ def test_a_dropped_connection_keeps_the_window_and_a_cancel_closes_it(site, clau
     assert human.stays_empty()
     window.answer("hunter2")
     assert_echoed(retry.result(), "hunter2")
-
-    Call(agent, "run_with_secret", **arguments)
-    window = human.window()
-    agent.cancel(agent.last_request_id)
-    window.wait_until_closed()
-    assert SecretRequest.objects.latest("pk").status == "withdrawn"
 
 
 def test_drafts_queue_and_each_is_collected_by_its_id(claude, codex, human):

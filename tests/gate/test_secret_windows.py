@@ -125,7 +125,8 @@ def test_zenity_is_given_backslashes_and_underscores_doubled_and_a_half_typed_va
     assert "NODE__AUTH__TOKEN" in label
     assert r"a\\0hidden" in label
     display.type(canary)
-    assert (result := call.result())["status"] == "expired"
+    result = call.result()
+    assert result["status"] == "expired"
     display.wait_until_closed()
     assert not (ember / "ran").exists()
     canary.assert_not_kept_by(site, result)

@@ -33,7 +33,8 @@ def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, hu
     human.window().answer(canary)
     command = running_command(ember)
     process_of(part).kill()
-    assert (result := call.result())["status"] == "unknown"
+    result = call.result()
+    assert result["status"] == "unknown"
     wait_until(lambda: has_ended(command), "the command to end")
     canary.assert_not_kept_by(site, result)
 
