@@ -1,0 +1,123 @@
+"""What the verbs that call a tool share. Agents run them all day, so this imports little and never Django."""
+
+import json
+import os
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from typing import Any
+
+from bridge.clients.dialects import DIALECTS, chats_in
+from rooms.home import client
+from rooms.refused import Refused
+
+THIS_REPOSITORY = "."
+# Well above any text that a tool takes, and still inside one request when every byte needs escaping.
+STDIN_BYTES = 128 * 1024
+# What the server may take on top of the time that a call asked to wait.
+PATIENCE_S = 30
+SANDBOXED = (
+    "this shell's sandbox blocks connections to 127.0.0.1, where the Meat Proxy server listens. Codex does that by "
+    "default. Use the meat-proxy MCP tools, or run the command again with escalated permissions. To allow it for good, "
+    "your user can set `network_access = true` under [sandbox_workspace_write] in Codex's config.toml."
+)
+# Controls other than tab and newline, and the marks that reorder a line.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def add_me(parser: ArgumentParser, *, required: bool = True) -> None:
+    parser.add_argument("--me", required=required, metavar="NAME", help="your name in the room")
+
+
+def add_room(parser: ArgumentParser, default: str | None = THIS_REPOSITORY, without: str = "this repository") -> None:
+    parser.add_argument("--room", default=default, help=f"a repository's path or a short name (default: {without})")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_common(parser: ArgumentParser, *, me_required: bool = True) -> None:
+    """--me, --room and --json."""
+    add_me(parser, required=me_required)
+    add_room(parser)
+    add_json(parser)
+
+
+def text_of(written: str) -> str:
+    """The text itself, or for `-`, what is on stdin."""
+    if written != "-":
+        return written
+    given = sys.stdin.buffer.read(STDIN_BYTES + 1) if sys.stdin else b""
+    if len(given) > STDIN_BYTES:
+        raise Refused(f"stdin holds over {STDIN_BYTES // 1024} KiB. Put the text in a file and give its path.")
+    try:
+        return given.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refused(f"stdin is not UTF-8 text ({error.reason} at byte {error.start}). Convert it first.") from None
+
+
+def run(tool: str, options: Namespace, /, *, waits: float = 0, **arguments: Any) -> dict[str, Any]:
+    """Call a tool with the verb's --me and --room, print its answer, and return the answer's data."""
+    common = {name: getattr(options, name, None) for name in ("me", "room")}
+    answer = call(tool, common | arguments, waits=waits)
+    show(as_json(answer["data"]) if options.json else answer["text"])
+    return answer["data"] or {}
+
+
+def call(tool: str, arguments: dict[str, Any], *, waits: float = 0) -> dict[str, Any]:
+    """The tool's `text` and `data`. An argument of None is left out. `waits` is how long the call may park."""
+    return request("tool", {"name": tool, "arguments": arguments, "caller": caller()}, waits=waits)
+
+
+def request(route: str, payload: dict[str, Any], *, waits: float = 0) -> dict[str, Any]:
+    # The server refuses a wait that is out of range, and the socket must not trip over it first.
+    patience = PATIENCE_S + (waits if 0 < waits < 86400 else 0)
+    try:
+        answer: dict[str, Any] = client.call(route, payload, timeout=patience)
+    except Refused as refusal:
+        blocked = isinstance(refusal, client.Unreachable) and isinstance(refusal.__cause__, PermissionError)
+        raise Refused(SANDBOXED if blocked else harmless(refusal.reason)) from None
+    return answer
+
+
+def caller() -> dict[str, Any]:
+    """The folder of this shell, and the chat that runs it, if one does."""
+    facts: dict[str, Any] = {}
+    with suppress(OSError):  # The folder may have been deleted.
+        facts["cwd"] = os.getcwd()  # noqa: PTH109
+    if chats := chats_in(os.environ):
+        runtime = _innermost(list(chats))
+        facts |= {"runtime": runtime, "session_id": chats[runtime]}
+        if (pid := os.environ.get(DIALECTS[runtime].PID_VARIABLE, "")).isdecimal():
+            facts["pid"] = int(pid)
+    return facts
+
+
+def _innermost(runtimes: list[str]) -> str:
+    """A client that was started from another's shell passes on that one's variables too."""
+    if len(runtimes) > 1:
+        import psutil
+
+        with suppress(psutil.Error):
+            for process in psutil.Process().parents():
+                for runtime in runtimes:
+                    if os.environ.get(DIALECTS[runtime].PID_VARIABLE) == str(process.pid) or process.name() == runtime:
+                        return runtime
+    return runtimes[-1]  # Only Codex's sandbox hides a command's parents.
+
+
+def as_json(data: object) -> str:
+    """Only ASCII, so that nothing in it can act on a terminal."""
+    return json.dumps(data)
+
+
+def harmless(text: str) -> str:
+    """The text with whatever could drive a terminal written out, such as `\\x1b`."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def show(text: str) -> None:
+    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
+        print(harmless(text.removesuffix("\n")), file=out)
