@@ -6,7 +6,6 @@ from bridge import hook as hook_program
 from bridge.hooks import payloads, pipeline
 from meatproxy_site import access
 from meatproxy_site.endpoints import MIB, Request, endpoint
-from rooms.database import in_database
 from rooms.discovery import modules_in
 from rooms.refused import Refused
 
@@ -26,7 +25,7 @@ async def serve(request: Request) -> None:
             return
         verdict = parked.result()
     else:
-        verdict = await in_database(pipeline.decide, hook)
+        verdict = await pipeline.decide(hook)
     status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
     await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
 

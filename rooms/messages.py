@@ -52,6 +52,14 @@ def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
         return _publish(Message(room=agent.room, sender=agent, sender_name=agent.name, kind=kind, text=text), [])
 
 
+def record_steer(room: Room, sender: Agent | None, sender_name: str, recipient_name: str, text: str) -> Message:
+    """What one chat put to another. It goes to nobody's inbox, but counts toward the hourly limit."""
+    steer = Message(room=room, sender=sender, sender_name=sender_name, recipient_name=recipient_name, text=text)
+    with write():
+        steer.kind, steer.counted = Message.Kind.STEER, turns.count_toward_hour(room)
+        return _publish(steer, [])
+
+
 def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = False) -> Message:
     """A line from the server, for the transcript and for these agents' inboxes. It spends no turn."""
     recipient_name = ", ".join(agent.name for agent in to)

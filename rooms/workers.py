@@ -7,21 +7,29 @@ import threading
 from rooms.home.config import config
 
 _running: dict[str, subprocess.Popen[bytes]] = {}
+_outliving: set[str] = set()
 
 
-def ensure_running(verb: str) -> subprocess.Popen[bytes]:
-    """Start the worker, unless the one that this server last started is still alive."""
+def ensure_running(verb: str, *flags: str, outlives: bool = False) -> subprocess.Popen[bytes]:
+    """Start the worker, unless the one that this server last started is still alive.
+
+    One that `outlives` the server is left running when it stops, and has to exit by itself.
+    """
+    if outlives:
+        _outliving.add(verb)
     worker = _running.get(verb)
     if worker is None or worker.poll() is not None:
         with (config().home / "workers.log").open("ab") as log:
             # Isolated, because a user's project may have its own `rooms` folder.
-            argv = [sys.executable, "-I", "-m", "meatproxy_site", verb]
-            worker = subprocess.Popen(argv, cwd=config().home, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            argv = [sys.executable, "-I", "-m", "meatproxy_site", verb, *flags]
+            worker = subprocess.Popen(
+                argv, cwd=config().home, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=outlives
+            )
         threading.Thread(target=worker.wait, name=f"reap {verb}", daemon=True).start()
         _running[verb] = worker
     return worker
 
 
 def stop_all() -> None:
-    for worker in _running.values():
-        worker.terminate()
+    for verb in _running.keys() - _outliving:
+        _running[verb].terminate()

@@ -1,9 +1,10 @@
-"""Runs a hook through its steps. A step decides at once; whatever takes time is a parker, which the hook calls back."""
+"""Runs a hook through its steps. Whatever waits on a person or a message is a parker, which the hook calls back."""
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from enum import IntEnum
+from typing import TypeVar
 
 from bridge.hooks import heartbeat
 from bridge.hooks.payloads import Hook
@@ -11,7 +12,10 @@ from bridge.hooks.verdicts import Verdict
 from rooms.database import in_database
 from rooms.models import Chat
 
-Step = Callable[[Hook, Verdict], None]
+# A step that must read the disk or run git returns that part, to be awaited off the database's thread.
+SlowPart = Callable[[], Awaitable[None]]
+Step = Callable[[Hook, Verdict], SlowPart | None]
+AnyStep = TypeVar("AnyStep", bound=Step)
 # Takes the hook, what follows the first dot of its ticket, and the seconds left.
 Parker = Callable[[Hook, str, float], Awaitable[Verdict]]
 
@@ -27,10 +31,10 @@ _steps: defaultdict[tuple[str, str], list[tuple[Stage, Step]]] = defaultdict(lis
 _parkers: dict[str, Parker] = {}
 
 
-def step(stage: Stage, *events: str, handler: str = "") -> Callable[[Step], Step]:
+def step(stage: Stage, *events: str, handler: str = "") -> Callable[[AnyStep], AnyStep]:
     """Run the function at these events, on the database's thread."""
 
-    def register(function: Step) -> Step:
+    def register(function: AnyStep) -> AnyStep:
         for event in events:
             insort(_steps[handler, event], (stage, function), key=lambda entry: entry[0])
         return function
@@ -46,16 +50,22 @@ def parker(name: str) -> Callable[[Parker], Parker]:
     return register
 
 
-def decide(hook: Hook) -> Verdict:
+async def decide(hook: Hook) -> Verdict:
     verdict = Verdict()
+    slow_parts = _run_steps(hook, verdict)
+    while slow_part := await in_database(lambda: next(slow_parts, None)):
+        await slow_part()
+    return verdict
+
+
+def _run_steps(hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
     # A background handler can outlive its chat, so only the usual one counts as a sign of life.
     chat = _known_chat(hook) if hook.handler else heartbeat.record(hook)
     if chat:
         hook.chat = chat
         for _, function in _steps.get((hook.handler, hook.event), ()):
-            if not verdict.denial:
-                function(hook, verdict)
-    return verdict
+            if not verdict.denial and (slow_part := function(hook, verdict)):
+                yield slow_part
 
 
 async def park(hook: Hook, ticket: str, seconds: float) -> Verdict:

@@ -19,7 +19,7 @@ _running: dict[tuple[str, str], asyncio.Future[Any]] = {}
 def cancel(label: str, request_id: object) -> None:
     # Clients count ids from 0, so without a label there is no telling whose call is meant.
     if label and (call := _running.get((label, str(request_id)))):
-        call.cancel()
+        call.cancel("cancelled by the client")  # The message lets a tool tell this from a dropped connection.
 
 
 async def answer(request: Request, label: str, request_id: int | str, params: dict[str, Any]) -> None:
