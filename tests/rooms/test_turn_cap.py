@@ -1,0 +1,101 @@
+import pytest
+
+from rooms.models import Exchange, Message
+from tests.cast import in_background
+
+
+def test_the_last_turns_carry_a_warning_and_then_only_done_is_taken(claude, codex):
+    notes = [(claude, codex)[turn % 2].send(f"turn {turn}") for turn in range(1, 13)]
+    assert ["wrap up soon" in note for note in notes] == [False] * 9 + [True] * 3
+    assert "[turn 10/12: wrap up soon]" in notes[9]
+    assert "turn cap reached in ember (12/12)" in claude.refused("send", text="one more")
+    assert "The exchange is closed" in claude.send("DONE shipped")
+    assert "wrap up" not in codex.send("a new task")
+
+
+def test_a_message_from_the_human_resets_the_cap_and_a_prompt_hook_does_not(site, claude, ember):
+    site.configure(max_turns=1)
+    claude.send("one")
+    claude.hook("UserPromptSubmit", prompt="keep going")
+    assert "turn cap" in claude.refused("send", text="two")
+    site.say_as_human(ember, "Keep going")
+    assert "turn 1/1" in claude.send("two")
+
+
+def test_senders_at_once_cannot_overrun_the_cap(site):
+    senders = [site.agent(f"agent{number}") for number in range(30)]
+    calls = [in_background(each.attempt, "send", me=each.name, room="ember", text="hi", wait=False) for each in senders]
+    assert sum(not call.result().refused for call in calls) == Message.objects.count() == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "closes"),
+    [
+        *((text, True) for text in ("DONE", "DONE: shipped", "**DONE** shipped", "\n  DONE.", "__DONE__", "# DONE")),
+        *((text, False) for text in ("Done with step 1", "done", "DONE_FLAG is set", "DONE.md is stale", "Not DONE")),
+    ],
+)
+def test_done_is_a_first_word_in_capitals(site, text, closes):
+    lead = site.agent("lead")
+    lead.send("start")
+    assert ("closed" in lead.send(text)) == closes
+
+
+def test_done_never_waits_and_frees_the_senders_claims_then_the_recipients(site, claude, codex, ember):
+    bystander = site.chat("claude", ember, "bystander")
+    claude.claim("src/a.py")
+    codex.claim("src/b.py")
+    claude.send("review please", to="codex")
+    assert "Your claims are freed" in claude.call("send", text="DONE", to="codex", timeout=600)
+    assert [bystander.try_edit(path).refused for path in ("src/a.py", "src/b.py")] == [False, True]
+    assert "Your claims are freed" in codex.read()
+    assert not bystander.try_edit("src/b.py").refused
+
+
+def test_a_done_with_no_open_exchange_wakes_nobody(site):
+    lead, worker = site.agent("lead"), site.agent("worker")
+    worker.claim("/code/a.py")
+    parked = worker.park()
+    assert "nobody is woken" in lead.send("DONE")
+    assert worker.is_listening()
+    lead.send("news")
+    assert parked.result().texts == ["DONE", "news"]
+    assert "a.py (worker" in lead.call("history")
+
+
+def test_acks_are_free_and_wake_nobody(site):
+    site.configure(max_turns=2)
+    lead, worker = site.agent("lead"), site.agent("worker").join()
+    parked = lead.park("send", text="do it")
+    for _ in range(3):
+        worker.send("seen", kind="ack")
+    assert lead.is_listening()
+    worker.send("did it")
+    assert parked.result().texts == ["seen", "seen", "seen", "did it"]
+
+
+def test_an_exchange_closes_after_half_an_hour_of_silence(site, claude):
+    site.configure(max_turns=1)
+    claude.send("one")
+    site.advance(minutes=31)
+    claude.send("two")
+    assert list(Exchange.objects.order_by("pk").values_list("ending", flat=True)) == ["silence", ""]
+
+
+def test_the_hourly_limit_stops_a_loop_through_done_but_lets_an_exchange_close(site, claude, codex):
+    site.configure(max_per_hour=3)
+    claude.send("again")
+    codex.send("DONE")
+    site.advance(minutes=20)
+    claude.send("again")
+    codex.send("DONE")
+    assert "try again in 40m" in claude.refused("send", text="again")
+    assert "3 agent messages for this hour" in claude.refused("send", text="DONE")
+    site.advance(minutes=41)
+    claude.send("again")
+
+
+def test_zero_lifts_both_limits(site):
+    site.configure(max_turns=0, max_per_hour=0)
+    lead = site.agent("lead")
+    assert not any("wrap up" in lead.send("on and on") for _ in range(14))
