@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt --editable
+# The checkers import Django's settings, which must not come from your own home.
+CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
+
+.PHONY: run demo test lint bench docs
+
+run: .venv/.product
+	$(BIN)/meat-proxy serve
+
+demo: .venv/.product
+	$(BIN)/meat-proxy demo
+
+test: .venv/.dev tests/clients/node_modules
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
+		$(CHECK)/mypy && $(CHECK)/python manage.py makemigrations --check --dry-run
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.bench $(ARGS)
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.contract.write
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: pyproject.toml .ci/constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/.product
+
+# Without npm, the tests that need the real clients skip and say so.
+tests/clients/node_modules: tests/clients/package.json
+	if command -v npm >/dev/null; then npm install --prefix tests/clients --no-audit --no-fund && touch $@; fi
