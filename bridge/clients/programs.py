@@ -4,24 +4,11 @@ import os
 import shutil
 from pathlib import Path
 
+from rooms.home.launching import CHAT_VARIABLES
 from rooms.refused import Refused
 
 # A server that starts at login has a bare PATH. The clients' installers put them here.
 USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")
-# A server started from an agent's shell inherits these, and its children would pass for part of that chat.
-CHAT_VARIABLES = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_MESSAGING_SOCKET",
-    "CLAUDE_CODE_MESSAGING_TOKEN",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_PID",
-    "CLAUDE_PROJECT_DIR",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-)
 
 
 def find_program(name: str) -> str:

@@ -59,3 +59,8 @@ def wrapped(text: str, sender: str, sender_mode: str) -> str:
     name = re.sub(r"[^\w .-]", "_", sender)
     mode = f' from-mode="{kind}"' if (kind := permission_class(sender_mode)) else ""
     return f'<{WRAPPER} from="meat-proxy" from-name="{name}"{mode}>\n{WRAPPER_TAG.sub("&lt;", text)}\n</{WRAPPER}>'
+
+
+def is_held(sender_mode: str, receiver_mode: str) -> bool:
+    """Whether Claude asks its person first, unless their `crossSessionInbound` setting says otherwise."""
+    return (permission_class(sender_mode) == "bypass") != (permission_class(receiver_mode) == "bypass")

@@ -22,6 +22,7 @@ class LiveSession(NamedTuple):
     waiting_for: str
     entrypoint: str  # cli in a terminal, sdk-cli under -p
     inbox: Path | None
+    started: float = 0
 
 
 def live_sessions() -> list[LiveSession]:
@@ -52,16 +53,17 @@ def _still_runs(entry: dict[str, Any]) -> bool:
 
 
 def _session(entry: dict[str, Any]) -> LiveSession:
-    inbox = entry.get("messagingSocketPath")
-    words = (str(entry.get(key) or "") for key in ("cwd", "name", "status", "waitingFor", "entrypoint"))
-    cwd, name, status, waiting_for, entrypoint = words
+    def text(key: str) -> str:
+        return str(entry.get(key) or "")
+
     return LiveSession(
-        entry["sessionId"],
-        int(entry["pid"]),
-        cwd,
-        name,
-        status,
-        waiting_for,
-        entrypoint,
-        Path(inbox) if inbox else None,
+        id=entry["sessionId"],
+        pid=int(entry["pid"]),
+        cwd=text("cwd"),
+        name=text("name"),
+        status=text("status"),
+        waiting_for=text("waitingFor"),
+        entrypoint=text("entrypoint"),
+        inbox=Path(inbox) if (inbox := text("messagingSocketPath")) else None,
+        started=float(entry.get("startedAt") or 0) / 1000,
     )

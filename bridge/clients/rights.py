@@ -1,0 +1,53 @@
+"""What a chat may do without asking its person, on one scale for both clients."""
+
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Level(IntEnum):
+    READS = 0
+    ASKS = 1
+    EDITS = 2
+    EDITS_AND_NETWORK = 3
+    MODEL_DECIDES = 4
+    ANYTHING = 5
+
+
+MEANINGS = {
+    Level.READS: "reads",
+    Level.ASKS: "asks before it edits or runs a command",
+    Level.EDITS: "edits without asking",
+    Level.EDITS_AND_NETWORK: "edits and uses the network without asking",
+    Level.MODEL_DECIDES: "does whatever a model approves",
+    Level.ANYTHING: "does anything without asking",
+}
+
+
+class Rights(NamedTuple):
+    mode: str  # In the client's own words.
+    level: Level
+    folders: tuple[str, ...]
+    sandboxed: bool
+
+    def __str__(self) -> str:
+        where = f" in {', '.join(self.folders)}" if self.level < Level.MODEL_DECIDES else ""
+        return f"{self.mode}: {MEANINGS[self.level]}{where}, {'in a' if self.sandboxed else 'with no'} sandbox"
+
+    def covers(self, other: "Rights") -> bool:
+        """Whether a chat with these rights gains nothing by giving orders to one with the other's."""
+        # Even a Claude that only reads runs its project's hooks, which a sandboxed chat could have written.
+        if other.level > self.level or (self.sandboxed and not other.sandboxed):
+            return False
+        return self.level >= Level.MODEL_DECIDES or all(self.reaches(Path(folder)) for folder in other.folders)
+
+    def reaches(self, path: Path) -> bool:
+        return any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in self.folders)
+
+
+def from_json(stored: Any) -> Rights | None:
+    """Rights back from the list that JSON makes of them."""
+    if not stored:
+        return None
+    mode, level, folders, sandboxed = stored
+    return Rights(mode, Level(level), tuple(folders), sandboxed)
