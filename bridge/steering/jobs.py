@@ -1,0 +1,120 @@
+"""A job's life in the database: asked for, confirmed, sent, answered, collected."""
+
+from django.db.models import Q
+
+from bridge.clients.rights import Rights
+from bridge.models import JOBS, Job
+from bridge.steering import permissions
+from bridge.steering.catalog import APPS
+from rooms import changes, clock, directory, holds, limits, messages, notices, pauses
+from rooms.callers import Caller
+from rooms.database import write
+from rooms.models import Chat, Notice, Pause, Room
+from rooms.refused import Refused
+
+# Each may cost a process and a model's turn, so an agent in a loop is stopped here long before the hourly limit.
+UNFINISHED_PER_CALLER = 20
+
+
+def create(caller: Caller, own: Rights | None, job: Job) -> None:
+    """Save a planned job. One with a confirmation waits for it."""
+    with write():
+        target = chat_of(job)
+        if caller.chat and caller.chat == target and job.kind == Job.Kind.MESSAGE:
+            raise Refused("that is your own chat. Choose another from `list_chats`.")
+        if Job.objects.unfinished().filter(caller=caller.chat).count() >= UNFINISHED_PER_CALLER:
+            raise Refused(f"you have {UNFINISHED_PER_CALLER} unfinished jobs. Wait for one with `wait_reply`.")
+        job.room = directory.open_room(directory.address_of(caller.cwd or job.cwd))
+        _refuse_if_paused(job.room, caller.chat, target)
+        agent = caller.chat.agents.filter(room=job.room, left_at=None).first() if caller.chat else None
+        job.caller, job.sender_mode = caller.chat, permissions.sender_mode(own)
+        job.sender = agent.name if agent else str(caller.chat or "an unidentified agent")
+        job.state = Job.State.CONFIRMING if job.confirmation else Job.State.READY
+        messages.record_steer(job.room, agent, job.sender, job.target, summary(job))
+        save(job)
+
+
+def summary(job: Job) -> str:
+    return job.text if job.kind == Job.Kind.MESSAGE else f"({job.get_kind_display()}) {job.text}".strip()
+
+
+def chat_of(job: Job) -> Chat | None:
+    """The job's target, if that chat has ever spoken to this server."""
+    return Chat.objects.filter(runtime=APPS[job.app].runtime, session_id=job.chat_id).first()
+
+
+def _refuse_if_paused(room: Room, caller: Chat | None, target: Chat | None) -> None:
+    for agent in caller.agents.filter(left_at=None) if caller else ():
+        pauses.refuse_if_paused(agent)
+    if Pause.objects.filter(Q(room=room) | Q(room=None), agent=None).exists():
+        raise Refused(f"the human has paused {room.label}, so no chat is steered from it. End your turn and say so.")
+    if target and any(map(pauses.covering, target.agents.filter(left_at=None))):
+        raise Refused("the human has paused that chat. Ask them to resume it on the board.")
+
+
+def save(job: Job, **changed: object) -> None:
+    for field, value in {**changed, "changed_at": clock.now()}.items():
+        setattr(job, field, value)
+    job.save()
+    changes.announce(JOBS, changes.of_room(job.room_id))
+
+
+def confirm(job: Job) -> None:
+    with write():
+        save(job, state=Job.State.READY)
+        permissions.remember_approval(job)
+
+
+def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> None:
+    with write():
+        first_sight = not job.chat_id
+        save(job, state=Job.State.SENT, chat_id=chat_id, delivery=how, note=note, into=into)
+        if first_sight:
+            permissions.remember_approval(job)
+        if job.worker == Job.Worker.DESKTOP:
+            save(job, worker=Job.Worker.BRIDGE, worker_pid=None)
+        # The message now waits behind whatever the chat has parked with us. Any sooner, it could park again.
+        if target := chat_of(job):
+            holds.release(target)
+            _end_waits(target)
+
+
+def _end_waits(chat: Chat) -> None:
+    for agent in chat.agents.filter(listening_until__gt=clock.now()).exclude(wait_ticket="hold"):
+        chat.agents.filter(pk=agent.pk).update(wait_ticket="", listening_until=None)
+        notices.tell(chat, "Meat Proxy ended your wait, because another chat has sent you a message. It follows.")
+        changes.announce(*agent.topics)
+
+
+def finish(job: Job, reply: str, *, failed: bool = False) -> None:
+    with write():
+        save(job, state=Job.State.FAILED if failed else Job.State.DONE, reply=reply)
+        if job.caller:
+            notices.tell(job.caller, _notice(job), wakes=True)
+
+
+def cancel(job_id: int) -> None:
+    """A message that a chat already has is not taken back, but a process that was started for it is stopped."""
+    with write():
+        if job := Job.objects.unfinished().filter(pk=job_id).first():
+            unsent = job.state in (Job.State.CONFIRMING, Job.State.READY)
+            outcome = "Nothing was sent." if unsent else "The chat may have the message."
+            finish(job, f"the human cancelled it. {outcome} Do not repeat it unless they ask.", failed=True)
+
+
+def look_up(job_id: int) -> Job:
+    if job := Job.objects.select_related("caller").filter(pk=job_id).first() if 0 < job_id <= limits.MAX_ID else None:
+        return job
+    raise Refused(f"there is no job {job_id}. Use the job_id that send_message gave you.")
+
+
+def note_collected(caller: Caller, job: Job) -> None:
+    """A caller that has the reply is not woken for it."""
+    if job.is_finished and job.caller and caller.chat == job.caller:
+        with write():
+            Notice.objects.filter(chat=job.caller, text=_notice(job)).delete()
+
+
+def _notice(job: Job) -> str:
+    outcome = "has its reply" if job.state == Job.State.DONE else "has failed"
+    return f"Meat Proxy: your job {job.pk} for {job.app} {outcome}. Call wait_reply(job_id={job.pk}) to read it."

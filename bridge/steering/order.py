@@ -1,0 +1,30 @@
+from typing import Any, NamedTuple
+
+from bridge.clients.rights import Rights, from_json
+
+
+class Order(NamedTuple):
+    """A job as a worker gets it."""
+
+    id: int
+    kind: str
+    app: str
+    chat_id: str
+    is_new_chat: bool
+    title: str
+    cwd: str
+    text: str
+    send_now: bool
+    mode: str  # For a chat that has to be opened.
+    rights: Rights | None  # The most that the chat may be able to do. None if a person accepted not knowing.
+    sender: str
+    sender_mode: str
+    offset: int  # The transcript's size before the job began.
+    dest_dir: str
+    # An earlier worker took it, so it must not be delivered again.
+    only_follow: bool
+    delivery: str
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Order":
+        return cls(**fields)._replace(rights=from_json(fields["rights"]))

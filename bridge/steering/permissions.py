@@ -1,0 +1,69 @@
+"""Steering must not let an agent gain rights. Where it could, a person is asked first."""
+
+from pathlib import Path
+
+from bridge.clients.rights import Level, Rights
+from bridge.models import Job
+from bridge.steering.catalog import APPS, CLAUDE_CLI
+from rooms import checkouts
+from rooms.models import Chat
+
+
+def rights_of(chat: Chat | None) -> Rights | None:
+    """The calling chat's, from its client's own records. It reads files, so keep it off the database's thread."""
+    app = next((app for app in APPS.values() if chat and app.runtime == chat.runtime), None)
+    if not (app and chat):
+        return None
+    saved = app.saved_chat(chat.session_id)
+    if app.runtime == CLAUDE_CLI.runtime and chat.permission_mode:  # Its hook has just said so. The file lags.
+        return app.rights_in(chat.permission_mode, saved.cwd if saved else chat.cwd)
+    return app.rights(saved) if saved else None
+
+
+def sender_mode(rights: Rights | None) -> str:
+    """The caller's rights as a Claude chat classes its senders."""
+    return "" if rights is None else "bypassPermissions" if rights.level == Level.ANYTHING else "default"
+
+
+def concern(caller: Chat | None, job: Job, own: Rights | None) -> str:
+    """Why a person must confirm the job, or nothing."""
+    theirs = job.allowed_rights
+    if job.kind == Job.Kind.PAUSE or (caller and _approved(caller, job)):
+        return ""
+    if own is None:
+        return "The caller's own permissions are not known."
+    if job.kind == Job.Kind.IMAGE:
+        checkout = checkouts.locate(Path(own.folders[0]).resolve()).root
+        if not Path(job.dest_dir).is_relative_to(checkout):
+            return "The image would be written outside the caller's checkout."
+        return "The caller may only read, and this writes a file." if own.level == Level.READS else ""
+    if theirs is None:
+        return "That chat's permissions are not known."
+    return "" if own.covers(theirs) else "That chat may do more than the caller."
+
+
+def facts(caller: Chat | None, job: Job, own: Rights | None, why: str) -> dict[str, str]:
+    """What the person is shown, in the server's words."""
+    stands = caller is not None and job.kind != Job.Kind.IMAGE
+    shown = {
+        "Action": f"{job.get_kind_display()}{', interrupting the running turn' if job.send_now else ''}",
+        "To": f"a new {job.app} chat" if job.is_new_chat else f"{job.target} ({job.chat_id})",
+        "Folder": job.cwd,
+        "Saves in": job.dest_dir,
+        "Caller": str(own or "permissions not known"),
+        "Target": str(job.allowed_rights or "permissions not known"),
+        "Because": why,
+        "Covers": "later messages between these two chats too" if stands else "this request only",
+    }
+    return {label: fact for label, fact in shown.items() if fact}
+
+
+def remember_approval(job: Job) -> None:
+    """A yes covers that pair of chats from then on."""
+    if job.caller and job.confirmation and job.chat_id and job.kind != Job.Kind.IMAGE:
+        job.caller.approvals.create(app=job.app, chat_id=job.chat_id, rights=job.rights)
+
+
+def _approved(caller: Chat, job: Job) -> bool:
+    approvals = caller.approvals.filter(app=job.app, chat_id=job.chat_id)
+    return any(approval.covers(job.allowed_rights) for approval in approvals)

@@ -1,0 +1,137 @@
+"""Working out, from the apps' files, where a request would go and what that chat may do. Nothing is written here."""
+
+import asyncio
+import os
+import sys
+import uuid
+
+from bridge.clients.claude.registry import live_session
+from bridge.clients.codex.goals import stored_goals
+from bridge.clients.programs import find_program
+from bridge.clients.rights import Rights
+from bridge.clients.saved_chat import Activity, SavedChat, as_title
+from bridge.desktop import driver
+from bridge.models import Job
+from bridge.steering import catalog
+from bridge.steering.catalog import CLAUDE_CLI, CLAUDE_CODE, CODEX, App
+from rooms import checkouts
+from rooms.drafts import check_text
+from rooms.home.config import config
+from rooms.refused import Refused
+
+
+async def message(app: App, text: str, chat: str, project: str, send_now: bool, mode: str, cwd: str) -> Job:
+    check_text(text)
+    mode = _mode_named(app, mode)
+    if chat.strip():
+        saved = await asyncio.to_thread(catalog.find_chat, app, chat, project, cwd)
+        job = await asyncio.to_thread(_to_existing, app, saved, await app.activity(saved), mode)
+    else:
+        job = await asyncio.to_thread(_to_new, app, project, mode, cwd)
+        job.title = as_title(text)
+    job.kind, job.text, job.send_now = Job.Kind.MESSAGE, text, send_now
+    return job
+
+
+def goal_change(saved: SavedChat, action: str, objective: str) -> Job:
+    if action == Job.Kind.EDIT:
+        if not objective.strip():
+            raise Refused("edit needs an objective. Give the goal's new text.")
+        check_text(objective)
+    elif saved.id not in stored_goals():
+        raise Refused(f"{saved.title!r} has no goal to {action}. Give it one with action edit and an objective.")
+    find_program(CODEX.runtime)
+    return _job_for(saved, CODEX.rights(saved), kind=action, text=objective.strip())
+
+
+def image(prompt: str, dest_dir: str, cwd: str) -> Job:
+    check_text(prompt)
+    if not dest_dir.strip():
+        raise Refused("dest_dir is empty. Give the folder to copy the image to.")
+    destination = checkouts.real_path(dest_dir.strip(), cwd)
+    nearest = next(folder for folder in (destination, *destination.parents) if os.path.exists(folder))  # noqa: PTH110
+    if not nearest.is_dir():
+        raise Refused(f"{nearest} is a file. Give a folder as dest_dir.")
+    job = _to_new(CODEX, cwd or str(nearest), "read-only", cwd)
+    job.kind, job.text, job.title, job.dest_dir = Job.Kind.IMAGE, prompt, as_title(prompt), str(destination)
+    return job
+
+
+def _mode_named(app: App, written: str) -> str:
+    modes = {_letters(mode): mode for mode in ("", *app.modes)}
+    if _letters(written) not in modes:
+        raise Refused(f"{app.name} has no permission_mode {written[:40]!r}. Use one of: {', '.join(app.modes)}.")
+    return modes[_letters(written)]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
+
+
+def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> Job:
+    rights = app.rights(saved)
+    by_window = _needs_the_window(app, saved, activity)
+    if activity == "closed" and not by_window:
+        mode = mode or (rights.mode if rights else app.default_mode)
+        _check_can_open(app, saved.cwd)
+        return _job_for(saved, app.rights_in(mode, saved.cwd), mode=mode)
+    if mode and mode != (rights and rights.mode):
+        raise Refused(
+            f"{saved.title!r} is open, so its permission mode is not yours to set. Leave permission_mode out."
+        )
+    job = _job_for(saved, rights, mode=rights.mode if rights else app.default_mode)
+    if by_window:
+        driver.require_usable()
+        if sum(chat.title == saved.title for chat in app.chats()) > 1:
+            raise Refused(f"the app's window shows several chats called {saved.title!r}. Rename one of them.")
+        job.worker = Job.Worker.DESKTOP
+    return job
+
+
+def _needs_the_window(app: App, saved: SavedChat, activity: Activity) -> bool:
+    """Only what has no other route into the chat that the person is watching."""
+    if not (config().desktop and saved.in_desktop_app):
+        return False
+    if app is CODEX:
+        return activity == "busy"
+    session = live_session(saved.id)
+    return not (session and session.inbox) or sys.platform == "win32"
+
+
+def _to_new(app: App, project: str, mode: str, cwd: str) -> Job:
+    if not (project.strip() or cwd):
+        raise Refused("give chat to reach an existing chat, or project (a folder) to start a new one there.")
+    folder = str(catalog.folder_named(project.strip() or cwd, app.chats(), cwd))
+    job = Job(app=app.name, cwd=folder, is_new_chat=True)
+    if app is CLAUDE_CODE:
+        if mode or not config().desktop:
+            raise Refused(
+                "a new claude_code chat needs the desktop driver (MEATPROXY_DESKTOP), and takes the app's own "
+                "permission mode. Use claude_cli to start a chat without a window."
+            )
+        driver.require_usable()
+        _check_folder(folder)
+        job.worker = Job.Worker.DESKTOP
+        return job
+    _check_can_open(app, folder)
+    job.mode = mode or app.default_mode
+    job.rights = app.rights_in(job.mode, folder)
+    job.chat_id = str(uuid.uuid4()) if app is CLAUDE_CLI else ""  # Codex chooses its own.
+    return job
+
+
+def _check_can_open(app: App, folder: str) -> None:
+    find_program(app.runtime)
+    _check_folder(folder)
+
+
+def _check_folder(folder: str) -> None:
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path's raises on a long name
+        raise Refused(f"there is no folder {folder} for the chat to run in. Create it, or choose another.")
+
+
+def _job_for(saved: SavedChat, rights: Rights | None, **fields: str) -> Job:
+    offset = saved.transcript.stat().st_size if saved.transcript else 0
+    return Job(
+        app=saved.app, chat_id=saved.id, title=saved.title, cwd=saved.cwd, rights=rights, offset=offset, **fields
+    )

@@ -1,0 +1,54 @@
+"""Waiting for a job, and telling its caller where it stands."""
+
+from bridge.models import JOBS, Job
+from bridge.steering import jobs
+from bridge.steering.reading import fitted
+from rooms import changes, clock, lines
+from rooms.callers import Caller
+from rooms.database import in_database
+from rooms.refused import Refused
+
+MEANINGS = {
+    "started": "It began a turn.",
+    "steered": "It joins the running turn, after the current step.",
+    "interrupted": "The running turn made way for it.",
+    "pending": "It has not been delivered yet.",
+}
+
+
+async def wait(caller: Caller, job_id: int, until: tuple[str, ...], timeout: float) -> Job:
+    """The job once it is finished or in one of these states, or as it is when the time is up."""
+    began = clock.now()
+
+    def look() -> Job | None:
+        job = jobs.look_up(job_id)
+        return job if job.is_finished or job.state in until or steered_meanwhile() else None
+
+    def steered_meanwhile() -> bool:
+        """A message for the caller itself waits behind this call."""
+        sent = Job.objects.filter(state=Job.State.SENT, changed_at__gt=began)
+        return caller.chat is not None and sent.filter(chat_id=caller.chat.session_id).exists()
+
+    job = await changes.until(look, JOBS, timeout=timeout) or await in_database(jobs.look_up, job_id)
+    await in_database(jobs.note_collected, caller, job)
+    return job
+
+
+def told(job: Job) -> str:
+    if job.state == Job.State.FAILED:
+        raise Refused(fitted(f"job {job.pk} failed: {lines.indent(job.reply)}"))
+    facts = {"job_id": job.pk, "status": job.status, "chat": job.chat_id, "into": job.into}
+    heading = ", ".join(f"{name}: {fact}" for name, fact in facts.items() if fact)
+    if job.state == Job.State.DONE:
+        label = {Job.Kind.MESSAGE: f"{job.app} replied", Job.Kind.IMAGE: "saved"}.get(Job.Kind(job.kind), "now")
+        return f"{heading}\n{fitted(f'{label}: {lines.indent(job.reply)}')}"
+    if job.state == Job.State.CONFIRMING:
+        meaning = "The human has been asked in a window. It goes ahead if they allow it."
+    else:
+        meaning = MEANINGS.get(job.status, "")
+    wakeable = job.caller is not None and job.caller.wake_route
+    wait_reply = f"wait_reply(job_id={job.pk})"
+    next_step = (
+        f"You will be woken for the reply, or call {wait_reply}." if wakeable else f"Call {wait_reply} for the reply."
+    )
+    return f"{heading}\n{' '.join(filter(None, (meaning, job.note, next_step)))}"

@@ -1,0 +1,1 @@
+"""What `runbridge` and `rundesktop` do. They reach the database only through the server."""

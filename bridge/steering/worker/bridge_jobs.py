@@ -1,0 +1,39 @@
+"""`runbridge`'s part: delivering a message and waiting for its reply, changing a goal, fetching an image."""
+
+from contextlib import AsyncExitStack
+
+from bridge.clients.turns import Turn, shortened
+from bridge.steering.order import Order
+from bridge.steering.worker import to_claude, to_codex
+from bridge.steering.worker.follower import Follower
+from bridge.steering.worker.loop import Worker
+from rooms import limits
+from rooms.refused import Refused
+
+
+async def carry_out(worker: Worker, order: Order) -> None:
+    async with AsyncExitStack() as job:
+        if order.kind in ("pause", "resume", "edit"):
+            reply = await to_codex.change_goal(order)
+        else:
+            chat_id, turn = await _converse(worker, order, job)
+            reply = _answer_of(turn)
+            if order.kind == "image":
+                reply = await to_codex.collect_images(order, chat_id, reply)
+        await worker.report(order, "finish", reply=shortened(reply, limits.RESULT_BYTES))
+
+
+async def _converse(worker: Worker, order: Order, job: AsyncExitStack) -> tuple[str, Turn]:
+    if order.only_follow:
+        return order.chat_id, await Follower(order).reply(order.delivery)
+    sent = await (to_codex if order.app == "codex" else to_claude).deliver(order, job)
+    await worker.report(order, "sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
+    return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how))
+
+
+def _answer_of(turn: Turn) -> str:
+    if turn.outcome == "interrupted":
+        raise Refused("the turn was interrupted before it answered. `read_chat` shows how far it got.")
+    if turn.outcome == "failed":
+        raise Refused(f"the turn failed: {turn.error}")
+    return turn.answer or "(The turn ended without a word.)"

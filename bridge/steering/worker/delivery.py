@@ -1,0 +1,33 @@
+"""What the routes into both clients share."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import NamedTuple
+
+from bridge.clients.turns import Turn
+from bridge.steering.catalog import APPS
+from bridge.steering.order import Order
+from rooms.refused import Refused
+
+
+class Delivered(NamedTuple):
+    chat_id: str
+    how: str
+    note: str = ""
+    into: int | None = None
+    # From the chat's own process, where the worker runs it. Otherwise the transcript tells.
+    result: Awaitable[Turn] | None = None
+
+
+async def check_rights(order: Order, *, is_open: bool) -> None:
+    """A confirmation window can stay open for minutes, and the chat's mode can change meanwhile."""
+    if order.rights is None:
+        return
+    app = APPS[order.app]
+    if is_open:
+        chat = await asyncio.to_thread(app.saved_chat, order.chat_id)
+        now = await asyncio.to_thread(app.rights, chat) if chat else None
+    else:
+        now = app.rights_in(order.mode, order.cwd)
+    if now and not order.rights.covers(now):
+        raise Refused(f"the chat's permissions have changed to {now}. Nothing was sent: ask again.")
