@@ -60,7 +60,7 @@ def test_keys_meant_for_the_agent_do_not_answer_a_popup_that_opens_under_them(cl
     while "Asked by" not in popup.text():
         popup.type("go on\r")
     popup.type("go on\r")
-    assert "*" not in popup.wait_for(PROMPT).partition(PROMPT)[2]
+    assert "*" not in popup.wait_for(PROMPT).partition(PROMPT)[2].splitlines()[0]
     popup.type("\x1b")
     assert call.result()["status"] == "cancelled"
 

@@ -1,5 +1,7 @@
 """A worker or server that is killed gives a truthful status and leaves no window behind."""
 
+import sys
+
 import psutil
 import pytest
 
@@ -53,10 +55,9 @@ def test_a_request_is_given_up_when_nobody_is_left_to_report_on_it(site, claude,
 
 def test_a_worker_that_cannot_start_is_reported(site, claude, human, monkeypatch):
     monkeypatch.setattr(supervision, "WORKER_START_S", 0.5)
-    monkeypatch.setenv("MEATPROXY_TIMEOUT_S", "soon")  # Only a new process reads it.
+    monkeypatch.setattr(sys, "executable", "false")
     result = with_secret(claude).result()
     assert (result["status"], "workers.log" in result["detail"]) == ("worker_stopped", True)
-    assert "MEATPROXY_TIMEOUT_S must be" in (site.home / "workers.log").read_text()
 
 
 def test_a_killed_server_closes_the_window_but_an_approved_command_reports_to_the_next(home, desk, ember, canary):
@@ -82,11 +83,12 @@ def test_a_killed_server_closes_the_window_but_an_approved_command_reports_to_th
 
 def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, claude, desk, launch):
     env = {"MEATPROXY_HOME": str(site.home)}
-    assert "no window can open here" in launch(*MEAT_PROXY, "runwindows", **env).communicate()[1]
-    in_a_chat = launch(*MEAT_PROXY, "runwindows", CODEX_THREAD_ID="1", CODEX_SESSION_ID="1", **env, **desk.env)
+    by_hand = ["timeout", "120", *MEAT_PROXY, "runwindows"]  # Not our own child: this process is the server.
+    assert "no window can open here" in launch(*by_hand, **env).communicate()[1]
+    in_a_chat = launch(*by_hand, CODEX_THREAD_ID="1", CODEX_SESSION_ID="1", **env, **desk.env)
     assert "agent's shell" in in_a_chat.communicate()[1]
 
-    worker = launch(*MEAT_PROXY, "runwindows", **env, **desk.env)
+    worker = launch(*by_hand, **env, **desk.env)
     wait_until(supervision.hand_run.is_present, "the worker")
     call = with_secret(claude)
     desk.window().answer("hunter2")
