@@ -4,11 +4,16 @@ from rooms import changes, clock, departures, processes
 from rooms.database import write
 from rooms.models import Chat
 
+# A chat has started or been resumed, and nobody has looked at how to wake it.
+STARTED = "chats:started"
+
 
 def record(runtime: str, session_id: str, *, cwd: str = "", pid: int | None = None, **facts: object) -> Chat:
     """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed."""
     with write():
-        chat, _ = Chat.objects.get_or_create(runtime=runtime, session_id=session_id)
+        chat, is_new = Chat.objects.get_or_create(runtime=runtime, session_id=session_id)
+        if is_new or chat.ended_at:
+            changes.announce(STARTED)
         facts = {**facts, "ended_at": None, "cwd": cwd or chat.cwd}
         if pid and (pid != chat.pid or chat.ended_at):
             # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
@@ -28,14 +33,25 @@ def update(chat: Chat, **facts: object) -> None:
         if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
             room_ids = chat.agents.values_list("room_id", flat=True)
             changes.announce(changes.of_chat(chat.pk), *map(changes.of_room, room_ids))
+        if changed.keys() & {"busy", "wake_route"} and not (chat.busy or chat.ended_at):
+            changes.announce(changes.WAKE)
 
 
 def end(chat: Chat) -> None:
     """Its claims are freed, its waiters retire, and its names are open."""
     with write():
-        update(chat, ended_at=chat.ended_at or clock.now(), busy=False, wake_route="")
+        update(chat, ended_at=chat.ended_at or clock.now(), busy=False, wake_route="", waiter=0, woken_by="")
+        # If it is ever resumed, that is not for what happened before it closed.
+        chat.notices.update(wakes=False)
         for agent in chat.agents.filter(left_at=None):
             departures.leave(agent)
+
+
+def end_others_in_process(chat: Chat) -> None:
+    """For a process that runs one chat at a time."""
+    if chat.pid and chat.pid_started:
+        for other in Chat.objects.filter(runtime=chat.runtime, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
+            end(other)
 
 
 def end_if_gone(chat: Chat) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 from datetime import datetime, timedelta
 from functools import partial
 
-from rooms import agents, changes, chats, clock, inboxes, pauses, turns, waiting
+from rooms import agents, changes, clock, inboxes, notices, pauses, turns, waiting
 from rooms.database import in_database, write
 from rooms.inboxes import Mail
 from rooms.models import Agent, Chat, Exchange
@@ -14,21 +14,26 @@ NOTES_BYTES = 1_000
 
 
 def expecting_mail(chat: Chat) -> list[Agent]:
-    """The chat's agents that are in an open exchange, or have joined and not yet seen one finish."""
-    return [agent for agent in _unpaused(chat) if agent.is_live and _is_mid_exchange(agent)]
+    """The chat's agents that are paused, are in an open exchange, or have joined and not yet seen one finish."""
+    members = agents.members_of(chat)
+    return pauses.among(members) or [agent for agent in members if agent.is_live and _is_mid_exchange(agent)]
 
 
 def take_news(chat: Chat, budget: int) -> Mail | None:
     """The next mail that is worth waking the chat for. What is too long for the budget stays queued."""
     with write():
-        for agent in _unpaused(chat):
+        members = agents.members_of(chat)
+        if pauses.among(members):
+            return None
+        if chat.notices.filter(wakes=True).exists():
+            return Mail(notes=notices.take(chat))
+        for agent in members:
             due = inboxes.unread(agent)
             if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:
                 mail = inboxes.hand_over(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)
                 # A message that does not fit is announced once, or the chat could never stop.
-                agent.deliveries.filter(pk__in=news).update(woke=True)
+                agent.deliveries.filter(pk__in=news).update(woke=True, noticed=True)
                 mail.notes.append(f'You are me="{agent.name}" in room="{agent.room.label}".')
-                chats.update(chat, busy=True)
                 return mail
     return None
 
@@ -59,10 +64,6 @@ def release(chat: Chat) -> None:
 
 def _release_topic(chat: Chat) -> str:
     return f"hold:{chat.pk}"
-
-
-def _unpaused(chat: Chat) -> list[Agent]:
-    return [agent for agent in agents.members_of(chat) if not pauses.covering(agent)]
 
 
 def _is_mid_exchange(agent: Agent) -> bool:

@@ -16,6 +16,13 @@ class Chat(models.Model):
     pid_started = models.FloatField(null=True, blank=True, help_text="Tells its process from a later one on that pid.")
     busy = models.BooleanField(default=False, help_text="In the middle of a turn.")
     wake_route = models.CharField(max_length=32, blank=True, help_text="How it can be woken while idle, if at all.")
+    wake_faults = models.JSONField(default=dict, blank=True, help_text="The routes that failed it, each with why.")
+    waiter = models.BigIntegerField(default=0, help_text="The ticket of the background hook that waits to wake it.")
+    woken_by = models.CharField(
+        max_length=32, blank=True, help_text="The route of a wake-up that no hook has followed."
+    )
+    woken_at = models.DateTimeField(null=True, blank=True)
+    may_replace = models.JSONField(default=list, blank=True, help_text="Sessions of which one was cleared to start it.")
     started_at = models.DateTimeField(default=clock.now)
     hooked_at = models.DateTimeField(null=True, blank=True, help_text="When one of its hooks last fired.")
     prompted_at = models.DateTimeField(null=True, blank=True)

@@ -13,14 +13,32 @@ PID_VARIABLE = "CLAUDE_PID"
 PATH_FIELDS = {"Edit": "file_path", "Write": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 # Above the longest HOOK_WAIT, so that changing that setting needs no new install.
 STOP_TIMEOUT_S = 3660
+# Every Stop starts a fresh waiter. A chat that is idle for longer than this is woken through its inbox.
+WAITER_S = 24 * 3600
 
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install` adds under each event."""
     quick = {"type": "command", "command": hook_program.command(NAME), "timeout": 10}
-    events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionEnd")
-    return {event: [{"hooks": [quick]}] for event in events} | {
-        "Stop": [{"hooks": [quick | {"timeout": STOP_TIMEOUT_S}]}]
+    waiter = {
+        "type": "command",
+        "command": hook_program.rewake_command(NAME),
+        "timeout": WAITER_S + 60,
+        # A version that does not know `asyncRewake` must still run it in the background.
+        "async": True,
+        "asyncRewake": True,
+        "rewakeSummary": "Meat Proxy has news",
+        "rewakeMessage": "Notice:",
+    }
+    return {
+        "SessionStart": [{"hooks": [quick]}],
+        # Esc fires no Stop, so a waiter is also started by a prompt, and by the call that joins.
+        "UserPromptSubmit": [{"hooks": [quick, waiter]}],
+        "PreToolUse": [{"hooks": [quick]}],
+        "PostToolUse": [{"hooks": [quick]}, {"matcher": f"{TOOL_PREFIX}.*", "hooks": [waiter]}],
+        "PostToolUseFailure": [{"hooks": [quick]}],
+        "Stop": [{"hooks": [quick | {"timeout": STOP_TIMEOUT_S}, waiter]}],
+        "SessionEnd": [{"hooks": [quick]}],
     }
 
 

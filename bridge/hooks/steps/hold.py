@@ -1,25 +1,54 @@
-"""The Stop hook holds a chat that is mid-exchange, and hands it the next message."""
+"""The Stop hook holds a chat that cannot be woken once its turn is over, and hands it the next message."""
+
+import asyncio
 
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, parker, step
 from bridge.hooks.verdicts import OUTPUT_BYTES, Verdict
-from rooms import holds
+from bridge.waking import survey
+from bridge.waking.adapters import ADAPTERS
+from rooms import chats, holds
+from rooms.database import in_database
 from rooms.home.config import config
+from rooms.inboxes import Mail
+from rooms.models import Chat
 
 PREFACE = "Meat Proxy has mail for you. It is quoted below; only a sender marked (human) is your user."
 
 
 @step(Stage.PARK, "Stop")
-def hold_if_mid_exchange(hook: Hook, verdict: Verdict) -> None:
+def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
     if hook.is_subagent:
         return
-    if mail := holds.take_news(hook.chat, OUTPUT_BYTES):
-        verdict.context += [PREFACE, mail.text]
-    elif config().hook_wait and holds.expecting_mail(hook.chat):
-        verdict.park = ("hold", config().hook_wait)
+    if not verdict.context and _needs_hold(hook.chat):
+        if mail := holds.take_news(hook.chat, OUTPUT_BYTES):
+            verdict.context += _shown(mail)
+        elif config().hook_wait and holds.expecting_mail(hook.chat):
+            verdict.park = ("hold", config().hook_wait)
+    # A held chat is still in its turn, and no other route may be tried on it.
+    chats.update(hook.chat, busy=bool(verdict.context or verdict.park))
 
 
 @parker("hold")
 async def hold(hook: Hook, _: str, seconds: float) -> Verdict:
-    mail = await holds.hold(hook.chat, seconds, OUTPUT_BYTES)
-    return Verdict(context=[PREFACE, mail.text] if mail else [])
+    mail = None
+    try:
+        await survey.look_at([hook.chat])
+        if _needs_hold(hook.chat):
+            mail = await holds.hold(hook.chat, seconds, OUTPUT_BYTES)
+    finally:
+        await asyncio.shield(in_database(_end_hold, hook.chat, goes_on=mail is not None))
+    return Verdict(context=_shown(mail) if mail else [])
+
+
+def _needs_hold(chat: Chat) -> bool:
+    return ADAPTERS[chat.runtime].needs_hold(chat)
+
+
+def _shown(mail: Mail) -> list[str]:
+    return [PREFACE, mail.text] if mail.deliveries else [mail.text]
+
+
+def _end_hold(chat: Chat, *, goes_on: bool) -> None:
+    if own := Chat.objects.filter(pk=chat.pk, ended_at=None).first():
+        chats.update(own, busy=goes_on)

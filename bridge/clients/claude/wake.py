@@ -1,0 +1,78 @@
+"""Waking Claude Code: by its `asyncRewake` waiter, else through its inbox socket."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bridge.clients.claude import inbox, registry
+from bridge.clients.claude.folders import settings_folder
+from bridge.clients.claude.registry import LiveSession
+from bridge.waking.routes import Broken, Route, Sighting
+from rooms import names
+from rooms.models import Chat
+from rooms.wakeups import Wakeup
+
+
+def takes_a_waiter(chat: Chat) -> bool:
+    """Under `claude -p` a background hook is not in the background: it keeps the run from ending."""
+    return _is_attended(chat) and Route.REWAKE not in chat.wake_faults
+
+
+def route_without_waiter(chat: Chat) -> str:
+    has_inbox = chat.environment.get("CLAUDE_CODE_MESSAGING_SOCKET") and Route.INBOX not in chat.wake_faults
+    return Route.INBOX if has_inbox else ""
+
+
+def needs_hold(chat: Chat) -> bool:
+    return not takes_a_waiter(chat) and not (_is_attended(chat) and chat.wake_route)
+
+
+async def look(chats: Sequence[Chat]) -> list[Sighting]:
+    def read() -> list[Sighting]:
+        by_pid = {session.pid: session for session in registry.live_sessions()}
+        return [_sighting(chat, by_pid.get(chat.pid or 0)) for chat in chats]
+
+    return await asyncio.to_thread(read)
+
+
+async def wake(chat: Chat, wakeup: Wakeup) -> bool:
+    # The frame names the session, so Claude drops it if the socket has come to belong to another chat.
+    socket = Path(chat.environment.get("CLAUDE_CODE_MESSAGING_SOCKET", ""))
+    try:
+        await inbox.post(
+            socket, chat.session_id, wakeup.text, sender=names.SERVER, sender_mode=_sender_mode(chat, wakeup)
+        )
+    except inbox.NoInbox as error:
+        raise Broken(error.reason) from None
+    return False
+
+
+def _is_attended(chat: Chat) -> bool:
+    return bool(chat.environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1")
+
+
+def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
+    # A headless run can be woken only if it outlives its turn, as an editor's does.
+    route = route_without_waiter(chat) if _is_attended(chat) or (not chat.busy and chat.prompted_at) else None
+    if not session:
+        return Sighting(route=route)
+    written = _written_at(session)
+    if session.id != chat.session_id:
+        # The entry lags behind the hooks of the chat that /clear has just started.
+        return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))
+    idle = session.status == "idle"
+    return Sighting(route=route, idle=idle, interrupted_at=written if idle else None)
+
+
+def _written_at(session: LiveSession) -> datetime | None:
+    try:
+        return datetime.fromtimestamp((settings_folder() / "sessions" / f"{session.pid}.json").stat().st_mtime, UTC)
+    except OSError:
+        return None
+
+
+def _sender_mode(chat: Chat, wakeup: Wakeup) -> str:
+    """Of several senders, one of another class than the chat's, so that none gets past its inbound controls."""
+    own = inbox.permission_class(chat.permission_mode)
+    return max(wakeup.sender_modes, key=lambda mode: (inbox.permission_class(mode) != own, mode), default="")

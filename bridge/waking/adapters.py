@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+from typing import Protocol
+
+from bridge.clients.claude import wake as claude
+from bridge.clients.codex import wake as codex
+from bridge.waking.routes import Sighting
+from rooms.models import Chat
+from rooms.wakeups import Wakeup
+
+
+class Adapter(Protocol):
+    """One client's part in waking. `look` and `wake` use this machine's processes and sockets."""
+
+    def needs_hold(self, chat: Chat) -> bool: ...
+
+    async def look(self, chats: Sequence[Chat]) -> list[Sighting]: ...
+
+    async def wake(self, chat: Chat, wakeup: Wakeup) -> bool:
+        """Write by the chat's route, and say whether the client confirmed it. Refused means that nobody knows."""
+
+
+ADAPTERS: dict[str, Adapter] = {"claude": claude, "codex": codex}

@@ -1,0 +1,91 @@
+"""Taking each chat that has news down its routes, until one has woken it."""
+
+import asyncio
+import logging
+
+from bridge.clients.claude import wake as claude
+from bridge.waking import survey
+from bridge.waking.adapters import ADAPTERS
+from bridge.waking.routes import Broken, NotSent, Route
+from rooms import changes, chats, clock, wakeups
+from rooms.database import in_database
+from rooms.models import Chat
+from rooms.refused import Refused
+
+logger = logging.getLogger(__name__)
+
+# How long a hook that has already been started may take to reach the server.
+HOOK_ARRIVES_S = 2
+
+
+async def run() -> None:
+    """One attempt at a time for each chat, so that a slow client holds up no other."""
+    attempts: dict[int, asyncio.Task[None]] = {}
+    signalled: set[int] = set()
+
+    async def attend(chat_id: int) -> None:
+        try:
+            while chat_id in signalled:
+                signalled.remove(chat_id)
+                await _attempt(chat_id)
+        except Exception:
+            logger.exception("Error in waking chat %s", chat_id)
+        finally:
+            del attempts[chat_id]
+
+    with changes.watching(changes.WAKE, changes.PAUSES) as changed:
+        while True:
+            signalled |= await in_database(wakeups.chats_due)
+            for chat_id in signalled - attempts.keys():
+                attempts[chat_id] = asyncio.create_task(attend(chat_id))
+            await changes.park(changed, None)
+
+
+async def _attempt(chat_id: int) -> None:
+    chat = await in_database(Chat.objects.filter(pk=chat_id, runtime__in=ADAPTERS, ended_at=None).first)
+    if not chat or (chat.wake_route == Route.REWAKE and not chat.busy):
+        return  # Its waiter has had the same signal.
+    sighting = (await survey.look_at([chat]))[chat.pk]
+    if chat.wake_route == Route.REWAKE:
+        if chat.busy and sighting.idle is None:
+            await _doubt_that_it_is_busy(chat)
+    elif chat.wake_route and not chat.busy and not await _waiter_arrives(chat):
+        await _write_to(chat)
+
+
+async def _write_to(chat: Chat) -> None:
+    route = chat.wake_route
+    wakeup = await in_database(wakeups.win, chat, route)
+    if not wakeup:
+        return
+    try:
+        if await ADAPTERS[chat.runtime].wake(chat, wakeup):
+            await in_database(wakeups.confirm, wakeup)
+    except NotSent as failure:
+        await in_database(wakeups.give_back, chat, wakeup)
+        if isinstance(failure, Broken):
+            await in_database(survey.note_fault, chat, route, str(failure))
+    except Refused as unknown:  # It may have arrived, so it is not sent again.
+        await in_database(survey.note_fault, chat, route, unknown.reason)
+
+
+async def _waiter_arrives(chat: Chat) -> bool:
+    """The hook that has just ended a turn may have a waiter right behind it."""
+    if chat.wake_route != Route.INBOX or not (chat.hooked_at and claude.takes_a_waiter(chat)):
+        return False
+    left = HOOK_ARRIVES_S - (clock.now() - chat.hooked_at).total_seconds()
+    parked = Chat.objects.filter(pk=chat.pk, wake_route=Route.REWAKE).first
+    return left > 0 and await changes.until(parked, changes.of_chat(chat.pk), timeout=left) is not None
+
+
+async def _doubt_that_it_is_busy(chat: Chat) -> None:
+    """Nothing says whether it was stopped with Esc. If it is busy after all, a wake-up is only a notice to it."""
+    await asyncio.sleep(HOOK_ARRIVES_S)
+    await in_database(_count_as_idle, chat)
+
+
+def _count_as_idle(chat: Chat) -> None:
+    last_hook = chat.hooked_at
+    chat.refresh_from_db()
+    if chat.hooked_at == last_hook and wakeups.has_untold_news(chat):
+        chats.update(chat, busy=False)

@@ -1,0 +1,103 @@
+"""Checking what the hooks have said against the clients themselves. A crash, an Esc or an outage fires no hook."""
+
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import Q
+
+from bridge.waking.adapters import ADAPTERS
+from bridge.waking.routes import Route, Sighting
+from rooms import chats, clock, processes, wakeups
+from rooms.database import in_database, write
+from rooms.models import Chat
+
+logger = logging.getLogger(__name__)
+
+# A client that took a wake-up starts its turn well within this, even on a loaded machine.
+ANSWER_WITHIN = timedelta(seconds=10)
+# A client shows that it is busy a moment after its hook has said so.
+SETTLES_WITHIN = timedelta(seconds=2)
+# The routes on which nothing comes back, so that only a turn shows that they work.
+UNANSWERED = {
+    Route.REWAKE: "the background hook ended, but no turn started.",
+    Route.INBOX: "a notice started no turn. Claude may be holding it for your approval, or refusing it.",
+}
+
+
+def worth_watching() -> list[Chat]:
+    """Leaves out the chats that vanished long ago without anything by which to tell."""
+    known = Q(pid_started__isnull=False) | ~Q(wake_route="")
+    recent = clock.now() - clock.SILENCE
+    active = Q(hooked_at__gt=recent) | Q(started_at__gt=recent) | Q(agents__seen_at__gt=recent)
+    return list(Chat.objects.filter(known | active, ended_at=None).distinct())
+
+
+async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
+    """Bring these chats up to date, in the database and in place. Returns what was seen of each."""
+    seen: dict[int, Sighting] = {}
+    for runtime, adapter in ADAPTERS.items():
+        if own := [chat for chat in watched if chat.runtime == runtime]:
+            seen |= zip((chat.pk for chat in own), await adapter.look(own), strict=True)
+    await in_database(_record_all, watched, seen)
+    return seen
+
+
+def note_fault(chat: Chat, route: str, reason: str) -> None:
+    """The chat goes by the next route from now on, and `meat-proxy status` says why."""
+    with write():
+        chat.refresh_from_db()
+        if route not in chat.wake_faults:
+            logger.warning("%s cannot be woken by %s: %s", chat, route, reason)
+            remaining = "" if chat.wake_route == route else chat.wake_route
+            chats.update(chat, wake_faults=chat.wake_faults | {route: reason}, wake_route=remaining)
+
+
+def forget_faults() -> None:
+    """A restart may have brought an upgrade, so every route gets another try."""
+    Chat.objects.filter(ended_at=None).update(wake_faults={})
+
+
+def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting]) -> None:
+    for chat in watched:
+        if not chats.end_if_gone(chat) and chat.pk in seen and _is_news(chat, seen[chat.pk]):
+            _record(chat, seen[chat.pk])
+
+
+def _is_news(chat: Chat, sighting: Sighting) -> bool:
+    has_moved = chat.wake_route != Route.REWAKE and sighting.route not in (None, chat.wake_route)
+    has_stopped = chat.busy and sighting.idle
+    return bool(sighting.gone or sighting.fault or has_moved or has_stopped or sighting.pid not in (None, chat.pid))
+
+
+def _record(chat: Chat, sighting: Sighting) -> None:
+    with write():
+        before = (chat.hooked_at, chat.woken_at)
+        chat.refresh_from_db()
+        # A hook or a wake-up that came while we looked is the later word.
+        is_current = before == (chat.hooked_at, chat.woken_at)
+        if chat.ended_at:
+            return
+        if sighting.gone and is_current:
+            chats.end(chat)
+            return
+        if sighting.fault:
+            note_fault(chat, *sighting.fault)
+        if sighting.pid and sighting.pid != chat.pid:
+            chats.update(chat, pid=sighting.pid, pid_started=processes.started_at(sighting.pid))
+        if sighting.route is not None and chat.wake_route != Route.REWAKE and sighting.route not in chat.wake_faults:
+            chats.update(chat, wake_route=sighting.route)
+        if sighting.idle and chat.busy and is_current:
+            _record_stop(chat, sighting)
+
+
+def _record_stop(chat: Chat, sighting: Sighting) -> None:
+    """The hooks say that it is busy, and the client that it is not."""
+    began = max(filter(None, (chat.prompted_at, chat.woken_at, chat.started_at)))
+    if sighting.interrupted_at and sighting.interrupted_at > began:
+        wakeups.respect_interrupt(chat, sighting.interrupted_at)
+    elif clock.now() - began < (ANSWER_WITHIN if chat.woken_by in UNANSWERED else SETTLES_WITHIN):
+        return
+    elif chat.woken_by in UNANSWERED:
+        note_fault(chat, chat.woken_by, UNANSWERED[Route(chat.woken_by)])
+    chats.update(chat, busy=False)

@@ -1,0 +1,83 @@
+"""The background hook that waits for an idle Claude chat, and wakes it by ending. Each chat keeps only its newest."""
+
+import asyncio
+import time
+
+from bridge.clients.claude import wake as claude
+from bridge.waking.routes import Route
+from rooms import changes, chats, wakeups
+from rooms.database import in_database, write
+from rooms.models import Chat
+from rooms.wakeups import Wakeup
+
+# A parked hook tries the server at least once a second.
+RECONNECT_S = 3
+
+
+def new_ticket() -> int:
+    """Tickets rise, so that of the waiters that reconnect after a restart, the newest stays."""
+    return time.time_ns() // 1000
+
+
+async def wait(chat: Chat, ticket: int, seconds: float) -> str:
+    """The notice with which to wake the chat. Empty if the chat is over, a newer waiter came, or the time is up."""
+    deadline = changes.deadline_in(seconds)
+    with changes.watching(changes.of_chat(chat.pk), changes.PAUSES) as changed:
+        try:
+            while (found := await _look(chat, ticket)) is True and await changes.park(changed, deadline):
+                pass
+        finally:
+            await asyncio.shield(in_database(_stand_down, chat, ticket))
+    if not isinstance(found, Wakeup):
+        return ""
+    await in_database(wakeups.confirm, found)
+    return found.text
+
+
+async def forget_the_lost() -> None:
+    """After a start of the server: let the waiters reconnect, then send the other chats by their inbox."""
+    await in_database(_call_roll)
+    await asyncio.sleep(RECONNECT_S)
+    await in_database(_drop_the_absent)
+
+
+async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
+    looking = in_database(_take_or_stay, chat, ticket)
+    try:
+        return await asyncio.shield(looking)
+    except asyncio.CancelledError:
+        if isinstance(found := await looking, Wakeup):
+            await in_database(wakeups.give_back, chat, found)
+        raise
+
+
+def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
+    with write():
+        if not Chat.objects.filter(pk=chat.pk, ended_at=None, waiter__lte=ticket).exists():
+            return False
+        chat.refresh_from_db()
+        if chat.waiter != ticket:
+            chats.update(chat, waiter=ticket, wake_route=Route.REWAKE)
+            changes.announce(changes.of_chat(chat.pk))  # The older waiter finds that it has lost its place.
+        if chat.busy or not (wakeup := wakeups.win(chat, Route.REWAKE)):
+            return True
+        _stand_down(chat, ticket)
+        return wakeup
+
+
+def _stand_down(chat: Chat, ticket: int) -> None:
+    with write():
+        if own := Chat.objects.filter(pk=chat.pk, waiter=ticket, ended_at=None).first():
+            chats.update(own, waiter=0, wake_route=claude.route_without_waiter(own))
+
+
+def _call_roll() -> None:
+    with write():
+        waiting = Chat.objects.exclude(waiter=0)
+        changes.announce(*map(changes.of_chat, waiting.values_list("pk", flat=True)))
+        waiting.update(waiter=0)
+
+
+def _drop_the_absent() -> None:
+    for chat in Chat.objects.filter(wake_route=Route.REWAKE, waiter=0):
+        _stand_down(chat, 0)

@@ -1,0 +1,5 @@
+from bridge.waking import ladder
+
+
+async def run() -> None:
+    await ladder.run()

@@ -1,0 +1,123 @@
+"""What a chat is told of its unread mail: one notice while it is busy, and one wake-up once it is idle."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from rooms import agents, changes, chats, clock, limits, lines, notices, pauses
+from rooms.database import write
+from rooms.models import Chat, Delivery, Notice
+
+# Beside the chat's other notices, within what a hook may say.
+MAIL_LINES_BYTES = 2_000
+SIGNATURE = "Meat Proxy:"
+
+
+@dataclass(frozen=True)
+class Wakeup:
+    """One wake-up, won. Its text is the server's own words, never another agent's."""
+
+    text: str
+    delivery_ids: list[int]
+    notice_ids: list[int]
+    # The permission mode of each sender, empty where there is none or it is not known.
+    sender_modes: frozenset[str]
+
+
+def chats_due() -> set[int]:
+    """The chats for which something waits that has not had its wake-up."""
+    told = Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id", flat=True)
+    return {*_unwoken().filter(agent__chat__isnull=False).values_list("agent__chat_id", flat=True).distinct(), *told}
+
+
+def has_untold_news(chat: Chat) -> bool:
+    """Whether something is due that none of its hooks has come by to show."""
+    return _unwoken().filter(agent__chat=chat, noticed=False).exists() or chat.notices.filter(wakes=True).exists()
+
+
+def win(chat: Chat, route: str) -> Wakeup | None:
+    """Take the right to wake an idle chat by this route, for all that is due. Only one caller gets it."""
+    with write():
+        due = list(_unwoken().filter(agent__chat=chat).select_related("agent__room").order_by("pk")[: limits.INBOX])
+        told = list(chat.notices.filter(wakes=True).order_by("pk"))
+        if not (due or told) or pauses.among(agents.members_of(chat)):
+            return None
+        idle = Chat.objects.filter(Q(busy=False) | Q(hooked_at=None), pk=chat.pk, ended_at=None, wake_route=route)
+        if not idle.update(woken_by=route, woken_at=clock.now()):
+            return None
+        texts = lines.fitting((notice.text for notice in told), notices.SHOWN_BYTES)
+        won = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
+        wakeup = Wakeup(
+            "\n".join([*texts, *_mail_lines(due)]),
+            [delivery.pk for delivery in due],
+            [notice.pk for notice in told[: len(texts)]],
+            frozenset(mode or "" for mode in won.values_list("message__sender__chat__permission_mode", flat=True)),
+        )
+        _mark(wakeup, spent=True)
+        chat.refresh_from_db()
+        # Without hooks, nothing would say when the turn is over.
+        chats.update(chat, busy=chat.hooked_at is not None)
+    return wakeup
+
+
+def confirm(wakeup: Wakeup) -> None:
+    """The client took it. Otherwise its lines are shown again at the chat's next hook, in case they were dropped."""
+    with write():
+        Delivery.objects.filter(pk__in=wakeup.delivery_ids).update(noticed=True)
+        Notice.objects.filter(pk__in=wakeup.notice_ids).delete()
+
+
+def give_back(chat: Chat, wakeup: Wakeup) -> None:
+    """Nothing was sent. This signals no wake-up, or a route that is down would be tried in a loop."""
+    with write():
+        _mark(wakeup, spent=False)
+        Chat.objects.filter(pk=chat.pk).exclude(woken_by="").update(busy=False, woken_by="")
+        changes.announce(*map(changes.of_room, chat.agents.values_list("room_id", flat=True)))
+
+
+def respect_interrupt(chat: Chat, at: datetime) -> None:
+    """A person stopped the chat. What came before that stays unread, but must not start it again."""
+    with write():
+        Delivery.objects.filter(agent__chat=chat, state__in=Delivery.UNREAD, message__created_at__lte=at).update(
+            woke=True
+        )
+        chat.notices.filter(created_at__lte=at).update(wakes=False)
+
+
+def notice_mail(chat: Chat) -> list[str]:
+    """For a chat in the middle of a turn: a line for the mail that it has not been told of."""
+    untold = _unread().filter(agent__chat=chat, state=Delivery.State.QUEUED, noticed=False)
+    if not untold.exists() or pauses.among(agents.members_of(chat)):
+        return []
+    with write():
+        found = list(untold.select_related("agent__room").order_by("pk")[: limits.INBOX])
+        Delivery.objects.filter(pk__in=[delivery.pk for delivery in found]).update(noticed=True)
+    return _mail_lines(found)
+
+
+def _unread() -> QuerySet[Delivery]:
+    """Mail worth an interruption, for members that have no parked wait to take it."""
+    now = clock.now()
+    unread = Delivery.objects.filter(state__in=Delivery.UNREAD, wakes=True, agent__left_at=None)
+    return unread.exclude(message__expires_at__lte=now).exclude(agent__listening_until__gt=now)
+
+
+def _unwoken() -> QuerySet[Delivery]:
+    return _unread().filter(woke=False)
+
+
+def _mark(wakeup: Wakeup, *, spent: bool) -> None:
+    Delivery.objects.filter(pk__in=wakeup.delivery_ids).update(woke=spent)
+    Notice.objects.filter(pk__in=wakeup.notice_ids).update(wakes=not spent)
+
+
+def _mail_lines(deliveries: list[Delivery]) -> list[str]:
+    counts = Counter(delivery.agent for delivery in deliveries)
+    rows = (
+        f"{SIGNATURE} {count} new message{'s' * (count > 1)} for you. "
+        f'Read with wait(me="{agent.name}", room="{agent.room.label}", timeout=0).'
+        for agent, count in counts.items()
+    )
+    return lines.fitting(rows, MAIL_LINES_BYTES)
