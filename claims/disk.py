@@ -5,6 +5,8 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rooms import checkouts
+
 GIT_TIMEOUT_S = 1.0  # A hook gives up after two seconds, and a late denial is no denial.
 MAX_READ_BYTES = 1 << 20  # Enough for any patch or source file that a person would review.
 
@@ -51,9 +53,8 @@ class Disk:
             return None
         return found.st_mtime_ns, found.st_size
 
-    def checkout(self, path: Path) -> Path | None:
-        """The top of the working tree that holds this path."""
-        return next((folder for folder in (path, *path.parents) if self.exists(folder / ".git")), None)
+    def checkout(self, path: Path) -> checkouts.Checkout:
+        return checkouts.locate(path)
 
     def git(self, folder: Path, arguments: Sequence[str]) -> str | None:
         """What a read-only git command prints, or None if it fails. It takes no lock, so nobody's git has to wait."""

@@ -1,11 +1,13 @@
 """Taking, renewing and freeing claims."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
 from claims import paths
-from claims.models import Claim
-from rooms import changes, chats, clock, limits, lines, messages, names
+from claims.models import Claim, Turn
+from claims.paths import Place
+from rooms import changes, chats, clock, limits, lines, messages, names, pauses
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent, Message, Room
@@ -14,16 +16,49 @@ from rooms.refused import Refused
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.
 MAX_MINUTES = 240
+# A refusal that names more is no more use.
+MAX_DESCRIBED = 10
+# The topic on which a claim taken or freed, or a change in the line for one, is announced.
+CHANGED = "claims"
+
+
+@dataclass(frozen=True)
+class Request:
+    """A claim that has been checked, and is yet to be granted."""
+
+    agent: Agent
+    wanted: list[Place]
+    minutes: float
+
+    @property
+    def start(self) -> str:
+        return paths.start_of(self.agent)
+
+
+@dataclass(frozen=True)
+class Granted:
+    claims: list[Claim]
+    twins: list[Claim]
 
 
 def standing() -> list[Claim]:
-    """Every claim in force. Any that has run out is freed here, and its holder is told."""
+    """Every claim in force. Any that has run out is freed here and its holder told, unless the holder is paused."""
     found = list(Claim.objects.select_related("agent__room", "agent__chat").order_by("pk"))
-    if expired := [claim for claim in found if claim.expires_at <= clock.now()]:
+    due = [claim for claim in found if claim.expires_at <= clock.now()]
+    paused = pauses.among([claim.agent for claim in due])
+    for claim in due:
+        if claim.agent in paused:
+            renew(claim)
+    if expired := [claim for claim in due if claim.agent not in paused]:
         with write():
             for agent, freed in free(Claim.objects.filter(pk__in=[c.pk for c in expired]), "expired: ").items():
                 messages.notify(agent.room, f"Your claim on {freed} expired. Claim it again to go on.", [agent])
     return [claim for claim in found if claim not in expired]
+
+
+def waiting() -> list[Turn]:
+    """Everyone who is in line for a claim now, the first first."""
+    return list(Turn.objects.select_related("agent__room").filter(until__gt=clock.now()).order_by("pk"))
 
 
 def in_room(room: Room) -> list[Claim]:
@@ -34,36 +69,57 @@ def holder_is_there(claim: Claim) -> bool:
     return not (claim.agent.chat and chats.end_if_gone(claim.agent.chat))
 
 
-def describe(claim: Claim, start: str) -> str:
-    holder = f"{claim.agent.name} in {claim.agent.room.label}"
-    return f"{paths.shown(claim.path, start)} is claimed by {holder} for {clock.brief(claim.time_left)} more"
+def describe(claims: Sequence[Claim], start: str) -> str:
+    return "; ".join(
+        f"{paths.shown(claim.path, start)} is claimed by {claim.agent.name} in {claim.agent.room.label} "
+        f"for {clock.brief(claim.time_left)} more"
+        for claim in claims[:MAX_DESCRIBED]
+    )
 
 
-def claim(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES) -> list[Claim]:
-    """Take all of these paths or none. Claiming one again extends it."""
+def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
+    """The claims on the same files in other worktrees."""
+    return [claim for claim in claims if any(map(claim.place.mirrors, places))][:MAX_DESCRIBED]
+
+
+def warning(twin: Claim) -> str:
+    return (
+        f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} in another worktree, "
+        f"{paths.shown(twin.checkout, '')}. You may go on, but your changes will have to be merged."
+    )
+
+
+def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES) -> Request:
     if not 0 < minutes <= MAX_MINUTES:
         raise Refused(f"minutes must be above 0 and at most {MAX_MINUTES}, not {minutes:g}. Claim again to extend.")
     if not 0 < len(written) <= limits.PAGE:
         raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Claim a folder to cover many.")
-    start = paths.start_of(agent)
-    wanted = list(dict.fromkeys(str(paths.resolve(path, start)) for path in written))
+    named = dict.fromkeys(paths.resolve(path, paths.start_of(agent)) for path in written)
+    return Request(agent, [paths.place(path, paths.disk_of(agent.chat)) for path in named], minutes)
+
+
+def grant(request: Request) -> Granted:
+    """For the queue, once nothing is in the way. Claiming a path again extends it."""
+    agent, minutes = request.agent, request.minutes
+    lease = {"minutes": minutes, "expires_at": clock.now() + timedelta(minutes=minutes)}
     with write():
-        others = (claim for claim in standing() if not _same_holder(claim.agent, agent))
-        conflicts = [c for c in others if any(paths.overlap(c.path, path) for path in wanted) and holder_is_there(c)]
-        if conflicts:
-            reasons = "; ".join(describe(conflict, start) for conflict in conflicts[:10])
-            raise Refused(f"{reasons}. Nothing was claimed. Ask the holder to release it, or work on something else.")
-        lease = {"minutes": minutes, "expires_at": clock.now() + timedelta(minutes=minutes)}
-        taken = [Claim.objects.update_or_create(agent=agent, path=path, defaults=lease) for path in wanted]
+        taken = [
+            Claim.objects.update_or_create(agent=agent, path=place.path, defaults=lease | place._asdict())
+            for place in request.wanted
+        ]
         if new := [claim for claim, created in taken if created]:
             messages.record_event(agent, Message.Kind.CLAIM, listed(new, agent))
-        changes.announce(changes.of_room(agent.room_id))
-    return [claim for claim, _ in taken]
+        met = (d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in request.wanted))
+        agent.denials.filter(pk__in=list(met)).delete()
+        others = (claim for claim in standing() if not same_holder(claim.agent, agent))
+        changes.announce(CHANGED, changes.of_room(agent.room_id))
+        return Granted([claim for claim, _ in taken], twins(others, request.wanted))
 
 
 def renew(claim: Claim) -> None:
+    claim.expires_at = clock.now() + timedelta(minutes=claim.minutes)
     with write():
-        Claim.objects.filter(pk=claim.pk).update(expires_at=clock.now() + timedelta(minutes=claim.minutes))
+        Claim.objects.filter(pk=claim.pk).update(expires_at=claim.expires_at)
         changes.announce(changes.of_room(claim.agent.room_id))
 
 
@@ -90,6 +146,8 @@ def holders_named(caller: Caller, me: str) -> list[Agent]:
     if caller.chat is None and len(found) > 1:
         labels = lines.listed(agent.room.label for agent in found)
         raise Refused(f"{me} holds claims in several rooms: {labels}. Say which with `room`.")
+    for agent in found:
+        pauses.refuse_if_paused(agent)
     return found
 
 
@@ -103,6 +161,7 @@ def free(claims: Iterable[Claim], why: str = "") -> dict[Agent, str]:
         for agent, held in by_holder.items():
             Claim.objects.filter(pk__in=[claim.pk for claim in held]).delete()
             messages.record_event(agent, Message.Kind.RELEASE, why + freed[agent])
+            changes.announce(CHANGED)
     return freed
 
 
@@ -115,14 +174,20 @@ def free_for_human(claim: Claim) -> None:
 
 def free_when_work_ends(agent: Agent, **_: object) -> str:
     count = agent.claims.count()
+    agent.denials.all().delete()
     release(agent)
     return f"Your claims are freed ({count})." if count else ""
+
+
+def renew_when_resumed(agent: Agent, **_: object) -> None:
+    for claim in agent.claims.all():
+        renew(claim)
 
 
 def listed(claims: Iterable[Claim], holder: Agent) -> str:
     return lines.listed((paths.shown(claim.path, paths.start_of(holder))[-200:] for claim in claims), 20)
 
 
-def _same_holder(one: Agent, other: Agent) -> bool:
+def same_holder(one: Agent, other: Agent) -> bool:
     """A chat is the same holder under its name in another room."""
     return one == other or (one.chat_id is not None and (one.chat_id, one.key) == (other.chat_id, other.key))

@@ -3,10 +3,47 @@
 import sys
 import unicodedata
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
+from claims.disk import Disk
 from rooms import checkouts
-from rooms.models import Agent
+from rooms.models import Agent, Chat
 from rooms.refused import Refused
+
+
+class Place(NamedTuple):
+    """A real path, and the working tree that it is in."""
+
+    path: str
+    checkout: str
+    repository: str
+
+    def covers(self, other: "Place") -> bool:
+        """A worktree kept inside the main checkout is not part of it."""
+        return covers(self.path, other.path) and not self._in_sibling_of(other)
+
+    def overlaps(self, other: "Place") -> bool:
+        return self.covers(other) or other.covers(self)
+
+    def mirrors(self, other: "Place") -> bool:
+        """Whether they are the same file in two worktrees, which will meet in a merge."""
+        return self._in_sibling_of(other) and overlap(self._in_checkout(), other._in_checkout())
+
+    def _in_sibling_of(self, other: "Place") -> bool:
+        return self.repository == other.repository and self.checkout != other.checkout
+
+    def _in_checkout(self) -> PurePath:
+        return PurePath(self.path).relative_to(self.checkout)
+
+
+def disk_of(chat: Chat | None) -> Disk:
+    """Where this chat's files are. The guard and the leases reach files and git through nothing else."""
+    return Disk()
+
+
+def place(path: Path, disk: Disk) -> Place:
+    checkout = disk.checkout(path)
+    return Place(str(path), str(checkout.root), str(checkout.repository))
 
 
 def resolve(written: str, start: str) -> Path:

@@ -6,12 +6,15 @@ from pathlib import Path
 from claims.disk import Disk
 from claims.shell.effects import Sweep, Work
 
+# Each can cost a run of git, and no real command has more.
+MAX_SWEEPS = 10
+
 
 def endangered(sweep: Sweep, claimed: Sequence[Path], disk: Disk) -> list[Path]:
     """Git itself reads the pathspecs, so globs and exclusions mean here what they will mean to the command."""
-    top = disk.checkout(sweep.folder)
-    held = [path for path in claimed if top and overlap(path, top) and could_reach(sweep, path, disk)]
-    if not (top and held):
+    top = disk.checkout(sweep.folder).root
+    held = [path for path in claimed if overlap(path, top) and could_reach(sweep, path, disk)]
+    if not held:
         return []
     # Git lists a folder of new files as one entry unless asked for all, which is how `git clean` sees it too.
     untracked = "all" if Work.IN_UNTRACKED_FOLDER in sweep.takes else "normal" if sweep.takes & Work.NEW else "no"

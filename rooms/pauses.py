@@ -1,9 +1,24 @@
-"""A person's Pause: while it stands, an agent's calls are refused and nothing wakes it."""
+"""A person's Pause: while it stands, an agent's calls are refused and nothing wakes it.
+
+No tool and no route of the agents' token leads to `pause` or `resume`.
+"""
 
 from collections.abc import Sequence
 
-from rooms.models import Agent, Pause
+from django.dispatch import Signal
+
+from rooms import changes, clock, messages, notices
+from rooms.database import write
+from rooms.drafts import Draft
+from rooms.models import Agent, Chat, Pause, Room
 from rooms.refused import Refused
+
+# It is repeated in every refusal.
+REASON_LENGTH = 500
+RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
+
+# Sent inside the transaction, for each agent that may go on. Argument: agent.
+resumed = Signal()
 
 
 def covering(agent: Agent) -> Pause | None:
@@ -11,11 +26,78 @@ def covering(agent: Agent) -> Pause | None:
 
 
 def among(agents: Sequence[Agent]) -> list[Agent]:
-    standing = list(Pause.objects.all())
+    standing = list(Pause.objects.all()) if agents else []
     return [agent for agent in agents if any(pause.covers(agent) for pause in standing)]
+
+
+def of_chat(chat: Chat) -> Pause | None:
+    """A pause under any of its names stops the whole chat. One that has joined no room is never paused."""
+    standing = list(Pause.objects.all())
+    names = list(chat.agents.filter(left_at=None)) if standing else []
+    return next((pause for pause in standing if any(map(pause.covers, names))), None)
+
+
+def explanation(pause: Pause) -> str:
+    why = f" ({pause.reason})" if pause.reason else ""
+    return (
+        f"the human has paused you{why}. Call no other tool and end your turn now. "
+        "Your mail and claims are kept, and you will be woken when they resume."
+    )
 
 
 def refuse_if_paused(agent: Agent) -> None:
     if pause := covering(agent):
-        why = f" ({pause.reason})" if pause.reason else ""
-        raise Refused(f"the human has paused you{why}. End your turn now; you will be woken when they resume.")
+        newcomer = f"the human has paused {pause}, so nobody can join. End your turn now and say so."
+        raise Refused(explanation(pause) if agent.is_member else newcomer)
+
+
+def can_be_stopped(agent: Agent) -> bool:
+    """Without hooks, only its calls to Meat Proxy are refused, and it can go on editing."""
+    return bool(agent.chat and agent.chat.hooked_at)
+
+
+def pause(target: Agent | Room | None, reason: str = "") -> Pause:
+    """Stop an agent, a room, or with None, everything."""
+    reason = " ".join(reason.replace("\0", " ").split())
+    if len(reason) > REASON_LENGTH:
+        raise Refused(f"a reason may have {REASON_LENGTH} characters, and this one has {len(reason)}. Shorten it.")
+    agent, room = (target, None) if isinstance(target, Agent) else (None, target)
+    with write():
+        made, is_new = Pause.objects.update_or_create(
+            agent=agent, room=room, defaults={"reason": reason} if reason else {}
+        )
+        if is_new:
+            _announce(made, _stopped_by(made), f"The human paused {made}{f': {reason}' if reason else '.'}")
+    return made
+
+
+def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
+    """Lift one pause, and wake those whom no other still stops. Returns them."""
+    with write():
+        stopped = _stopped_by(pause)
+        if not Pause.objects.filter(pk=pause.pk).delete()[0]:
+            return []
+        _announce(pause, stopped, f"The human resumed {pause}.")
+        still = among(stopped)
+        freed = [agent for agent in stopped if agent not in still]
+        for agent in stopped if text.strip() else ():
+            messages.post_as_human(person, agent.room, Draft(text=text, to=agent.name))
+        for agent in freed:
+            resumed.send(sender=None, agent=agent)
+            if agent.chat and agent.chat.hooked_at:
+                notices.tell(agent.chat, RESUMED, wakes=True)
+    return freed
+
+
+def _stopped_by(pause: Pause) -> list[Agent]:
+    """Not those who had already fallen silent, whom a resume should leave in peace."""
+    members = Agent.objects.select_related("room", "chat").filter(left_at=None).exclude(joined_at=None)
+    if pause.agent_id:
+        return list(members.filter(pk=pause.agent_id))
+    return [agent for agent in members.filter(seen_at__gt=pause.created_at - clock.SILENCE) if pause.covers(agent)]
+
+
+def _announce(pause: Pause, agents: list[Agent], text: str) -> None:
+    for room in {agent.room for agent in agents} | ({pause.room} if pause.room else set()):
+        messages.notify(room, text)
+    changes.announce(changes.PAUSES, changes.WAKE, *(topic for agent in agents for topic in agent.topics))

@@ -15,7 +15,7 @@ from claims.shell.view import TooMuch, View
 log = logging.getLogger(__name__)
 
 
-def effects_of(command: str, cwd: Path, claimed: Iterable[Path], disk: Disk) -> Effects:
+def effects_of(command: str, cwd: Path | None, claimed: Iterable[Path], disk: Disk) -> Effects:
     """Never raises. Where a command works through a whole folder, only the `claimed` paths in it are listed."""
     effects = Effects()
     try:

@@ -153,13 +153,13 @@ def remove(call: Call) -> None:
 def apply(call: Call) -> None:
     options = call.options("-p -C --directory --include --exclude --whitespace")
     if not options.has("--check --stat --numstat --summary --cached --directory --include --exclude"):
-        at_top = call.cwd and call.view.disk.checkout(call.cwd) in (call.cwd, None)
+        at_top = call.cwd and call.view.disk.checkout(call.cwd).root == call.cwd
         apply_diffs(call if at_top else replace(call, cwd=None), options.operands, options.last("-p") or "1")
 
 
 def rev_parse(call: Call) -> Output | None:
     if list(call.words) == ["--show-toplevel"]:
-        return lambda: str((call.cwd and call.view.disk.checkout(call.cwd)) or UNKNOWN)
+        return lambda: str(call.view.disk.checkout(call.cwd).root) if call.cwd else UNKNOWN
     return None
 
 

@@ -82,8 +82,10 @@ class Shell:
 
     def sequence(self, parts: list[Node], stdin: Output) -> Output:
         output: Output = unknown
+        broken = next((part for part in parts if part.has_error), None)
         for part in parts:
-            if part.has_error:
+            # The shell runs the lines before one that it cannot parse, and nothing of that line.
+            if broken and "\n" not in self.source.between(part.end_byte, broken.start_byte):
                 self.effects.opaque = True
                 break
             in_background = part.next_sibling and part.next_sibling.type == "&"
@@ -212,13 +214,16 @@ class Shell:
     def subshell(self) -> "Shell":
         return replace(self, variables=dict(self.variables), functions=set(self.functions))
 
-    def words(self) -> Words:
+    @property
+    def source(self) -> Script:
         assert self.script
-        return Words(self.script, self.view, self.cwd, self.variables, lambda node: self.run(node, unknown)())
+        return self.script
+
+    def words(self) -> Words:
+        return Words(self.source, self.view, self.cwd, self.variables, lambda node: self.run(node, unknown)())
 
     def text(self, node: Node) -> str:
-        assert self.script
-        return self.script.text(node)
+        return self.source.text(node)
 
     def call(self, words: list[str], stdin: Output = unknown) -> Call:
         return Call(words, self.cwd, self.variables, stdin, self.view, self.effects, run_command, run_script)

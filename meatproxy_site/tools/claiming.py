@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from claims import leases
+from claims import leases, queue
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me, RoomName
 from rooms import agents
 from rooms.callers import Caller
 from rooms.database import write
+from rooms.waiting import checked_timeout
 
 Paths = Annotated[
     list[str],
@@ -19,18 +20,27 @@ Paths = Annotated[
 
 
 @tool("talk", WRITES)
-async def claim(me: Me, paths: Paths, room: RoomName, minutes: float = leases.DEFAULT_MINUTES) -> Answer:
+async def claim(
+    me: Me, paths: Paths, room: RoomName, minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
+) -> Answer:
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
-    Claim again to extend (at most 240 minutes)."""
+    Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
+    checked_timeout(timeout)
 
-    def take(caller: Caller) -> Answer:
+    def check(caller: Caller) -> leases.Request:
         with write():
-            agent = agents.enter(caller, me, room)
-            taken = leases.claim(agent, paths, minutes)
-        data = {"paths": [each.path for each in taken], "expires_at": taken[0].expires_at.isoformat()}
-        return Answer(f"Claimed for {minutes:g} minutes: {leases.listed(taken, agent)}.", data)
+            return leases.request(agents.enter(caller, me, room), paths, minutes)
 
-    return await as_caller(take)
+    request = await as_caller(check)
+    granted = await queue.claim(request, timeout)
+    warnings = [leases.warning(twin) for twin in granted.twins]
+    text = f"Claimed for {minutes:g} minutes: {leases.listed(granted.claims, request.agent)}."
+    data = {
+        "paths": [each.path for each in granted.claims],
+        "expires_at": granted.claims[0].expires_at.isoformat(),
+        "warnings": warnings,
+    }
+    return Answer("\nWarning: ".join([text, *warnings]), data)
 
 
 @tool("talk", WRITES)

@@ -29,6 +29,7 @@ for point in range(0x10000, 0x110000, 0x800):
 
 ODD = {
     "an unclosed quote": "sed -i 's/a/b/ src/api.py",
+    "an error later on the line": "rm src/api.py; echo '",
     "an unclosed substitution": "rm $(echo src/api.py",
     "an option with its value missing": "cp -t",
     "a NUL": "rm src/api.py\0.bak",

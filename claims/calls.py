@@ -1,0 +1,34 @@
+"""A chat's tool call, in the terms that the guard needs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from claims import paths
+from claims.disk import Disk
+from claims.shell import effects_of
+from claims.shell.effects import Change, Effects
+from rooms.checkouts import MAX_PATH
+from rooms.models import Chat
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """An edit, a shell command, or with neither, a tool of which nothing is known."""
+
+    chat: Chat
+    id: str
+    cwd: str
+    edited: tuple[str, ...] = ()
+    command: str = ""
+
+    @property
+    def disk(self) -> Disk:
+        return paths.disk_of(self.chat)
+
+    def effects(self, claimed: list[Path]) -> Effects:
+        start = Path(self.cwd) if Path(self.cwd).is_absolute() else None
+        if self.command:
+            return effects_of(self.command, start and self.disk.real(start), claimed, self.disk)
+        named = (Path(self.cwd, path) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
+        changes = [Change(self.disk.real(path), "write") for path in named if path.is_absolute()]
+        return Effects(changes, opaque=not self.edited)

@@ -1,0 +1,18 @@
+"""Naming a chat to others, and warning one, whether or not it has joined a room."""
+
+from rooms import agents, messages, notices
+from rooms.models import Chat, Room
+
+
+def name_of(chat: Chat, seen_from: Room | None = None) -> str:
+    names = agents.members_of(chat)
+    if not names:
+        return f"another chat ({chat})"
+    agent = next((name for name in names if name.room == seen_from), names[0])
+    return messages.address_of(agent, seen_from or agent.room)
+
+
+def tell(chat: Chat | None, text: str) -> None:
+    """At its next hook. It wakes nobody: an idle chat cannot trip over the news."""
+    if chat and chat.hooked_at:
+        notices.tell(chat, f"Meat Proxy: {text}")
