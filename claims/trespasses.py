@@ -30,6 +30,7 @@ class Watched:
     before: Snapshot | None = None
     started: int = field(default_factory=_order.__next__)
     ended: int | None = None
+    denied: bool = False
 
 
 _calls: deque[Watched] = deque(maxlen=CALLS_KEPT)
@@ -59,7 +60,7 @@ def abandon(chat: Chat) -> None:
 def meanwhile(watched: Watched) -> list[ToolCall]:
     """Other chats' calls that ran during this one."""
     overlapping = (other for other in _calls if other.ended is None or other.ended > watched.started)
-    return [other.call for other in overlapping if other.call.chat != watched.call.chat]
+    return [other.call for other in overlapping if other.call.chat != watched.call.chat and not other.denied]
 
 
 def unexplained(changed: list[Path], others: list[Claim], concurrent: list[ToolCall], disk: Disk) -> list[Place]:

@@ -70,7 +70,8 @@ class Formats:
         if options.has(f"{self.unless} {ONLY_EXPLAINS}") or (self.when and not options.has(self.when)):
             return
         call.shrug()
-        selective = options.has(LEAVES_SOME_OUT) or any(word.startswith("!") for word in options.operands)
+        # An unknown word may be `--check`.
+        selective = options.has(LEAVES_SOME_OUT) or any(word.startswith(("!", UNKNOWN)) for word in options.operands)
         for word in options.operands or self.default.split():
             path = call.path(word.removesuffix("/..."))  # Go's way to say "and beneath"
             if path is None:

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from claims.shell.call import Call, Output, unknown
 from claims.shell.commands import COMMANDS
+from claims.shell.conditions import outcome
 from claims.shell.effects import UNKNOWN, Effects
 from claims.shell.syntax import Script
 from claims.shell.view import View
@@ -19,7 +20,8 @@ WRITING = {">", ">>", ">|", "&>", "&>>", ">&"}
 # A loop that tests its items may well skip the claimed one.
 CHOOSY = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
 SEQUENCES = ("program", "compound_statement", "do_group", "negated_command", "variable_assignments")
-BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_statement", "case_item", "c_style_for_statement")
+OTHERWISE = ("elif_clause", "else_clause")
+BRANCHES = ("if_statement", *OTHERWISE, "case_statement", "case_item", "c_style_for_statement")
 
 
 @dataclass
@@ -50,7 +52,9 @@ class Shell:
         # The grammar hangs a redirection on a whole list or pipeline. The shell gives it to the last command.
         if node.type == "list":
             self.run(parts[0], stdin)
-            return self.after(node.children[1].type, parts[-1], redirects)
+            operator = node.children[1].type
+            skipped = outcome(self.text(parts[0]), self.call([])) is (operator == "||")
+            return unknown if skipped else self.after(operator, parts[-1], redirects)
         if node.type == "pipeline":
             for part in parts:
                 shell = self if holds_list(part) else self.subshell()
@@ -66,8 +70,9 @@ class Shell:
             case "subshell" | "command_substitution" | "process_substitution":
                 return self.subshell().sequence(parts, stdin)
             case kind if kind in BRANCHES:
+                known = outcome(self.text(parts[0]), self.call([])) if kind == "if_statement" else None
                 with self.perhaps():
-                    self.sequence(parts, stdin)
+                    self.sequence([part for part in parts if known in (None, part.type not in OTHERWISE)], stdin)
             case "for_statement" | "while_statement":
                 self.loop(node, stdin)
             case "variable_assignment":
@@ -129,6 +134,8 @@ class Shell:
     def builtin(self, words: list[str]) -> bool:
         """Carry out a command that changes the shell itself. False for any other."""
         name, call = words[0], self.call(words[1:])
+        if name in ("builtin", "command") and words[1:]:
+            return self.builtin(words[1:])
         if name in self.functions:
             self.effects.opaque = True
             self.move_to(None)

@@ -32,7 +32,7 @@ def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
         return None
     watched = trespasses.watch(call)
     if call.edited:
-        _judge(call, guard.inspect(call, claimed.others), verdict)
+        _judge(watched, guard.inspect(call, claimed.others), verdict)
     elif claimed.others:
         return partial(_guard_command, watched, claimed, verdict)
     return None
@@ -47,12 +47,13 @@ async def _guard_command(watched: Watched, claimed: Claimed, verdict: Verdict) -
 
     findings = await asyncio.to_thread(look)
     if claimed.is_near(findings):
-        await in_database(_judge, watched.call, findings, verdict)
+        await in_database(_judge, watched, findings, verdict)
 
 
-def _judge(call: ToolCall, findings: Findings, verdict: Verdict) -> None:
-    claims = leases.standing()
+def _judge(watched: Watched, findings: Findings, verdict: Verdict) -> None:
+    call, claims = watched.call, leases.standing()
     verdict.denial = guard.judge(call, findings, claims)
+    watched.denied = bool(verdict.denial)
     if not verdict.denial:
         verdict.context += guard.worktree_warnings(call, findings, guard.held_by_others(call, claims))
 
