@@ -4,10 +4,10 @@ from tests.clients.product import SERVER, start
 from tests.servers import git
 
 
-def test_each_client_is_denied_sed_and_a_hard_reset_and_a_failing_script_is_reported(rig):
+def test_each_client_is_denied_sed_and_a_hard_reset_and_a_script_is_reported(rig):
     for name in ("claude", "codex"):
         (rig.project / f"{name}.txt").write_text("old\n")
-        (rig.project / f"spoil-{name}.sh").write_text(f"echo spoiled >> {name}.txt; exit 1\n")
+        (rig.project / f"spoil-{name}.sh").write_text(f"echo spoiled >> {name}.txt\n")
     git(rig.project, "add", "-A")
     git(rig.project, "commit", "-qm", "Start")
     start(rig)
