@@ -1,4 +1,34 @@
-from django.urls import URLPattern
+from typing import Any
 
-urlpatterns: list[URLPattern] = []
-socket_patterns: list[URLPattern] = []
+from django.urls import include, path, re_path
+from django.views.decorators.http import require_POST
+
+from meatproxy_site.board import assets, pages
+from meatproxy_site.board.extensions import ACTIONS, PAGES
+from meatproxy_site.board.live import Live
+from meatproxy_site.board.pages import for_the_human
+from rooms.discovery import modules_in
+
+modules_in("meatproxy_site.board.panels")
+
+actions = [
+    path(route, require_POST(for_the_human(pages.acting(function))), name=function.__name__)
+    for route, function in ACTIONS.items()
+]
+urlpatterns = [
+    path("", for_the_human(pages.conversation), name="all-rooms"),
+    path("rooms/<str:label>/", for_the_human(pages.conversation), name="room"),
+    path("messages/<int:message_id>/", for_the_human(pages.message), name="message"),
+    *(
+        path(f"{room}{side}/<int:message_id>/", for_the_human(pages.stretch), {"side": side})
+        for room in ("", "rooms/<str:label>/")
+        for side in ("before", "after")
+    ),
+    *(path(f"{name}/", for_the_human(pages.extra), {"page": name}, name=name) for name in PAGES),
+    path("do/", include((actions, "do"))),
+    re_path(r"^board\.(?P<kind>css|js)$", assets.serve, name="bundle"),
+]
+
+# A page's socket is at its own address, under /live.
+live: Any = Live.as_asgi()
+socket_patterns = [path("live/", live), path("live/rooms/<str:label>/", live), path("live/<slug:page>/", live)]

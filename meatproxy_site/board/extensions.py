@@ -1,0 +1,105 @@
+"""How a module in `panels` adds to the board. See docs/board.md.
+
+All but actions run on every update of an open board: they must only read, and read little.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from meatproxy_site.board.view import View
+from rooms.models import Agent, Room
+
+Context = Mapping[str, Any]
+Fill = Callable[[View], Context | None]
+FillRows = Callable[[list[Agent]], Mapping[int, Context]]
+Action = TypeVar("Action", bound=Callable[..., str | None])
+Function = TypeVar("Function")
+
+
+@dataclass(frozen=True)
+class Need:
+    """One entry of Needs you."""
+
+    # Tells it from every other need, past ones too. A new key notifies; typed text stays with its key.
+    key: str
+    # Plain text: the card's heading and the notification.
+    title: str
+    since: datetime
+    room: Room | None = None
+    # The rest of the card, rendered with `context` and `need`.
+    template: str = ""
+    context: Context = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part(Generic[Function]):
+    place: str
+    template: str
+    order: int
+    fill: Function
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    title: str
+    template: str
+    order: int
+    fill: Fill
+
+
+SLOTS: list[Part[Fill]] = []
+AGENT_SLOTS: list[Part[FillRows]] = []
+NEED_SOURCES: list[Callable[[], Iterable[Need]]] = []
+PAGES: dict[str, Page] = {}
+ACTIONS: dict[str, Callable[..., str | None]] = {}
+
+
+def slot(place: Literal["side", "header", "banner"], template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
+    """Show a template with the context that the function returns, or nothing if it returns None."""
+
+    def register(fill: Fill) -> Fill:
+        SLOTS.append(Part(place, template, order, fill))
+        SLOTS.sort(key=lambda part: part.order)
+        return fill
+
+    return register
+
+
+def agent_slot(place: Literal["detail", "action"], template: str, *, order: int = 50) -> Callable[[FillRows], FillRows]:
+    """Add to agents' rows. The function gets all the agents shown, and returns contexts by agent id."""
+
+    def register(fill: FillRows) -> FillRows:
+        AGENT_SLOTS.append(Part(place, template, order, fill))
+        AGENT_SLOTS.sort(key=lambda part: part.order)
+        return fill
+
+    return register
+
+
+def need_source(source: Callable[[], Iterable[Need]]) -> Callable[[], Iterable[Need]]:
+    """Feed Needs you, for all rooms at once."""
+    NEED_SOURCES.append(source)
+    return source
+
+
+def page(name: str, title: str, template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
+    """A live page at /<name>/, with an entry in the navigation."""
+
+    def register(fill: Fill) -> Fill:
+        PAGES[name] = Page(name, title, template, order, fill)
+        return fill
+
+    return register
+
+
+def action(route: str) -> Callable[[Action], Action]:
+    """A POST to /do/<route>, named `do:<function>`. The text that it returns or refuses with is shown."""
+
+    def register(function: Action) -> Action:
+        ACTIONS[route] = function
+        return function
+
+    return register

@@ -1,0 +1,61 @@
+"""What one tab has yet to be sent, as fragments for htmx to swap in."""
+
+from typing import Annotated
+
+from django.contrib.sessions.models import Session
+from django.http import Http404, QueryDict
+from django.utils.html import format_html, format_html_join
+from pydantic import BaseModel, Field
+
+from meatproxy_site.board import receipts, regions, transcript
+from meatproxy_site.board.extensions import PAGES
+from meatproxy_site.board.view import View
+from rooms import clock, limits, names, unread
+from rooms.models import Room
+
+MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
+
+
+class Report(BaseModel):
+    """What the browser says of itself."""
+
+    # It has applied every frame so far.
+    next: bool = False
+    # The last message that it has. None while it shows search results or a stretch of the past.
+    after: MessageId | None = None
+    # The messages on screen, whose delivery state is kept true.
+    visible: list[MessageId] = Field(default=[], max_length=limits.PAGE)
+    # The last message that the person has seen.
+    read: MessageId = 0
+
+
+class Feed:
+    def __init__(self, params: QueryDict, session_key: str, label: str = "", page: str = "") -> None:
+        self.params, self.session_key, self.label, self.page = params, session_key, label, page
+        self.report = Report()
+        self._sent: dict[str, str] = {}
+
+    def arrivals(self) -> str:
+        if (after := self.report.after) is None:
+            return ""
+        view = self._view()
+        if not (messages := transcript.after(view, after).messages):
+            return ""
+        return format_html('<div hx-swap-oob="beforeend:#messages">{}</div>', transcript.render(view, messages))
+
+    def changes(self) -> str:
+        if not Session.objects.filter(pk=self.session_key, expire_date__gt=clock.now()).exists():
+            raise Http404("signed out")
+        current: dict[str, str] = {f"live-{name}": html for name, html in regions.of(self._view()).items()}
+        current |= {f"receipt-{pk}": html for pk, html in receipts.of(self.report.visible).items() if html}
+        changed = [(target, html) for target, html in current.items() if self._sent.get(target) != html]
+        self._sent = current
+        return format_html_join("", '<div hx-swap-oob="merge:#{}">{}</div>', changed)
+
+    def mark_read(self) -> None:
+        unread.mark_read(Room.objects.filter(key=names.key_of(self.label)), self.report.read)
+
+    def _view(self) -> View:
+        if self.page and self.page not in PAGES:
+            raise Http404(self.page)
+        return View.of(self.params, self.label, self.page)

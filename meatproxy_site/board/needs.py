@@ -1,0 +1,24 @@
+"""Needs you: one queue, across rooms, of what waits for the human."""
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from meatproxy_site.board.extensions import NEED_SOURCES, Need
+from meatproxy_site.board.view import View
+
+PAGE = "needs-you"
+# More cards than anyone works through at once. The count stays true, and the rest move up.
+SHOWN = 50
+
+
+def queue() -> list[Need]:
+    """Oldest first, so that a new card never moves the one that is being answered."""
+    return sorted((need for source in NEED_SOURCES for need in source()), key=lambda need: (need.since, need.key))
+
+
+def cards(needs: list[Need], view: View) -> SafeString:
+    bodies = [
+        (need, render_to_string(need.template, {"need": need, "view": view, **need.context}) if need.template else "")
+        for need in needs[:SHOWN]
+    ]
+    return render_to_string("board/needs.html", {"view": view, "cards": bodies, "more": len(needs[SHOWN:])})

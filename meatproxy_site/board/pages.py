@@ -1,0 +1,97 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import add_never_cache_headers
+
+from meatproxy_site import sign_in
+from meatproxy_site.board import regions, transcript
+from meatproxy_site.board.extensions import PAGES
+from meatproxy_site.board.view import View
+from rooms import limits, names
+from rooms.database import Unavailable
+from rooms.models import Message
+from rooms.refused import Refused
+
+Handler = Callable[..., HttpResponseBase]
+
+
+def for_the_human(handler: Handler) -> Handler:
+    """Requires the sign-in, and turns a refusal into text that the page shows."""
+
+    @wraps(handler)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            if request.user.is_authenticated:
+                response = handler(request, **arguments)
+            elif request.headers.get("HX-Request"):
+                response = plain("You are signed out. Run `meat-proxy open` to sign in.", 403)
+            else:
+                response = sign_in.signed_out(request)
+        except Refused as refusal:
+            response = plain(str(refusal), 422)
+        except Http404:
+            if request.method != "POST":
+                raise
+            response = plain("That is no longer there.", 404)
+        except OperationalError as error:
+            response = plain(str(Unavailable(error)), 503)
+        add_never_cache_headers(response)
+        return response
+
+    return guarded
+
+
+def plain(text: str, status: int = 200) -> HttpResponse:
+    return HttpResponse(text, "text/plain; charset=utf-8", status)
+
+
+def acting(function: Callable[..., str | None]) -> Handler:
+    return lambda request, **arguments: plain(function(request, **arguments) or "")
+
+
+def conversation(request: HttpRequest, label: str = "") -> HttpResponse:
+    view = View.of(request.GET, label)
+    try:
+        return _with_transcript(request, view, transcript.before(view))
+    except Refused as refusal:
+        return _with_transcript(request, view, transcript.Stretch([]), refusal=refusal)
+
+
+def message(request: HttpRequest, message_id: int) -> HttpResponse:
+    view = View(get_object_or_404(Message, pk=message_id).room)
+    return _with_transcript(request, view, transcript.around(view, message_id), linked=message_id)
+
+
+def stretch(request: HttpRequest, side: str, message_id: int, label: str = "") -> HttpResponse:
+    """More of the transcript, as the reader scrolls to either end."""
+    view, read = View.of(request.GET, label), transcript.before if side == "before" else transcript.after
+    found = read(view, min(message_id, limits.MAX_ID))
+    more = "yes" if found.has_older or found.has_newer else "no"
+    return HttpResponse(transcript.render(view, found.messages), headers={"More": more})
+
+
+def extra(request: HttpRequest, page: str) -> HttpResponse:
+    return _framed(request, View(page=page, params=request.GET), "board/page.html", title=PAGES[page].title)
+
+
+def _with_transcript(request: HttpRequest, view: View, stretch: transcript.Stretch, **context: Any) -> HttpResponse:
+    context |= {"stretch": stretch, "transcript": transcript.render(view, stretch.messages)}
+    title = view.room.label if view.room else "All rooms"
+    return _framed(request, view, "board/conversation.html", title=title, **context)
+
+
+def _framed(request: HttpRequest, view: View, template: str, **context: Any) -> HttpResponse:
+    get_token(request)  # Sets the cookie, which the page reads at each request because a sign-in changes it.
+    context |= {
+        "view": view,
+        "regions": regions.of(view),
+        "csrf_cookie": settings.CSRF_COOKIE_NAME,
+        "picks_name": request.user.get_username() == names.HUMAN,
+    }
+    return render(request, template, context)

@@ -1,0 +1,1 @@
+"""What the board shows and does. Each module plugs in through `meatproxy_site.board.extensions`."""

@@ -1,0 +1,22 @@
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from claims import leases, paths
+from claims.models import Claim
+from meatproxy_site.board.extensions import Context, action, slot
+from meatproxy_site.board.view import View
+from rooms import clock, limits
+
+
+@slot("side", "board/claims.html", order=20)
+def claims(view: View) -> Context:
+    held = Claim.objects.filter(agent__room__in=view.rooms, expires_at__gt=clock.now()).select_related("agent__room")
+    rows = [
+        (claim, paths.shown(claim.path, paths.start_of(claim.agent))) for claim in held.order_by("pk")[: limits.PAGE]
+    ]
+    return {"rows": rows, "count": len(rows) if len(rows) < limits.PAGE else held.count()}
+
+
+@action("claims/<int:claim_id>/free")
+def free_claim(request: HttpRequest, claim_id: int) -> None:
+    leases.free_for_human(get_object_or_404(Claim, pk=claim_id))

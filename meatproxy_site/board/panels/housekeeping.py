@@ -1,0 +1,34 @@
+"""Archiving rooms and marking them read."""
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from meatproxy_site.board.extensions import Context, action, slot
+from meatproxy_site.board.view import View
+from rooms import archive, limits, unread
+from rooms.models import Room
+
+
+@slot("header", "board/room_menu.html", order=90)
+def room_menu(view: View) -> Context | None:
+    return {} if view.rooms else None
+
+
+@slot("banner", "board/archived.html")
+def archived(view: View) -> Context | None:
+    return {} if view.room and view.room.archived_at else None
+
+
+@action("rooms/<int:room_id>/archive")
+def archive_room(request: HttpRequest, room_id: int) -> None:
+    archive.archive(get_object_or_404(Room, pk=room_id))
+
+
+@action("rooms/<int:room_id>/restore")
+def restore_room(request: HttpRequest, room_id: int) -> None:
+    archive.restore(get_object_or_404(Room, pk=room_id))
+
+
+@action("read-all")
+def mark_all_read(request: HttpRequest) -> None:
+    unread.mark_read(Room.objects.all(), limits.MAX_ID)

@@ -1,0 +1,50 @@
+"""Turns used, and Keep going."""
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from meatproxy_site.board import person
+from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
+from meatproxy_site.board.view import View
+from rooms import messages, turns
+from rooms.drafts import Draft
+from rooms.home.config import config
+from rooms.models import Exchange, Room
+
+
+def _open_exchanges() -> list[Exchange]:
+    rooms = Room.objects.filter(archived_at=None)
+    unclosed = Exchange.objects.filter(room__in=rooms, closed_at=None).select_related("room")
+    return [exchange for exchange in unclosed if exchange.is_open]
+
+
+def _meter(exchange: Exchange | None) -> Context:
+    level = (
+        "capped" if exchange and turns.is_capped(exchange) else "near" if exchange and turns.warning(exchange) else ""
+    )
+    return {"exchange": exchange, "used": turns.used(exchange), "cap": config().max_turns, "level": level}
+
+
+@slot("header", "board/turns.html", order=10)
+def turns_in_room(view: View) -> Context | None:
+    return _meter(turns.current(view.room)) if view.room else None
+
+
+@slot("side", "board/exchanges.html", order=15)
+def turns_in_all_rooms(view: View) -> Context | None:
+    exchanges = [] if view.room else sorted(_open_exchanges(), key=lambda exchange: exchange.room.key)
+    return {"meters": [_meter(exchange) for exchange in exchanges]} if exchanges else None
+
+
+@need_source
+def rooms_at_their_cap() -> list[Need]:
+    return [
+        Need(f"cap-{each.pk}", f"Turn cap reached ({turns.used(each)})", each.last_at, each.room, "board/capped.html")
+        for each in _open_exchanges()
+        if turns.is_capped(each)
+    ]
+
+
+@action("rooms/<int:room_id>/keep-going")
+def keep_going(request: HttpRequest, room_id: int) -> None:
+    messages.post_as_human(person.name_of(request), get_object_or_404(Room, pk=room_id), Draft("Keep going."))

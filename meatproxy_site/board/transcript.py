@@ -1,0 +1,69 @@
+"""Stretches of the messages in view. Each is read from an index, so it costs the same in a room of any size."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Q
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from meatproxy_site.board import receipts
+from meatproxy_site.board.view import View
+from rooms import limits, names, search
+from rooms.models import Agent, Message
+
+# Fills a tall window twice over.
+STRETCH = 50
+
+
+@dataclass
+class Stretch:
+    """Oldest first."""
+
+    messages: list[Message]
+    has_older: bool = False
+    has_newer: bool = False
+
+
+def before(view: View, message_id: int = limits.MAX_ID, size: int = STRETCH) -> Stretch:
+    if view.query:
+        found = search.find(view.query, room=view.room, before=message_id, limit=size + 1)
+    else:
+        found = _nearest(view, Q(pk__lt=message_id), "-pk", size + 1)
+    return Stretch(found[:size][::-1], has_older=len(found) > size)
+
+
+def after(view: View, message_id: int, size: int = STRETCH) -> Stretch:
+    found = _nearest(view, Q(pk__gt=message_id), "pk", size + 1)
+    return Stretch(found[:size], has_newer=len(found) > size)
+
+
+def around(view: View, message_id: int) -> Stretch:
+    older, newer = before(view, message_id, STRETCH // 2), after(view, message_id - 1)
+    return Stretch(older.messages + newer.messages, older.has_older, newer.has_newer)
+
+
+def render(view: View, messages: Collection[Message]) -> SafeString:
+    shown = receipts.of([message.pk for message in messages])
+    rows = [(message, shown[message.pk]) for message in messages]
+    return render_to_string("board/messages.html", {"view": view, "rows": rows})
+
+
+def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:
+    candidates = Message.objects.filter(side).order_by(order)
+    if view.agent:
+        ids = [pk for way in _ways_of_agent(view) for pk in candidates.filter(way).values_list("pk", flat=True)[:count]]
+        candidates = Message.objects.filter(pk__in=ids).order_by(order)
+    elif view.room:
+        candidates = candidates.filter(room=view.room)
+    return list(candidates.prefetch_related("room").select_related("exchange")[:count])
+
+
+def _ways_of_agent(view: View) -> list[Q]:
+    """From it, or addressed to it. Each has an index, which an OR of them would not use in order."""
+    agents = Agent.objects.filter(key=names.key_of(view.agent))
+    return [
+        way
+        for agent in (agents.filter(room=view.room) if view.room else agents)
+        for way in (Q(sender=agent), Q(room=agent.room_id, recipient_name=agent.name))
+    ]

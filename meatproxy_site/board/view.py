@@ -1,0 +1,50 @@
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from rooms import names, unread
+from rooms.models import Room
+
+
+@dataclass
+class View:
+    """What one browser tab is looking at. It is made anew for each render, so it may keep what it has read."""
+
+    # None on All rooms, and on a page.
+    room: Room | None = None
+    # The name of a page, or nothing for a transcript.
+    page: str = ""
+    params: QueryDict = field(default_factory=QueryDict)
+
+    @classmethod
+    def of(cls, params: QueryDict, label: str = "", page: str = "") -> Self:
+        return cls(get_object_or_404(Room, key=names.key_of(label)) if label else None, page, params)
+
+    @property
+    def agent(self) -> str:
+        """The name that the transcript is filtered by. A search covers everyone."""
+        return "" if self.query else self.params.get("agent", "").strip()
+
+    @property
+    def query(self) -> str:
+        return self.params.get("q", "").strip()
+
+    @property
+    def url(self) -> str:
+        if self.page:
+            return reverse(self.page)
+        return reverse("room", args=[self.room.label]) if self.room else reverse("all-rooms")
+
+    @cached_property
+    def every_room(self) -> list[Room]:
+        """In the order of their labels, each with its `unread` count."""
+        return list(unread.with_counts(Room.objects.order_by("key")))
+
+    @property
+    def rooms(self) -> list[Room]:
+        """The rooms in view: this one, or all that are not archived."""
+        return [self.room] if self.room else [room for room in self.every_room if not room.archived_at]

@@ -1,0 +1,64 @@
+"""`{% load board %}`: the words and marks that every panel shares."""
+
+from datetime import datetime
+from zlib import crc32
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from meatproxy_site.board import assets, markup
+from rooms import clock, names
+
+register = template.Library()
+register.filter("markdown", markup.render)
+
+# As many as base.css defines.
+HUES = 8
+# A longer message is folded.
+FOLD_LINES, FOLD_CHARACTERS = 16, 1_400
+
+
+@register.filter
+def local_time(moment: datetime) -> SafeString:
+    """The browser rewrites it in the reader's zone."""
+    return format_html('<time datetime="{}">{} UTC</time>', moment.isoformat(timespec="seconds"), f"{moment:%H:%M}")
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    span = clock.now() - moment
+    return f"{clock.brief(span)} ago" if span.total_seconds() >= 60 else "just now"
+
+
+@register.filter
+def left(moment: datetime) -> str:
+    return clock.brief(moment - clock.now())
+
+
+@register.filter
+def until(start: datetime, end: datetime) -> str:
+    return clock.brief(end - start)
+
+
+@register.filter
+def hue(name: str) -> str:
+    """The class that gives a name its own colour."""
+    return f"hue-{crc32(names.key_of(name).encode()) % HUES}"
+
+
+@register.filter
+def is_long(text: str) -> bool:
+    return len(text) > FOLD_CHARACTERS or text.count("\n") >= FOLD_LINES
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """One of the symbols in board/icons.html."""
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.simple_tag
+def bundle(kind: str) -> str:
+    return f"{reverse('bundle', args=[kind])}?v={assets.version()}"

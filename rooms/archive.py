@@ -1,0 +1,22 @@
+"""Putting a room out of sight. Nothing in it changes, and its next message brings it back."""
+
+from datetime import datetime
+
+from rooms import changes, clock
+from rooms.database import write
+from rooms.models import Room
+
+
+def archive(room: Room) -> None:
+    _set(room, clock.now())
+
+
+def restore(room: Room) -> None:
+    _set(room, None)
+
+
+def _set(room: Room, archived_at: datetime | None) -> None:
+    with write():
+        room.archived_at = archived_at
+        room.save(update_fields=["archived_at"])
+        changes.announce(changes.of_room(room.pk))
