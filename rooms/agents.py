@@ -1,10 +1,13 @@
 """Names in rooms: the first call joins, and the name then belongs to the chat that used it."""
 
+from django.db.models import QuerySet
+
 from rooms import changes, chats, checkouts, clock, departures, directory, names, pauses, turns
 from rooms.callers import Caller
 from rooms.checkouts import Checkout
 from rooms.database import write
 from rooms.models import Agent, Chat, Delivery, Message, Room
+from rooms.prepared import prepared, store
 from rooms.refused import Refused
 
 # Enough to follow the exchange under way without filling a newcomer's context.
@@ -29,7 +32,18 @@ def enter(caller: Caller, me: str, room: str) -> Agent:
 
 
 def named(room: Room, name: str) -> Agent | None:
-    return Agent.objects.select_related("chat").filter(room=room, key=names.key_of(name)).first()
+    return next(iter(_keyed(room.pk, names.key_of(name))), None)
+
+
+@prepared
+def _keyed(room_id: int, key: str) -> QuerySet[Agent]:
+    return Agent.objects.select_related("chat").filter(room_id=room_id, key=key)
+
+
+@prepared
+def everyone_in(room_id: int) -> QuerySet[Agent]:
+    """Every name that the room has had."""
+    return Agent.objects.select_related("chat").filter(room_id=room_id).order_by("pk")
 
 
 def is_open_to(agent: Agent, chat: Chat | None) -> bool:
@@ -43,14 +57,21 @@ def is_open_to(agent: Agent, chat: Chat | None) -> bool:
 
 def free_name(room: Room, wanted: str, chat: Chat | None) -> str:
     """The wanted name if this chat may use it, else the same with a number."""
-    members = Agent.objects.select_related("chat").filter(room=room)
-    taken = {agent.key for agent in members if not is_open_to(agent, chat)}
+    taken = {agent.key for agent in everyone_in(room.pk) if not is_open_to(agent, chat)}
     return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
 def members_of(chat: Chat) -> list[Agent]:
     """The names that a chat goes by, in every room."""
-    return list(chat.agents.select_related("room").filter(left_at=None).order_by("pk"))
+    members = _members_of(chat.pk)
+    for agent in members:
+        agent.chat = chat
+    return members
+
+
+@prepared
+def _members_of(chat_id: int) -> QuerySet[Agent]:
+    return Agent.objects.select_related("room").filter(chat_id=chat_id, left_at=None).order_by("pk")
 
 
 def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | None:
@@ -62,18 +83,21 @@ def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | N
 
 
 def _arrive(agent: Agent, name: str, chat: Chat | None, checkout: Checkout | None) -> None:
-    was_live = agent.is_live
+    if not (agent.is_live and agent.chat == chat):
+        _join(agent, name, chat)
+    place = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
+    store(agent, seen_at=clock.now(), **place)
+
+
+def _join(agent: Agent, name: str, chat: Chat | None) -> None:
     if agent.chat is not None and agent.chat != chat:
         _hand_over(agent)
     if not agent.is_member:
         agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
-    agent.chat, agent.seen_at = chat, clock.now()
-    if checkout:
-        agent.checkout, agent.branch = str(checkout.root), checkout.branch
+    agent.chat = chat
     agent.save()
-    if not was_live:
-        _catch_up(agent)
-        changes.announce(changes.of_room(agent.room_id))
+    _catch_up(agent)
+    changes.announce(changes.of_room(agent.room_id))
 
 
 def _hand_over(agent: Agent) -> None:

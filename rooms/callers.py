@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from rooms import chats
 from rooms.database import write
 from rooms.models import Chat, HookedCall
+from rooms.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,7 @@ class Caller:
 
 
 def identify(evidence: Evidence) -> Caller:
-    hooked = None
-    if evidence.tool_use_id:
-        hooked = HookedCall.objects.select_related("chat").filter(pk=evidence.tool_use_id).first()
+    hooked = next(iter(_hooked_call(evidence.tool_use_id)), None) if evidence.tool_use_id else None
     chat = hooked.chat if hooked else _chat_last_hooked_on(evidence) or _named_chat(evidence)
     if hooked and evidence.connection and hooked.chat.connection != evidence.connection:
         _remember_connection(hooked.chat, evidence.connection)
@@ -41,6 +42,11 @@ def identify(evidence: Evidence) -> Caller:
         subagent=hooked.subagent if hooked else evidence.subagent,
         sends_receipts=hooked is not None,
     )
+
+
+@prepared
+def _hooked_call(tool_use_id: str) -> QuerySet[HookedCall]:
+    return HookedCall.objects.select_related("chat").filter(pk=tool_use_id)
 
 
 def _named_chat(evidence: Evidence) -> Chat | None:

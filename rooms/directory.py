@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from rooms import changes, checkouts, names
 from rooms.checkouts import Checkout
 from rooms.database import write
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
+from rooms.prepared import prepared
 from rooms.refused import Refused
 
 
@@ -29,11 +32,20 @@ def address_of(written: str, cwd: str = "") -> Address:
 
 def find(address: Address) -> Room | None:
     """The room that a call to this address would reach, if it exists."""
-    by_label = Room.objects.filter(key=names.key_of(address.label))
-    if not address.checkout:
-        return by_label.first()
-    known = Room.objects.filter(repository=str(address.checkout.repository)).first()
-    return known or by_label.filter(repository=None).first()
+    if address.checkout and (known := _of_repository(str(address.checkout.repository))):
+        return known[0]
+    labelled = _labelled(names.key_of(address.label))
+    return next((room for room in labelled if not (address.checkout and room.repository)), None)
+
+
+@prepared
+def _of_repository(repository: str) -> QuerySet[Room]:
+    return Room.objects.filter(repository=repository)
+
+
+@prepared
+def _labelled(key: str) -> QuerySet[Room]:
+    return Room.objects.filter(key=key)
 
 
 def existing(written: str, cwd: str = "") -> Room:

@@ -1,13 +1,15 @@
 """Taking mail out of an agent's inbox."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from rooms import changes, clock, lifecycle, limits, lines, names
 from rooms.database import write
 from rooms.models import Agent, Delivery, Message
+from rooms.prepared import prepared, update
 from rooms.refused import Refused
 
 State = Delivery.State
@@ -56,13 +58,15 @@ class Mail:
 
 def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
     """The next page of the inbox, oldest first, and one more if there is more."""
+    if wanted == ANY:
+        return _unexpired(lambda: _unread(agent.pk))
     if wanted.after is None:
         found = agent.deliveries.filter(state__in=Delivery.UNREAD)
     else:
         found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
     if wanted.sender or wanted.kind:
         found = found.filter(wanted.matching("message__") | Q(message__from_human=True))
-    page = _without_expired(found)
+    page = _unexpired(lambda: list(_page_of(found)))
     if wanted.kind in Message.EVENTS:
         page = sorted([*page, *_unseen_events(agent, wanted)], key=lambda delivery: delivery.message_id)
     return page
@@ -94,13 +98,35 @@ def put_back(mail: Mail) -> None:
             changes.announce(changes.WAKE, changes.of_room(agent.room_id), *agent.topics)
 
 
-def _without_expired(found: QuerySet[Delivery]) -> list[Delivery]:
-    while True:
-        page = list(found.select_related("message").order_by("message_id")[: limits.PAGE + 1])
-        expired = [delivery.pk for delivery in page if delivery.status == State.EXPIRED]
-        if not expired:
-            return page
-        Delivery.objects.filter(pk__in=expired).update(state=State.EXPIRED, changed_at=clock.now())
+def is_full(agent: Agent) -> bool:
+    if _last_that_fits(agent.pk):
+        stale = agent.deliveries.filter(state=State.QUEUED, message__expires_at__lte=clock.now())
+        return not stale.update(state=State.EXPIRED, changed_at=clock.now())
+    return False
+
+
+@prepared
+def _last_that_fits(agent_id: int) -> QuerySet[Delivery, tuple[int]]:
+    unread = Delivery.objects.filter(agent_id=agent_id, state__in=Delivery.UNREAD)
+    return unread.values_list("message_id")[limits.INBOX - 1 : limits.INBOX]
+
+
+@prepared
+def _unread(agent_id: int) -> QuerySet[Delivery]:
+    return _page_of(Delivery.objects.filter(agent_id=agent_id, state__in=Delivery.UNREAD))
+
+
+def _page_of(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
+    # Ordered by the bare column, the database would walk all of the agent's past mail to save a sort.
+    return deliveries.select_related("message").order_by(F("message_id") + 0)[: limits.PAGE + 1]
+
+
+def _unexpired(read_page: Callable[[], list[Delivery]]) -> list[Delivery]:
+    page = read_page()
+    while expired := [delivery.pk for delivery in page if delivery.status == State.EXPIRED]:
+        update(Delivery, expired, state=State.EXPIRED, changed_at=clock.now())
+        page = read_page()
+    return page
 
 
 def _unseen_events(agent: Agent, wanted: Wanted) -> list[Delivery]:
@@ -136,4 +162,4 @@ def _advance(deliveries: list[Delivery], await_receipt: bool) -> None:
         elif delivery.state in following:
             by_state[following[State(delivery.state)]].append(delivery.pk)
     for state, ids in by_state.items():
-        Delivery.objects.filter(pk__in=ids).update(state=state, changed_at=clock.now())
+        update(Delivery, ids, state=state, changed_at=clock.now())

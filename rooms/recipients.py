@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import Count
-
-from rooms import chats, directory, limits, lines, names
-from rooms.models import Agent, Delivery, Room
+from rooms import agents, chats, directory, inboxes, limits, lines, names
+from rooms.models import Agent, Room
 from rooms.refused import Refused
 
 
@@ -27,11 +25,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
     elif "@" in to.removeprefix("@"):
         to, _, label = to.removeprefix("@").partition("@")
         room = directory.existing(label)
-    present = [
-        agent
-        for agent in Agent.objects.select_related("chat").filter(room=room).order_by("pk")
-        if not _is_self(agent, sender)
-    ]
+    present = [agent for agent in agents.everyone_in(room.pk) if not _is_self(agent, sender)]
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", [agent for agent in present if _is_there(agent)]))
     return _direct(names.person_name(to.removeprefix("@")), room, sender, present)
@@ -77,8 +71,6 @@ def _is_a_person(key: str, room: Room) -> bool:
 
 
 def _without_full_inboxes(audience: Audience) -> Audience:
-    unread = Delivery.objects.filter(state__in=Delivery.UNREAD, agent__in=audience.agents)
-    counts = dict(unread.values_list("agent_id").annotate(Count("pk")))
-    audience.full = [agent for agent in audience.agents if counts.get(agent.pk, 0) >= limits.INBOX]
+    audience.full = [agent for agent in audience.agents if inboxes.is_full(agent)]
     audience.agents = [agent for agent in audience.agents if agent not in audience.full]
     return audience

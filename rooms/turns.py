@@ -1,11 +1,14 @@
 """The turn cap and the hourly limit, which keep agents from talking forever at the human's expense."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
 
 from rooms import changes, clock
 from rooms.home.config import config
 from rooms.models import Exchange, Message, Room
+from rooms.prepared import prepared, store
 from rooms.refused import Refused
 
 HOUR = timedelta(hours=1)
@@ -52,8 +55,7 @@ def take_turn(room: Room) -> Exchange:
             f"turn cap reached in {room.label} ({used(exchange)}). Finish with a message that starts with DONE, "
             "or end your turn and ask the human to press Keep going on the board."
         )
-    exchange.turns, exchange.last_at = exchange.turns + 1, clock.now()
-    exchange.save(update_fields=["turns", "last_at"])
+    store(exchange, turns=exchange.turns + 1, last_at=clock.now())
     return exchange
 
 
@@ -75,11 +77,10 @@ def reset(room: Room) -> Exchange:
 
 def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
     """The number for the room's next counted message, or a refusal if the last hour has had its share."""
-    counted = Message.objects.filter(room=room, counted__gt=0)
-    number = (counted.order_by("-counted").values_list("counted", flat=True).first() or 0) + 1
+    number = next((last for (last,) in _last_counted(room.pk) if last), 0) + 1
     limit = config().max_per_hour
     if 0 < limit < number and not may_exceed:
-        oldest = counted.filter(counted=number - limit).values_list("created_at", flat=True).first()
+        oldest = next((at for (at,) in _time_of_counted(room.pk, number - limit)), None)
         if oldest and oldest + HOUR > clock.now():
             raise Refused(
                 f"{room.label} has had its {limit} agent messages for this hour. End your turn, or try again in "
@@ -89,7 +90,22 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
 
 
 def _unclosed(room: Room) -> Exchange | None:
-    return Exchange.objects.filter(room=room, closed_at=None).first()
+    return next(iter(_unclosed_in(room.pk)), None)
+
+
+@prepared
+def _unclosed_in(room_id: int) -> QuerySet[Exchange]:
+    return Exchange.objects.filter(room_id=room_id, closed_at=None)
+
+
+@prepared
+def _last_counted(room_id: int) -> QuerySet[Message, tuple[int | None]]:
+    return Message.objects.filter(room_id=room_id, counted__gt=0).order_by("-counted").values_list("counted")[:1]
+
+
+@prepared
+def _time_of_counted(room_id: int, number: int) -> QuerySet[Message, tuple[datetime]]:
+    return Message.objects.filter(room_id=room_id, counted=number).values_list("created_at")
 
 
 def _close(exchange: Exchange, ending: Exchange.Ending) -> None:

@@ -12,6 +12,7 @@ from rooms import changes, clock, inboxes, limits, pauses
 from rooms.database import in_database, write
 from rooms.inboxes import Mail, Wanted
 from rooms.models import Agent, Delivery, Message
+from rooms.prepared import prepared, store, update
 from rooms.refused import Refused
 
 
@@ -52,7 +53,7 @@ class Wait:
             due = inboxes.unread(self.agent, self.wanted)
             at_once = not self.timeout or (self._is_news(due) if self.news_only else bool(due))
             until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
-            Agent.objects.filter(pk=self.agent.pk).update(wait_ticket=self.ticket, listening_until=until)
+            update(Agent, [self.agent.pk], wait_ticket=self.ticket, listening_until=until)
             if self.agent.is_listening:
                 changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.
             if at_once:
@@ -67,7 +68,7 @@ class Wait:
             if last or self._is_news(due):
                 if self._stop_listening():
                     return self._take(due)
-            elif self._own_row().exists():
+            elif _holding(self.agent.pk, self.ticket):
                 return None
         return Mail(notes=["This wait is over: a newer one took its place, or you left the room."], interrupted=True)
 
@@ -81,17 +82,22 @@ class Wait:
         mail = inboxes.hand_over(self.agent, due, budget=limits.MAIL_BYTES, await_receipt=self.await_receipt)
         if self.agent.missed_some:
             mail.notes.append("Other messages came before you joined: `history` shows them.")
-            Agent.objects.filter(pk=self.agent.pk).update(missed_some=False)
+            store(self.agent, missed_some=False)
         return mail
-
-    def _own_row(self) -> QuerySet[Agent]:
-        return Agent.objects.filter(pk=self.agent.pk, wait_ticket=self.ticket)
 
     def _stop_listening(self) -> bool:
         """False if this wait had already lost its place."""
         with write():
+            if not _holding(self.agent.pk, self.ticket):
+                return False
+            store(self.agent, listening_until=None, seen_at=clock.now())
             changes.announce(changes.of_room(self.agent.room_id))
-            return bool(self._own_row().update(listening_until=None, seen_at=clock.now()))
+        return True
+
+
+@prepared
+def _holding(agent_id: int, ticket: str) -> QuerySet[Agent, tuple[int]]:
+    return Agent.objects.filter(pk=agent_id, wait_ticket=ticket).values_list("pk")
 
 
 async def taking(take: Callable[[], Mail | None]) -> Mail | None:

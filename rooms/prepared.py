@@ -1,0 +1,79 @@
+"""Queries of the hot paths, turned into SQL once. The ORM takes five times as long to build one as to run it."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import ModelIterable, get_related_populators
+
+Row = TypeVar("Row")
+
+
+class _Argument(Expression):
+    """Stands in the query for one argument of the function that builds it."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__(output_field=Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", (self,)
+
+
+def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
+    """Make a function that returns a queryset return its rows, reusing the SQL of its first call.
+
+    The arguments must be ids or strings, used only as values in filters. The rows are models, with their
+    `select_related`, or the tuples of a `values_list`.
+    """
+
+    @cache
+    def compiled(count: int) -> tuple[str, tuple[Any, ...], Callable[[list[Any]], list[Row]]]:
+        queryset = build(*map(_Argument, range(count)))
+        compiler = queryset.query.get_compiler(connection=connection)  # A proxy, so that any thread may use it.
+        sql, parameters = compiler.as_sql()
+        return sql, tuple(parameters), _reader(queryset, compiler)
+
+    @wraps(build)
+    def run(*arguments: int | str) -> list[Row]:
+        sql, parameters, read = compiled(len(arguments))
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [arguments[p.position] if isinstance(p, _Argument) else p for p in parameters])
+            return read(cursor.fetchall())
+
+    return run
+
+
+def _reader(queryset: QuerySet[Any, Any], compiler: Any) -> Callable[[list[Any]], list[Any]]:
+    converters = compiler.get_converters([column for column, *_ in compiler.select])
+    if queryset._iterable_class is not ModelIterable:
+        return lambda rows: list(map(tuple, compiler.apply_converters(rows, converters)))
+    fields = [compiler.select[index][0].target.attname for index in compiler.klass_info["select_fields"]]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def instance(row: list[Any]) -> Any:
+        found = queryset.model.from_db(DEFAULT_DB_ALIAS, fields, row[: len(fields)])
+        for populator in related:
+            populator.populate(row, found)
+        return found
+
+    return lambda rows: list(map(instance, compiler.apply_converters(rows, converters)))
+
+
+def store(row: Model, **values: object) -> None:
+    """Set these fields and save just them: `save(update_fields=...)` at a fifth of its cost."""
+    for name, value in values.items():
+        setattr(row, name, value)
+    update(type(row), [row.pk], **values)
+
+
+def update(model: type[Model], ids: list[int], **values: object) -> None:
+    """`filter(pk__in=ids).update(...)`, for plain values."""
+    fields: list[Any] = [model._meta.get_field(name) for name in values]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    stored = [field.get_db_prep_save(value, connection) for field, value in zip(fields, values.values(), strict=True)]
+    with connection.cursor() as cursor:
+        where = ", ".join(["%s"] * len(ids))
+        cursor.execute(f'UPDATE "{model._meta.db_table}" SET {assignments} WHERE id IN ({where})', [*stored, *ids])
