@@ -51,7 +51,7 @@ def refuse_if_paused(agent: Agent) -> None:
         raise Refused(explanation(pause) if agent.is_member else newcomer)
 
 
-def can_be_stopped(agent: Agent) -> bool:
+def can_stop(agent: Agent) -> bool:
     """Without hooks, only its calls to Meat Proxy are refused, and it can go on editing."""
     return bool(agent.chat and agent.chat.hooked_at)
 
@@ -67,14 +67,14 @@ def pause(target: Agent | Room | None, reason: str = "") -> Pause:
             agent=agent, room=room, defaults={"reason": reason} if reason else {}
         )
         if is_new:
-            _announce(made, _stopped_by(made), f"The human paused {made}{f': {reason}' if reason else '.'}")
+            _announce(made, stopped_by(made), f"The human paused {made}{f': {reason}' if reason else '.'}")
     return made
 
 
 def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
     """Lift one pause, and wake those whom no other still stops. Returns them."""
     with write():
-        stopped = _stopped_by(pause)
+        stopped = stopped_by(pause)
         if not Pause.objects.filter(pk=pause.pk).delete()[0]:
             return []
         _announce(pause, stopped, f"The human resumed {pause}.")
@@ -89,7 +89,7 @@ def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
     return freed
 
 
-def _stopped_by(pause: Pause) -> list[Agent]:
+def stopped_by(pause: Pause) -> list[Agent]:
     """Not those who had already fallen silent, whom a resume should leave in peace."""
     members = Agent.objects.select_related("room", "chat").filter(left_at=None).exclude(joined_at=None)
     if pause.agent_id:

@@ -1,0 +1,14 @@
+"""What an agent is waiting to claim, which is why it seems to be doing nothing."""
+
+from claims import leases, paths
+from meatproxy_site.board.extensions import Context, agent_slot
+from rooms import lines
+from rooms.models import Agent
+
+
+@agent_slot("detail", "board/claim_line.html")
+def waiting_for(agents: list[Agent]) -> dict[int, Context]:
+    return {
+        turn.agent_id: {"wanted": lines.listed((paths.shown(p.path, p.checkout) for p in turn.wanted), 3)}
+        for turn in leases.waiting()
+    }

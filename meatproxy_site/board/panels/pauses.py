@@ -1,0 +1,62 @@
+"""Pause and Resume."""
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from meatproxy_site.board import person
+from meatproxy_site.board.extensions import Context, action, agent_slot, slot
+from meatproxy_site.board.view import View
+from rooms import lines, pauses
+from rooms.models import Agent, Pause, Room
+
+
+@slot("header", "board/pause_room.html", order=20)
+def room_button(view: View) -> Context | None:
+    stopped = any(not pause.agent and pause.room in (None, view.room) for pause in Pause.objects.all())
+    return {"most": pauses.REASON_LENGTH} if view.rooms and not stopped else None
+
+
+@slot("banner", "board/paused.html", order=10)
+def banners(view: View) -> Context | None:
+    standing = Pause.objects.select_related("room", "agent__room").order_by("pk")
+    in_view = [each for each in standing if not view.room or _room_of(each) in (None, view.room)]
+    rows = [(each, [agent.name for agent in pauses.stopped_by(each) if not pauses.can_stop(agent)]) for each in in_view]
+    return {"rows": rows} if rows else None
+
+
+@agent_slot("action", "board/pause_agent.html")
+def agent_buttons(agents: list[Agent]) -> dict[int, Context]:
+    paused = pauses.among(agents)
+    return {
+        agent.pk: {"paused": agent in paused, "hookless": not pauses.can_stop(agent), "most": pauses.REASON_LENGTH}
+        for agent in agents
+        if agent.is_member
+    }
+
+
+def _room_of(pause: Pause) -> Room | None:
+    return pause.agent.room if pause.agent else pause.room
+
+
+@action("pause")
+def pause_everything(request: HttpRequest) -> None:
+    pauses.pause(None, request.POST.get("reason", ""))
+
+
+@action("rooms/<int:room_id>/pause")
+def pause_room(request: HttpRequest, room_id: int) -> None:
+    pauses.pause(get_object_or_404(Room, pk=room_id), request.POST.get("reason", ""))
+
+
+@action("agents/<int:agent_id>/pause")
+def pause_agent(request: HttpRequest, agent_id: int) -> None:
+    pauses.pause(get_object_or_404(Agent, pk=agent_id), request.POST.get("reason", ""))
+
+
+@action("pauses/<int:pause_id>/resume")
+def resume(request: HttpRequest, pause_id: int) -> str:
+    pause = get_object_or_404(Pause, pk=pause_id)
+    freed = pauses.resume(pause, person.name_of(request), request.POST.get("text", ""))
+    if still := [agent.name for agent in pauses.stopped_by(pause) if agent not in freed]:
+        return f"Another pause still stops {lines.listed(still)}."
+    return ""

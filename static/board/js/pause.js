@@ -1,0 +1,4 @@
+// Pausing is one click and Enter.
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches(".pause[open]")) target.querySelector("input").focus();
+}, true);
