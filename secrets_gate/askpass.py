@@ -28,7 +28,7 @@ def main() -> int:
             raise Refused(f"no password was given ({': '.join(filter(None, [answer.status, answer.reason]))}).")
         if "\n" in answer.value:
             raise Refused("the password had several lines, so it was not used.")
-    except Refused as refusal:
+    except (Refused, OSError) as refusal:
         print(f"meatproxy-askpass: {refusal}", file=sys.stderr)
         return 1
     sys.stdout.buffer.write(f"{answer.value}\n".encode())

@@ -21,7 +21,7 @@ INDENT = " " * 10
 LABELS = {"secret": "SECRET", "text": "SHARED", "confirm": "CONFIRM"}
 PROMISES = {
     "secret": "what you enter is used for this command, and hidden from the agent.",
-    "text": "what you leave here is sent to the agent. Put no secret in it.",
+    "text": "what you leave here is sent to the agent. No secrets.",
     "confirm": "nothing happens unless you allow it.",
 }
 

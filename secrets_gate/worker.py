@@ -36,16 +36,13 @@ def report(route: str, patience: float = REPORT_S, **arguments: object) -> None:
         time.sleep(RETRY_S)
 
 
-def is_child_of_server() -> bool:
-    return bool(client.call("server")["pid"] == os.getppid())
-
-
 def serve(*, by_hand: bool) -> None:
     unwind_on_signals()
     server = os.getppid()
     if by_hand:
         if obstacles := windows.obstacles(os.environ):
             raise Refused(f"no window can open here ({obstacles}). Run it inside tmux or a graphical session.")
+        client.call("server")  # Says so at once if it is down. Later, we wait for it to come back.
         print("Windows will open here. Ctrl+C stops it.", flush=True)
     attendants: list[threading.Thread] = []
     while by_hand or os.getppid() == server:

@@ -22,7 +22,7 @@ async def run() -> None:
                 if time.monotonic() - waiting_since[first.pk] > WORKER_START_S:
                     await in_database(dispatch.give_up_on_worker)
                 elif not hand_run.is_present():
-                    workers.ensure_running("runwindows")
+                    workers.ensure_running("runwindows", "--on-demand")
                     changes.publish([dispatch.NUDGE])
             if not (busy := await in_database(dispatch.sweep)):
                 await in_database(requests.forget_old_results)

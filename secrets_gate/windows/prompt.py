@@ -72,7 +72,7 @@ def edit(question: Question, editor: list[str], folder: Path, relay: socket.sock
     file = folder / "text" / ("secret" if question.kind == "secret" else question.file_name)
     file.parent.mkdir(mode=0o700)
     file.touch(mode=0o600)
-    file.write_text(form.write(question), encoding="utf-8", errors="replace")
+    file.write_text(form.answer_first(question), encoding="utf-8", errors="replace")
     tty.setcbreak(sys.stdin)
     _draw(f"{question.title}\r\n")
     Keyboard(relay).discard_until_quiet(QUIET_S)
@@ -85,7 +85,7 @@ def edit(question: Question, editor: list[str], folder: Path, relay: socket.sock
     finally:
         process.kill()  # Given the chance, an editor saves a rescue copy.
         process.wait()
-    return None if process.returncode else form.read(question, file.read_text(encoding="utf-8-sig"))
+    return None if process.returncode else form.read_answer_first(question, file.read_text(encoding="utf-8-sig"))
 
 
 def _styled(line: str, question: Question) -> str:

@@ -52,7 +52,7 @@ class Dialog:
     def _field(self, frame: ttk.Frame, request: dict[str, Any]) -> ScrolledText | ttk.Entry:
         if request["kind"] == "text":
             draft = ScrolledText(frame, width=WIDTH + 1, height=14, wrap="word", undo=True, padx=8, pady=8)
-            draft.insert("1.0", request["draft"])
+            draft.insert("1.0", request["draft"].rstrip("\n"))
             draft.bind("<Control-Return>", self.submit)
             draft.pack(fill="both", expand=True, pady=(12, 0))
             return draft

@@ -27,11 +27,11 @@ def show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> 
         argv += ["--entry", f"--text={_label(question)}", *(["--hide-text"] if question.kind == "secret" else [])]
     # In any other locale it rejects text that is not ASCII.
     environ = {**environ, "LC_ALL": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"}
-    dialog = converse(argv, form.write(question) if question.kind == "text" else "", environ, lifetime)
+    dialog = converse(argv, form.request_first(question) if question.kind == "text" else "", environ, lifetime)
     code = dialog.process.returncode
     if code == 0:  # On any other exit it may have printed a half-typed value.
         typed = dialog.stdout.data().decode(errors="replace")
-        return form.read(question, typed) if question.kind == "text" else typed
+        return form.read_request_first(question, typed) if question.kind == "text" else typed
     if b"open display" in dialog.stderr.data():
         raise CannotOpen("zenity was not let onto the display")
     if code == CANCELLED:

@@ -18,11 +18,12 @@ from tests.isolation import need
 class Tmux:
     """A tmux server with one attached client. Its pane, where an agent would be, records every key that reaches it."""
 
-    def __init__(self, folder, rows=45, columns=130):
+    def __init__(self, folder, rows=45, columns=130, running=None):
         need("tmux")
-        self.socket = str(folder / "tmux")
+        self.socket = running or str(folder / "tmux")
         self.fell_through = folder / "fell-through"
-        self.run("-f", "/dev/null", "new-session", "-d", f"stty raw; cat > {self.fell_through}")
+        if not running:
+            self.run("-f", "/dev/null", "new-session", "-d", f"stty raw; cat > {self.fell_through}")
         self.env = {"TMUX": f"{self.socket},0,0"}
         self.screen = pyte.Screen(columns, rows)
         self.screen.report_device_status = lambda *modes, **private: None

@@ -43,7 +43,13 @@ def test_vim_in_a_popup_shows_the_request_and_what_is_saved_above_the_marker_is_
 
 @pytest.mark.parametrize(
     ("editor", "keys", "code"),
-    [("vim", "x:w\r:cq\r", 1), ("vim", "dd:wq\r", 1), ("nano", "\x0b\x0f\r\x18", 1), ("nano", "\x18", 0)],
+    [
+        ("vim", "x:w\r:cq\r", 1),
+        ("vim", "dd:wq\r", 1),
+        ("nano", "\x0b\x0f\r\x18", 1),
+        ("vim", "jdd:wq\r", 0),
+        ("nano", "\x18", 0),
+    ],
 )
 def test_an_error_exit_or_an_emptied_text_refuses_and_a_plain_quit_sends(launch, tmux, draft, editor, keys, code):
     edit = launch("meatproxy-edit", draft, EDITOR=need(editor), **tmux.env)
@@ -95,10 +101,9 @@ def test_a_draft_is_edited_in_a_text_window(launch, display, draft, backend):
     draft.write_text("Dear Zoë,\n")
     edit = launch("meatproxy-edit", draft, MEATPROXY_BACKENDS=backend, LANG="C", **display.env)
     window = display.focus()
-    display.press("ctrl+Home")
-    display.type("Hi. ")
+    display.type(" hi")
     display.click_last_button(window)
-    assert (edit.wait(), draft.read_text()) == (0, "Hi. Dear Zoë,\n")
+    assert (edit.wait(), draft.read_text()) == (0, "Dear Zoë, hi\n")
 
 
 @pytest.mark.parametrize("backend", ["zenity", "terminal", "tk"])

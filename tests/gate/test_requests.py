@@ -70,6 +70,23 @@ def test_a_dropped_connection_keeps_the_window_for_the_retry(site, human, ember)
     assert_echoed(retry.result(), "hunter2")
 
 
+def test_two_identical_calls_share_one_window_and_both_get_the_output(claude, human, ember):
+    calls = [with_secret(claude, COUNT_RUNS) for _ in range(2)]
+    window = human.window()
+    assert human.stays_empty()
+    window.answer("hunter2")
+    assert [call.result()["stdout"] for call in calls] == ["done\n", "done\n"]
+    assert (ember / "runs").read_text() == "run\n"
+
+
+def test_a_cancelled_call_closes_its_window(claude, human):
+    with_secret(claude)
+    window = human.window()
+    claude.cancel(claude.last_request_id)
+    window.wait_until_closed()
+    assert SecretRequest.objects.get().status == "withdrawn"
+
+
 def test_drafts_queue_and_each_is_collected_by_its_id(claude, codex, human):
     first = Call(claude, "ask_user_async", purpose="PR text", draft="Adds a limiter.").result()
     second = Call(codex, "ask_user", purpose="hosts")
@@ -159,6 +176,16 @@ def test_a_result_that_nobody_collects_is_dropped_after_a_day(site, claude, huma
     site.advance(hours=25)
     wait_until(lambda: not SecretRequest.objects.get().output, "the answer to be dropped")
     assert read_reply(claude, reply_id)["detail"] == "Its output is no longer kept."
+
+
+def test_an_ssh_manager_list_in_toml_is_read(site, human, home):
+    (home / "hosts.toml").write_text('[ssh_servers.web]\nhost = "127.0.0.1"\nuser = "deploy"\nport = 2222\n')
+    site.configure(ssh_manager_file="~/hosts.toml")
+    call = Call(site.agent("plain"), "run_with_sudo", argv=["id"], server="web")
+    window = human.window()
+    assert "web (127.0.0.1, port 2222), over ssh\nLogin:    deploy" in window.text
+    window.cancel()
+    assert call.result()["status"] == "cancelled"
 
 
 def test_bad_calls_are_refused_at_once_and_open_no_window(site, claude, human):

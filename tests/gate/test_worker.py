@@ -19,7 +19,7 @@ def running_command(folder):
 
 
 def process_of(part):
-    worker = psutil.Process(workers.ensure_running("runwindows").pid)
+    worker = psutil.Process(workers.ensure_running("runwindows", "--on-demand").pid)
     return worker if part == "worker" else worker.children()[-1]
 
 
@@ -83,7 +83,7 @@ def test_a_killed_server_closes_the_window_but_an_approved_command_reports_to_th
 
 def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, claude, desk, launch):
     env = {"MEATPROXY_HOME": str(site.home)}
-    by_hand = ["timeout", "120", *MEAT_PROXY, "runwindows"]  # Not our own child: this process is the server.
+    by_hand = [*MEAT_PROXY, "runwindows"]
     assert "no window can open here" in launch(*by_hand, **env).communicate()[1]
     in_a_chat = launch(*by_hand, CODEX_THREAD_ID="1", CODEX_SESSION_ID="1", **env, **desk.env)
     assert "agent's shell" in in_a_chat.communicate()[1]

@@ -3,7 +3,7 @@
 The server starts a worker by itself when it needs one. Run one by hand to choose where the windows appear.
 """
 
-from argparse import Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from meatproxy_site.cli import human
 from secrets_gate import worker
@@ -11,8 +11,11 @@ from secrets_gate import worker
 EXAMPLE = "meat-proxy runwindows"
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--on-demand", action="store_true", help=SUPPRESS)  # How the server starts its own.
+
+
 def run(options: Namespace) -> None:
-    started_by_server = worker.is_child_of_server()
-    if not started_by_server:
+    if not options.on_demand:
         human.refuse_in_an_agents_shell("runwindows")
-    worker.serve(by_hand=not started_by_server)
+    worker.serve(by_hand=not options.on_demand)
