@@ -95,3 +95,10 @@ def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, 
     assert_echoed(call.result(), "hunter2")
     worker.terminate()
     wait_until(lambda: not supervision.hand_run.is_present(), "the worker to leave")
+
+
+def test_nothing_that_draws_a_window_or_holds_a_value_imports_django(launch):
+    modules = ["job", "askpass", "edit", "commit_review", "windows.prompt", "windows.tmux", "windows.tk_dialog"]
+    imports = ", ".join(["meatproxy_site.cli.verbs.runwindows", *(f"secrets_gate.{name}" for name in modules)])
+    check = launch(sys.executable, "-Ic", f"import sys, {imports}; print('django' in sys.modules)")
+    assert check.communicate() == ("False\n", "")

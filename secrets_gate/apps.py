@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class SecretsGateConfig(AppConfig):
+    name = "secrets_gate"
+    verbose_name = "Secret gate"
