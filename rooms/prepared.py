@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, get_related_populators
+from django.db.models.query import ModelIterable
 
 Row = TypeVar("Row")
 
@@ -25,8 +25,8 @@ class _Argument(Expression):
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
     """Make a function that returns a queryset return its rows, reusing the SQL of its first call.
 
-    The arguments must be ids or strings, used only as values in filters. The rows are models, with their
-    `select_related`, or the tuples of a `values_list`.
+    The arguments must be ids or strings, used only as values in filters. The rows are models, with any
+    foreign keys in `select_related`, or the tuples of a `values_list`.
     """
 
     @cache
@@ -50,16 +50,23 @@ def _reader(queryset: QuerySet[Any, Any], compiler: Any) -> Callable[[list[Any]]
     converters = compiler.get_converters([column for column, *_ in compiler.select])
     if queryset._iterable_class is not ModelIterable:
         return lambda rows: list(map(tuple, compiler.apply_converters(rows, converters)))
-    fields = [compiler.select[index][0].target.attname for index in compiler.klass_info["select_fields"]]
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    instance = _builder(compiler.klass_info, compiler.select)
+    return lambda rows: list(map(instance, compiler.apply_converters(rows, converters)))
+
+
+def _builder(table: dict[str, Any], columns: list[Any]) -> Callable[[list[Any]], Any]:
+    """Makes one table's share of a row into a model, with the models that it points to."""
+    model, places = table["model"], table["select_fields"]
+    names = [columns[place][0].target.attname for place in places]
+    related = [(other["field"], _builder(other, columns)) for other in table.get("related_klass_infos", ())]
 
     def instance(row: list[Any]) -> Any:
-        found = queryset.model.from_db(DEFAULT_DB_ALIAS, fields, row[: len(fields)])
-        for populator in related:
-            populator.populate(row, found)
+        found = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
+        for field, build in related:
+            field.set_cached_value(found, None if getattr(found, field.attname) is None else build(row))
         return found
 
-    return lambda rows: list(map(instance, compiler.apply_converters(rows, converters)))
+    return instance
 
 
 def store(row: Model, **values: object) -> None:

@@ -1,9 +1,9 @@
 """Runs a hook through its steps. Whatever waits on a person or a message is a parker, which the hook calls back."""
 
-from bisect import insort
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from enum import IntEnum
+from operator import itemgetter
 from typing import TypeVar
 
 from bridge.hooks import heartbeat
@@ -36,7 +36,8 @@ def step(stage: Stage, *events: str, handler: str = "") -> Callable[[AnyStep], A
 
     def register(function: AnyStep) -> AnyStep:
         for event in events:
-            insort(_steps[handler, event], (stage, function), key=lambda entry: entry[0])
+            _steps[handler, event].append((stage, function))
+            _steps[handler, event].sort(key=itemgetter(0))
         return function
 
     return register
