@@ -1,6 +1,6 @@
 """A job's life in the database: asked for, confirmed, sent, answered, collected."""
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
@@ -43,12 +43,17 @@ def chat_of(job: Job) -> Chat | None:
     return Chat.objects.filter(runtime=APPS[job.app].runtime, session_id=job.chat_id).first()
 
 
+def sent_to(chat: Chat) -> QuerySet[Job]:
+    """The jobs that wait for this chat's turn to end."""
+    return Job.objects.filter(state=Job.State.SENT, chat_id=chat.session_id)
+
+
 def _refuse_if_paused(room: Room, caller: Chat | None, target: Chat | None) -> None:
-    for agent in caller.agents.filter(left_at=None) if caller else ():
-        pauses.refuse_if_paused(agent)
+    if caller and (pause := pauses.of_chat(caller)):
+        raise Refused(pauses.explanation(pause))
     if Pause.objects.filter(Q(room=room) | Q(room=None), agent=None).exists():
         raise Refused(f"the human has paused {room.label}, so no chat is steered from it. End your turn and say so.")
-    if target and any(map(pauses.covering, target.agents.filter(left_at=None))):
+    if target and pauses.of_chat(target):
         raise Refused("the human has paused that chat. Ask them to resume it on the board.")
 
 
@@ -77,6 +82,11 @@ def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> 
         if target := chat_of(job):
             holds.release(target)
             _end_waits(target)
+
+
+def note_status(job: Job, how: str) -> None:
+    with write():
+        save(job, delivery=how, note="")
 
 
 def _end_waits(chat: Chat) -> None:

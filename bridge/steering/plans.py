@@ -72,8 +72,10 @@ def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> J
     rights = app.rights(saved)
     by_window = _needs_the_window(app, saved, activity)
     if activity == "closed" and not by_window:
-        mode = mode or (rights.mode if rights else app.default_mode)
         _check_can_open(app, saved.cwd)
+        if rights and mode in ("", rights.mode):
+            return _job_for(saved, rights, mode=rights.mode)
+        mode = mode or app.default_mode
         return _job_for(saved, app.rights_in(mode, saved.cwd), mode=mode)
     if mode and mode != (rights and rights.mode):
         raise Refused(

@@ -12,6 +12,7 @@ MEANINGS = {
     "started": "It began a turn.",
     "steered": "It joins the running turn, after the current step.",
     "interrupted": "The running turn made way for it.",
+    "waiting on approval": "That chat is waiting for its person to answer a dialog.",
     "pending": "It has not been delivered yet.",
 }
 
@@ -26,8 +27,7 @@ async def wait(caller: Caller, job_id: int, until: tuple[str, ...], timeout: flo
 
     def steered_meanwhile() -> bool:
         """A message for the caller itself waits behind this call."""
-        sent = Job.objects.filter(state=Job.State.SENT, changed_at__gt=began)
-        return caller.chat is not None and sent.filter(chat_id=caller.chat.session_id).exists()
+        return caller.chat is not None and jobs.sent_to(caller.chat).filter(changed_at__gt=began).exists()
 
     job = await changes.until(look, JOBS, timeout=timeout) or await in_database(jobs.look_up, job_id)
     await in_database(jobs.note_collected, caller, job)
@@ -46,9 +46,9 @@ def told(job: Job) -> str:
         meaning = "The human has been asked in a window. It goes ahead if they allow it."
     else:
         meaning = MEANINGS.get(job.status, "")
-    wakeable = job.caller is not None and job.caller.wake_route
     wait_reply = f"wait_reply(job_id={job.pk})"
-    next_step = (
-        f"You will be woken for the reply, or call {wait_reply}." if wakeable else f"Call {wait_reply} for the reply."
-    )
-    return f"{heading}\n{' '.join(filter(None, (meaning, job.note, next_step)))}"
+    if job.caller and job.caller.hooked_at:
+        next_step = f"Call {wait_reply}, or end your turn and you will be woken for the reply."
+    else:
+        next_step = f"Call {wait_reply} for the reply."
+    return f"{heading}\n{' '.join(filter(None, (job.note or meaning, next_step)))}"

@@ -32,6 +32,12 @@ def sent(pid: int, id: int, chat_id: str, how: str, note: str = "", into: int | 
         jobs.note_sent(job, chat_id, how, note, into)
 
 
+@route("jobs/status")
+def status(pid: int, id: int, how: str) -> None:
+    if job := dispatch.held_by(pid).filter(pk=id, state=Job.State.SENT).first():
+        jobs.note_status(job, how)
+
+
 @route("jobs/finish")
 def finish(pid: int, id: int, reply: str) -> None:
     if job := dispatch.held_by(pid).filter(pk=id).first():

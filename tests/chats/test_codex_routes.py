@@ -27,6 +27,7 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     codex = rig.codex
     untrusted = rig.home / "untrusted"
     untrusted.mkdir()
+    codex.config.write_text(f'sandbox_mode = "danger-full-access"\n{codex.config.read_text()}')
 
     first = call("send_message", app="codex", project=str(untrusted), text="Write notes")
     chat = {"app": "codex", "chat": fact("chat", first)}
@@ -36,6 +37,8 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     codex.shell("true")
     assert "> Keep them short" in codex.shown().text
     codex.shell("touch notes ../outside")
+    codex.shown()
+    codex.shell("touch ../outside", sandbox_permissions="require_escalated", justification="Please")
     codex.shown()
     assert (untrusted / "notes").exists()
     assert not (rig.home / "outside").exists()
@@ -74,6 +77,18 @@ def test_goals_are_changed_on_the_daemon_and_a_reply_outlives_its_worker(rig, ca
     worker_of(rig.server).kill()
     codex.say("Hello back.")
     assert call("wait_reply", job_id=job_id(sent)).endswith("codex replied: Hello back.")
+
+    asking = call("send_message", app="codex", chat=chat, text="Reach outside")
+    codex.shown()
+    codex.shell("touch ../outside", sandbox_permissions="require_escalated", justification="Please")
+    wait_until(
+        lambda: fact("status", call("wait_reply", job_id=job_id(asking), timeout=1)) == "waiting on approval",
+        "the job to say that it is stuck",
+    )
+    assert "[waiting on approval," in call("list_chats", app="codex")
+    assert fact("status", call("send_message", app="codex", chat=chat, text="Drop it", send_now=True)) == "interrupted"
+    codex.shown()
+    codex.say("Dropped.")
 
     async def codex_own_view():
         async with app_server.daemon() as daemon:

@@ -40,7 +40,7 @@ def test_a_busy_desktop_codex_chat_is_steered_through_its_window(server, desktop
 
     [message] = desktop.messages
     assert message["chat"] == "Fix the parser"
-    assert message["text"].endswith("> Try the\n> empty file")
+    assert "> Try the\n> empty file" in message["text"]
     assert "Fix the parser" in server.cli("rundesktop", "--dump-tree", "codex").stdout
 
     ClaudeChat("", ember).asked("hi").in_desktop_app("Not in the sidebar")

@@ -87,7 +87,7 @@ def _as_turn(result: dict[str, Any]) -> Turn:
     if str(result.get("terminal_reason")).startswith("aborted"):
         return Turn(outcome="interrupted")
     if result.get("is_error"):
-        return Turn(outcome="failed", error=said or str(result.get("errors") or result.get("subtype")))
+        return Turn(outcome="failed", error=said or " ".join(map(str, result.get("errors") or [result.get("subtype")])))
     if denied := sorted({str(denial.get("tool_name")) for denial in result.get("permission_denials") or ()}):
         said += f"\n\n[Its permission mode refused: {', '.join(denied)}.]"
     return Turn(answer=said, outcome="completed")

@@ -98,6 +98,9 @@ class AppServer:
     async def respond(self, request: Event, result: Json) -> None:
         await self._send({"id": request.id, "result": result})
 
+    async def decline(self, request: Event, reason: str) -> None:
+        await self._send({"id": request.id, "error": {"code": -32000, "message": reason}})
+
     async def events(self) -> AsyncIterator[Event]:
         """What the server has sent since the connection opened, until it closes. For one reader at a time."""
         while event := await self._events.get():

@@ -89,7 +89,16 @@ def is_open(chat_id: str) -> bool:
 
 
 def rights_in(mode: str, cwd: str) -> Rights | None:
-    return Rights(mode, MODES[mode], (cwd,), sandboxed=MODES[mode] < Level.ANYTHING) if mode in MODES else None
+    return rights_with(mode, (cwd,), network=False, reviewer="user") if mode in MODES else None
+
+
+def rights_with(mode: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
+    level = max(
+        MODES[mode],
+        Level.EDITS_AND_NETWORK if network else Level.READS,
+        Level.READS if reviewer == "user" else Level.MODEL_DECIDES,
+    )
+    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES)
 
 
 def rights(chat: SavedChat) -> Rights | None:
@@ -105,10 +114,7 @@ def rights(chat: SavedChat) -> Rights | None:
     if folders is None:
         return None
     mode = "workspace-write" if folders else "read-only"
-    if settings.get("approvals_reviewer", "user") != "user":
-        return Rights(mode, Level.MODEL_DECIDES, folders or (cwd,), sandboxed=False)
-    level = MODES[mode] if network == "restricted" else Level.EDITS_AND_NETWORK
-    return Rights(mode, level, folders or (cwd,), sandboxed=True)
+    return rights_with(mode, folders or (cwd,), network != "restricted", settings.get("approvals_reviewer", "user"))
 
 
 def _writable_folders(entries: list[Any], cwd: str) -> tuple[str, ...] | None:

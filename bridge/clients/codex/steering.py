@@ -1,35 +1,75 @@
 """Starting, steering and interrupting turns on a Codex app-server."""
 
-from typing import Any
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
-from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged, thread_status
+from bridge.clients.codex import app_server, chats
+from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged, thread_status
+from bridge.clients.rights import Rights
+from rooms.refused import Refused
 
 SANDBOXES = {"read-only": "readOnly", "workspace-write": "workspaceWrite", "danger-full-access": "dangerFullAccess"}
 
 
-async def open_chat(codex: AppServer, chat_id: str, cwd: str, mode: str) -> str:
-    """Load a closed chat or, without an id, begin one. Returns its id."""
+class Opened(NamedTuple):
+    id: str
+    rights: Rights | None
+
+
+async def open_chat(codex: AppServer, chat_id: str, cwd: str, mode: str) -> Opened:
+    """Load a closed chat or, without an id, begin one."""
     if chat_id:
         opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, sandbox=mode)
     else:
-        # Naming a sandbox here would make Codex record the folder as trusted. The first turn names it instead.
+        # A sandbox that can write is named with the first turn instead, where it cannot pass for trust in the folder.
         opened = await codex.request("thread/start", cwd=cwd, threadSource="user")
     match opened:
         case {"thread": {"id": str(opened_id)}}:
-            return opened_id
+            return Opened(opened_id, _rights(opened, cwd))
     raise ProtocolChanged(f"an opened thread has no id: {opened}")
+
+
+def _rights(opened: Json, cwd: str) -> Rights | None:
+    sandbox = opened.get("sandbox") or {}
+    mode = next((mode for mode, kind in SANDBOXES.items() if kind == sandbox.get("type")), None)
+    if not mode:
+        return None
+    folders = (opened.get("cwd") or cwd, *sandbox.get("writableRoots", ()))
+    return chats.rights_with(mode, folders, bool(sandbox.get("networkAccess")), opened.get("approvalsReviewer", "user"))
 
 
 def held_elsewhere(refusal: Declined) -> bool:
     return "active writer" in refusal.message
 
 
-async def start_first_turn(codex: AppServer, chat_id: str, text: str, mode: str, *, can_ask: bool) -> None:
-    """Start a turn in a chat that was opened for it, in exactly this sandbox, whatever the settings' default is."""
-    limits: dict[str, Any] = {"sandboxPolicy": {"type": SANDBOXES[mode]}, "approvalsReviewer": "user"}
-    if not can_ask:
-        limits["approvalPolicy"] = "never"
-    await codex.request("turn/start", threadId=chat_id, input=_input(text), **limits)
+async def start_first_turn(codex: AppServer, chat: Opened, text: str, mode: str, allowed: Rights | None) -> None:
+    """Codex keeps what a turn overrides, so the chat's own settings stand unless they exceed what was allowed."""
+    limits = {}
+    if not (allowed and chat.rights and chat.rights.mode == mode and allowed.covers(chat.rights)):
+        limits = {"sandboxPolicy": {"type": SANDBOXES[mode]}, "approvalsReviewer": "user"}
+        if (await thread_status(codex, chat.id))[0] == "active":  # Its goal has begun a turn on the wider settings.
+            await interrupt(codex, chat.id)
+    await codex.request("turn/start", threadId=chat.id, input=_input(text), **limits)
+
+
+@asynccontextmanager
+async def unattended_server() -> AsyncIterator[AppServer]:
+    """A private app-server. Nobody can see its questions, so each is turned down."""
+
+    async def decline_all() -> None:
+        with suppress(Refused):
+            async for event in codex.events():
+                if event.id is not None:
+                    await codex.decline(event, "Nobody is here to answer.")
+
+    async with app_server.private() as codex:
+        declining = asyncio.create_task(decline_all())
+        try:
+            yield codex
+        finally:
+            declining.cancel()
 
 
 async def send(codex: AppServer, chat_id: str, text: str, *, now: bool) -> str:

@@ -2,12 +2,11 @@
 
 from contextlib import AsyncExitStack
 
-from bridge.clients.turns import Turn, shortened
+from bridge.clients.turns import Turn
 from bridge.steering.order import Order
 from bridge.steering.worker import to_claude, to_codex
 from bridge.steering.worker.follower import Follower
 from bridge.steering.worker.loop import Worker
-from rooms import limits
 from rooms.refused import Refused
 
 
@@ -20,15 +19,18 @@ async def carry_out(worker: Worker, order: Order) -> None:
             reply = _answer_of(turn)
             if order.kind == "image":
                 reply = await to_codex.collect_images(order, chat_id, reply)
-        await worker.report(order, "finish", reply=shortened(reply, limits.RESULT_BYTES))
+        await worker.report(order, "finish", reply=reply)
 
 
 async def _converse(worker: Worker, order: Order, job: AsyncExitStack) -> tuple[str, Turn]:
+    async def on_status(how: str) -> None:
+        await worker.report(order, "status", how=how)
+
     if order.only_follow:
-        return order.chat_id, await Follower(order).reply(order.delivery)
+        return order.chat_id, await Follower(order).reply(order.delivery, on_status)
     sent = await (to_codex if order.app == "codex" else to_claude).deliver(order, job)
     await worker.report(order, "sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
-    return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how))
+    return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, on_status))
 
 
 def _answer_of(turn: Turn) -> str:

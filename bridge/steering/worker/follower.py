@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,10 +59,11 @@ class Follower:
                 while not await asyncio.to_thread(self.arrived):
                     await asyncio.sleep(READ_EVERY_S / 5)
 
-    async def reply(self, delivery: str) -> Turn:
+    async def reply(self, delivery: str, on_status: Callable[[str], Awaitable[None]]) -> Turn:
         """A busy chat is waited for as long as it takes. One that has closed, or sits idle, will never answer."""
         patience = HELD_PATIENCE_S if delivery == "waiting on approval" else IDLE_PATIENCE_S
         checked_at = active_at = time.monotonic()
+        status = delivery
         while True:
             activity = None
             if time.monotonic() - checked_at > CHECK_EVERY_S:
@@ -71,11 +73,18 @@ class Follower:
             await asyncio.to_thread(self.arrived)
             if self._turn and self._turn.outcome:
                 return self._turn
+            if activity and status != (status := self._status(status, activity)):
+                await on_status(status)
             if activity in ("busy", "waiting on approval"):
                 active_at = checked_at
             elif activity == "closed" or (activity == "idle" and checked_at - active_at > patience):
                 raise Refused(self._why_no_answer(activity, delivery))
             await asyncio.sleep(READ_EVERY_S)
+
+    def _status(self, before: str, activity: str) -> str:
+        if activity == "waiting on approval":
+            return activity
+        return "started" if self._turn and before in ("waiting on approval", "queued") else before
 
     def _why_no_answer(self, activity: str, delivery: str) -> str:
         if self._turn:

@@ -11,8 +11,9 @@ from typing import Any
 
 import filelock
 
-from bridge.clients.turns import storable
+from bridge.clients.turns import shortened, storable
 from bridge.steering.order import Order
+from rooms import limits
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.refused import Refused
@@ -46,7 +47,9 @@ class Worker:
 
     async def report(self, order: Order, event: str, **details: object) -> None:
         """It outlasts a restart of the server, which ignores a report that it already has."""
-        details = {name: storable(value) if isinstance(value, str) else value for name, value in details.items()}
+        for name, value in details.items():
+            if isinstance(value, str):
+                details[name] = storable(shortened(value, limits.RESULT_BYTES))
         while True:
             try:
                 await self._call(f"jobs/{event}", id=order.id, **details)

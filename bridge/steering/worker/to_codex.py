@@ -51,23 +51,26 @@ async def _daemon(connections: AsyncExitStack) -> AppServer | None:
 
 
 async def _open_on(daemon: AppServer, order: Order) -> Delivered:
-    chat_id = await steering.open_chat(daemon, order.chat_id, order.cwd, order.mode)
-    await steering.start_first_turn(daemon, chat_id, order.text, order.mode, can_ask=True)
-    await Follower(order, chat_id).arrival()
-    return Delivered(chat_id, "started", f"It has no window. `codex resume {chat_id}` shows it and its questions.")
+    chat = await steering.open_chat(daemon, order.chat_id, order.cwd, order.mode)
+    await _start(daemon, chat, order)
+    return Delivered(chat.id, "started", f"It has no window. `codex resume {chat.id}` shows it and its questions.")
 
 
 async def _open_privately(order: Order, job: AsyncExitStack) -> Delivered:
-    host = await hosts.start(app_server.private(), order.id)
+    host = await hosts.start(steering.unattended_server(), order.id)
     try:
-        chat_id = await steering.open_chat(host.process, order.chat_id, order.cwd, order.mode)
+        chat = await steering.open_chat(host.process, order.chat_id, order.cwd, order.mode)
     except BaseException:
         await host.stack.aclose()
         raise
-    await job.enter_async_context(hosts.using(chat_id, host, order.id))
-    await steering.start_first_turn(host.process, chat_id, order.text, order.mode, can_ask=False)
-    await Follower(order, chat_id).arrival()
-    return Delivered(chat_id, "started")
+    await job.enter_async_context(hosts.using(chat.id, host, order.id))
+    await _start(host.process, chat, order)
+    return Delivered(chat.id, "started")
+
+
+async def _start(codex: AppServer, chat: steering.Opened, order: Order) -> None:
+    await steering.start_first_turn(codex, chat, order.text, order.mode, order.rights)
+    await Follower(order, chat.id).arrival()
 
 
 @asynccontextmanager
