@@ -6,13 +6,15 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from django.db.models import QuerySet
+
 from claims import denials, leases, memory, paths, uncommitted
 from claims.calls import ToolCall
 from claims.models import Claim
 from claims.paths import Place
 from claims.shell.effects import Sweep
 from rooms import agents, limits, lines
-from rooms.database import write
+from rooms.prepared import prepared
 
 _warned: memory.Recent[tuple[int, int]] = memory.Recent()
 
@@ -37,7 +39,7 @@ class Claimed:
 
     @classmethod
     def around(cls, call: ToolCall) -> "Claimed | None":
-        rows = Claim.objects.values_list("agent__chat", *Place._fields)
+        rows = _places_by_chat()
         own = [Place(*fields) for chat_id, *fields in rows if chat_id == call.chat.pk]
         others = [Place(*fields) for chat_id, *fields in rows if chat_id != call.chat.pk]
         return cls(own, others) if rows else None
@@ -46,6 +48,11 @@ class Claimed:
         return any(
             held.covers(place) or held.mirrors(place) for held in self.own + self.others for place in findings.places
         )
+
+
+@prepared
+def _places_by_chat() -> QuerySet[Claim, tuple[int | None, str, str, str]]:
+    return Claim.objects.values_list("agent__chat", "path", "checkout", "repository")
 
 
 def held_by_others(call: ToolCall, claims: list[Claim]) -> list[Claim]:
@@ -103,6 +110,5 @@ def _in_the_way(call: ToolCall, others: list[Claim], places: list[Place]) -> lis
         names = agents.members_of(call.chat)
         nearest = next((name for name in names if name.room_id == blocking[0].agent.room_id), None)
         denied = [place.path for place in places if any(claim.place.covers(place) for claim in blocking)]
-        with write():
-            denials.note(nearest or (names[0] if names else call.chat), denied[:10])
+        denials.note(nearest or (names[0] if names else call.chat), denied[:10])
     return blocking

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import QuerySet
+
 from claims import paths
 from claims.models import Claim, Turn
 from claims.paths import Place
@@ -11,6 +13,7 @@ from rooms import changes, chats, clock, limits, lines, messages, names, pauses
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent, Message, Room
+from rooms.prepared import prepared
 from rooms.refused import Refused
 
 DEFAULT_MINUTES = 20
@@ -43,7 +46,7 @@ class Granted:
 
 def standing() -> list[Claim]:
     """Every claim in force. Any that has run out is freed here and its holder told, unless the holder is paused."""
-    found = list(Claim.objects.select_related("agent__room", "agent__chat").order_by("pk"))
+    found = _every_claim()
     due = [claim for claim in found if claim.expires_at <= clock.now()]
     paused = pauses.among([claim.agent for claim in due])
     for claim in due:
@@ -54,6 +57,11 @@ def standing() -> list[Claim]:
             for agent, freed in free(Claim.objects.filter(pk__in=[c.pk for c in expired]), "expired: ").items():
                 messages.notify(agent.room, f"Your claim on {freed} expired. Claim it again to go on.", [agent])
     return [claim for claim in found if claim not in expired]
+
+
+@prepared
+def _every_claim() -> QuerySet[Claim]:
+    return Claim.objects.select_related("agent__room", "agent__chat").order_by("pk")
 
 
 def waiting() -> list[Turn]:

@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 def disk_of(chat: Chat | None) -> Disk:
-    """Where this chat's files are. The guard and the leases reach files and git through nothing else."""
+    """Where this chat's files are. Apart from `resolve`, claims reach files and git through nothing else."""
     return Disk()
 
 

@@ -5,12 +5,14 @@ No tool and no route of the agents' token leads to `pause` or `resume`.
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from rooms import changes, clock, messages, notices
 from rooms.database import write
 from rooms.drafts import Draft
-from rooms.models import Agent, Chat, Pause, Room
+from rooms.models import Agent, Chat, Notice, Pause, Room
+from rooms.prepared import prepared
 from rooms.refused import Refused
 
 # It is repeated in every refusal.
@@ -21,20 +23,25 @@ RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for
 resumed = Signal()
 
 
+@prepared
+def standing() -> QuerySet[Pause]:
+    return Pause.objects.order_by("pk")
+
+
 def covering(agent: Agent) -> Pause | None:
-    return next((pause for pause in Pause.objects.all() if pause.covers(agent)), None)
+    return next((pause for pause in standing() if pause.covers(agent)), None)
 
 
 def among(agents: Sequence[Agent]) -> list[Agent]:
-    standing = list(Pause.objects.all()) if agents else []
-    return [agent for agent in agents if any(pause.covers(agent) for pause in standing)]
+    in_force = standing() if agents else []
+    return [agent for agent in agents if any(pause.covers(agent) for pause in in_force)]
 
 
 def of_chat(chat: Chat) -> Pause | None:
     """A pause under any of its names stops the whole chat. One that has joined no room is never paused."""
-    standing = list(Pause.objects.all())
-    names = list(chat.agents.filter(left_at=None)) if standing else []
-    return next((pause for pause in standing if any(map(pause.covers, names))), None)
+    in_force = standing()
+    names = list(chat.agents.filter(left_at=None)) if in_force else []
+    return next((pause for pause in in_force if any(map(pause.covers, names))), None)
 
 
 def explanation(pause: Pause) -> str:
@@ -67,7 +74,9 @@ def pause(target: Agent | Room | None, reason: str = "") -> Pause:
             agent=agent, room=room, defaults={"reason": reason} if reason else {}
         )
         if is_new:
-            _announce(made, stopped_by(made), f"The human paused {made}{f': {reason}' if reason else '.'}")
+            stopped = stopped_by(made)
+            Notice.objects.filter(text=RESUMED, chat__agents__in=stopped).delete()
+            _announce(made, stopped, f"The human paused {made}{f': {reason}' if reason else '.'}")
     return made
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from claims.shell.effects import UNKNOWN, Change, Effects
-from claims.shell.view import MAX_PATH, NOT_WORK, View
+from claims.shell.view import MAX_PATH, View
 
 # What a command prints. It is worked out only if another command turns out to need it.
 Output = Callable[[], str]
@@ -92,7 +92,7 @@ class Call:
         for path in paths:
             if path is None:
                 self.shrug()
-            elif not (path.is_relative_to("/dev") or path.name in NOT_WORK or path.parent.name == "__pycache__"):
+            elif not (path.is_relative_to("/dev") or self.view.is_litter(path)):
                 self.effects.changes.append(Change(path, verb))
 
     def writes(self, words: Iterable[str]) -> None:

@@ -37,6 +37,13 @@ class View:
         if self.out_of_time():
             raise TooMuch
 
+    def is_litter(self, path: Path) -> bool:
+        """In a cache or the like, which a claim on the folder around it is not meant to cover."""
+        if NOT_WORK.isdisjoint(path.parts):
+            return False
+        inner = [path.relative_to(claimed) for claimed in self.claimed if path.is_relative_to(claimed)]
+        return not any(NOT_WORK.isdisjoint(each.parts) for each in inner)
+
     def claimed_under(self, folder: Path) -> Iterator[Path]:
         """The claimed files and folders at or beneath a real path, as far as they exist."""
         for claimed in self.claimed:

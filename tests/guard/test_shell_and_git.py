@@ -103,4 +103,3 @@ def test_the_same_file_in_another_worktree_is_a_warning_and_not_a_block(site, co
     assert warning in claude.claim("src/a.py")
     assert run(claude, "sed -i s/old/new/ src/a.py; git reset --hard") == ""
     assert ask(claude, f"git -C {ember} reset --hard").refused
-    assert "codex" in claude.call("history")

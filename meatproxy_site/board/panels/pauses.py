@@ -12,7 +12,7 @@ from rooms.models import Agent, Pause, Room
 
 @slot("header", "board/pause_room.html", order=20)
 def room_button(view: View) -> Context | None:
-    stopped = any(not pause.agent and pause.room in (None, view.room) for pause in Pause.objects.all())
+    stopped = any(not pause.agent and pause.room in (None, view.room) for pause in pauses.standing())
     return {"most": pauses.REASON_LENGTH} if view.rooms and not stopped else None
 
 
