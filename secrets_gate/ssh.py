@@ -108,8 +108,10 @@ def _ssh_manager_hosts() -> dict[str, dict[str, str]]:
         try:
             servers = tomllib.loads(_read(file)).get("ssh_servers", {})
             fields = [(name, key, value) for name, table in servers.items() for key, value in table.items()]
-        except (ValueError, AttributeError):
-            raise Refused(f"{file} is not TOML with [ssh_servers.NAME] tables. Ask the human to fix it.") from None
+        except (ValueError, AttributeError) as error:
+            raise Refused(
+                f"{file} is not TOML with [ssh_servers.NAME] tables ({error}). Ask the human to fix it."
+            ) from None
     else:
         variables = dotenv_values(stream=io.StringIO(_read(file)), interpolate=False)
         named = re.compile(r"(?i)SSH_SERVER_(\w+)_(HOST|USER|PORT|KEY_?PATH)")

@@ -18,9 +18,9 @@ from tests.isolation import need
 class Tmux:
     """A tmux server with one attached client. Its pane, where an agent would be, records every key that reaches it."""
 
-    def __init__(self, folder, rows=45, columns=130, running=None):
+    def __init__(self, folder, rows=45, columns=130, name="tmux", running=None):
         need("tmux")
-        self.socket = running or str(folder / "tmux")
+        self.socket = running or str(folder / name)
         self.fell_through = folder / "fell-through"
         if not running:
             self.run("-f", "/dev/null", "new-session", "-d", f"stty raw; cat > {self.fell_through}")

@@ -2,6 +2,8 @@
 
 import os
 import time
+from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from secrets_gate.windows.form import MARKER
 from tests.clients.waiting import wait_until
 from tests.gate.calls import ECHO, assert_echoed, with_secret
+from tests.gate.screens import Tmux
 from tests.isolation import need
 
 PROMPT = "Secret (hidden):"
@@ -81,9 +84,20 @@ def test_the_editor_form_takes_a_secret_in_vim_and_leaves_no_file(site, claude, 
     popup.type(f"i{canary}\x1b:w\r")
     [file] = wait_until(canary.in_files, "vim to save")
     assert file.startswith(os.environ["XDG_RUNTIME_DIR"])
-    assert os.stat(file).st_mode & 0o077 == 0  # noqa: PTH116
+    assert Path(file).stat().st_mode & 0o077 == 0
     popup.type(":q\r")
     assert_echoed(result := call.result(), canary)
+    canary.assert_not_kept_by(site, result)
+
+
+def test_a_server_with_no_screen_finds_the_human_at_their_default_tmux(site, codex, canary):
+    folder = Path(os.environ["TMUX_TMPDIR"], f"tmux-{os.getuid()}")
+    folder.mkdir(mode=0o700)
+    with closing(Tmux(folder, name="default")) as tmux:
+        call = with_secret(codex)
+        tmux.wait_for(PROMPT)
+        tmux.type(f"{canary}\r")
+        assert_echoed(result := call.result(), canary)
     canary.assert_not_kept_by(site, result)
 
 
@@ -138,3 +152,16 @@ def test_zenity_does_not_open_for_a_command_that_it_cannot_show_in_full(site, cl
     refusal = claude.attempt("run_with_secret", purpose="log in", argv=["echo"] * 60, via="stdin")
     assert refusal.refused
     assert "cannot show more than" in refusal
+
+
+def test_tk_scrolls_to_the_end_of_a_long_command_before_it_takes_an_answer(site, claude, display, canary):
+    site.configure(backends="tk")
+    claude.environment = display.env
+    call = with_secret(claude, [*ECHO, *map(str, range(20))])
+    display.focus()
+    display.type(canary[:5])
+    display.press("Return")
+    display.type(canary[5:])
+    display.press("Return")
+    assert_echoed(result := call.result(), canary)
+    canary.assert_not_kept_by(site, result)
