@@ -1,18 +1,26 @@
 """The life of a chat: first heard of, heard of again, ended."""
 
+from django.db.models import QuerySet
+
 from rooms import changes, clock, departures, processes
 from rooms.database import write
-from rooms.models import Chat
+from rooms.models import Agent, Chat
+from rooms.prepared import prepared, store
 
 # A chat has started or been resumed, and nobody has looked at how to wake it.
 STARTED = "chats:started"
 
 
+def find(runtime: str, session_id: str) -> Chat | None:
+    return next(iter(_with_session(runtime, session_id)), None)
+
+
 def record(runtime: str, session_id: str, *, cwd: str = "", pid: int | None = None, **facts: object) -> Chat:
     """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed."""
     with write():
-        chat, is_new = Chat.objects.get_or_create(runtime=runtime, session_id=session_id)
-        if is_new or chat.ended_at:
+        known = find(runtime, session_id)
+        chat = known or Chat.objects.create(runtime=runtime, session_id=session_id)
+        if not known or chat.ended_at:
             changes.announce(STARTED)
         facts = {**facts, "ended_at": None, "cwd": cwd or chat.cwd}
         if pid and (pid != chat.pid or chat.ended_at):
@@ -26,15 +34,16 @@ def update(chat: Chat, **facts: object) -> None:
     changed = {field: value for field, value in facts.items() if getattr(chat, field) != value}
     if not changed:
         return
-    for field, value in changed.items():
-        setattr(chat, field, value)
     with write():
-        chat.save(update_fields=changed)
+        store(chat, **changed)
         if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
-            room_ids = chat.agents.values_list("room_id", flat=True)
-            changes.announce(changes.of_chat(chat.pk), *map(changes.of_room, room_ids))
+            changes.announce(changes.of_chat(chat.pk), *room_topics(chat))
         if changed.keys() & {"busy", "wake_route"} and not (chat.busy or chat.ended_at):
             changes.announce(changes.WAKE)
+
+
+def room_topics(chat: Chat) -> list[str]:
+    return [changes.of_room(room_id) for (room_id,) in _rooms_of(chat.pk)]
 
 
 def end(chat: Chat) -> None:
@@ -59,3 +68,13 @@ def end_if_gone(chat: Chat) -> bool:
     if not chat.ended_at and chat.pid and chat.pid_started and not processes.is_running(chat.pid, chat.pid_started):
         end(chat)
     return chat.ended_at is not None
+
+
+@prepared
+def _with_session(runtime: str, session_id: str) -> QuerySet[Chat]:
+    return Chat.objects.filter(runtime=runtime, session_id=session_id)
+
+
+@prepared
+def _rooms_of(chat_id: int) -> QuerySet[Agent, tuple[int]]:
+    return Agent.objects.filter(chat_id=chat_id).values_list("room_id")

@@ -22,12 +22,11 @@ def expecting_mail(chat: Chat) -> list[Agent]:
 def take_news(chat: Chat, budget: int) -> Mail | None:
     """The next mail that is worth waking the chat for. What is too long for the budget stays queued."""
     with write():
-        members = agents.members_of(chat)
-        if pauses.among(members):
+        if pauses.of_chat(chat):
             return None
         if chat.notices.filter(wakes=True).exists():
             return Mail(notes=notices.take(chat))
-        for agent in members:
+        for agent in agents.members_of(chat):
             due = inboxes.unread(agent)
             if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:
                 mail = inboxes.hand_over(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)

@@ -1,8 +1,11 @@
 """Lines from the server to a chat, whether or not it has joined a room."""
 
+from django.db.models import QuerySet
+
 from rooms import changes, lines
 from rooms.database import write
 from rooms.models import Chat, Notice
+from rooms.prepared import prepared
 
 # Well inside what either client accepts from a hook, beside anything else that the hook says.
 SHOWN_BYTES = 4_000
@@ -18,10 +21,15 @@ def tell(chat: Chat, text: str, *, wakes: bool = False) -> None:
 
 
 def take(chat: Chat) -> list[str]:
-    if not chat.notices.exists():
+    if not _any_for(chat.pk):
         return []
     with write():
         waiting = list(chat.notices.order_by("pk"))
         shown = lines.fitting((notice.text for notice in waiting), SHOWN_BYTES)
         Notice.objects.filter(pk__in=[notice.pk for notice in waiting[: len(shown)]]).delete()
     return shown
+
+
+@prepared
+def _any_for(chat_id: int) -> QuerySet[Notice, tuple[int]]:
+    return Notice.objects.filter(chat_id=chat_id).values_list("pk")[:1]

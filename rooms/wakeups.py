@@ -2,17 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.db.models import Q, QuerySet
 
-from rooms import agents, changes, chats, clock, limits, lines, notices, pauses
+from rooms import changes, chats, clock, limits, lines, notices, pauses
 from rooms.database import write
-from rooms.models import Chat, Delivery, Notice
+from rooms.models import Agent, Chat, Delivery, Notice
+from rooms.prepared import prepared
 
 # Beside the chat's other notices, within what a hook may say.
 MAIL_LINES_BYTES = 2_000
 SIGNATURE = "Meat Proxy:"
+NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,10 @@ class Wakeup:
 
 
 def chats_due() -> set[int]:
-    """The chats for which something waits that has not had its wake-up."""
-    told = Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id", flat=True)
-    return {*_unwoken().filter(agent__chat__isnull=False).values_list("agent__chat_id", flat=True).distinct(), *told}
+    """The chats worth a look, because something waits for them that has not had its wake-up."""
+    now = clock.now()
+    unheard = {chat_id for chat_id, listening, expiry in _news() if (listening or now) <= now < (expiry or NEVER)}
+    return unheard | {chat_id for (chat_id,) in _told()}
 
 
 def has_untold_news(chat: Chat) -> bool:
@@ -42,7 +45,7 @@ def win(chat: Chat, route: str) -> Wakeup | None:
     with write():
         due = list(_unwoken().filter(agent__chat=chat).select_related("agent__room").order_by("pk")[: limits.INBOX])
         told = list(chat.notices.filter(wakes=True).order_by("pk"))
-        if not (due or told) or pauses.among(agents.members_of(chat)):
+        if not (due or told) or pauses.of_chat(chat):
             return None
         idle = Chat.objects.filter(Q(busy=False) | Q(hooked_at=None), pk=chat.pk, ended_at=None, wake_route=route)
         if not idle.update(woken_by=route, woken_at=clock.now()):
@@ -74,7 +77,7 @@ def give_back(chat: Chat, wakeup: Wakeup) -> None:
     with write():
         _mark(wakeup, spent=False)
         Chat.objects.filter(pk=chat.pk).exclude(woken_by="").update(busy=False, woken_by="")
-        changes.announce(*map(changes.of_room, chat.agents.values_list("room_id", flat=True)))
+        changes.announce(*chats.room_topics(chat))
 
 
 def respect_interrupt(chat: Chat, at: datetime) -> None:
@@ -88,20 +91,45 @@ def respect_interrupt(chat: Chat, at: datetime) -> None:
 
 def notice_mail(chat: Chat) -> list[str]:
     """For a chat in the middle of a turn: a line for the mail that it has not been told of."""
-    untold = _unread().filter(agent__chat=chat, state=Delivery.State.QUEUED, noticed=False)
-    if not untold.exists() or pauses.among(agents.members_of(chat)):
+    if not _any_untold(chat.pk) or pauses.of_chat(chat):
         return []
+    untold = _unread().filter(agent__chat=chat, state=Delivery.State.QUEUED, noticed=False)
     with write():
         found = list(untold.select_related("agent__room").order_by("pk")[: limits.INBOX])
         Delivery.objects.filter(pk__in=[delivery.pk for delivery in found]).update(noticed=True)
     return _mail_lines(found)
 
 
+@prepared
+def _news() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
+    """A busy chat that has been told can wait for its turn to end. One with no route or process is out of reach."""
+    idle = Q(agent__chat__busy=False) & (~Q(agent__chat__wake_route="") | Q(agent__chat__pid__isnull=False))
+    untold = Q(agent__chat__busy=True, noticed=False)
+    news = _for_members().filter(idle | untold, woke=False)
+    return news.values_list("agent__chat_id", "agent__listening_until", "message__expires_at").distinct()
+
+
+@prepared
+def _told() -> QuerySet[Notice, tuple[int]]:
+    return Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id")
+
+
+@prepared
+def _any_untold(chat_id: int) -> QuerySet[Delivery, tuple[int]]:
+    # By a subquery, so that the inbox index is used and other agents' mail is not read.
+    own = Agent.objects.filter(chat_id=chat_id, left_at=None).values("pk")
+    untold = Delivery.objects.filter(state=Delivery.State.QUEUED, agent__in=own, wakes=True, noticed=False)
+    return untold.values_list("pk")[:1]
+
+
+def _for_members() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state__in=Delivery.UNREAD, wakes=True, agent__left_at=None)
+
+
 def _unread() -> QuerySet[Delivery]:
     """Mail worth an interruption, for members that have no parked wait to take it."""
     now = clock.now()
-    unread = Delivery.objects.filter(state__in=Delivery.UNREAD, wakes=True, agent__left_at=None)
-    return unread.exclude(message__expires_at__lte=now).exclude(agent__listening_until__gt=now)
+    return _for_members().exclude(message__expires_at__lte=now).exclude(agent__listening_until__gt=now)
 
 
 def _unwoken() -> QuerySet[Delivery]:

@@ -3,15 +3,17 @@ from typing import Protocol
 
 from bridge.clients.claude import wake as claude
 from bridge.clients.codex import wake as codex
-from bridge.waking.routes import Sighting
+from bridge.waking.routes import OpenChat, Sighting
 from rooms.models import Chat
 from rooms.wakeups import Wakeup
 
 
 class Adapter(Protocol):
-    """One client's part in waking. `look` and `wake` use this machine's processes and sockets."""
+    """One client's part in waking. Its async functions use this machine's processes and sockets."""
 
     def needs_hold(self, chat: Chat) -> bool: ...
+
+    async def discover(self) -> list[OpenChat]: ...
 
     async def look(self, chats: Sequence[Chat]) -> list[Sighting]: ...
 

@@ -64,9 +64,15 @@ async def _write_to(chat: Chat) -> None:
     except NotSent as failure:
         await in_database(wakeups.give_back, chat, wakeup)
         if isinstance(failure, Broken):
-            await in_database(survey.note_fault, chat, route, str(failure))
+            await _fall_back(chat, route, str(failure))
     except Refused as unknown:  # It may have arrived, so it is not sent again.
-        await in_database(survey.note_fault, chat, route, unknown.reason)
+        await _fall_back(chat, route, unknown.reason)
+
+
+async def _fall_back(chat: Chat, route: str, reason: str) -> None:
+    """The look finds the next route, and that change signals the next attempt."""
+    await in_database(survey.note_fault, chat, route, reason)
+    await survey.look_at([chat])
 
 
 async def _waiter_arrives(chat: Chat) -> bool:

@@ -27,6 +27,14 @@ class Sighting:
     fault: tuple[Route, str] | None = None
 
 
+@dataclass(frozen=True)
+class OpenChat:
+    session_id: str
+    cwd: str = ""
+    title: str = ""
+    busy: bool | None = None
+
+
 class NotSent(Exception):
     """It is certain that a wake-up did not reach its chat, so it can be tried again later."""
 

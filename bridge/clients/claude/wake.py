@@ -8,10 +8,12 @@ from pathlib import Path
 from bridge.clients.claude import inbox, registry
 from bridge.clients.claude.folders import settings_folder
 from bridge.clients.claude.registry import LiveSession
-from bridge.waking.routes import Broken, Route, Sighting
+from bridge.waking.routes import Broken, OpenChat, Route, Sighting
 from rooms import names
 from rooms.models import Chat
 from rooms.wakeups import Wakeup
+
+IS_IDLE = {"idle": True, "busy": False, "waiting": False}
 
 
 def takes_a_waiter(chat: Chat) -> bool:
@@ -26,6 +28,11 @@ def route_without_waiter(chat: Chat) -> str:
 
 def needs_hold(chat: Chat) -> bool:
     return not takes_a_waiter(chat) and not (_is_attended(chat) and chat.wake_route)
+
+
+async def discover() -> list[OpenChat]:
+    sessions = await asyncio.to_thread(registry.live_sessions)
+    return [OpenChat(session.id, session.cwd, session.name, session.status != "idle") for session in sessions]
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:
@@ -61,7 +68,7 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
     if session.id != chat.session_id:
         # The entry lags behind the hooks of the chat that /clear has just started.
         return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))
-    idle = session.status == "idle"
+    idle = IS_IDLE.get(session.status)
     return Sighting(route=route, idle=idle, interrupted_at=written if idle else None)
 
 

@@ -15,6 +15,7 @@ LOCKS = "thread-writer-locks"
 
 class Process(NamedTuple):
     pid: int
+    cwd: str
     # `codex exec` exits when its turn ends.
     is_headless: bool
     # An app-server holds many chats. Any other process shows one at a time.
@@ -31,6 +32,11 @@ def holder_of(thread_id: str, known_pid: int | None = None) -> Process | None:
     return next((process for process in found if thread_id in process.threads), None)
 
 
+def all_threads() -> dict[str, str]:
+    """Every open thread, with the folder of its process where that is the chat's."""
+    return {thread: "" if each.is_server else each.cwd for each in _described(_running()) for thread in each.threads}
+
+
 def count_windows() -> int:
     """The terminals that show a chat of the shared app-server."""
     return sum(not (each.is_server or each.is_headless or each.threads) for each in _described(_running()))
@@ -41,10 +47,11 @@ def _running() -> list[int]:
 
 
 def _described(pids: list[int]) -> Iterator[Process]:
+    locks = (settings_folder() / LOCKS).resolve()
     for pid in pids:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             files = (Path(file.path) for file in process.open_files())
-            threads = [file.stem for file in files if file.parent.name == LOCKS]
+            threads = [file.stem for file in files if file.parent == locks]
             if argv := process.cmdline():  # A zombie has none.
-                yield Process(pid, bool({"exec", "e"} & set(argv)), "app-server" in argv, threads)
+                yield Process(pid, process.cwd(), bool({"exec", "e"} & set(argv)), "app-server" in argv, threads)

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from bridge.clients.codex import app_server, processes, queue, windows
 from bridge.clients.codex.app_server import AppServer, Declined, NoAnswer, NoDaemon, ProtocolChanged
 from bridge.clients.programs import find_program
-from bridge.waking.routes import Broken, NotSent, Route, Sighting
+from bridge.waking.routes import Broken, NotSent, OpenChat, Route, Sighting
 from rooms.models import Chat
 from rooms.refused import Refused
 from rooms.wakeups import Wakeup
@@ -22,6 +23,18 @@ _doubted_since: dict[str, float] = {}
 
 def needs_hold(chat: Chat) -> bool:
     return chat.wake_route != Route.APP_SERVER
+
+
+async def discover() -> list[OpenChat]:
+    found, in_daemon = [], []
+    with suppress(Refused):
+        async with app_server.daemon() as codex:
+            found = [
+                OpenChat(each.id, each.cwd, each.name, not each.idle) for each in await windows.open_threads(codex)
+            ]
+            in_daemon = await app_server.loaded_threads(codex)
+    elsewhere = await asyncio.to_thread(processes.all_threads)
+    return found + [OpenChat(thread_id, cwd) for thread_id, cwd in elsewhere.items() if thread_id not in in_daemon]
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:

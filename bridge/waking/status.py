@@ -1,0 +1,37 @@
+"""What `meat-proxy status` says about waking."""
+
+from collections import Counter
+
+from bridge.waking.routes import Route
+from rooms import lines
+from rooms.models import Agent, Chat
+
+WAYS: dict[str, str] = {
+    Route.REWAKE: "by a background hook",
+    Route.INBOX: "through the inbox socket",
+    Route.APP_SERVER: "on the app-server",
+    Route.QUEUE: "by the Stop hold, then `codex queue`",
+    "": "only by the Stop hold",
+}
+FIX = "Update Meat Proxy and the client, then restart the server or the chat."
+
+
+def checks() -> list[dict[str, str]]:
+    """One line for the routes in use, and one for each route that has failed an open chat."""
+    members = Agent.objects.select_related("room", "chat").filter(left_at=None, chat__ended_at=None).exclude(chat=None)
+    names = {agent.chat: f"{agent.name}@{agent.room.label}" for agent in members.order_by("pk") if agent.chat}
+    ways = Counter((chat.runtime, _way(chat)) for chat in names)
+    summary = "; ".join(f"{count} {runtime} {way}" for (runtime, way), count in sorted(ways.items()))
+    rows = [{"name": "waking", "state": "ok", "detail": summary or "no chat has joined a room", "fix": ""}]
+    failed: dict[tuple[str, str, str], list[str]] = {}
+    for chat, name in names.items():
+        for route, reason in chat.wake_faults.items():
+            failed.setdefault((route, reason, _way(chat)), []).append(name)
+    for (route, reason, way), who in failed.items():
+        detail = f"the {route} route failed for {lines.listed(who)}, now woken {way}: {reason}"
+        rows.append({"name": "waking", "state": "note", "detail": detail, "fix": FIX})
+    return rows
+
+
+def _way(chat: Chat) -> str:
+    return WAYS.get(chat.wake_route, chat.wake_route) if chat.wake_route or chat.hooked_at else "not at all (no hooks)"

@@ -1,0 +1,33 @@
+from typing import Any
+
+from bridge.waking import discovery, status, survey
+from meatproxy_site.api.routes import route
+from meatproxy_site.tools import evidence
+from rooms import callers, retiring
+from rooms.database import in_database
+from rooms.models import Agent
+
+
+@route("waking", for_agents=True)
+async def wake_routes() -> list[dict[str, str]]:
+    await survey.look_at(await in_database(survey.worth_watching))
+    return await in_database(status.checks)
+
+
+@route("discover", for_agents=True)
+async def discover() -> dict[str, Any]:
+    return {"chats": await discovery.open_chats()}
+
+
+@route("retire")
+def retire(who: str, room: str, cwd: str = "") -> dict[str, Any]:
+    return _retired(retiring.retire(who, room, cwd))
+
+
+@route("retire/own", for_agents=True)
+def retire_own(who: str, room: str, caller: dict[str, Any]) -> dict[str, Any]:
+    return _retired(retiring.retire_own(callers.identify(evidence.stated(caller)), who, room))
+
+
+def _retired(agents: list[Agent]) -> dict[str, Any]:
+    return {"retired": [f"{agent.name}@{agent.room.label}" for agent in agents]}
