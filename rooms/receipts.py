@@ -1,10 +1,12 @@
 """What becomes of a delivery after it was returned: confirmed by a hook, acknowledged, replied to."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from rooms import changes, clock
+from rooms import agents, changes, clock, limits, names
+from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent, Chat, Delivery, Message
+from rooms.refused import Refused
 
 State = Delivery.State
 
@@ -19,6 +21,44 @@ def confirm(chat: Chat, message_ids: list[int]) -> None:
 def note_answer(agent: Agent, answered: Message, answer: Message) -> None:
     state = State.ACKNOWLEDGED if answer.kind == Message.Kind.ACK else State.REPLIED
     move(agent.deliveries.filter(message=answered).exclude(state=State.REPLIED), state)
+
+
+def acknowledge(caller: Caller, me: str, message_id: int) -> Delivery:
+    """The recipient says that it has the message. It spends no turn and wakes nobody."""
+    with write():
+        message = _message(message_id)
+        delivery = message.deliveries.filter(agent__key=names.key_of(names.agent_name(me))).first()
+        if not delivery:
+            raise Refused(f"message #{message_id} was not sent to {me}. Acknowledge only what you received.")
+        if delivery.status == State.EXPIRED:
+            raise Refused(f"message #{message_id} expired before you read it. Ask its sender if it still matters.")
+        agents.enter(caller, me, delivery.agent.room.label)
+        move(message.deliveries.filter(pk=delivery.pk).exclude(state=State.REPLIED), State.ACKNOWLEDGED)
+        delivery.refresh_from_db()
+    return delivery
+
+
+def own_message(caller: Caller, me: str, message_id: int) -> Message:
+    """A message that the caller sent or received."""
+    message = _message(message_id)
+    parties = Agent.objects.filter(Q(pk=message.sender_id) | Q(pk__in=message.deliveries.values("agent")))
+    named = parties.filter(key=names.key_of(names.agent_name(me)))
+    if not any(agents.is_open_to(agent, caller.chat) for agent in named):
+        raise Refused(f"you neither sent nor received message #{message_id} as {me}. `history` shows its text.")
+    return message
+
+
+def replies_to(message: Message) -> dict[int | None, int]:
+    """The id of each agent's first reply, by the agent's id. The human's is under None."""
+    replies = message.replies.exclude(kind=Message.Kind.ACK).filter(Q(from_human=True) | Q(sender__isnull=False))
+    return dict(replies.order_by("-pk").values_list("sender_id", "pk"))
+
+
+def _message(message_id: int) -> Message:
+    found = Message.objects.filter(pk=message_id).first() if 0 < message_id <= limits.MAX_ID else None
+    if not found:
+        raise Refused(f"there is no message #{message_id}. Check the id against `history`.")
+    return found
 
 
 def move(deliveries: QuerySet[Delivery], state: Delivery.State) -> None:

@@ -1,5 +1,9 @@
 from rooms.models.chats import Chat, HookedCall, Notice
 from rooms.models.members import Agent, Pause, Room
 from rooms.models.messages import Delivery, Exchange, Message
+from rooms.models.work import Ask, Dialog, Reminder, Report
 
-__all__ = ["Agent", "Chat", "Delivery", "Exchange", "HookedCall", "Message", "Notice", "Pause", "Room"]
+__all__ = [
+    "Agent", "Ask", "Chat", "Delivery", "Dialog", "Exchange", "HookedCall", "Message", "Notice", "Pause", "Reminder",
+    "Report", "Room",
+]  # fmt: skip

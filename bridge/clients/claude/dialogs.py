@@ -1,16 +1,67 @@
 """Claude Code's question and plan dialogs: what they ask, and how a hook answers them."""
 
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bridge import hook_program
+from bridge.clients.claude import registry
 from bridge.clients.claude.hooks import NAME
+from bridge.clients.questions import Shown, labelled
 
 QUESTIONS, PLAN = TOOLS = ("AskUserQuestion", "ExitPlanMode")
+APPROVE, KEEP_PLANNING = "Approve the plan", "Keep planning"
 # A dialog can stay open over a weekend.
 WAIT_S = 3 * 86400
+LOOK_EVERY_S = 0.5
 
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook runs while the dialog is on screen."""
     handler = {"type": "command", "command": hook_program.command(NAME, "dialog"), "timeout": WAIT_S + 60}
     return {"PermissionRequest": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
+
+
+def shown_by(tool: str, tool_input: Mapping[str, Any]) -> list[Shown]:
+    """Nothing, unless the whole dialog is understood."""
+    match tool, tool_input:
+        case "ExitPlanMode", {"plan": str(plan)} if plan.strip():
+            return [Shown("Go ahead with this plan?", [APPROVE, KEEP_PLANNING], plan, approval=True)]
+        case "AskUserQuestion", {"questions": list(questions)}:
+            return labelled(questions)
+    return []
+
+
+def key_of(tool: str, tool_input: Mapping[str, Any]) -> str:
+    """The request has no tool-use id. A plan can be edited in its dialog, but only one is ever open."""
+    return json.dumps([each.text for each in shown_by(tool, tool_input)]) if tool == QUESTIONS else ""
+
+
+def answering(tool: str, tool_input: Mapping[str, Any], answers: Sequence[str]) -> str:
+    """The hook's output. Only the exact option approves a plan: any other words go back as feedback."""
+    decision: dict[str, Any] = {"behavior": "allow", "updatedInput": dict(tool_input)}
+    if tool == QUESTIONS:
+        asked = (each.text for each in shown_by(tool, tool_input))
+        decision["updatedInput"]["answers"] = dict(zip(asked, answers, strict=True))
+    elif answers[0] != APPROVE:
+        decision = {"behavior": "deny", "message": f"The user did not approve the plan, and said: {answers[0]}"}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
+
+
+class Screen:
+    """Follows a dialog through the chat's registry entry, because no hook fires when a person declines one."""
+
+    def __init__(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._was_open = False
+
+    async def has_closed(self) -> bool:
+        if not (session := await asyncio.to_thread(registry.live_session, self._session_id)):
+            return False
+        self._was_open |= session.status == "waiting"
+        return self._was_open and session.status != "waiting"
+
+    async def until_closed(self) -> None:
+        while not await self.has_closed():
+            await asyncio.sleep(LOOK_EVERY_S)

@@ -1,0 +1,69 @@
+"""The clients' own dialogs become asks. Only `install --dialogs` adds the handler that opens one."""
+
+from django.db.models import QuerySet
+
+from bridge import relays
+from bridge.clients.claude import dialogs as claude
+from bridge.clients.codex import dialogs as codex
+from bridge.clients.questions import Shown
+from bridge.hooks.payloads import Hook
+from bridge.hooks.pipeline import Stage, parker, step
+from bridge.hooks.verdicts import Verdict
+from rooms import dialogs
+from rooms.asks import Question
+from rooms.database import in_database
+from rooms.models import Ask, Dialog
+from rooms.prepared import prepared
+
+
+@step(Stage.PARK, "PermissionRequest", handler="dialog")
+def show_claudes_dialog(hook: Hook, verdict: Verdict) -> None:
+    # A headless run has no dialog on screen, and would only hang.
+    if hook.environment.get("CLAUDE_CODE_SESSION_ATTENDED") != "0":
+        key = claude.key_of(hook.tool, hook.tool_input)
+        if dialog := _begin(hook, key, claude.shown_by(hook.tool, hook.tool_input)):
+            verdict.park = (f"dialog.{dialog.pk}", claude.WAIT_S)
+
+
+@parker("dialog")
+async def answer_claudes_dialog(hook: Hook, ticket: str, seconds: float) -> Verdict:
+    if not (ticket.isdecimal() and len(ticket) < 19):
+        return Verdict()
+    key = claude.key_of(hook.tool, hook.tool_input)
+    dialog = await in_database(dialogs.unclosed(pk=ticket, agent__chat=hook.chat, tool=hook.tool, key=key).first)
+    return Verdict(output=await relays.to_claude(dialog, hook.session_id, hook.tool_input) if dialog else "")
+
+
+@step(Stage.RECORD, "PreToolUse", handler="dialog")
+def show_codexs_dialog(hook: Hook, verdict: Verdict) -> None:
+    for key, shown in codex.dialogs_in(hook.tool, hook.tool_input, hook.tool_use_id).items():
+        _begin(hook, key, shown)
+
+
+@step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
+def close_answered_dialog(hook: Hook, verdict: Verdict) -> None:
+    if hook.tool in claude.TOOLS and not hook.is_subagent:
+        key = claude.key_of(hook.tool, hook.tool_input)
+        dialogs.close(dialogs.unclosed(agent__chat=hook.chat, tool=hook.tool, key=key))
+
+
+@step(Stage.RECORD, "UserPromptSubmit", "Stop", "Interrupt")
+def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
+    """A chat that has moved on has no dialog open, except for Codex's questions that do not hold the turn."""
+    if not hook.is_subagent and _unclosed_of(hook.chat.pk):
+        unclosed = dialogs.unclosed(agent__chat=hook.chat)
+        dialogs.close(unclosed.exclude(tool=codex.ASYNC))
+        dialogs.close(unclosed.filter(key__in=codex.keys_answered_by(hook.text("prompt"))))
+
+
+@prepared
+def _unclosed_of(chat_id: int) -> QuerySet[Dialog]:
+    return Dialog.objects.filter(closed_at=None, agent__chat_id=chat_id)
+
+
+def _begin(hook: Hook, key: str, shown: list[Shown]) -> Dialog | None:
+    questions = [
+        Question(text, kind=Ask.Kind.APPROVE if approval else Ask.Kind.DECIDE, options=options, detail=detail)
+        for text, options, detail, approval in shown
+    ]
+    return None if hook.is_subagent else dialogs.begin(hook.chat, hook.tool, key, questions)
