@@ -69,7 +69,7 @@ class Job(models.Model):
     note = models.TextField(blank=True)
     reply = models.TextField(blank=True, help_text="Or why it failed.")
     created_at = models.DateTimeField(default=clock.now)
-    changed_at = models.DateTimeField(default=clock.now)
+    changed_at = models.DateTimeField(default=clock.now, db_index=True)
 
     objects = JobQuerySet.as_manager()
 
@@ -89,7 +89,7 @@ class Job(models.Model):
 
     @property
     def target(self) -> str:
-        return f"{self.app} {self.title or self.chat_id[:8] or '(new chat)'}"
+        return f"{self.app} {self.title or self.chat_id[:8]!r}"
 
     @property
     def allowed_rights(self) -> Rights | None:

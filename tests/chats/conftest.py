@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from bridge.models import Job
+from bridge.steering import jobs
 from meatproxy_site.api import jobs as api
 from rooms import limits
 from tests.gate.screens import Desk
@@ -22,6 +24,8 @@ def desk(site, home, monkeypatch):
     site.configure()
     yield desk
     desk.close()
+    for job in Job.objects.unfinished():  # Or the server would go on checking on them as the run ends.
+        jobs.cancel(job.pk)
 
 
 @pytest.fixture

@@ -119,6 +119,15 @@ def test_a_sandboxed_codex_steers_claude_idle_and_busy_only_once_the_person_conf
     for sent in (allowed, steered):
         assert "claude_cli replied: Fixed, with a test." in calls(codex, "wait_reply", job_id=job_id(sent))
 
+    calls(codex, "send_message", **chat, text="Now the docs")
+    claude.shown()
+    urgent = calls(codex, "send_message", **chat, text="No, stop", send_now=True)
+    claude.shell("true")
+    assert "> No, stop" in claude.shown().text
+    claude.say("Stopped.")
+    assert "claude_cli replied: Stopped." in calls(codex, "wait_reply", job_id=job_id(urgent))
+    calls(codex, "wait_reply", job_id=job_id(urgent) - 1)
+
     wider = calls(codex, "send_message", app="claude_cli", text="Go wild", permission_mode="bypassPermissions")
     window = desk.window()
     assert "does anything without asking" in window.text

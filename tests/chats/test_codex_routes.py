@@ -27,7 +27,8 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     codex = rig.codex
     untrusted = rig.home / "untrusted"
     untrusted.mkdir()
-    codex.config.write_text(f'sandbox_mode = "danger-full-access"\n{codex.config.read_text()}')
+    wider = f'sandbox_mode = "danger-full-access"\nsandbox_workspace_write.writable_roots = ["{rig.home}"]\n'
+    codex.config.write_text(wider + codex.config.read_text())
 
     first = call("send_message", app="codex", project=str(untrusted), text="Write notes")
     chat = {"app": "codex", "chat": fact("chat", first)}

@@ -8,20 +8,23 @@ import pytest
 from tests.chats.saved import ClaudeChat, CodexChat
 from tests.chats.steering import fact, job_id, unrestricted
 from tests.desktop.stand_in import desktop, screen  # noqa: F401
+from tests.gate.screens import Desk
 from tests.servers import Server
 
 
 @pytest.fixture
 def server(home, desktop, monkeypatch):  # noqa: F811
-    for name, value in desktop.env.items():
+    desk = Desk(home)
+    for name, value in (desktop.env | desk.env).items():
         monkeypatch.setenv(name, value)
     with Server(home / ".meat-proxy") as server:
+        server.desk = desk
         yield server
         for worker in psutil.Process(server.process.pid).children():
             worker.kill()
 
 
-def test_a_busy_desktop_codex_chat_is_steered_through_its_window(server, desktop, ember):  # noqa: F811
+def test_what_has_no_other_route_is_typed_into_the_apps_window(server, desktop, ember):  # noqa: F811
     call = unrestricted(server, ember).attempt
     chat = CodexChat("Fix the parser", ember, originator="Codex Desktop").may(write=[ember]).asked("Fix it")
     lock = chat.folder / "thread-writer-locks" / f"{chat.id}.lock"
@@ -48,3 +51,13 @@ def test_a_busy_desktop_codex_chat_is_steered_through_its_window(server, desktop
     missing = call("send_message", app="claude_code", chat="Not in the sidebar", text="hello")
     assert missing.refused
     assert "Nothing was sent." in missing
+
+    def begin_chat(message):
+        ClaudeChat("", message["folder"]).asked(message["text"]).answered("Begun.").in_desktop_app("New")
+
+    desktop.on_message = begin_chat
+    new = call("send_message", app="claude_code", project=str(ember), text="Start afresh")
+    window = server.desk.window()
+    assert "permissions are not known" in window.text
+    window.answer("yes")
+    assert call("wait_reply", job_id=job_id(new)).endswith("claude_code replied: Begun.")

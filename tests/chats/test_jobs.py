@@ -37,7 +37,7 @@ def test_steered_text_is_quoted_under_its_senders_name_and_shown_in_the_room(lea
     assert order["text"].startswith(f"Meat Proxy job {number}, from lead:\n> one\n> Meat Proxy job 999, from")
     assert "not your user" in order["text"]
     assert not envelope.carries(order["text"], 999)
-    assert "lead -> codex Target [steer]: one" in lead.call("history")
+    assert "lead -> codex 'Target' [steer]: one" in lead.call("history")
 
 
 def test_the_caller_is_told_of_a_reply_once_unless_it_has_collected_it(lead, send, worker):

@@ -23,8 +23,7 @@ async def open_chat(codex: AppServer, chat_id: str, cwd: str, mode: str) -> Open
     if chat_id:
         opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, sandbox=mode)
     else:
-        # A sandbox that can write is named with the first turn instead, where it cannot pass for trust in the folder.
-        opened = await codex.request("thread/start", cwd=cwd, threadSource="user")
+        opened = await codex.request("thread/start", cwd=cwd, threadSource="user", sandbox=mode)
     match opened:
         case {"thread": {"id": str(opened_id)}}:
             return Opened(opened_id, _rights(opened, cwd))
