@@ -50,10 +50,11 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
 
     resumed = call("send_message", **chat, text="Only look", permission_mode="read-only")
     assert "Written." in everything_shown(codex.shown())
-    codex.shell("touch more")
+    codex.shell("touch more ../outside")
     codex.shown()
     codex.say("I may not write.")
     assert call("wait_reply", job_id=job_id(resumed)).endswith("I may not write.")
+    assert not (rig.home / "outside").exists()
     assert not (untrusted / "more").exists()
 
     window = codex.tui("A chat of its own", "--no-daemon")

@@ -56,3 +56,9 @@ def test_one_process_takes_every_message_and_outlives_the_server(rig):
     claude.shown()
     worker_of(server).children()[0].kill()
     assert "`claude -p` exited with code -9" in call("wait_reply", job_id=job_id(crashed))
+
+    unwanted = call("send_message", **chat, text="Take your time")
+    claude.shown()
+    [process] = live_sessions()
+    server.cli("shell", "-c", f"from bridge.steering import jobs; jobs.cancel({job_id(unwanted)})", check=True)
+    wait_until(lambda: not psutil.pid_exists(process.pid), "the cancelled job's process to exit")

@@ -3,31 +3,42 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
 
 from bridge.clients.codex import app_server, chats
 from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged, thread_status
-from bridge.clients.rights import Rights
+from bridge.clients.rights import Level, Rights
 from rooms.refused import Refused
 
 SANDBOXES = {"read-only": "readOnly", "workspace-write": "workspaceWrite", "danger-full-access": "dangerFullAccess"}
 
 
-class Opened(NamedTuple):
-    id: str
-    rights: Rights | None
-
-
-async def open_chat(codex: AppServer, chat_id: str, cwd: str, mode: str) -> Opened:
-    """Load a closed chat or, without an id, begin one."""
+async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -> str:
+    """Load a closed chat or, without an id, begin one, with no more than these rights. Returns its id."""
     if chat_id:
-        opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, sandbox=mode)
+        opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, **_limits(allowed, cwd))
     else:
-        opened = await codex.request("thread/start", cwd=cwd, threadSource="user", sandbox=mode)
+        opened = await codex.request("thread/start", cwd=cwd, threadSource="user", **_limits(allowed, cwd))
+    given = _rights(opened, cwd)
+    if not (given and allowed.covers(given)):
+        raise Refused(
+            f"Codex opened the chat with other permissions than were allowed ({given or 'not known'}), so nothing "
+            "was sent. Open the chat in `codex` yourself, and send the message again."
+        )
     match opened:
         case {"thread": {"id": str(opened_id)}}:
-            return Opened(opened_id, _rights(opened, cwd))
+            return opened_id
     raise ProtocolChanged(f"an opened thread has no id: {opened}")
+
+
+def _limits(allowed: Rights, cwd: str) -> Json:
+    """Given on opening, because a turn's own sandbox still takes in the folders that config.toml adds."""
+    if not allowed.sandboxed:
+        return {"sandbox": allowed.mode}
+    settings = {
+        "sandbox_workspace_write.writable_roots": [folder for folder in allowed.folders if folder != cwd],
+        "sandbox_workspace_write.network_access": allowed.level == Level.EDITS_AND_NETWORK,
+    }
+    return {"sandbox": allowed.mode, "approvalsReviewer": "user", "config": settings}
 
 
 def _rights(opened: Json, cwd: str) -> Rights | None:
@@ -41,16 +52,6 @@ def _rights(opened: Json, cwd: str) -> Rights | None:
 
 def held_elsewhere(refusal: Declined) -> bool:
     return "active writer" in refusal.message
-
-
-async def start_first_turn(codex: AppServer, chat: Opened, text: str, mode: str, allowed: Rights | None) -> None:
-    """Codex keeps what a turn overrides, so the chat's own settings stand unless they exceed what was allowed."""
-    limits = {}
-    if not (allowed and chat.rights and chat.rights.mode == mode and allowed.covers(chat.rights)):
-        limits = {"sandboxPolicy": {"type": SANDBOXES[mode]}, "approvalsReviewer": "user"}
-        if (await thread_status(codex, chat.id))[0] == "active":  # Its goal has begun a turn on the wider settings.
-            await interrupt(codex, chat.id)
-    await codex.request("turn/start", threadId=chat.id, input=_input(text), **limits)
 
 
 @asynccontextmanager
@@ -78,7 +79,7 @@ async def send(codex: AppServer, chat_id: str, text: str, *, now: bool) -> str:
     if now and status == "active" and await interrupt(codex, chat_id):
         outcome = "interrupted"
     # On a busy chat this joins the running turn, and unlike turn/steer it cannot lose a race with the turn's end.
-    await codex.request("turn/start", threadId=chat_id, input=_input(text))
+    await codex.request("turn/start", threadId=chat_id, input=[{"type": "text", "text": text}])
     return outcome
 
 
@@ -92,7 +93,3 @@ async def interrupt(codex: AppServer, chat_id: str) -> bool:
                 return False
             return True
     return False
-
-
-def _input(text: str) -> list[dict[str, str]]:
-    return [{"type": "text", "text": text}]

@@ -51,26 +51,32 @@ async def _daemon(connections: AsyncExitStack) -> AppServer | None:
 
 
 async def _open_on(daemon: AppServer, order: Order) -> Delivered:
-    chat = await steering.open_chat(daemon, order.chat_id, order.cwd, order.mode)
-    await _start(daemon, chat, order)
-    return Delivered(chat.id, "started", f"It has no window. `codex resume {chat.id}` shows it and its questions.")
+    chat_id = await _open(daemon, order)
+    await _start(daemon, chat_id, order)
+    return Delivered(chat_id, "started", f"It has no window. `codex resume {chat_id}` shows it and its questions.")
 
 
 async def _open_privately(order: Order, job: AsyncExitStack) -> Delivered:
     host = await hosts.start(steering.unattended_server(), order.id)
     try:
-        chat = await steering.open_chat(host.process, order.chat_id, order.cwd, order.mode)
+        chat_id = await _open(host.process, order)
     except BaseException:
         await host.stack.aclose()
         raise
-    await job.enter_async_context(hosts.using(chat.id, host, order.id))
-    await _start(host.process, chat, order)
-    return Delivered(chat.id, "started")
+    await job.enter_async_context(hosts.using(chat_id, host, order.id))
+    await _start(host.process, chat_id, order)
+    return Delivered(chat_id, "started")
 
 
-async def _start(codex: AppServer, chat: steering.Opened, order: Order) -> None:
-    await steering.start_first_turn(codex, chat, order.text, order.mode, order.rights)
-    await Follower(order, chat.id).arrival()
+async def _open(codex: AppServer, order: Order) -> str:
+    allowed = order.rights or chats.rights_in(order.mode, order.cwd)
+    assert allowed
+    return await steering.open_chat(codex, order.chat_id, order.cwd, allowed)
+
+
+async def _start(codex: AppServer, chat_id: str, order: Order) -> None:
+    await steering.send(codex, chat_id, order.text, now=False)
+    await Follower(order, chat_id).arrival()
 
 
 @asynccontextmanager
