@@ -52,6 +52,7 @@ def idle(server, room):
 
 def measure():
     with Rig() as rig:
+        os.environ.update(rig.env)
         server = product.start(rig, max_turns=0)
         players = [Player(server, client).join().rest() for client in (rig.claude, rig.codex)]
         rows = [row for player in players for row in latency(server, player)] + list(idle(server, rig.project))

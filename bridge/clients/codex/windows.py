@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from bridge.clients.codex import app_server, processes
-from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged
+from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged
 from rooms.refused import Refused
 
 # A thread without a window is unloaded after 60 s. Within this time it is certain to be there still.
@@ -21,6 +21,7 @@ class Thread(NamedTuple):
     name: str
     idle: bool
     from_terminal: bool
+    unused: bool
     created: int
     updated: int
 
@@ -30,15 +31,8 @@ async def open_threads(codex: AppServer) -> list[Thread]:
     found = []
     for thread_id in await app_server.loaded_threads(codex):
         with suppress(Declined):  # Unloaded since it was listed.
-            read = await codex.request("thread/read", threadId=thread_id)
-            try:
-                thread = read["thread"]
-                if thread.get("threadSource") in ("user", None) and not thread.get("parentThreadId"):
-                    facts = thread["cwd"], thread.get("name") or "", thread["status"]["type"] != "active"
-                    times = int(thread["createdAt"]), int(thread["updatedAt"])
-                    found.append(Thread(thread_id, *facts, thread.get("originator") == "codex-tui", *times))
-            except (KeyError, TypeError, ValueError, AttributeError):
-                raise ProtocolChanged(f"thread/read: {read}") from None
+            if thread := _persons_chat(await codex.request("thread/read", threadId=thread_id), thread_id):
+                found.append(thread)
     return found
 
 
@@ -49,7 +43,9 @@ async def may_be_closed(codex: AppServer, thread_id: str) -> bool:
     if not own or not own.idle:
         return False
     windows = await asyncio.to_thread(processes.count_windows)
-    return not windows or (windows < len(threads) and any(_may_have_replaced(other, own) for other in threads))
+    # Once the chat that /clear started has been used, its hook has said so.
+    successors = [other for other in threads if other.unused and _may_have_replaced(other, own)]
+    return not windows or (windows < len(threads) and bool(successors))
 
 
 async def cleared_for(thread_id: str) -> tuple[list[str], bool]:
@@ -66,6 +62,25 @@ async def cleared_for(thread_id: str) -> tuple[list[str], bool]:
     age = time.time() - own.created
     older = [thread.id for thread in threads if _may_have_replaced(own, thread)]
     return (older, age < SURELY_LOADED_S) if age < UNLOAD_S else ([], False)
+
+
+def _persons_chat(read: Json, thread_id: str) -> Thread | None:
+    try:
+        thread = read["thread"]
+        if thread.get("threadSource") not in ("user", None) or thread.get("parentThreadId"):
+            return None
+        return Thread(
+            thread_id,
+            cwd=thread["cwd"],
+            name=thread.get("name") or "",
+            idle=thread["status"]["type"] != "active",
+            from_terminal=thread.get("originator") == "codex-tui",
+            unused=not thread.get("preview"),
+            created=int(thread["createdAt"]),
+            updated=int(thread["updatedAt"]),
+        )
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise ProtocolChanged(f"thread/read: {read}") from None
 
 
 def _may_have_replaced(newer: Thread, older: Thread) -> bool:
