@@ -53,9 +53,12 @@ async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
 
 def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
     with write():
-        if not Chat.objects.filter(pk=chat.pk, ended_at=None, waiter__lte=ticket).exists():
+        # A killed Claude leaves its waiter behind, which must not speak for the chat once it is resumed.
+        if not Chat.objects.filter(pk=chat.pk, pid=chat.pid, waiter__lte=ticket).exists():
             return False
         chat.refresh_from_db()
+        if chats.end_if_gone(chat):
+            return False
         if chat.waiter != ticket:
             chats.update(chat, waiter=ticket, wake_route=Route.REWAKE)
             changes.announce(changes.of_chat(chat.pk))  # The older waiter finds that it has lost its place.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 
 import pytest
@@ -233,3 +234,31 @@ def test_an_inbox_that_is_no_socket_is_not_written_to(site, peer, claude, home):
 
     wait_until(lambda: "is not a socket" in survey(site), "the fault")
     assert start_waiter(claude).result(PATIENCE).startswith(notice("claude"))
+
+
+def test_a_headless_chat_that_outlives_its_turn_is_woken_through_its_inbox(site, peer, claude, home):
+    site.configure(hook_wait=0)
+    with inbox_of(claude, home / "inbox") as receive:
+        claude.hook("UserPromptSubmit", prompt="join")
+        assert "Call wait again" in claude.read()
+        claude.stop()
+        site.advance(seconds=4)
+        survey(site)
+
+        peer.send("still there?")
+
+        assert notice("claude") in receive()["message"]["content"]
+
+
+def test_the_waiter_of_a_killed_claude_does_not_take_the_resumed_chats_wake_up(peer, claude):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        claude.environment["CLAUDE_PID"] = str(process.pid)
+        in_a_terminal(claude).join().stop()
+        orphan = start_waiter(claude)
+        claude.environment["CLAUDE_PID"] = str(os.getpid())
+        claude.hook("SessionStart", source="resume")
+
+    peer.send("welcome back")
+
+    assert orphan.result(PATIENCE) == ""
+    assert notice("claude") in start_waiter(claude).result(PATIENCE)

@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bridge.clients.claude import inbox, registry
 from bridge.clients.claude.folders import settings_folder
 from bridge.clients.claude.registry import LiveSession
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
-from rooms import names
+from rooms import clock, names
 from rooms.models import Chat
 from rooms.wakeups import Wakeup
 
+# How soon after its last hook `claude -p` is gone.
+EXITS_WITHIN = timedelta(seconds=3)
 IS_IDLE = {"idle": True, "busy": False, "waiting": False}
 
 
@@ -59,9 +61,13 @@ def _is_attended(chat: Chat) -> bool:
     return bool(chat.environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1")
 
 
+def _has_outlived_a_turn(chat: Chat) -> bool:
+    """As a headless Claude does that is driven by another program, such as an editor."""
+    return bool(not chat.busy and chat.prompted_at and chat.hooked_at and chat.hooked_at < clock.now() - EXITS_WITHIN)
+
+
 def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
-    # A headless run can be woken only if it outlives its turn, as an editor's does.
-    route = route_without_waiter(chat) if _is_attended(chat) or (not chat.busy and chat.prompted_at) else None
+    route = route_without_waiter(chat) if _is_attended(chat) or _has_outlived_a_turn(chat) else None
     if not session:
         return Sighting(route=route)
     written = _written_at(session)

@@ -1,7 +1,7 @@
 """Claude's second handler, which runs in the background and wakes the chat by ending."""
 
 from bridge.clients.claude import wake as claude
-from bridge.clients.claude.hooks import WAITER_S
+from bridge.clients.claude.hooks import PID_VARIABLE, WAITER_S
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, parker, step
 from bridge.hooks.verdicts import Verdict
@@ -20,6 +20,7 @@ def start_waiting(hook: Hook, verdict: Verdict) -> None:
 
 @parker("rewake")
 async def wait(hook: Hook, ticket: str, seconds: float) -> Verdict:
-    if not (ticket.isdecimal() and len(ticket) < 19):
+    is_orphan = hook.environment.get(PID_VARIABLE) != hook.chat.environment.get(PID_VARIABLE)
+    if is_orphan or not (ticket.isdecimal() and len(ticket) < 19):
         return Verdict()
     return Verdict(output=await waiter.wait(hook.chat, int(ticket), seconds))
