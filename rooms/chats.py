@@ -63,9 +63,13 @@ def end_others_in_process(chat: Chat) -> None:
             end(other)
 
 
+def has_lost_its_process(chat: Chat) -> bool:
+    return bool(chat.pid and chat.pid_started and not processes.is_running(chat.pid, chat.pid_started))
+
+
 def end_if_gone(chat: Chat) -> bool:
     """Whether the chat is over, counting a process that died without a word."""
-    if not chat.ended_at and chat.pid and chat.pid_started and not processes.is_running(chat.pid, chat.pid_started):
+    if not chat.ended_at and has_lost_its_process(chat):
         end(chat)
     return chat.ended_at is not None
 

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from rooms import chats
 from rooms.models import Agent
 
 
@@ -24,6 +25,8 @@ def of(agent: Agent) -> Presence:
         return Presence.LEFT if agent.left_at else Presence.EXPECTED
     if agent.is_listening:
         return Presence.LISTENING
+    if agent.chat and chats.has_lost_its_process(agent.chat):
+        return Presence.AWAY
     if agent.chat and agent.chat.busy and agent.is_live:
         return Presence.BUSY
     return Presence.IDLE if agent.chat and agent.chat.wake_route else Presence.AWAY

@@ -262,3 +262,11 @@ def test_the_waiter_of_a_killed_claude_does_not_take_the_resumed_chats_wake_up(p
 
     assert orphan.result(PATIENCE) == ""
     assert notice("claude") in start_waiter(claude).result(PATIENCE)
+
+
+def test_the_sender_learns_at_once_that_a_killed_chat_is_not_listening(peer, claude):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        claude.environment["CLAUDE_PID"] = str(process.pid)
+        claude.join()
+
+    assert "nobody is listening" in peer.send("hello?", to="claude")
