@@ -75,8 +75,8 @@ def add(agent: Agent, question: Question, dialog: Dialog | None = None) -> Ask:
 
 def record(ask: Ask) -> None:
     """Put the ask in the transcript, under its agent's name. The answer replies to that line."""
-    options = "".join(f" [{option}]" for option in ask.options)
-    ask.message = messages.record_event(ask.agent, Message.Kind.NOTICE, f"asks {ask.to}: {ask.text}{options}")
+    said = f"{ask.agent.name} asks {ask.to}: {ask.text}" + "".join(f" [{option}]" for option in ask.options)
+    ask.message = messages.record_event(ask.agent, Message.Kind.NOTICE, said)
     ask.save(update_fields=["message"])
 
 
@@ -167,4 +167,4 @@ def _question_of(ask: Ask) -> Question:
 
 def _answer_is_unread(ask: Ask) -> bool:
     unread = ask.agent.deliveries.filter(state__in=Delivery.UNREAD, message__from_human=True)
-    return ask.ending == Ask.Ending.ANSWERED and unread.filter(message__reply_to=ask.message_id).exists()
+    return bool(ask.answer and ask.message_id) and unread.filter(message__reply_to=ask.message_id).exists()

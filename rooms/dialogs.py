@@ -67,7 +67,7 @@ def close(found: QuerySet[Dialog]) -> None:
             _update(unclosed(pk=dialog.pk), attended=False, closed_at=clock.now())
             asks.close(dialog.asks.all(), Ask.Ending.CLOSED)
             if dialog.asks.filter(ending=Ask.Ending.ANSWERED).update(ending=Ask.Ending.CLOSED):
-                late = f"{dialog.agent.name}'s dialog closed before the answer given here could be passed on."
+                late = f"An answer did not reach {dialog.agent.name}: its dialog was closed or dismissed first."
                 messages.notify(dialog.agent.room, late)
 
 
@@ -76,7 +76,7 @@ def _attend(dialog: Dialog) -> list[Ask] | None:
         found = unclosed(pk=dialog.pk, agent__left_at=None)
         its_asks = list(dialog.asks.order_by("raised_at"))
         if not found.exists() or any(ask.ending == Ask.Ending.DISMISSED for ask in its_asks):
-            _update(unclosed(pk=dialog.pk), attended=False, closed_at=clock.now())
+            close(unclosed(pk=dialog.pk))
             return []
         if all(ask.ending == Ask.Ending.ANSWERED for ask in its_asks):
             return its_asks

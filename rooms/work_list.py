@@ -48,7 +48,8 @@ class Entry:
         """Its last tool call or hook. A parked wait is contact for as long as it lasts."""
         if self.agent.is_listening:
             return clock.now()
-        return max(filter(None, (self.agent.seen_at, self.agent.chat and self.agent.chat.hooked_at)))
+        hooked_at = self.agent.chat.hooked_at if self.agent.chat else None
+        return max(filter(None, (self.agent.seen_at, hooked_at)))
 
     @property
     def is_stale(self) -> bool:

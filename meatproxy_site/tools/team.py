@@ -51,7 +51,7 @@ async def session_update(
 ) -> Answer:
     """Replace your whole entry in the shared work list, ask included.
     Report when you start, when the work changes, before you wait for input and when you finish."""
-    question = ask and asks.question_from(ask.text, ask.to or "", ask.kind or "", ask.options or ())
+    question = asks.question_from(ask.text, ask.to or "", ask.kind or "", ask.options or ()) if ask else None
     labels = {"repository": repository, "branch": branch, "ticket": ticket, "lane": lane, "stage": stage}
 
     def publish(caller: Caller) -> Answer:

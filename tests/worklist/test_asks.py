@@ -21,7 +21,7 @@ def test_an_answer_is_a_human_message_to_the_asker_alone_and_ends_its_wait(site,
     assert waiting.result().endswith(f"(human) -> codex [re #{raised['id']}]: Answer to your ask: api first")
     assert asks_of(site, "codex") == []
     assert claude.read().texts == []
-    assert "codex [notice]: asks human: Merge order? [api first] [mobile first]" in claude.call("history")
+    assert "codex [notice]: codex asks human: Merge order? [api first] [mobile first]" in claude.call("history")
     assert f"The human replied in #{waiting.result().id}." in codex.call("message_status", room=None, id=raised["id"])
 
 

@@ -9,7 +9,7 @@ from bridge.clients.questions import Shown
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, parker, step
 from bridge.hooks.verdicts import Verdict
-from rooms import dialogs
+from rooms import dialogs, wakeups
 from rooms.asks import Question
 from rooms.database import in_database
 from rooms.models import Ask, Dialog
@@ -49,11 +49,15 @@ def close_answered_dialog(hook: Hook, verdict: Verdict) -> None:
 
 @step(Stage.RECORD, "UserPromptSubmit", "Stop", "Interrupt")
 def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
-    """A chat that has moved on has no dialog open, except for Codex's questions that do not hold the turn."""
+    """A chat that has moved on has no dialog open. Codex's later questions last until the person next writes."""
     if not hook.is_subagent and _unclosed_of(hook.chat.pk):
         unclosed = dialogs.unclosed(agent__chat=hook.chat)
         dialogs.close(unclosed.exclude(tool=codex.ASYNC))
-        dialogs.close(unclosed.filter(key__in=codex.keys_answered_by(hook.text("prompt"))))
+        prompt = hook.text("prompt")
+        if keys := codex.keys_answered_by(prompt):
+            dialogs.close(unclosed.filter(key__in=keys))
+        elif prompt and wakeups.SIGNATURE not in prompt:
+            dialogs.close(unclosed)
 
 
 @prepared

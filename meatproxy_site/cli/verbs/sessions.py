@@ -74,10 +74,11 @@ def _asks(entry: dict[str, Any]) -> Iterator[str]:
 
 
 def _foot(page: dict[str, Any]) -> list[str]:
-    hidden = page["hidden"]
-    notes = [
-        any(entry["needs_update"] for entry in page["sessions"]) and "* has had a prompt since its report",
-        page["next_after"] and f"More follow (--after {page['next_after']})",
-        hidden and f"{hidden} finished session{'s' * (hidden != 1)} hidden (--all to show)",
-    ]
-    return ["", *filter(None, notes)] if any(notes) else []
+    notes = []
+    if any(entry["needs_update"] for entry in page["sessions"]):
+        notes.append("* has had a prompt since its report")
+    if page["next_after"]:
+        notes.append(f"More follow (--after {page['next_after']})")
+    if hidden := page["hidden"]:
+        notes.append(f"{hidden} finished session{'s' * (hidden != 1)} hidden (--all to show)")
+    return ["", *notes] if notes else []
