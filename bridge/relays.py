@@ -23,10 +23,9 @@ async def to_claude(dialog: Dialog, session_id: str, tool_input: Mapping[str, An
     """What the parked hook prints. If it hangs up, the dialog stays out of sight until it is back."""
     screen = claude.Screen(session_id)
     answered = await _answers_before(screen.until_closed(), dialog)
-    if not answered or await screen.has_closed():
+    if await screen.has_closed() or not await in_database(dialogs.take, dialog, answered):
         await _close(dialog)
         return ""
-    await in_database(dialogs.note_passed_on, dialog, answered)
     return claude.answering(dialog.tool, tool_input, [ask.answer for ask in answered])
 
 
@@ -44,8 +43,10 @@ async def _to_blocking(dialog: Dialog, thread_id: str) -> None:
         await _require_loaded(server, thread_id)
         async with asyncio.timeout(APPEARS_WITHIN_S):
             request = await codex.pending_request(server, thread_id, dialog.key)
-        if request and (answered := await _answers_before(codex.until_resolved(server, request), dialog)):
-            await in_database(dialogs.note_passed_on, dialog, answered)
+        if not request:
+            return
+        answered = await _answers_before(codex.until_resolved(server, request), dialog)
+        if await in_database(dialogs.take, dialog, answered):
             await codex.answer_request(server, request, [ask.answer for ask in answered])
             async with asyncio.timeout(app_server.REQUEST_TIMEOUT_S):
                 await codex.until_resolved(server, request)
@@ -54,9 +55,9 @@ async def _to_blocking(dialog: Dialog, thread_id: str) -> None:
 async def _to_later_question(dialog: Dialog, thread_id: str) -> None:
     async with app_server.daemon() as server:
         await _require_loaded(server, thread_id)
-    for ask in await dialogs.answers(dialog):
-        # Noted first, so that a restart cannot send it twice.
-        await in_database(dialogs.note_passed_on, dialog, [ask])
+    answered = await dialogs.answers(dialog)
+    if await in_database(dialogs.take, dialog, answered):
+        [ask] = answered
         try:
             async with app_server.daemon() as server:
                 await _require_loaded(server, thread_id)

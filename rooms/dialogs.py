@@ -52,12 +52,16 @@ def unattend(found: QuerySet[Dialog]) -> None:
     _update(found.filter(attended=True), attended=False)
 
 
-def note_passed_on(dialog: Dialog, answered: Sequence[Ask]) -> None:
+def take(dialog: Dialog, answered: Sequence[Ask]) -> bool:
+    """Close the dialog ahead of passing its answers on, so that no restart or second server passes them twice."""
     with write():
+        if not (answered and unclosed(pk=dialog.pk).exists()):
+            return False
         _update(unclosed(pk=dialog.pk), attended=False, closed_at=clock.now())
         for ask in answered:
             text = f"{ask.answered_by} answered #{ask.message_id} in {dialog.agent.name}'s dialog: {ask.answer}"
             messages.notify(dialog.agent.room, text)
+    return True
 
 
 def close(found: QuerySet[Dialog]) -> None:
