@@ -1,11 +1,13 @@
 """The clients that can be wired."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
 from bridge.clients.claude import install as claude
 from bridge.clients.codex import install as codex
 from bridge.clients.programs import find_program
+from bridge.installing.checks import Check
 from bridge.installing.parts import Part
 from rooms.refused import Refused
 
@@ -13,10 +15,18 @@ from rooms.refused import Refused
 class Client(Protocol):
     NAME: str
     TITLE: str
+    # What the person does once the files are written.
+    NEXT_STEP: str
 
     def settings_folder(self) -> Path: ...
 
     def parts(self) -> list[Part]: ...
+
+    def leftovers(self) -> list[Part]:
+        """What the client itself has recorded about our parts, which goes when they do."""
+
+    def checks(self) -> Iterator[Check]:
+        """What can keep the parts from working though they are in place."""
 
 
 CLIENTS: dict[str, Client] = {claude.NAME: claude, codex.NAME: codex}

@@ -5,14 +5,11 @@ Both directions raise ValueError with the cause.
 
 import json
 import re
-import tomllib
 from collections import Counter
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
+from bridge.installing import toml_text
 
 Settings = dict[str, Any]
 
@@ -78,47 +75,7 @@ def _render_json(before: str, settings: Settings) -> str:
     return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _parse_toml(text: str) -> Settings:
-    return tomllib.loads(text, parse_float=_comparable_float)
-
-
-def _comparable_float(text: str) -> float | str:
-    return text if text.endswith("nan") else float(text)
-
-
-def _render_toml(before: str, settings: Settings) -> str:
-    try:
-        document = tomlkit.parse(before if before.endswith("\n") or not before else f"{before}\n")
-        _update(document, _parse_toml(before), settings)
-        text = document.as_string()
-        faithful = _parse_toml(text) == settings
-    except (TOMLKitError, ValueError):
-        faithful = False
-    if not faithful:
-        raise ValueError("its tables are laid out in a way that cannot be edited safely; give each a [header] line")
-    return text
-
-
-def _update(node: MutableMapping[str, Any], old: Settings, new: Settings) -> None:
-    """Touch only what differs, so that every comment stays where it is."""
-    for key in old.keys() - new.keys():
-        del node[key]
-    for key, value in new.items():
-        if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _update(node[key], old[key], value)
-        elif key not in old or old[key] != value:
-            node[key] = _toml_value(value, inline=isinstance(node, InlineTable))
-
-
-def _toml_value(value: Any, inline: bool) -> Any:
-    if not (inline and isinstance(value, dict)):
-        return value
-    made = tomlkit.inline_table()
-    made.update({key: _toml_value(inner, inline) for key, inner in value.items()})
-    return made
-
-
 JSON = Format(_parse_json, _render_json)
-TOML = Format(_parse_toml, _render_toml)
+TOML = Format(toml_text.parse, toml_text.render)
 # A file that is ours from its first line to its last.
 WHOLE = Format(lambda text: {"text": text} if text else {}, lambda _, settings: settings.get("text", ""))

@@ -76,7 +76,7 @@ def _restores(parts: list[Part], original: bytes, current: bytes | None) -> bool
 
 
 def _names(parts: list[Part]) -> str:
-    return " and ".join(part.name for part in parts)
+    return ", ".join(part.name for part in parts)
 
 
 def _parsed(part: Part, content: bytes | None) -> Settings:

@@ -1,11 +1,11 @@
 """The playbook that `/meat-proxy` loads in Claude Code, and `$meat-proxy` in Codex."""
 
 import shlex
-import sys
 from pathlib import Path
 
 from bridge.installing.formats import WHOLE, Settings
 from bridge.installing.parts import Part
+from rooms.home.interpreter import PYTHON
 
 SIGNATURE = "<!-- Written by `meat-proxy install`, which replaces any edits. -->"
 
@@ -16,7 +16,7 @@ def part(settings_folder: Path) -> Part:
 
 def text() -> str:
     playbook = Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
-    program = shlex.join([Path(sys.executable).as_posix(), "-I", "-m", "meatproxy_site"])
+    program = shlex.join([Path(PYTHON).as_posix(), "-I", "-m", "meatproxy_site"])
     return f"{playbook.replace('{program}', program)}\n{SIGNATURE}\n"
 
 

@@ -11,10 +11,11 @@ from filelock import FileLock
 
 from rooms.home import client, credentials
 from rooms.home.config import config
+from rooms.home.interpreter import PYTHON
 from rooms.refused import Refused
 
 # Isolated, because a user's project may have its own `rooms` folder.
-SERVE = (sys.executable, "-I", "-m", "meatproxy_site", "serve")
+SERVE = (PYTHON, "-I", "-m", "meatproxy_site", "serve")
 # A first start compiles Django and migrates, which on a busy laptop takes a good part of this.
 START_S = 90
 # How long a server that someone else has just started gets to answer.

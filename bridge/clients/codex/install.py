@@ -1,13 +1,20 @@
 """What Meat Proxy puts in Codex's settings."""
 
-from bridge.clients.codex import folders, hooks
+from collections.abc import Iterator
+
+from bridge.clients.codex import folders, hook_trust, hooks
 from bridge.installing import hook_entries, skill
+from bridge.installing.checks import Check, failed
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection
-from bridge.installing.formats import TOML, Settings, table, take_out
+from bridge.installing.formats import TOML, Settings, look_up, table, take_out
 from bridge.installing.parts import Part
 
 NAME = hooks.NAME
 TITLE = "Codex"
+NEXT_STEP = (
+    'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
+    "do, its edits are not checked against claims. Then type `$meat-proxy listen` or `$meat-proxy lead TASK`."
+)
 settings_folder = folders.settings_folder
 
 
@@ -16,9 +23,25 @@ def parts() -> list[Part]:
     return [
         Part("MCP entry", config, TOML, _register, _unregister, private=True),
         Part("pre-approved tools", config, TOML, _approve, _withdraw_approval),
-        hook_entries.part(settings_folder() / "hooks.json", hooks.handlers),
+        _hooks(),
         skill.part(settings_folder()),
     ]
+
+
+def leftovers() -> list[Part]:
+    return [hook_trust.part(settings_folder() / "config.toml", _hooks())]
+
+
+def checks() -> Iterator[Check]:
+    registration = parts()[0]
+    if look_up(registration.settings(), "mcp_servers", SERVER_NAME, "enabled") is False:
+        yield failed("tools enabled", f"{registration.file} has enabled = false in our entry", "Remove that line.")
+    if _hooks().is_present():
+        yield hook_trust.check()
+
+
+def _hooks() -> Part:
+    return hook_entries.part(settings_folder() / "hooks.json", hooks.handlers)
 
 
 def _register(config: Settings) -> None:

@@ -2,25 +2,22 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from bridge import hook_program
-from bridge.installing import parts
-from bridge.installing.clients import CLIENTS, is_on_this_machine
-from rooms.home import credentials
+from bridge.installing import steps
+from bridge.installing.clients import CLIENTS
 from rooms.management.verb import Verb
 
 
 class Command(Verb):
-    help = "Wire Claude Code and Codex to Meat Proxy."
-    example = "meat-proxy install --no-service"
+    help = "Start the server at login, and wire Claude Code and Codex to it. Run it again after an upgrade."
+    example = "meat-proxy install --dry-run"
 
     def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="show the diffs and change nothing")
         parser.add_argument("--no-service", action="store_true", help="leave starting the server to you")
+        parser.add_argument(
+            "--client", action="append", default=[], type=str.lower, choices=CLIENTS, help="wire only this client"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        credentials.create_home()
-        hook_program.place()
-        for client in filter(is_on_this_machine, CLIENTS.values()):
-            for change in map(parts.adding, parts.by_file(client.parts())):
-                if change.is_needed:
-                    change.apply()
-                self.stdout.write(f"{client.TITLE}: {change.what} in {change.file}")
+        run = steps.Run(self.stdout.write, dry=options["dry_run"])
+        steps.install(run, options["client"], service=not options["no_service"])

@@ -1,0 +1,73 @@
+"""A launchd agent."""
+
+import os
+import plistlib
+import shutil
+import time
+from pathlib import Path
+
+from bridge.installing.services.contract import environment, run, succeeds
+from rooms.home.config import config
+from rooms.home.launching import SERVE, START_LOG
+from rooms.refused import Refused
+
+TITLE = "launchd agent"
+LABEL = "com.meatproxy.server"
+# launchd kills a job that has not left 20 seconds after it was told to.
+UNLOAD_S = 25
+
+
+def is_available() -> bool:
+    return bool(shutil.which("launchctl")) and succeeds("launchctl", "print", _domain())
+
+
+def file() -> Path:
+    return Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
+
+
+def definition() -> bytes:
+    # With no StandardOutPath, the sign-in link that `serve` prints is kept nowhere.
+    return plistlib.dumps(
+        {
+            "Label": LABEL,
+            "ProgramArguments": SERVE,
+            "EnvironmentVariables": environment(),
+            "RunAtLoad": True,
+            "KeepAlive": {"SuccessfulExit": False},
+            # Every tool call of every chat waits on a hook, so it must not be throttled as background work.
+            "ProcessType": "Interactive",
+            "StandardErrorPath": str(config().home / START_LOG),
+        }
+    )
+
+
+def is_enabled() -> bool:
+    return succeeds("launchctl", "print", _job())
+
+
+def is_running() -> bool:
+    try:
+        return "state = running" in run("launchctl", "print", _job())
+    except Refused:
+        return False
+
+
+def start() -> None:
+    run("launchctl", "enable", _job())
+    run("launchctl", "bootstrap", _domain(), str(file()))
+
+
+def stop() -> None:
+    # It returns before the job is gone, and until then a bootstrap fails.
+    succeeds("launchctl", "bootout", _job())
+    deadline = time.monotonic() + UNLOAD_S
+    while is_enabled() and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
+def _domain() -> str:
+    return f"gui/{os.getuid()}"
+
+
+def _job() -> str:
+    return f"{_domain()}/{LABEL}"

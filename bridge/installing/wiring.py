@@ -1,0 +1,46 @@
+"""Whether each client's files hold what `install` would write. It reads only files, so a page can ask it."""
+
+from collections.abc import Iterator
+
+from bridge.installing import choices, files
+from bridge.installing.checks import Check, failed, passed
+from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
+from bridge.installing.connection import connection
+from bridge.installing.parts import Part
+from rooms.refused import Refused
+
+
+def expected() -> list[Client]:
+    """The clients on this machine, but for those that the person left out."""
+    left_out = choices.recalled().left_out
+    return [client for client in CLIENTS.values() if client.NAME not in left_out and is_on_this_machine(client)]
+
+
+def summary() -> dict[str, bool]:
+    """Each expected client's title, and whether all its parts are in place."""
+    return {client.TITLE: all(check.state == "ok" for check in checks(client)) for client in expected()}
+
+
+def checks(client: Client) -> Iterator[Check]:
+    for part in client.parts():
+        try:
+            yield _check(part)
+        except Refused as refusal:
+            yield unreadable(part.name, refusal)
+
+
+def unreadable(name: str, refusal: Refused) -> Check:
+    cause = refusal.reason.replace(" is left untouched", "").rpartition(". ")[0] or refusal.reason
+    return failed(name, cause, "Put that right, then run `meat-proxy install`.")
+
+
+def _check(part: Part) -> Check:
+    if not part.is_current():
+        if not part.is_present():
+            return failed(part.name, f"missing from {part.file}")
+        if part.private and connection().token not in str(part.settings()):
+            return failed(part.name, f"{part.file} does not have this home's token")
+        return failed(part.name, f"out of date in {part.file}")
+    if part.private and files.others_can_read(part.file):
+        return failed(part.name, f"other users can read the token in {part.file}")
+    return passed(part.name, str(part.file))

@@ -1,0 +1,25 @@
+import os
+from typing import Any
+
+from django.db.models import Max
+
+from bridge.hooks.steps.firings import LAST_FIRED
+from bridge.installing import running
+from meatproxy_site import health
+from meatproxy_site.api.routes import route
+from rooms.models import Chat
+
+# Taken as the server starts, so that it describes what is running and not what is on disk now.
+FINGERPRINT = running.fingerprint()
+
+
+@route("status", for_agents=True)
+def status() -> dict[str, Any]:
+    hooked = Chat.objects.exclude(hooked_at=None).values_list("runtime").annotate(Max("hooked_at"))
+    return {
+        "pid": os.getpid(),
+        "version": health.VERSION,
+        "fingerprint": FINGERPRINT,
+        "last_hook": {runtime: at.isoformat() for runtime, at in hooked},
+        "fired": {name: {event: at.isoformat() for event, at in fired.items()} for name, fired in LAST_FIRED.items()},
+    }

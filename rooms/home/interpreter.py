@@ -1,0 +1,9 @@
+"""The Python that runs this product, spelled one way."""
+
+import os
+import sys
+
+# An environment has several names for its Python, and installers differ in which they start. What gets written into
+# a client's settings must not depend on that, because any change voids Codex's trust in a hook.
+_PLAIN = os.path.join(sys.prefix, "bin", "python")  # noqa: PTH118
+PYTHON = _PLAIN if sys.prefix != sys.base_prefix and os.path.exists(_PLAIN) else sys.executable  # noqa: PTH110
