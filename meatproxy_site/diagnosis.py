@@ -25,6 +25,7 @@ def sections() -> dict[str, list[Check]]:
     try:
         facts = running.describe()
         server = [passed("server", f"running at {config().url}, pid {facts['pid']}"), _version(facts)]
+        server += [Check(**row) for row in client.call("waking")]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
     found = {"Server": [*server, _service(), _token(), _hook_program()]}

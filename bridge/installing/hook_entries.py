@@ -1,5 +1,6 @@
 """Our handlers among the person's own, in the `hooks` table that both clients use."""
 
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +10,23 @@ from bridge.installing.formats import JSON, Settings, array, look_up, table, tak
 from bridge.installing.parts import Part
 
 Groups = list[dict[str, Any]]
+Handlers = Callable[[], dict[str, Groups]]
 # Whichever Python and home it was installed from, so that a move leaves no second copy behind.
 _OUR_COMMAND = re.compile(r" -I -S .*/hook\.py'? (claude|codex)\b.* 2>/dev/null")
+_DIALOG_COMMAND = re.compile(r"/hook\.py'? (claude|codex) dialog ")
 
 
-def part(file: Path, handlers: Callable[[], dict[str, Groups]]) -> Part:
-    return Part("hooks", file, JSON, lambda found: _install(found, handlers()), lambda found: _install(found, {}))
+def part(file: Path, usual: Handlers, for_dialogs: Handlers, with_dialogs: bool | None) -> Part:
+    """With None for `with_dialogs`, they stay on or off as the file has them."""
+
+    def add(settings: Settings) -> None:
+        wanted = usual()
+        if with_dialogs or (with_dialogs is None and _DIALOG_COMMAND.search(json.dumps(settings.get("hooks")))):
+            for event, groups in for_dialogs().items():
+                wanted[event] = [*wanted.get(event, ()), *groups]
+        _install(settings, wanted)
+
+    return Part("hooks", file, JSON, add, lambda settings: _install(settings, {}))
 
 
 def is_ours(handler: object) -> bool:

@@ -67,7 +67,7 @@ class Run:
             raise Refused("\n".join(self.failures))
 
 
-def install(run: Run, names: list[str], service: bool) -> None:
+def install(run: Run, names: list[str], service: bool, dialogs: bool | None) -> None:
     """For the named clients, or else for all that are on this machine."""
     if service:
         running.refuse_if_port_is_taken()
@@ -82,7 +82,7 @@ def install(run: Run, names: list[str], service: bool) -> None:
     for client in CLIENTS.values():
         with run.step(client.TITLE):
             if client in chosen:
-                if run.make(map(parts.adding, parts.by_file(client.parts())), "wrote", "write"):
+                if run.make(map(parts.adding, parts.by_file(client.parts(dialogs))), "wrote", "write"):
                     changed.append(client)
             else:
                 run.tell("skipped: not asked for" if names else "skipped: it is not on this machine")

@@ -4,6 +4,7 @@ import difflib
 import tomllib
 from collections.abc import MutableMapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import tomlkit
@@ -21,7 +22,7 @@ def parse(text: str) -> Table:
 def render(before: str, wanted: Table) -> str:
     """Each way's result is read back, so a layout that trips tomlkit is refused and never damaged."""
     before += "\n" if before and not before.endswith("\n") else ""
-    for way in (_appended, _edited):
+    for way in (_appended, _edited, partial(_edited, inline=True)):
         with suppress(TOMLKitError, ValueError):
             if parse(text := way(before, wanted)) == wanted:
                 return text
@@ -59,20 +60,21 @@ def _inline(value: Any) -> Any:
     return made
 
 
-def _edited(before: str, wanted: Table) -> str:
+def _edited(before: str, wanted: Table, inline: bool = False) -> str:
+    """Among dotted keys, tomlkit gives a new table the wrong header, so there it has to be inline."""
     document = tomlkit.parse(before)
-    _update(document, parse(before), wanted)
+    _update(document, parse(before), wanted, inline)
     return _with_comments_of(before, document.as_string())
 
 
-def _update(node: MutableMapping[str, Any], old: Table, new: Table) -> None:
+def _update(node: MutableMapping[str, Any], old: Table, new: Table, inline: bool) -> None:
     for key in old.keys() - new.keys():
         del node[key]
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _update(node[key], old[key], value)
+            _update(node[key], old[key], value, inline)
         elif key not in old or old[key] != value:
-            node[key] = _inline(value) if isinstance(node, InlineTable) else value
+            node[key] = _inline(value) if inline or isinstance(node, InlineTable) else value
 
 
 def _with_comments_of(before: str, after: str) -> str:

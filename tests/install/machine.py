@@ -79,7 +79,7 @@ class Machine(Doors):
         return {str(path.relative_to(self.user)): path.read_bytes() for path in found}
 
     def pid(self):
-        return self.api("server").json()["pid"]
+        return self.api("server", "token").json()["pid"]
 
     def servers(self):
         """The servers that this test has caused to start."""

@@ -98,6 +98,17 @@ def test_a_moved_home_replaces_our_hooks_in_their_places(machine):
         assert theirs == THEIR_HOOK
 
 
+def test_dialogs_stay_on_across_a_reinstall_until_they_are_turned_off(machine):
+    machine.wire()
+    without = machine.files()
+    machine.wire("--dialogs")
+    assert "wrote" not in machine.wire()
+    assert "PermissionRequest" in read(machine.claude_settings)["hooks"]
+    assert "request_user_input" in read(machine.codex_hooks)["hooks"]["PreToolUse"][1]["matcher"]
+    machine.wire("--no-dialogs")
+    assert machine.files() == without
+
+
 def test_links_and_modes_are_kept_but_the_token_is_readable_by_nobody_else(machine):
     dotfiles = machine.furnish().user / "dotfiles"
     dotfiles.mkdir()

@@ -1,6 +1,10 @@
 import json
+import re
+import subprocess
 
 from tests.clients import product
+from tests.install.machine import THEIR_HOOK, edit_json, read
+from tests.servers import MEAT_PROXY
 
 
 def test_after_install_both_clients_load_the_skill_and_send_unprompted(rig):
@@ -17,7 +21,26 @@ def test_after_install_both_clients_load_the_skill_and_send_unprompted(rig):
     rig.codex.headless("$meat-proxy lead add a limiter")
     first = rig.codex.shown()
     assert "A summary is no evidence" in first.text
+    assert {"mcp__meat_proxy", "send", "claim"} <= set(re.findall(r'"name": "(\w+)"', json.dumps(first.body)))
     rig.codex.mcp(product.SERVER, "wait", me="codex", room=room)
     assert "Ready for a brief" in rig.codex.shown().text
     rig.codex.mcp(product.SERVER, "send", me="codex", room=room, text="DONE: nothing to add")
     assert "DONE: nothing to add" in rig.claude.shown().text
+
+
+def test_status_knows_whether_codex_trusts_the_hooks_and_uninstall_keeps_the_persons_trust(rig):
+    def trust_check():
+        done = subprocess.run([*MEAT_PROXY, "status", "--json"], env=rig.env, capture_output=True)
+        return next(check for check in json.loads(done.stdout)["checks"] if check["name"] == "hooks trusted")
+
+    rig.run(*MEAT_PROXY, "install", "--no-service")
+    assert trust_check()["state"] == "fail"
+    edit_json(rig.home / ".codex/hooks.json", lambda found: found["hooks"]["PreToolUse"].append(THEIR_HOOK))
+    rig.codex.trust_hooks()
+    rig.run(*MEAT_PROXY, "install", "--no-service")
+    assert trust_check()["state"] == "ok"
+
+    rig.run(*MEAT_PROXY, "uninstall")
+    [listed] = rig.codex.request("hooks/list", cwds=[str(rig.project)])["data"]
+    assert [(hook["command"], hook["trustStatus"]) for hook in listed["hooks"]] == [("audit-log", "trusted")]
+    assert len(read(rig.codex.config)["hooks"]["state"]) == 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.claude import folders, hooks
+from bridge.clients.claude import dialogs, folders, hooks
 from bridge.installing import hook_entries, skill
 from bridge.installing.checks import Check, failed
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection
@@ -16,12 +16,12 @@ RULES = [hooks.TOOL_PREFIX + tool for tool in PRE_APPROVED]
 settings_folder = folders.settings_folder
 
 
-def parts() -> list[Part]:
+def parts(with_dialogs: bool | None = None) -> list[Part]:
     settings = settings_folder() / "settings.json"
     return [
         Part("MCP entry", folders.state_file(), JSON, _register, _unregister, private=True),
         Part("pre-approved tools", settings, JSON, _approve, _withdraw_approval),
-        hook_entries.part(settings, hooks.handlers),
+        hook_entries.part(settings, hooks.handlers, dialogs.handlers, with_dialogs),
         skill.part(settings_folder()),
     ]
 

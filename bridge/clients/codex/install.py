@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.codex import folders, hook_trust, hooks
+from bridge.clients.codex import dialogs, folders, hook_trust, hooks
 from bridge.installing import hook_entries, skill
 from bridge.installing.checks import Check, failed
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection
@@ -18,12 +18,12 @@ NEXT_STEP = (
 settings_folder = folders.settings_folder
 
 
-def parts() -> list[Part]:
+def parts(with_dialogs: bool | None = None) -> list[Part]:
     config = settings_folder() / "config.toml"
     return [
         Part("MCP entry", config, TOML, _register, _unregister, private=True),
         Part("pre-approved tools", config, TOML, _approve, _withdraw_approval),
-        _hooks(),
+        _hooks(with_dialogs),
         skill.part(settings_folder()),
     ]
 
@@ -40,8 +40,8 @@ def checks() -> Iterator[Check]:
         yield hook_trust.check()
 
 
-def _hooks() -> Part:
-    return hook_entries.part(settings_folder() / "hooks.json", hooks.handlers)
+def _hooks(with_dialogs: bool | None = None) -> Part:
+    return hook_entries.part(settings_folder() / "hooks.json", hooks.handlers, dialogs.handlers, with_dialogs)
 
 
 def _register(config: Settings) -> None:

@@ -1,3 +1,4 @@
+from argparse import BooleanOptionalAction
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -17,7 +18,12 @@ class Command(Verb):
         parser.add_argument(
             "--client", action="append", default=[], type=str.lower, choices=CLIENTS, help="wire only this client"
         )
+        parser.add_argument(
+            "--dialogs",
+            action=BooleanOptionalAction,
+            help="show the clients' own questions as asks on the board; a later install keeps your choice",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = steps.Run(self.stdout.write, dry=options["dry_run"])
-        steps.install(run, options["client"], service=not options["no_service"])
+        steps.install(run, options["client"], service=not options["no_service"], dialogs=options["dialogs"])
