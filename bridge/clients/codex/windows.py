@@ -43,8 +43,8 @@ async def may_be_closed(codex: AppServer, thread_id: str) -> bool:
     if not own or not own.idle:
         return False
     windows = await asyncio.to_thread(processes.count_windows)
-    # Once the chat that /clear started has been used, its hook has said so.
-    successors = [other for other in threads if other.unused and _may_have_replaced(other, own)]
+    # By the end of its first turn, a hook of the chat that /clear started has said so.
+    successors = [other for other in threads if (other.unused or not other.idle) and _may_have_replaced(other, own)]
     return not windows or (windows < len(threads) and bool(successors))
 
 

@@ -39,7 +39,7 @@ async def _find_cleared_chat(chat: Chat) -> None:
 
 
 def _end_one_of(successor: Chat, session_ids: list[str], **conditions: object) -> None:
-    candidates = Chat.objects.filter(runtime=successor.runtime, session_id__in=session_ids, ended_at=None, busy=False)
+    candidates = Chat.objects.filter(runtime=successor.runtime, session_id__in=session_ids, ended_at=None)
     with write():
         if cleared := candidates.filter(**conditions).exclude(hooked_at__gt=successor.started_at).first():
             chats.end(cleared)
