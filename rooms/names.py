@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Container
 from itertools import count
+from typing import Literal
 
 from rooms.models.members import LABEL_LENGTH, NAME_LENGTH
 from rooms.refused import Refused
@@ -11,11 +12,13 @@ HUMAN = "human"
 SERVER = "meat-proxy"
 NAME_PUNCTUATION = "_-.:/+' "
 LABEL_PUNCTUATION = "_-.+' "
+# Far above any name. Putting a long run of accents in order takes quadratic time, and would stall the server.
+LONGEST_NORMALIZED = 4096
 
 
 def key_of(name: str) -> str:
     """Names match whatever their case, spacing or Unicode form."""
-    return unicodedata.normalize("NFKC", _tidy(name)).casefold()
+    return _normalized("NFKC", _tidy(name)).casefold()
 
 
 def agent_name(written: str) -> str:
@@ -49,7 +52,11 @@ def numbered(name: str, taken: Container[str], length: int = NAME_LENGTH) -> str
 
 
 def _tidy(written: str) -> str:
-    return " ".join(filter(None, unicodedata.normalize("NFC", written.lstrip("\ufeff")).strip().split(" ")))
+    return " ".join(filter(None, _normalized("NFC", written.lstrip("\ufeff")).strip().split(" ")))
+
+
+def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    return unicodedata.normalize(form, text) if len(text) <= LONGEST_NORMALIZED else text
 
 
 def _is_plain(character: str) -> bool:

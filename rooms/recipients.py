@@ -41,7 +41,9 @@ def _share_a_chat(one: Agent, other: Agent) -> bool:
 
 
 def _is_there(agent: Agent) -> bool:
-    return agent.is_live and not (agent.chat and not agent.is_listening and chats.end_if_gone(agent.chat))
+    # After the machine has slept, a wait is still parked although by the clock its time is long past.
+    awake = agent.is_live or agent.listening_until is not None
+    return awake and not (agent.chat and not agent.is_listening and chats.end_if_gone(agent.chat))
 
 
 def _direct(name: str, room: Room, sender: Agent | None, present: list[Agent]) -> Audience:

@@ -81,7 +81,8 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
     limit = config().max_per_hour
     if 0 < limit < number and not may_exceed:
         oldest = next((at for (at,) in _time_of_counted(room.pk, number - limit)), None)
-        if oldest and oldest + HOUR > clock.now():
+        # A time in the future means that the clock was set back, which must not stretch the hour.
+        if oldest and oldest <= clock.now() < oldest + HOUR:
             raise Refused(
                 f"{room.label} has had its {limit} agent messages for this hour. End your turn, or try again in "
                 f"{clock.brief(oldest + HOUR - clock.now())}. The human can raise MEATPROXY_MAX_PER_HOUR."

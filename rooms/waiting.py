@@ -9,11 +9,14 @@ from datetime import timedelta
 from django.db.models import QuerySet
 
 from rooms import changes, clock, inboxes, limits, pauses
-from rooms.database import in_database, write
+from rooms.database import Unavailable, in_database, write
 from rooms.inboxes import Mail, Wanted
 from rooms.models import Agent, Delivery, Message
 from rooms.prepared import prepared, store, update
 from rooms.refused import Refused
+
+# A full disk fails at once, so the tries need a pause between them.
+RETRY_S = 1
 
 
 def checked_timeout(timeout: float, name: str = "timeout") -> float:
@@ -31,6 +34,7 @@ class Wait:
     # A `send` is waiting for news. Old mail and acks ride along with it, but do not end the wait.
     news_only: bool = False
     ticket: str = field(default_factory=lambda: secrets.token_hex(8))
+    parked: bool = field(default=False, init=False)
 
     async def run(self) -> Mail:
         topics = [changes.of_agent(self.agent.pk), changes.PAUSES]
@@ -44,9 +48,15 @@ class Wait:
                     in_time = await changes.park(changed, deadline)
                     mail = await taking(self._look_again if in_time else self._give_up)
             except (asyncio.CancelledError, Refused):
-                await asyncio.shield(in_database(self._stop_listening))
+                await asyncio.shield(self._leave())
                 raise
         return mail
+
+    async def _leave(self) -> None:
+        try:
+            await in_database(self._stop_listening)
+        except Unavailable:
+            _stranded.add(self)
 
     def _begin(self) -> Mail | None:
         with write():
@@ -54,11 +64,12 @@ class Wait:
             at_once = not self.timeout or (self._is_news(due) if self.news_only else bool(due))
             until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
             update(Agent, [self.agent.pk], wait_ticket=self.ticket, listening_until=until)
-            if self.agent.is_listening:
+            if self.agent.listening_until:
                 changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.
             if at_once:
                 return self._take(due)
             changes.announce(changes.of_room(self.agent.room_id))
+        self.parked = True
         return None
 
     def _look_again(self, *, last: bool = False) -> Mail | None:
@@ -95,6 +106,32 @@ class Wait:
         return True
 
 
+class Stranded:
+    """Waits that ended while the database was unusable. Until that is recorded, nobody would wake their agents."""
+
+    def __init__(self) -> None:
+        self._waits: list[Wait] = []
+        self._retrying: asyncio.Task[None] | None = None
+
+    def add(self, wait: Wait) -> None:
+        if wait.parked:
+            self._waits.append(wait)
+            if not self._retrying or self._retrying.done():
+                self._retrying = asyncio.create_task(self._retry())
+
+    async def _retry(self) -> None:
+        while self._waits:
+            try:
+                await in_database(self._waits[0]._stop_listening)
+                del self._waits[0]
+            except Unavailable:
+                await asyncio.sleep(RETRY_S)
+        changes.publish([changes.WAKE])
+
+
+_stranded = Stranded()
+
+
 @prepared
 def _holding(agent_id: int, ticket: str) -> QuerySet[Agent, tuple[int]]:
     return Agent.objects.filter(pk=agent_id, wait_ticket=ticket).values_list("pk")
@@ -102,12 +139,18 @@ def _holding(agent_id: int, ticket: str) -> QuerySet[Agent, tuple[int]]:
 
 async def taking(take: Callable[[], Mail | None]) -> Mail | None:
     """Run a read that consumes mail. If the caller is cancelled meanwhile, the mail goes back."""
-    running = in_database(take)
+    taken: Mail | None = None
+
+    def take_and_keep() -> Mail | None:
+        nonlocal taken
+        taken = take()
+        return taken
+
     try:
-        return await asyncio.shield(running)
+        return await asyncio.shield(in_database(take_and_keep))
     except asyncio.CancelledError:
-        if mail := await running:
-            await in_database(inboxes.put_back, mail)
+        # Queued right behind the read, where neither a second cancel nor the next wait can come between.
+        await asyncio.shield(in_database(lambda: taken and inboxes.put_back(taken)))
         raise
 
 

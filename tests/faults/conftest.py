@@ -1,0 +1,9 @@
+import pytest
+
+from tests.faults.rig import UNLIMITED, Probed
+
+
+@pytest.fixture
+def probed(home):
+    with Probed(home / ".meat-proxy", **UNLIMITED) as server:
+        yield server

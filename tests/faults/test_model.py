@@ -1,0 +1,181 @@
+"""Random lives of three chats in one room, checked at every step against a small model."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from claims.models import Claim
+from rooms import clock
+from rooms.models import Agent
+from tests.cast import in_background
+from tests.clients.waiting import wait_until
+from tests.faults.mutants import EFFORT
+from tests.servers import new_repository
+
+CAP = 4
+CLIENTS = {"ann": "claude", "bob": "codex", "cy": "claude"}
+NAMES = st.sampled_from(list(CLIENTS))
+PATHS = st.sampled_from(["src", "src/a.py", "src/b.py", "README.md"])
+# The clock moves in tens of minutes and these fall between, so that real time never decides a step.
+LIFETIMES = st.sampled_from([5, 25])
+SILENCE = 30
+rooms = count()
+
+
+@dataclass
+class Letter:
+    text: str
+    expires: float
+    closes: bool
+
+
+@dataclass
+class Model:
+    now: int = 0
+    turns: int = 0
+    last_turn: int = 0
+    inboxes: dict = field(default_factory=lambda: {name: [] for name in CLIENTS})
+    # (holder, path) -> when it ends
+    leases: dict = field(default_factory=dict)
+
+    def free(self, name):
+        self.leases = {(holder, path): end for (holder, path), end in self.leases.items() if holder != name}
+
+    def pass_time(self, minutes):
+        self.now += minutes
+        self.leases = {lease: end for lease, end in self.leases.items() if end > self.now}
+        if self.now - self.last_turn >= SILENCE:
+            self.turns = 0
+
+    def hand_over(self, name):
+        due, self.inboxes[name] = [letter for letter in self.inboxes[name] if letter.expires > self.now], []
+        if any(letter.closes for letter in due):
+            self.free(name)
+        return [letter.text for letter in due]
+
+    def blocks(self, name, path):
+        return any(holder != name and overlap(held, path) for holder, held in self.leases)
+
+
+def overlap(one, other):
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
+
+
+def letters_in(result):
+    """Without the server's own notices, such as that a claim expired."""
+    return [text for text in result.texts if "letter" in text]
+
+
+class Room(RuleBasedStateMachine):
+    def __init__(self, site, home):
+        super().__init__()
+        self.site, self.model, self.numbers = site, Model(), count()
+        self.repository = new_repository(home / f"room{next(rooms)}")
+        self.chats = {name: site.chat(client, self.repository, name).join() for name, client in CLIENTS.items()}
+
+    def write(self, sender, recipient, done, minutes):
+        model, text = self.model, f"{'DONE ' if done else ''}letter {next(self.numbers)}"
+        arguments = {"text": text, "to": recipient, "key": text, "expires_s": minutes and minutes * 60}
+        if model.turns == CAP and not done:
+            assert "turn cap reached" in self.chats[sender].refused("send", wait=False, **arguments)
+            return False
+        assert self.chats[sender].send(**arguments).id == self.chats[sender].send(**arguments).id
+        model.inboxes[recipient].append(Letter(text, model.now + (minutes or 1e9), done and model.turns > 0))
+        wakes = not done or model.turns > 0
+        model.turns, model.last_turn = 0 if done else model.turns + 1, model.now
+        if done:
+            model.free(sender)
+        return wakes
+
+    @rule(pair=st.permutations(list(CLIENTS)), minutes=st.none() | LIFETIMES, times=st.integers(1, 3))
+    def send(self, pair, minutes, times):
+        for _ in range(times):
+            self.write(*pair[:2], False, minutes)
+
+    @rule(pair=st.permutations(list(CLIENTS)))
+    def done(self, pair):
+        self.write(*pair[:2], True, None)
+
+    @rule(name=NAMES)
+    def read(self, name):
+        assert letters_in(self.chats[name].read()) == self.model.hand_over(name)
+
+    def park(self, name):
+        """Only for the other chats' mail, since a notice from the server would end the wait too."""
+        self.read(name)
+        chat = self.chats[name]
+        request_id, parked = chat.last_request_id + 1, in_background(chat.call, "wait", timeout=600, kind="msg")
+        listeners = Agent.objects.filter(room__folder=self.repository, name=name).exclude(listening_until=None)
+        wait_until(listeners.exists, f"{name} to listen")
+        return request_id, parked
+
+    @precondition(lambda self: self.model.turns < CAP)
+    @rule(pair=st.permutations(list(CLIENTS)), cancelled=st.booleans())
+    def wait(self, pair, cancelled):
+        sender, name, _ = pair
+        request_id, parked = self.park(name)
+        if cancelled:
+            self.chats[name].cancel(request_id)
+            assert parked.result(60) == "Request cancelled"
+        self.write(sender, name, False, None)
+        if not cancelled:
+            assert letters_in(parked.result(60)) == self.model.hand_over(name)
+
+    @rule(name=NAMES, paths=st.lists(PATHS, min_size=1, max_size=2), minutes=LIFETIMES)
+    def claim(self, name, paths, minutes):
+        if any(self.model.blocks(name, path) for path in paths):
+            assert "is claimed by" in self.chats[name].refused("claim", paths=paths, minutes=minutes)
+        else:
+            self.chats[name].claim(*paths, minutes=minutes)
+            self.model.leases |= {(name, path): self.model.now + minutes for path in paths}
+
+    @rule(name=NAMES)
+    def release(self, name):
+        self.chats[name].call("release")
+        self.model.free(name)
+
+    @rule(minutes=st.sampled_from([10, 20, 40]))
+    def let_time_pass(self, minutes):
+        self.site.advance(minutes=minutes)
+        self.model.pass_time(minutes)
+
+    @rule(name=NAMES)
+    def exit_and_be_replaced(self, name):
+        self.chats[name].end()
+        self.chats[name] = self.site.chat(CLIENTS[name], self.repository, name).join()
+        self.model.free(name)
+        for letter in self.model.inboxes[name]:
+            letter.closes = False
+
+    @invariant()
+    def the_claims_are_the_models_and_no_two_holders_overlap(self):
+        standing = Claim.objects.filter(agent__room__folder=self.repository, expires_at__gt=clock.now())
+        held = {(claim.agent.name, claim.path.removeprefix(f"{self.repository}/")) for claim in standing}
+        assert held == set(self.model.leases)
+        assert not any(self.model.blocks(name, path) for name, path in held)
+
+    @invariant()
+    def the_turns_are_the_models(self):
+        assert f"Turns: {self.model.turns}/{CAP}." in self.chats["ann"].post("history", {"room": str(self.repository)})
+
+    def teardown(self):
+        for name in CLIENTS:
+            self.read(name)
+            self.chats[name].end()
+
+
+def test_no_message_is_lost_no_path_has_two_holders_and_no_cap_is_overrun(site, home):
+    site.configure(max_turns=CAP, max_per_hour=0)
+    seeded = settings(
+        max_examples=8 * EFFORT,
+        stateful_step_count=30,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(lambda: Room(site, home), settings=seeded)
