@@ -48,9 +48,9 @@ def test_idle_chats_are_woken_by_each_other_and_by_the_board(rig, open_board):  
     board = open_board(server.agent("peer", rig.project).join().server.sign_in_link(), "/rooms/project/")
     say(board, "Anyone there?")
     board.get_by_text("Anyone there?").first.wait_for()
+    wait_until(lambda: not waiters(), "the unjoined Claude's background hooks to end")
     for player in (claude, codex):
         assert "Meat Proxy:" not in player.prompt("now join")
-        assert waiters() == 0 or player is codex
         assert "Anyone there?" in player.join().read()
         assert "End your turn: you will be woken" in player.read()
         player.rest().terminal.type(DRAFT, enter=False)
@@ -79,7 +79,7 @@ def test_idle_chats_are_woken_by_each_other_and_by_the_board(rig, open_board):  
         assert player.shown().count(notice(player.name)) == 1
         player.rest(until=None).is_woken_for("Stop that")
         player.rest()
-        assert DRAFT in player.terminal.screen()
+        player.terminal.wait_for(DRAFT)
         assert DRAFT in player.prompt(", finished")
     wait_until(lambda: waiters() == 1, "the older waiters to end")
     assert "1 claude by a background hook; 1 codex on the app-server" in surveyed(server)
@@ -153,7 +153,7 @@ def test_without_its_first_route_each_client_is_woken_by_the_next(rig):
     claude.is_woken_for("By the inbox")
     assert 'from-name="meat-proxy" from-mode="prompting"' in rig.claude.history[-2].text
     claude.call("claim", paths=["a.py"])
-    assert DRAFT in claude.rest().terminal.screen()
+    claude.rest().terminal.wait_for(DRAFT)
     codex.is_woken_for("By the queue")
     codex.call("claim", paths=["b.py"])
     codex.rest()
