@@ -9,6 +9,9 @@ from meatproxy_site.endpoints import MIB, Request, endpoint
 from rooms.discovery import modules_in
 from rooms.refused import Refused
 
+# The variables come on top of the payload.
+MAX_BODY = hook_program.MAX_PAYLOAD + MIB // 2
+
 modules_in("bridge.hooks.steps")
 
 
@@ -16,7 +19,7 @@ modules_in("bridge.hooks.steps")
 async def serve(request: Request) -> None:
     access.require_agent(request)
     named = request.scope["url_route"]["kwargs"]
-    body = await request.body(hook_program.MAX_PAYLOAD + MIB // 2)  # The variables come on top of the payload.
+    body = await request.body(MAX_BODY)
     hook = payloads.parse(named["client"], named.get("handler") or "", body)
     query = dict(parse_qsl(request.scope["query_string"].decode()))
     if "parked" in query:

@@ -3,11 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from daphne.server import Server, twisted_loop
+from daphne.server import Server, twisted_loop  # isort: skip - it installs the reactor that the next import uses
+from daphne.http_protocol import WebRequest
 
 from bridge import hook_program
-from meatproxy_site import tasks
+from meatproxy_site import hooks, tasks
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
 from rooms import changes, waiting, workers
@@ -20,10 +23,25 @@ logger = logging.getLogger(__name__)
 BACKLOG = 2048
 
 
+class LimitedRequest(WebRequest):  # type: ignore[misc]
+    """daphne takes in a body of any size before the application sees it. Past every route's limit, ours drops it."""
+
+    def handleContentChunk(self, data: bytes) -> None:
+        if self.content.tell() <= hooks.MAX_BODY:
+            super().handleContentChunk(data)
+
+
+def _limited(build: Callable[[object], Any], address: object) -> Any:
+    protocol = build(address)
+    protocol.requestFactory = LimitedRequest
+    return protocol
+
+
 def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     """Serve until SIGTERM or Ctrl+C. `ready` is called on the database's thread once requests are answered."""
 
     async def begin() -> None:
+        server.http_factory.buildProtocol = partial(_limited, server.http_factory.buildProtocol)
         changes.start()
         await in_database(waiting.forget_listeners)
         tasks.start()
@@ -33,10 +51,11 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     routes.load()
     hook_program.place()
     starting: list[asyncio.Task[None]] = []
-    endpoint = f"tcp:port={config().port}:interface=127.0.0.1:backlog={BACKLOG}"
+    # This machine's own hooks and workers always come by loopback.
+    interfaces = {config().listen} if config().listen == "0.0.0.0" else {config().listen, "127.0.0.1"}
     server = Server(
         application,
-        [endpoint],
+        [f"tcp:port={config().port}:interface={interface}:backlog={BACKLOG}" for interface in interfaces],
         signal_handlers=signal_handlers,
         ready_callable=lambda: starting.append(twisted_loop.create_task(begin())),
         server_name="meat-proxy",

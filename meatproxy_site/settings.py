@@ -4,6 +4,7 @@ from pathlib import Path
 
 from django.utils.functional import lazy
 
+from meatproxy_site import engines
 from rooms.home import credentials
 from rooms.home.config import config
 
@@ -60,20 +61,14 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": config().home / "meat-proxy.db",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 5,
-            # NORMAL survives any crash of the server. A power cut can cost the last moments, never the file.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-        },
-    }
-}
+DATABASES = {"default": engines.postgresql() if config().database_url else engines.sqlite()}
+if config().database_url:
+    DATABASES[engines.FORMER] = engines.sqlite()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# A process feeds its own boards, so they stay live without Redis. "peers" carries signals between processes.
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+if config().redis_url:
+    CHANNEL_LAYERS["peers"] = engines.redis()
 USE_I18N = False
 TIME_ZONE = "UTC"
 
@@ -83,11 +78,17 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 
 # Browsers share cookies between the ports of a host, so ours must clash with no other local app, nor with a demo.
-SESSION_COOKIE_NAME = f"meatproxy_session_{config().port}"
-CSRF_COOKIE_NAME = f"meatproxy_csrf_{config().port}"
+_COOKIE_SUFFIX = "shared" if config().public_url else config().port
+SESSION_COOKIE_NAME = f"meatproxy_session_{_COOKIE_SUFFIX}"
+CSRF_COOKIE_NAME = f"meatproxy_csrf_{_COOKIE_SUFFIX}"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = config().public_url.startswith("https:")
+CSRF_TRUSTED_ORIGINS = [config().public_url] if config().public_url else []
 SESSION_COOKIE_AGE = 90 * 86400
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "signed-out"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
 # How long a sign-in link lasts, in seconds.
 PASSWORD_RESET_TIMEOUT = 600
 

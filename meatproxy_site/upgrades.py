@@ -7,15 +7,21 @@ from pathlib import Path
 from django import db
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from rooms import clock
 from rooms.refused import Refused
 
+REMEDIES = {
+    "sqlite": "If it is locked, stop the program that holds it. "
+    "If it is damaged, restore a .bak copy from beside it, or move it away to start empty.",
+    "postgresql": "Check that PostgreSQL is running, and that MEATPROXY_DATABASE_URL names a database that exists.",
+}
 
-def migrate() -> Path | None:
-    """Apply what is missing. Returns the copy that was made first, if there was anything to copy."""
+
+def migrate(alias: str = db.DEFAULT_DB_ALIAS) -> Path | None:
+    """Apply what is missing. Returns the copy that was made first, if there was a file to copy."""
+    connection = db.connections[alias]
     name = connection.settings_dict["NAME"]
     try:
         executor = MigrationExecutor(connection)
@@ -27,13 +33,10 @@ def migrate() -> Path | None:
             )
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return None
-        copy = _copy(Path(name)) if applied else None
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        copy = _copy(Path(name), connection.connection) if applied and connection.vendor == "sqlite" else None
+        call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
     except (db.DatabaseError, sqlite3.Error) as error:
-        raise Refused(
-            f"cannot open the database {name}: {error}. If it is locked, stop the program that holds it. "
-            "If it is damaged, restore a .bak copy from beside it, or move it away to start empty."
-        ) from None
+        raise Refused(f"cannot open the database {name}: {error}. {REMEDIES[connection.vendor]}") from None
     finally:
         connection.close()
     return copy
@@ -44,8 +47,8 @@ def _is_ours(app: str) -> bool:
     return not any(found.label == app and found.name.startswith("django.") for found in apps.get_app_configs())
 
 
-def _copy(file: Path) -> Path:
+def _copy(file: Path, source: sqlite3.Connection) -> Path:
     copy = file.with_name(f"{file.name}.{clock.now():%Y%m%d-%H%M%S}.bak")
     with closing(sqlite3.connect(copy)) as target:
-        connection.connection.backup(target)
+        source.backup(target)
     return copy

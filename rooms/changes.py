@@ -51,6 +51,10 @@ def announce(*topics: str) -> None:
     transaction.on_commit(partial(publish, topics))
 
 
+def watched() -> list[str]:
+    return list(_watchers)
+
+
 def publish(topics: Collection[str]) -> None:
     """Signal these topics now, from any thread."""
     if _loop:

@@ -17,6 +17,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
+# Any number will do that nothing else in the database locks.
+WRITE_LOCK = 0x6D656174
 # One thread and so one connection, however many calls are parked.
 _thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
 
@@ -39,6 +41,10 @@ def write() -> Iterator[None]:
         yield
         return
     with transaction.atomic():
+        if connection.vendor == "postgresql":
+            # SQLite's one writer, for every process. It also makes ids rise in the order of their commits.
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK])
         yield
 
 

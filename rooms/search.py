@@ -10,6 +10,24 @@ from rooms.models import Message, Room
 from rooms.refused import Refused
 
 MAX_QUERY = 500
+# The query, how it writes one word, and how it joins them.
+_DIALECTS = {
+    "sqlite": (
+        """SELECT search.rowid FROM rooms_search search JOIN rooms_message message ON message.id = search.rowid
+           WHERE rooms_search MATCH %s AND search.rowid < %s AND message.room_id = COALESCE(%s, message.room_id)
+           ORDER BY search.rowid DESC LIMIT %s""",
+        '"{}"*',
+        " ",
+    ),
+    "postgresql": (
+        """SELECT id FROM rooms_message
+           WHERE rooms_words(text) @@ to_tsquery('simple', rooms_plain(%s)) AND id < %s
+             AND room_id = COALESCE(%s, room_id)
+           ORDER BY id DESC LIMIT %s""",
+        "{}:*",
+        " & ",
+    ),
+}
 
 
 def words_of(query: str) -> list[str]:
@@ -24,12 +42,9 @@ def find(query: str, *, room: Room | None = None, before: int | None = None, lim
     words = words_of(query)
     if not words:
         return []
+    sql, term, joiner = _DIALECTS[connection.vendor]
     with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT search.rowid FROM rooms_search search JOIN rooms_message message ON message.id = search.rowid
-               WHERE rooms_search MATCH %s AND search.rowid < %s AND message.room_id = COALESCE(%s, message.room_id)
-               ORDER BY search.rowid DESC LIMIT %s""",
-            [" ".join(f'"{word}"*' for word in words), before or limits.MAX_ID, room.pk if room else None, limit],
-        )
+        expression = joiner.join(map(term.format, words))
+        cursor.execute(sql, [expression, before or limits.MAX_ID, room.pk if room else None, limit])
         ids = [row[0] for row in cursor.fetchall()]
     return list(Message.objects.filter(pk__in=ids).select_related("room").order_by("-pk"))

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from rooms import changes, clock, inboxes, limits, pauses
 from rooms.database import Unavailable, in_database, write
+from rooms.home.config import config
 from rooms.inboxes import Mail, Wanted
 from rooms.models import Agent, Delivery, Message
 from rooms.prepared import prepared, store, update
@@ -33,7 +34,7 @@ class Wait:
     await_receipt: bool = False
     # A `send` is waiting for news. Old mail and acks ride along with it, but do not end the wait.
     news_only: bool = False
-    ticket: str = field(default_factory=lambda: secrets.token_hex(8))
+    ticket: str = field(default_factory=lambda: f"{config().port}:{secrets.token_hex(8)}")
     parked: bool = field(default=False, init=False)
 
     async def run(self) -> Mail:
@@ -155,5 +156,6 @@ async def taking(take: Callable[[], Mail | None]) -> Mail | None:
 
 
 def forget_listeners() -> None:
-    """No wait survives the server that held it."""
-    Agent.objects.exclude(listening_until=None).update(listening_until=None)
+    """No wait survives the server that held it. Those of another process on the same database go on."""
+    own = {"wait_ticket__startswith": f"{config().port}:"} if config().database_url else {}
+    Agent.objects.filter(**own).exclude(listening_until=None).update(listening_until=None)

@@ -1,15 +1,17 @@
 import threading
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
 from django.conf import settings
 from django.utils import timezone
 
-from rooms import changes, directory, messages, workers
+from rooms import changes, database, directory, messages, workers
 from rooms.drafts import Draft
 from rooms.home import credentials
 from rooms.home.config import config
 from tests.servers import Doors, Server, new_repository
+from tests.team.engines import PostgreSQL
 
 pytest_plugins = ["tests.clients.plugin"]
 
@@ -38,10 +40,12 @@ class Site(Doors):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
-    """A real file, where a management command in a child process finds it too."""
+    """The site's own database, where a management command in a child process finds it too."""
     credentials.create_home()
-    database = settings.DATABASES["default"]
-    database.setdefault("TEST", {})["NAME"] = str(database["NAME"])
+    default = settings.DATABASES["default"]
+    default.setdefault("TEST", {})["NAME"] = str(default["NAME"])
+    with PostgreSQL(default["PORT"]) if config().database_url else nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -55,11 +59,23 @@ def site_thread(django_db_setup, django_db_blocker):
 
 
 @pytest.fixture
-def site(site_thread, transactional_db):
+def emptied():
+    """Set once the tables have been emptied, which happens between this fixture's teardown and the site's."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+@pytest.fixture
+def site(site_thread, emptied, transactional_db):
     with pytest.MonkeyPatch.context() as monkeypatch:
         yield Site(monkeypatch)
     workers.stop_all()
     config.cache_clear()
+    # A background task's query could deadlock with the emptying, so the database's thread is kept busy meanwhile.
+    held = threading.Event()
+    database._thread.submit(lambda: (held.set(), emptied.wait()))
+    held.wait()
 
 
 @pytest.fixture

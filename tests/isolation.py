@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 # What a test needs to reach a package index, and what pytest tells itself.
-KEPT = ("CI", "CLIENT_SANDBOX", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "TEST_DATABASE_URL")
+KEPT = ("CI", "CLIENT_SANDBOX", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
 KEPT_PREFIXES = ("PYTEST_", "PIP_", "UV_")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
 
@@ -38,6 +38,8 @@ def scrub_environment():
     os.environ.clear()
     os.environ.update(kept, PATH=path, LANG="C.UTF-8", TERM="xterm-256color", SHELL="/bin/bash")
     os.environ.update(private_folders(ROOT), MEATPROXY_HOME=str(ROOT / "site"), MEATPROXY_PORT=str(free_port()))
+    if kept.get("PYTEST_DATABASE") == "postgresql":  # conftest.py starts it.
+        os.environ["MEATPROXY_DATABASE_URL"] = f"postgresql://meat@127.0.0.1:{free_port()}/site"
     tempfile.tempdir = None
 
 

@@ -78,7 +78,7 @@ class Server(Doors):
     """`meat-proxy serve`, for a test that kills, restarts or measures it. The `site` fixture is quicker."""
 
     def __init__(self, home, port=None, **settings):
-        super().__init__(home, port or free_port(), **settings)
+        super().__init__(home, port or free_port(), **{"database_url": "", **settings})
         self.output = self.home.with_name(f"{self.home.name}-{self.port}.out")
         self.process = None
 

@@ -29,6 +29,10 @@ class Config(NamedTuple):
     ssh_manager_file: str = ""
     desktop: bool = False
     desktop_labels: Mapping[str, Any] = {}
+    database_url: str = ""
+    redis_url: str = ""
+    listen: str = "127.0.0.1"
+    public_url: str = ""
 
     @property
     def url(self) -> str:
@@ -60,6 +64,10 @@ SETTINGS = {
     "ssh_manager_file": Setting(values.text, "An ssh-manager host list that run_with_sudo may use."),
     "desktop": Setting(values.switch, "Let the experimental desktop driver type into the apps' windows."),
     "desktop_labels": Setting(values.table, "Accessibility labels of the desktop apps, where they differ."),
+    "database_url": Setting(values.url("postgresql", "postgres"), "PostgreSQL, in place of the home's SQLite file."),
+    "redis_url": Setting(values.url("redis", "rediss", "unix"), "Redis, to pass signals between server processes."),
+    "listen": Setting(values.ip_address, "The address to listen on. Any but loopback needs `public_url`."),
+    "public_url": Setting(values.origin, "Where other machines and their browsers reach this server."),
 }
 
 
@@ -82,7 +90,8 @@ def load(environ: Mapping[str, str]) -> Config:
         try:
             found[key] = SETTINGS[key].read(value)
         except ValueError as error:
-            raise Refused(f"{source} must be {error}, not {value!r}. Correct it or remove it.") from None
+            shown = "" if key.endswith("_url") else f", not {value!r}"  # A URL may hold a password.
+            raise Refused(f"{source} must be {error}{shown}. Correct it or remove it.") from None
     return Config(home, **found)
 
 

@@ -76,3 +76,33 @@ def table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError("a table (in the environment, a JSON object)")
     return value
+
+
+def url(*schemes: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        scheme, separator, rest = text(value).partition("://")
+        if not separator or scheme.lower() not in schemes:
+            raise ValueError(f"a URL that starts with {schemes[0]}://")
+        return f"{scheme.lower()}://{rest}"
+
+    return read
+
+
+def origin(value: object) -> str:
+    """As a browser writes it: lower case, with no default port and no path."""
+    import re
+
+    pattern = r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?"
+    if not (found := re.fullmatch(pattern, str(value).strip().lower())) or int(found[3] or 0) > 65535:
+        raise ValueError("a URL with no path, such as https://agents.example.com")
+    scheme, host, port = found.groups()
+    return f"{scheme}://{host}" + ("" if port in (None, {"http": "80", "https": "443"}[scheme]) else f":{port}")
+
+
+def ip_address(value: object) -> str:
+    import ipaddress
+
+    try:
+        return str(ipaddress.IPv4Address(str(value).strip()))
+    except ValueError:
+        raise ValueError("an IPv4 address, such as 0.0.0.0") from None

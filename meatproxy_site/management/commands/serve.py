@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -25,7 +26,9 @@ class Command(Verb):
     example = "MEATPROXY_PORT=9000 meat-proxy serve"
 
     def handle(self, *args: Any, **options: Any) -> None:
-        lock = FileLock(credentials.create_home() / "server.lock", blocking=False)
+        refuse_unsafe_settings()
+        credentials.create_home()
+        lock = FileLock(own_file("lock"), blocking=False)
         try:
             lock.acquire()
         except Timeout:
@@ -34,7 +37,9 @@ class Command(Verb):
         refuse_if_port_is_busy()
         start_logging()
         raise_descriptor_limit()
-        if copy := upgrades.migrate():
+        with FileLock(config().home / "migrating.lock"):
+            copy = upgrades.migrate()
+        if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
         from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
 
@@ -50,9 +55,24 @@ class Command(Verb):
         self.stdout.flush()
 
 
+def own_file(ending: str) -> Path:
+    """Several processes can share a home if they share PostgreSQL, each on its own port."""
+    return config().home / (f"server-{config().port}.{ending}" if config().database_url else f"server.{ending}")
+
+
+def refuse_unsafe_settings() -> None:
+    if not config().listen.startswith("127.") and not config().public_url:
+        raise Refused(
+            f"listening on {config().listen} opens the server to other machines, which needs MEATPROXY_PUBLIC_URL: "
+            "the address of your TLS proxy or tunnel. Set it, or remove MEATPROXY_LISTEN."
+        )
+    if config().redis_url and not config().database_url:
+        raise Refused("MEATPROXY_REDIS_URL joins processes that share PostgreSQL. Set MEATPROXY_DATABASE_URL too.")
+
+
 def refuse_if_port_is_busy() -> None:
     try:
-        socket.create_server(("127.0.0.1", config().port)).close()
+        socket.create_server((config().listen, config().port)).close()
     except OSError as error:
         holder = "a Meat Proxy with another home has it" if client.health(1) else os.strerror(error.errno or 0)
         raise Refused(
@@ -61,7 +81,7 @@ def refuse_if_port_is_busy() -> None:
 
 
 def start_logging() -> None:
-    file = RotatingFileHandler(config().home / "server.log", maxBytes=LOG_BYTES, backupCount=2, encoding="utf-8")
+    file = RotatingFileHandler(own_file("log"), maxBytes=LOG_BYTES, backupCount=2, encoding="utf-8")
     logging.basicConfig(handlers=[file], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.raiseExceptions = False  # A full disk must not turn each log line into a traceback.
     for package in ("meatproxy_site", "rooms", "claims", "secrets_gate", "bridge"):

@@ -1,0 +1,15 @@
+from typing import Any
+
+from meatproxy_site import moving
+from rooms.management.verb import Verb
+
+
+class Command(Verb):
+    help = "Copy the home's SQLite database, whole, into the empty PostgreSQL of MEATPROXY_DATABASE_URL."
+    example = "MEATPROXY_DATABASE_URL=postgresql://meat@db.example.com/meat meat-proxy move"
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for table, rows in moving.to_postgresql().items():
+            if rows:
+                self.stdout.write(f"{rows:>10,}  {table}")
+        self.stdout.write("Moved. Keep database_url set from now on. The SQLite file is left where it was.")
