@@ -49,8 +49,9 @@ def standing() -> list[Claim]:
     found = _every_claim()
     due = [claim for claim in found if claim.expires_at <= clock.now()]
     paused = pauses.among([claim.agent for claim in due])
-    for claim in due:
-        if claim.agent in paused:
+    for claim in found:
+        # More time left than was granted means that the clock was set back.
+        if (claim in due and claim.agent in paused) or claim.time_left > timedelta(minutes=claim.minutes):
             renew(claim)
     if expired := [claim for claim in due if claim.agent not in paused]:
         with write():
@@ -133,6 +134,8 @@ def renew(claim: Claim) -> None:
 
 def release(agent: Agent, written: Sequence[str] = ()) -> str:
     """Free the agent's claims on or under these paths, or all of them. Returns what was freed, as a list in words."""
+    if len(written) > limits.PAGE:
+        raise Refused(f"paths may name at most {limits.PAGE} files or folders. Leave it out to release everything.")
     start = paths.start_of(agent)
     named = [paths.resolve(path, start) for path in written]
     with write():

@@ -40,14 +40,17 @@ def _limited(build: Callable[[object], Any], address: object) -> Any:
 def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     """Serve until SIGTERM or Ctrl+C. `ready` is called on the database's thread once requests are answered."""
 
+    async def prepare() -> None:
+        await in_database(waiting.forget_listeners)
+
     async def begin() -> None:
         server.http_factory.buildProtocol = partial(_limited, server.http_factory.buildProtocol)
         changes.start()
-        await in_database(waiting.forget_listeners)
         tasks.start()
         await in_database(ready)
         logger.info("Listening on %s", config().url)
 
+    twisted_loop.run_until_complete(prepare())  # A database that cannot be written is refused before we listen.
     routes.load()
     hook_program.place()
     starting: list[asyncio.Task[None]] = []

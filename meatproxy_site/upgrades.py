@@ -13,7 +13,7 @@ from rooms import clock
 from rooms.refused import Refused
 
 REMEDIES = {
-    "sqlite": "If it is locked, stop the program that holds it. "
+    "sqlite": "Check the free disk space. If it is locked, stop the program that holds it. "
     "If it is damaged, restore a .bak copy from beside it, or move it away to start empty.",
     "postgresql": "Check that PostgreSQL is running, and that MEATPROXY_DATABASE_URL names a database that exists.",
 }
@@ -49,6 +49,11 @@ def _is_ours(app: str) -> bool:
 
 def _copy(file: Path, source: sqlite3.Connection) -> Path:
     copy = file.with_name(f"{file.name}.{clock.now():%Y%m%d-%H%M%S}.bak")
-    with closing(sqlite3.connect(copy)) as target:
-        source.backup(target)
+    try:
+        with closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+    except sqlite3.Error:
+        for half_made in file.parent.glob(f"{copy.name}*"):  # It must never be taken for a copy to restore.
+            half_made.unlink()
+        raise
     return copy

@@ -56,8 +56,10 @@ def _git_folder(root: Path) -> Path | None:
 
 
 def _first_line(file: Path) -> str:
+    if not os.path.isfile(file):  # noqa: PTH113 - opening a pipe would never return
+        return ""
     try:
         with file.open(encoding="utf-8", errors="replace") as lines:
-            return lines.readline(MAX_PATH).strip()
+            return lines.readline(MAX_PATH).partition("\0")[0].strip()
     except OSError:
         return ""

@@ -42,7 +42,8 @@ def room_label(written: str) -> str:
 def label_from(folder_name: str) -> str:
     """The nearest valid label to a folder's name."""
     label = "".join(c if _is_plain(c) or c in LABEL_PUNCTUATION else "-" for c in _tidy(folder_name))
-    return label[-LABEL_LENGTH:].strip() if any(map(_is_plain, label)) else "room"
+    label = _tidy(label[-LABEL_LENGTH:])
+    return label if any(map(_is_plain, label)) else "room"
 
 
 def numbered(name: str, taken: Container[str], length: int = NAME_LENGTH) -> str:

@@ -13,13 +13,12 @@ from rooms.refused import Refused
 from secrets_gate.processes import own_program
 
 CONNECT_S = 15  # Less than the time for which sudo's input is held open, waiting for its prompt.
-MAX_INCLUDE_DEPTH = 16  # ssh's own limit.
 PLAIN_WORD = re.compile(r"\w[\w.:@%+-]*")  # Neither a pattern nor anything that ssh could take for an option.
 
 
 def find_host(name: str) -> dict[str, str]:
     """Its name, address, port, login and key, as ssh will use them. Only a host that the human listed is found."""
-    listed: dict[str, dict[str, str]] = {alias: {} for alias in _aliases(_user_config())}
+    listed: dict[str, dict[str, str]] = {alias: {} for alias in _aliases(_user_config(), set())}
     listed = _ssh_manager_hosts() | listed
     matches = [name] if name in listed else [known for known in listed if known.casefold() == name.casefold()]
     if len(matches) != 1:
@@ -77,20 +76,24 @@ def _ssh() -> list[str]:
     return [ssh]
 
 
-def _aliases(file: Path, depth: int = 0) -> Iterator[str]:
-    if depth > MAX_INCLUDE_DEPTH or not file.is_file():
+def _aliases(file: Path, seen: set[Path]) -> Iterator[str]:
+    if not file.is_file() or file.resolve() in seen:
         return
+    seen.add(file.resolve())
     for keyword, rest in re.findall(r"(?im)^[ \t]*(host|include)[ \t=]+(.*)$", _read(file)):
         try:
             words = shlex.split(rest, comments=True)
-        except ValueError as error:
+            included = [] if keyword.lower() == "host" else [found for word in words for found in _matching(word)]
+        except (ValueError, RuntimeError) as error:
             raise Refused(f"{file} has a broken {keyword} line ({error}). Ask the human to fix it.") from None
         if keyword.lower() == "host":
             yield from filter(PLAIN_WORD.fullmatch, words)
-            continue
-        for pattern in words:
-            for included in sorted(glob.glob(str(_user_config().parent / Path(pattern).expanduser()))):  # noqa: PTH207
-                yield from _aliases(Path(included), depth + 1)
+        for other in included:
+            yield from _aliases(other, seen)
+
+
+def _matching(pattern: str) -> list[Path]:
+    return sorted(map(Path, glob.glob(str(_user_config().parent / Path(pattern).expanduser()))))  # noqa: PTH207
 
 
 def _ssh_manager_hosts() -> dict[str, dict[str, str]]:
@@ -108,7 +111,7 @@ def _ssh_manager_hosts() -> dict[str, dict[str, str]]:
         try:
             servers = tomllib.loads(_read(file)).get("ssh_servers", {})
             fields = [(name, key, value) for name, table in servers.items() for key, value in table.items()]
-        except (ValueError, AttributeError) as error:
+        except (ValueError, AttributeError, RecursionError) as error:
             raise Refused(
                 f"{file} is not TOML with [ssh_servers.NAME] tables ({error}). Ask the human to fix it."
             ) from None

@@ -23,7 +23,7 @@ class Hook:
 
     def text(self, field: str) -> str:
         value = self.payload.get(field)
-        return value if isinstance(value, str) and "\0" not in value else ""
+        return _whole(value) if isinstance(value, str) and "\0" not in value else ""
 
     @property
     def event(self) -> str:
@@ -60,7 +60,7 @@ class Hook:
 
     @property
     def edited_paths(self) -> list[str]:
-        return self.dialect.edited_paths(self.tool, self.tool_input)
+        return list(map(_whole, self.dialect.edited_paths(self.tool, self.tool_input)))
 
     @property
     def result(self) -> str:
@@ -70,6 +70,11 @@ class Hook:
         if not isinstance(blocks, list):
             return blocks if isinstance(blocks, str) else ""
         return "\n".join(str(block.get("text", "")) for block in blocks if isinstance(block, dict))
+
+
+def _whole(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which neither a database nor a file name can."""
+    return text.encode(errors="replace").decode()
 
 
 def parse(client: str, handler: str, body: bytes) -> Hook:

@@ -87,11 +87,11 @@ def _parsed(part: Part, content: bytes | None) -> Settings:
 
 
 def _edited(part: Part, settings: Settings, edits: list[Callable[[Settings], None]]) -> Settings:
-    copy = deepcopy(settings)
     try:
+        copy = deepcopy(settings)
         for edit in edits:
             edit(copy)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _untouched(part, error) from None
     return copy
 

@@ -4,6 +4,8 @@ django-mcp-server's own view is not routed: it holds a thread for each parked ca
 Tool calls go straight to its registry, and every other method to the SDK's transport.
 """
 
+import json
+import re
 import secrets
 from typing import Any
 
@@ -18,6 +20,7 @@ from meatproxy_site.tools import registry
 from rooms.refused import Refused
 
 LABEL_HEADER = "mcp-session-id"
+_BROKEN_UNICODE = re.compile("[\ud800-\udfff]")
 server = registry.load()
 
 
@@ -39,6 +42,8 @@ async def serve(request: Request) -> None:
     if method == "notifications/cancelled":
         calls.cancel(label, params.get("requestId"))
         return await request.respond(202, "")
+    if _BROKEN_UNICODE.search(json.dumps(message, ensure_ascii=False)):  # The SDK cannot quote it in its answer.
+        return await _reject(request, INVALID_REQUEST, Refused("the request holds broken Unicode. Correct it."))
     return await _through_sdk(request, body, label or secrets.token_hex(16))
 
 

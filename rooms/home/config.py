@@ -78,7 +78,7 @@ def config() -> Config:
 
 
 def load(environ: Mapping[str, str]) -> Config:
-    home = Path(environ.get("MEATPROXY_HOME", "").strip() or "~/.meat-proxy").expanduser().absolute()
+    home = _home(environ.get("MEATPROXY_HOME", "").strip() or "~/.meat-proxy")
     file = home / "config.toml"
     given = {key: (value, f"{key} in {file}") for key, value in _read_file(file).items()}
     for key in SETTINGS:
@@ -95,6 +95,13 @@ def load(environ: Mapping[str, str]) -> Config:
     return Config(home, **found)
 
 
+def _home(written: str) -> Path:
+    try:
+        return Path(written).expanduser().absolute()
+    except (RuntimeError, ValueError):
+        raise Refused(f"the home folder in {written!r} is not known. Set MEATPROXY_HOME to an absolute path.") from None
+
+
 def _read_file(file: Path) -> dict[str, Any]:
     if not os.path.isfile(file):  # noqa: PTH113 - unlike Path.is_file, it never raises
         return {}
@@ -102,7 +109,7 @@ def _read_file(file: Path) -> dict[str, Any]:
 
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise Refused(f"{file} cannot be read as UTF-8 TOML: {error}. Correct it or remove it.") from None
     settings: dict[str, Any] = {}
     for written, value in table.items():

@@ -59,7 +59,7 @@ def command(value: object) -> tuple[str, ...]:
     try:
         if isinstance(value, str):
             value = json.loads(value) if value.lstrip().startswith("[") else shlex.split(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         value = None
     if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
         raise ValueError('a command, such as ["program", "--flag"]')
@@ -71,7 +71,7 @@ def table(value: object) -> dict[str, Any]:
 
     try:
         value = json.loads(value) if isinstance(value, str) else value
-    except ValueError:
+    except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
         raise ValueError("a table (in the environment, a JSON object)")

@@ -1,0 +1,54 @@
+"""What tool arguments mean, where the schema is silent or brief in order to spare every chat's context.
+
+A name alone stands for that argument of every tool.
+"""
+
+from claims import leases
+from rooms import asks, drafts, limits, reports, search
+
+WAIT = f"Seconds to wait, from 0 to {limits.MAX_WAIT_S}. 0 only checks"
+
+MEANINGS = {
+    "timeout": WAIT,
+    "wait_s": WAIT,
+    "id": "The message's number",
+    "cwd": "The command's folder. Left out, it is the calling chat's",
+    "draft": "The text that the editor starts with",
+    "send text": f"The message, up to {limits.BODY_BYTES:,} bytes of UTF-8",
+    "send wait": "Whether to wait for mail after posting",
+    "send reply_to": "The id of the message that this answers. Without `to`, it goes to that one's sender",
+    "send key": f"Reuse it when retrying, and the message is posted once. Up to {drafts.KEY_LENGTH} characters",
+    "send expires_s": f"Seconds after which it is no longer delivered, up to {drafts.MAX_EXPIRES_S:,}. Left out, never",
+    "wait sender": "Only mail from this name, or name@room",
+    "history me": "Your name in the room. With it, the call also joins",
+    "history limit": f"How many messages, from 1 to {limits.PAGE}",
+    "history query": f"Words to search all of the room's history for. Up to {search.MAX_QUERY} characters",
+    "claim minutes": f"The length of the lease in minutes, up to {leases.MAX_MINUTES}",
+    "claim timeout": f"Seconds to wait in line, up to {limits.MAX_WAIT_S}. With 0, a path that is taken is refused",
+    "release room": "Left out, it is wherever the calling chat holds claims under this name",
+    "rename name": "The new name",
+    "session_update task": f"One line, up to {reports.TASK_LENGTH} characters",
+    "session_update detail": f"More about the task, up to {reports.DETAIL_LENGTH:,} characters",
+    "session_update repository": "The repository that the work is in",
+    "session_update branch": "The branch that the work is on",
+    "session_update lane": "The stream of work, such as api",
+    "session_update stage": "How far it is, such as REVIEW",
+    "session_ask text": f"What you need, up to {asks.TEXT_LENGTH:,} characters. Left out, it clears your ask",
+    **{f"ask.{field}": f"As `{field}` in `session_ask`" for field in ("text", "to", "kind", "options")},
+    "run_with_secret via": "How the command gets the secret",
+    "run_with_secret env_name": "The variable that holds the secret, when `via` is `env`",
+    "run_with_sudo server": "A host from `~/.ssh/config` or ssh-manager. Left out, it is this machine",
+    "read_reply reply_id": "From a `pending` result",
+    "read_chat last": "How many turns",
+    "send_message text": "The message",
+    "wait_reply job_id": "From the call that started the job",
+    "codex_goal objective": "The new goal, for `edit`",
+    "codex_generate_image prompt": "What to draw",
+    "codex_generate_image dest_dir": "The folder that the image is copied into",
+}
+
+
+def of(tool, argument):
+    meaning = MEANINGS.get(f"{tool} {argument.name}") or argument.meaning or MEANINGS.get(argument.name)
+    assert meaning, f"Say what `{argument.name}` of `{tool}` means, in its Field or in tests/contract/meanings.py."
+    return meaning

@@ -1,0 +1,56 @@
+"""The promises as plain facts, one to a line. Wording is left out, because it may improve."""
+
+import json
+from pathlib import Path
+
+from tests.contract import surface
+
+CURRENT = Path(__file__).with_name("snapshot.json")
+RELEASED = Path(__file__).with_name("released")
+
+
+def take():
+    facts = {}
+    for name, (group, tool) in surface.tools().items():
+        hints = tool.annotations.model_dump(exclude_none=True)
+        facts[f"tool {name}"] = {"group": group, **hints}
+        facts |= {f"tool {name}: {each.name}": _of(each) for each in surface.arguments_of(tool)}
+    for name, parser in surface.commands().items():
+        flags = list(surface.flags_of(parser))
+        positions = [flag.name for flag in flags if not flag.name.startswith("-")]
+        facts[name] = {}
+        for flag in flags:
+            facts[f"{name}: {positions.index(flag.name) + 1 if flag.name in positions else flag.name}"] = _of(flag)
+    facts |= {f"exit code of {name}": {"code": code} for name, code in surface.exit_codes().items()}
+    facts |= {f"setting {each.name}": {"default": each.default} for each in surface.settings()}
+    facts |= {f"route {route}": {} for route in surface.routes()}
+    return json.loads(text_of(facts))
+
+
+def _of(argument):
+    return {field: getattr(argument, field) for field in ("type", "required", "default", "choices")}
+
+
+def text_of(facts):
+    return "{\n" + ",\n".join(f"  {json.dumps(name)}: {json.dumps(fact)}" for name, fact in facts.items()) + "\n}\n"
+
+
+def broken(promised, offered):
+    """What would fail, or mean something else, for a program that was written against `promised`."""
+    for name, fact in promised.items():
+        if name not in offered:
+            yield f"{name} is gone"
+            continue
+        for field, was in fact.items():
+            if not _keeps(field, was, now := offered[name].get(field)):
+                yield f"{name} had {field} {was!r} and now has {now!r}"
+    for name in offered:
+        owner = name.rpartition("." if "." in name else ": ")[0]
+        if name not in promised and owner in promised and offered[name].get("required"):
+            yield f"{name} is new and required"
+
+
+def _keeps(field, was, now):
+    if field == "choices" and was:
+        return not now or set(was) <= set(now)
+    return now == was or (field == "required" and not now)

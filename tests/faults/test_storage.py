@@ -1,0 +1,142 @@
+"""A full disk, and a database that is locked or damaged: a clear error or a delay, and then nothing is missing."""
+
+import subprocess
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from tests.cast import in_background
+from tests.clients.waiting import wait_until
+from tests.faults.rig import UNLIMITED, Probed, database_of, opened, query, unanswered
+from tests.isolation import need
+
+UNUSABLE = "the database cannot be used just now"
+
+
+class OnSmallDisk(Probed):
+    """Its home is on a tmpfs in a mount namespace of its own, which this process reaches through /proc."""
+
+    def __init__(self, mount, holder):
+        super().__init__(mount / "home", **UNLIMITED)
+        self.settings["MEATPROXY_HOME"] = str(self.home)
+        self.output = mount.with_name("server.out")
+        self.home = Path(f"/proc/{holder}/root{self.home}")
+        self.launcher = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
+        self.filler = self.home.with_name("filler")
+
+    def fill(self):
+        with self.filler.open("ab", buffering=0) as filler, suppress(OSError):
+            while True:
+                filler.write(bytes(4096))
+
+
+@pytest.fixture
+def cramped(home):
+    need("unshare", "nsenter")
+    (mount := home / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=12m small "$0" && echo mounted && exec cat'
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, mount]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this system allows no private mount namespace")
+        with OnSmallDisk(mount, holder.pid) as server:
+            yield server
+
+
+def everything(agent):
+    texts = []
+    while page := agent.read().texts:
+        texts += page
+    return texts
+
+
+def test_a_full_disk_refuses_sends_and_loses_none_that_was_answered(cramped, ember):
+    lead, worker = cramped.agent("lead", ember).join(), cramped.agent("worker", ember).join()
+    hooked = cramped.chat("claude", ember)
+    cramped.fill()
+    answered = []
+    for number in count():
+        text = f"m{number}\n{'padding ' * 2000}"
+        result = lead.attempt("send", me="lead", room=lead.room, text=text, wait=False, key=str(number))
+        if result.refused:
+            break
+        answered.append(f"m{number}")
+    assert UNUSABLE in result
+    assert "free disk space" in result
+    assert not hooked.try_edit("src/a.py").refused
+    assert cramped.is_up()
+
+    cramped.filler.unlink()
+    assert lead.send(text, key=str(number)).startswith("Sent")
+    assert everything(worker) == [*answered, f"m{number}"]
+
+
+def test_serve_on_a_full_disk_says_so_and_starts_once_there_is_room(cramped):
+    cramped.agent("lead").send("kept", to="worker")
+    cramped.stop()
+    cramped.fill()
+    with pytest.raises(AssertionError, match=r"^Refused: .*(space|full)"):
+        cramped.start()
+    cramped.filler.unlink()
+    assert cramped.start().agent("worker").read().texts == ["kept"]
+
+
+def test_a_locked_database_delays_and_then_refuses_and_leaves_no_ghost_listening(probed):
+    lead, worker = probed.agent("lead").join(), probed.agent("worker").join()
+    with opened(database_of(probed)) as intruder:
+        intruder.execute("BEGIN IMMEDIATE")
+        delayed = in_background(lead.send, "delayed")
+        wait_until(lambda: probed.counts()["calls"], "the send to arrive")
+        intruder.execute("COMMIT")
+        assert delayed.result().startswith("Sent")
+        assert worker.read().texts == ["delayed"]
+
+        with unanswered(worker, "wait", timeout=600):
+            wait_until(worker.is_listening, "the wait to park")
+            intruder.execute("BEGIN IMMEDIATE")
+        wait_until(lambda: not probed.counts()["calls"], "the server to see the hang-up")
+        assert f"{UNUSABLE} (database is locked)" in lead.refused("send", text="refused", key="k")
+        assert probed.is_up()
+    wait_until(lambda: not worker.is_listening(), "the wait that left during the lock to be forgotten")
+    lead.send("retried", key="k")
+    assert worker.read().texts == ["retried"]
+
+
+def test_serve_on_a_locked_database_says_so_and_does_not_come_up_by_half(probed):
+    worker = probed.agent("worker")
+    with unanswered(worker, "wait", timeout=600):
+        wait_until(worker.is_listening, "the wait to park")
+        probed.kill()
+    with opened(database_of(probed)) as intruder:
+        intruder.execute("BEGIN IMMEDIATE")
+        said = probed.cli("serve")
+    assert (said.returncode, "database is locked" in said.stderr) == (1, True)
+    probed.start()
+    assert not worker.is_listening()
+
+
+def test_a_damaged_database_is_refused_and_left_as_it_is_until_it_is_restored(probed):
+    lead, worker = probed.agent("lead").join(), probed.agent("worker").join()
+    lead.send("kept")
+    file = database_of(probed)
+    assert query(probed, "PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
+    sound = file.read_bytes()
+    damaged = sound[:100].ljust(len(sound), b"\xa5")
+
+    file.write_bytes(damaged)
+    assert "malformed" in lead.refused("send", text="refused")
+    assert UNUSABLE in worker.refused("wait", timeout=0)
+    file.write_bytes(sound)
+    assert "kept" in lead.call("history")
+
+    probed.stop()
+    sound = file.read_bytes()
+    file.write_bytes(damaged)
+    said = probed.cli("serve")
+    assert (said.returncode, file.read_bytes()) == (1, damaged)
+    assert said.stderr.startswith(f"Refused: cannot open the database {file}")
+    file.write_bytes(sound)
+    probed.start()
+    assert worker.read().texts == ["kept"]
