@@ -5,6 +5,9 @@ from django.urls import include, path
 
 from meatproxy_site import sign_in
 
+admin.site.site_header = admin.site.site_title = "Meat Proxy admin"
+admin.site.site_url = None
+
 urlpatterns = [
     path("sign-in/<str:code>/", sign_in.follow_link, name="sign-in"),
     path("signed-out/", sign_in.signed_out, name="signed-out"),

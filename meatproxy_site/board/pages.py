@@ -9,6 +9,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import add_never_cache_headers
 
+from bridge.installing import wiring
 from meatproxy_site import sign_in
 from meatproxy_site.board import regions, transcript
 from meatproxy_site.board.extensions import PAGES
@@ -78,6 +79,10 @@ def stretch(request: HttpRequest, side: str, message_id: int, label: str = "") -
 
 def extra(request: HttpRequest, page: str) -> HttpResponse:
     return _framed(request, View(page=page, params=request.GET), "board/page.html", title=PAGES[page].title)
+
+
+def install_check(request: HttpRequest) -> HttpResponse:
+    return render(request, "board/install_check.html", {"clients": wiring.summary()})
 
 
 def _with_transcript(request: HttpRequest, view: View, stretch: transcript.Stretch, **context: Any) -> HttpResponse:

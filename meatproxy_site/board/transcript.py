@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from meatproxy_site.board import receipts
 from meatproxy_site.board.view import View
 from rooms import limits, names, search
-from rooms.models import Agent, Message
+from rooms.models import Agent, Message, Room
 
 # Fills a tall window twice over.
 STRETCH = 50
@@ -51,19 +51,24 @@ def render(view: View, messages: Collection[Message]) -> SafeString:
 
 def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:
     candidates = Message.objects.filter(side).order_by(order)
-    if view.agent:
-        ids = [pk for way in _ways_of_agent(view) for pk in candidates.filter(way).values_list("pk", flat=True)[:count]]
-        candidates = Message.objects.filter(pk__in=ids).order_by(order)
-    elif view.room:
-        candidates = candidates.filter(room=view.room)
-    return list(candidates.prefetch_related("room").select_related("exchange")[:count])
+    if view.room and not view.agent:
+        found = candidates.filter(room=view.room)
+    else:
+        # Each way in has an index, which an OR of them would not read in order.
+        ways = _ways_of_agent(view) if view.agent else _ways_of_rooms(candidates, order, count)
+        ids = {pk for way in ways for pk in candidates.filter(way).values_list("pk", flat=True)[:count]}
+        found = candidates.filter(pk__in=sorted(ids, reverse=order == "-pk")[:count])
+    return list(found.select_related("exchange").prefetch_related("room")[:count])
+
+
+def _ways_of_rooms(candidates: QuerySet[Message], order: str, count: int) -> list[Q]:
+    """The rooms that are not archived and can have a message among the nearest."""
+    nearest = Subquery(candidates.filter(room=OuterRef("pk")).values("pk")[:1])
+    rooms = Room.objects.filter(archived_at=None).annotate(nearest=nearest).filter(nearest__isnull=False)
+    return [Q(room=pk) for pk in rooms.order_by(order.replace("pk", "nearest")).values_list("pk", flat=True)[:count]]
 
 
 def _ways_of_agent(view: View) -> list[Q]:
-    """From it, or addressed to it. Each has an index, which an OR of them would not use in order."""
-    agents = Agent.objects.filter(key=names.key_of(view.agent))
-    return [
-        way
-        for agent in (agents.filter(room=view.room) if view.room else agents)
-        for way in (Q(sender=agent), Q(room=agent.room_id, recipient_name=agent.name))
-    ]
+    """From it, or addressed to it."""
+    agents = Agent.objects.filter(key=names.key_of(view.agent), room__in=view.rooms)
+    return [way for agent in agents for way in (Q(sender=agent), Q(room=agent.room_id, recipient_name=agent.name))]

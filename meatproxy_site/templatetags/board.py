@@ -5,8 +5,8 @@ from zlib import crc32
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 
 from meatproxy_site.board import assets, markup
 from rooms import clock, names
@@ -46,6 +46,12 @@ def until(start: datetime, end: datetime) -> str:
 def hue(name: str) -> str:
     """The class that gives a name its own colour."""
     return f"hue-{crc32(names.key_of(name).encode()) % HUES}"
+
+
+@register.filter
+def breakable(path: str) -> SafeString:
+    """Lets a path wrap after its slashes."""
+    return mark_safe(escape(path).replace("/", "/<wbr>"))
 
 
 @register.filter

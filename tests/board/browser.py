@@ -46,6 +46,10 @@ def signed_in(context, link, path="/"):
     return visit(context.new_page(), urljoin(link, path))
 
 
+def texts(page):
+    return page.locator(".message .prose")
+
+
 def say(page, text):
     page.get_by_label("Message", exact=True).fill(text)
     page.keyboard.press("Enter")

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
 from meatproxy_site.board.view import View
-from rooms import messages, turns
-from rooms.drafts import Draft
+from rooms import turns
 from rooms.home.config import config
+from rooms.keep_going import go_on
 from rooms.models import Exchange, Room
 
 
@@ -47,4 +47,4 @@ def rooms_at_their_cap() -> list[Need]:
 
 @action("rooms/<int:room_id>/keep-going")
 def keep_going(request: HttpRequest, room_id: int) -> None:
-    messages.post_as_human(person.name_of(request), get_object_or_404(Room, pk=room_id), Draft("Keep going."))
+    go_on(person.name_of(request), get_object_or_404(Room, pk=room_id))

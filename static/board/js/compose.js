@@ -1,7 +1,10 @@
 if (byId("compose")) {
   const [form, text, error, speaker] = ["compose", "text", "compose-error", "speaker"].map(byId);
   const key = (what) => `${what} ${document.body.dataset.url}`;
-  const keepDraft = () => remembered.set(key("draft"), text.value);
+  const keepDraft = () => {
+    remembered.set(key("draft"), text.value);
+    for (const select of selects) remembered.set(key(select.id), text.value && select.selectedOptions[0]?.id);
+  };
   let sending = "";
 
   text.value = remembered.get(key("draft"));
@@ -22,14 +25,18 @@ if (byId("compose")) {
     }
     if (byId("to").selectedOptions[0]?.hidden) byId("to").value = "";
   };
-  for (const select of form.querySelectorAll("select")) {
-    const chosen = select.options.namedItem(remembered.get(key(select.id)));
-    if (chosen && (select.id === "room" || text.value)) chosen.selected = true;
+  // A draft keeps its address. Without one, All rooms offers the room that spoke last, and then never moves by itself.
+  const selects = [...form.querySelectorAll("select")];
+  const spokeLast = document.querySelector(".message:last-child .room-tag")?.textContent;
+  for (const select of selects) {
+    const drafted = text.value && select.options.namedItem(remembered.get(key(select.id)));
+    const chosen = drafted || [...select.options].find((option) => option.text === spokeLast);
+    if (chosen) chosen.selected = true;
   }
   whenUpdated(offerThoseInTheRoom);
   form.addEventListener("change", () => {
     offerThoseInTheRoom();
-    for (const select of form.querySelectorAll("select")) remembered.set(key(select.id), select.selectedOptions[0]?.id);
+    keepDraft();
   });
 
   form.addEventListener("htmx:beforeRequest", (event) => {

@@ -9,7 +9,11 @@
       if (style !== "merge") return false;
       Idiomorph.morph(target, [...fragment.childNodes], {
         morphStyle: "innerHTML",
-        callbacks: { beforeAttributeUpdated: (attribute, element) => !isTheirs(attribute, element) },
+        callbacks: {
+          beforeAttributeUpdated: (attribute, element) => !isTheirs(attribute, element),
+          // Or a message would go to someone other than whom it was written for.
+          beforeNodeRemoved: (node) => !(node instanceof HTMLOptionElement && node.selected),
+        },
       });
       return [target];
     },

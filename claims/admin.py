@@ -1,0 +1,43 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from claims import leases
+from claims.models import Claim, Denial, Turn
+from rooms import clock, lines
+from rooms.admin import Record
+
+
+@admin.register(Claim)
+class ClaimAdmin(Record):
+    list_display = ("path", "agent", "agent__room", "time_left", "created_at")
+    list_filter = ("agent__room",)
+    list_select_related = ("agent__room",)
+    search_fields = ("path", "agent__name")
+    actions = ("free",)
+
+    @admin.display(ordering="expires_at")
+    def time_left(self, claim: Claim) -> str:
+        return clock.brief(claim.time_left)
+
+    @admin.action(description="Free, and tell the holder")
+    def free(self, request: HttpRequest, selected: QuerySet[Claim]) -> None:
+        self.apply(request, leases.free_for_human, selected, "Freed")
+
+
+@admin.register(Turn)
+class TurnAdmin(Record):
+    list_display = ("agent", "agent__room", "paths", "until")
+    list_filter = ("agent__room",)
+    list_select_related = ("agent__room",)
+    search_fields = ("agent__name",)
+
+    def paths(self, turn: Turn) -> str:
+        return lines.listed(str(place.path) for place in turn.wanted)
+
+
+@admin.register(Denial)
+class DenialAdmin(Record):
+    list_display = ("path", "agent", "chat", "at")
+    list_filter = ("agent__room",)
+    search_fields = ("path", "agent__name")

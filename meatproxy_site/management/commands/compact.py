@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+from django import db
+from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
+
+from rooms import compaction, directory
+from rooms.home.config import config
+from rooms.management.verb import Verb
+from rooms.refused import Refused
+
+
+class Command(Verb):
+    help = "Move old messages out of the database, into a JSONL file in the home. Unread mail stays."
+    example = "meat-proxy compact --before 30d --room ember --dry-run"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--before", required=True, metavar="AGE", help="an age (12h, 30d, 8w) or a date")
+        parser.add_argument("--room", help="a room's name or its repository's path (default: every room)")
+        parser.add_argument("--dry-run", action="store_true", help="only count")
+
+    def handle(self, *args: Any, before: str, room: str | None, dry_run: bool, **options: Any) -> None:
+        cutoff = compaction.cutoff_of(before)
+        try:
+            place = None if room is None else directory.existing(room, str(Path.cwd()))
+            moved, spared, file = (compaction.preview if dry_run else compaction.compact)(cutoff, place)
+        except db.Error as error:
+            raise Refused(
+                f"the database of {config().home} cannot be used ({error}). No message was lost. "
+                "If this home is new or was just upgraded, run `meat-proxy serve` first."
+            ) from None
+        which = f"{moved:,} message{pluralize(moved)} from before {cutoff:%Y-%m-%d %H:%M} UTC"
+        self.stdout.write(f"Would move {which}." if dry_run else f"Moved {which}{f' to {file}' if file else '.'}")
+        if spared:
+            self.stdout.write(f"{spared:,} unread {pluralize(spared, 'message stays,messages stay')}.")

@@ -1,0 +1,185 @@
+"""The admin shows every row and edits none. Its actions call the rules that the tools and the board call."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.contrib.messages import WARNING
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+
+from rooms import archive, chats, departures, keep_going, pauses, presence, search, turns
+from rooms.models import Agent, Chat, Delivery, Exchange, HookedCall, Message, Notice, Pause, Room
+from rooms.refused import Refused
+
+Row = TypeVar("Row")
+# The newest matches that a search of messages lists.
+FOUND = 900
+
+
+class Record(admin.ModelAdmin):  # type: ignore[type-arg]
+    ordering = ("-pk",)
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def apply(self, request: HttpRequest, rule: Callable[[Row], object], rows: Iterable[Row], done: str) -> None:
+        """Run a rule on each row. A refusal is shown, and does not stop the others."""
+        count = 0
+        for row in rows:
+            try:
+                rule(row)
+                count += 1
+            except Refused as refusal:
+                self.message_user(request, f"{row}: {refusal}", WARNING)
+        if count:
+            self.message_user(request, f"{done}: {count}.")
+
+
+@admin.register(Room)
+class RoomAdmin(Record):
+    list_display = ("label", "folder", "turns_used", "created_at", "archived_at", "board")
+    list_filter = (("archived_at", admin.EmptyFieldListFilter), "created_at")
+    search_fields = ("label", "folder")
+    actions = ("keep_going", "pause", "archive", "restore")
+
+    def turns_used(self, room: Room) -> str:
+        return turns.used(turns.current(room))
+
+    def board(self, room: Room) -> str:
+        return format_html('<a href="{}">Open</a>', reverse("room", args=[room.label]))
+
+    @admin.action(description="Keep going: start a fresh exchange")
+    def keep_going(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
+        self.apply(request, lambda room: keep_going.go_on(request.user.get_username(), room), rooms, "Told to go on")
+
+    @admin.action(description="Pause")
+    def pause(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
+        self.apply(request, pauses.pause, rooms, "Paused")
+
+    @admin.action(description="Archive")
+    def archive(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
+        self.apply(request, archive.archive, rooms, "Archived")
+
+    @admin.action(description="Restore")
+    def restore(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
+        self.apply(request, archive.restore, rooms, "Restored")
+
+
+@admin.register(Agent)
+class AgentAdmin(Record):
+    list_display = ("name", "room", "state", "chat", "branch", "seen_at")
+    list_filter = ("room", "chat__runtime", ("left_at", admin.EmptyFieldListFilter))
+    list_select_related = ("room", "chat")
+    search_fields = ("name", "room__label", "branch", "checkout")
+    exclude = ("wait_ticket",)
+    actions = ("pause", "remove")
+
+    def state(self, agent: Agent) -> str:
+        return presence.of(agent).value
+
+    @admin.action(description="Pause")
+    def pause(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
+        self.apply(request, pauses.pause, agents, "Paused")
+
+    @admin.action(description="Remove from the room: free its name and claims")
+    def remove(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
+        self.apply(request, departures.leave, agents.filter(left_at=None), "Removed")
+
+
+@admin.register(Chat)
+class ChatAdmin(Record):
+    list_display = ("session_id", "runtime", "cwd", "busy", "wake_route", "hooked_at", "ended_at")
+    list_filter = ("runtime", "busy", "wake_route", ("ended_at", admin.EmptyFieldListFilter))
+    search_fields = ("session_id", "cwd")
+    # It can hold the token of the chat's own socket.
+    exclude = ("environment",)
+    actions = ("end",)
+
+    @admin.action(description="Mark as ended: free its names and claims")
+    def end(self, request: HttpRequest, selected: QuerySet[Chat]) -> None:
+        self.apply(request, chats.end, selected, "Ended")
+
+
+@admin.register(Message)
+class MessageAdmin(Record):
+    list_display = ("id", "created_at", "room", "route", "kind", "start", "board")
+    list_filter = ("room", "kind", "from_human", "is_done", "created_at")
+    list_select_related = ("room",)
+    search_fields = ("text",)
+    search_help_text = f"The newest {FOUND} messages with all of these words."
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> tuple[Any, bool]:
+        if not search_term.strip():
+            return queryset, False
+        room_id = request.GET.get("room__id__exact", "")
+        room = Room.objects.filter(pk=room_id).first() if room_id.isdecimal() else None
+        try:
+            found = search.find(search_term, room=room, limit=FOUND)
+        except Refused as refusal:
+            self.message_user(request, str(refusal), WARNING)
+            found = []
+        return queryset.filter(pk__in=[message.pk for message in found]), False
+
+    def route(self, message: Message) -> str:
+        sender = message.sender_name + " (human)" * message.from_human
+        return f"{sender} → {message.recipient_name}" if message.recipient_name else sender
+
+    @admin.display(description="text")
+    def start(self, message: Message) -> str:
+        return Truncator(message.text).chars(60)
+
+    def board(self, message: Message) -> str:
+        return format_html('<a href="{}">Open</a>', reverse("message", args=[message.pk]))
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(Record):
+    list_display = ("message", "message__room", "message__sender_name", "agent", "status", "wakes", "changed_at")
+    list_filter = ("state", "agent__room", "wakes", "old")
+    list_select_related = ("message__room", "agent")
+    search_fields = ("agent__name",)
+
+
+@admin.register(Exchange)
+class ExchangeAdmin(Record):
+    list_display = ("id", "room", "turns", "opened_at", "closed_at", "ending")
+    list_filter = ("room", "ending")
+    search_fields = ("room__label",)
+
+
+@admin.register(Pause)
+class PauseAdmin(Record):
+    list_display = ("__str__", "room", "agent", "reason", "created_at")
+    list_filter = ("room",)
+    search_fields = ("reason", "room__label", "agent__name")
+    actions = ("resume",)
+
+    @admin.action(description="Resume")
+    def resume(self, request: HttpRequest, selected: QuerySet[Pause]) -> None:
+        self.apply(request, pauses.resume, selected, "Resumed")
+
+
+@admin.register(Notice)
+class NoticeAdmin(Record):
+    list_display = ("__str__", "chat", "wakes", "created_at")
+    list_filter = ("wakes", "chat__runtime")
+    search_fields = ("text", "chat__session_id")
+
+
+@admin.register(HookedCall)
+class HookedCallAdmin(Record):
+    list_display = ("tool_use_id", "chat", "subagent", "at")
+    list_filter = ("subagent", "chat__runtime")
+    search_fields = ("tool_use_id", "chat__session_id")
+    ordering = ("-at",)

@@ -1,0 +1,54 @@
+"""A room's transcript as a file: Markdown for people, JSON Lines for programs."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from rooms import lines
+from rooms.models import Message, Room
+
+# At the largest size of a message, 16 MB in memory at a time.
+BATCH = 500
+
+
+def batches(messages: QuerySet[Message]) -> Iterator[list[Message]]:
+    """Oldest first. Each is a short query, so no read stays open while the file is written."""
+    messages, last = messages.order_by("pk").prefetch_related("room", "deliveries__agent"), 0
+    while batch := list(messages.filter(pk__gt=last)[:BATCH]):
+        yield batch
+        last = batch[-1].pk
+
+
+def as_json_line(message: Message) -> str:
+    deliveries = {delivery.agent.name: delivery.status for delivery in message.deliveries.all()}
+    return json.dumps({**lines.data(message), "room": message.room.label, "deliveries": deliveries}) + "\n"
+
+
+def as_markdown(message: Message) -> str:
+    """The text is quoted, so that none of it can pass for another message."""
+    route = f"**{message.sender_name}**" + " (human)" * message.from_human
+    route += f" → {message.recipient_name}" if message.recipient_name else ""
+    kind = "" if message.kind == Message.Kind.MSG else message.kind
+    answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""
+    facts = filter(None, (route, kind, answers, f"#{message.pk}", f"{message.created_at:%Y-%m-%d %H:%M} UTC"))
+    return "\n".join(["", " · ".join(facts), "", *(f"> {line}" for line in message.text.splitlines()), ""])
+
+
+class Format(NamedTuple):
+    media_type: str
+    heading: str
+    entry: Callable[[Message], str]
+
+
+FORMATS = {
+    "md": Format("text/markdown", "# {label}\n", as_markdown),
+    "jsonl": Format("application/jsonl", "", as_json_line),
+}
+
+
+def chunks(room: Room, form: Format) -> Iterator[str]:
+    yield form.heading.format(label=room.label)
+    for batch in batches(room.messages.all()):
+        yield "".join(map(form.entry, batch))

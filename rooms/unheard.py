@@ -1,0 +1,54 @@
+"""Mail that nobody is listening for, which only a person can get moving."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Max, Min, Q, QuerySet
+
+from rooms import changes, clock, pauses, presence
+from rooms.database import write
+from rooms.models import Agent, Delivery
+
+# An agent without hooks cannot be seen working. This is how long it may take between two calls.
+BETWEEN_CALLS = timedelta(minutes=2)
+
+
+class Unheard(NamedTuple):
+    agent: Agent
+    total: int
+    since: datetime
+    first_id: int
+    last_id: int
+
+
+def find() -> list[Unheard]:
+    by_agent = _urgent().values_list("agent_id")
+    found = {
+        row[0]: row[1:]
+        for row in by_agent.annotate(Count("pk"), Min("message__created_at"), Min("message_id"), Max("message_id"))
+    }
+    agents = Agent.objects.filter(pk__in=found, room__archived_at=None).select_related("room", "chat")
+    deaf = [agent for agent in agents if _is_deaf(agent)]
+    paused = pauses.among(deaf)
+    return [Unheard(agent, *found[agent.pk]) for agent in deaf if agent not in paused]
+
+
+def dismiss(agent: Agent, up_to: int) -> None:
+    """The mail stays queued, but it no longer needs the human and will not wake the agent."""
+    with write():
+        _urgent().filter(agent=agent, message__lte=up_to).update(wakes=False)
+        changes.announce(changes.of_room(agent.room_id))
+
+
+def _urgent() -> QuerySet[Delivery]:
+    """Not a DONE, which asks for nothing, nor a broadcast to someone who has since left."""
+    queued = Delivery.objects.filter(state=Delivery.State.QUEUED, wakes=True, message__is_done=False)
+    meant_for_it = Q(agent__left_at=None) | ~Q(message__recipient_name="")
+    return queued.filter(meant_for_it, Q(message__expires_at=None) | Q(message__expires_at__gt=clock.now()))
+
+
+def _is_deaf(agent: Agent) -> bool:
+    state = presence.of(agent)
+    if state == presence.Presence.AWAY and agent.seen_at and not (agent.chat and agent.chat.hooked_at):
+        return agent.seen_at < clock.now() - BETWEEN_CALLS
+    return state not in presence.REACHABLE
