@@ -9,6 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.clients.dialects import DIALECTS, chats_in
+from rooms import limits
+from rooms.checkouts import real_path
 from rooms.home import client
 from rooms.refused import Refused
 
@@ -45,15 +47,42 @@ def add_common(parser: ArgumentParser, *, me_required: bool = True) -> None:
     add_json(parser)
 
 
+def add_timeout(parser: ArgumentParser, purpose: str, default: float = limits.DEFAULT_WAIT_S) -> None:
+    meaning = f"how long to wait {purpose} (default: {default}, at most {limits.MAX_WAIT_S})"
+    parser.add_argument("--timeout", type=float, default=default, metavar="SECONDS", help=meaning)
+
+
+def message_id(written: str) -> int:
+    """12, or #12 as messages show it."""
+    return int(written.strip().removeprefix("#"))
+
+
+def given(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
+
+
+def absolute(paths: list[str]) -> list[str]:
+    """In a shell, a relative path starts at the working directory. The server would start it at the checkout."""
+    # An empty one, as from an unset variable, is left for the server to refuse: it must not claim the whole folder.
+    return [path.strip() and str(real_path(path.strip(), _working_directory())) for path in paths]
+
+
+def _working_directory() -> str:
+    try:
+        return os.getcwd()  # noqa: PTH109
+    except OSError:  # It has been deleted.
+        return ""
+
+
 def text_of(written: str) -> str:
     """The text itself, or for `-`, what is on stdin."""
     if written != "-":
         return written
-    given = sys.stdin.buffer.read(STDIN_BYTES + 1) if sys.stdin else b""
-    if len(given) > STDIN_BYTES:
+    piped = sys.stdin.buffer.read(STDIN_BYTES + 1) if sys.stdin else b""
+    if len(piped) > STDIN_BYTES:
         raise Refused(f"stdin holds over {STDIN_BYTES // 1024} KiB. Put the text in a file and give its path.")
     try:
-        return given.decode("utf-8-sig")
+        return piped.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise Refused(f"stdin is not UTF-8 text ({error.reason} at byte {error.start}). Convert it first.") from None
 
@@ -84,9 +113,7 @@ def request(route: str, payload: dict[str, Any], *, waits: float = 0) -> dict[st
 
 def caller() -> dict[str, Any]:
     """The folder of this shell, and the chat that runs it, if one does."""
-    facts: dict[str, Any] = {}
-    with suppress(OSError):  # The folder may have been deleted.
-        facts["cwd"] = os.getcwd()  # noqa: PTH109
+    facts: dict[str, Any] = {"cwd": _working_directory()}
     if chats := chats_in(os.environ):
         runtime = _innermost(list(chats))
         facts |= {"runtime": runtime, "session_id": chats[runtime]}

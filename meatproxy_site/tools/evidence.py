@@ -8,10 +8,9 @@ from pydantic import BaseModel, Field
 
 from bridge.clients.dialects import DIALECTS
 from meatproxy_site import arguments
+from meatproxy_site.shim import CALLER_HEADER
 from rooms.callers import Evidence
 
-# The shim adds this to each call, URL-encoded: runtime, session_id (from its own credential), cwd and pid.
-SHIM_HEADER = "meat-proxy-caller"
 Id = Annotated[str, Field(max_length=200)]
 
 
@@ -30,7 +29,10 @@ def stated(facts: Mapping[str, Any]) -> Evidence:
 
 
 def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str) -> Evidence:
-    facts: dict[str, Any] = dict(parse_qsl(headers.get(SHIM_HEADER, "")))
+    facts: dict[str, Any] = dict(parse_qsl(headers.get(CALLER_HEADER, "")))
     for dialect in DIALECTS.values():
-        facts |= dialect.evidence_in(meta, connection)
+        own = dialect.evidence_in(meta, connection)
+        if "session_id" in own:
+            facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
+        facts |= own
     return stated(facts) if facts else Evidence()

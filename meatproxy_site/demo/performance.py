@@ -1,0 +1,50 @@
+"""The demo from start to clean-up."""
+
+import asyncio
+import signal
+import webbrowser
+from contextlib import suppress
+from threading import Thread
+
+from meatproxy_site.cli.shell import show
+from meatproxy_site.demo import script, stage
+from meatproxy_site.demo.player import Player
+
+INTRODUCTION = """\
+This demo is scripted: no model is running. The server, the tool calls, the hooks and the guard are real.
+It uses a throw-away home, repository and port, and Ctrl+C removes them."""
+
+
+async def give(pace: float, *, open_browser: bool) -> None:
+    """Runs until Ctrl+C, SIGTERM or the terminal's closing."""
+    show(INTRODUCTION)
+    playing = asyncio.create_task(_play(pace, open_browser))
+
+    def stop() -> None:
+        if not playing.cancelling():  # A second Ctrl+C must not cut the clean-up short.
+            playing.cancel()
+
+    with suppress(NotImplementedError):  # On Windows, Ctrl+C cancels this task by itself.
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            asyncio.get_running_loop().add_signal_handler(getattr(signal, name), stop)
+    with suppress(asyncio.CancelledError):
+        await playing
+    with suppress(OSError):  # The terminal may be gone.
+        show("\nThe demo is removed. `meat-proxy install` connects your own agents.")
+
+
+async def _play(pace: float, open_browser: bool) -> None:
+    async with stage.set_up() as scene:
+        claude, codex = Player("claude", scene, pace, leads=True), Player("codex", scene, pace)
+        await claude.start("/meat-proxy lead add rate limiting to search; codex implements, you review")
+        await codex.start("$meat-proxy listen")
+        show(f"\nHome: {scene.home}\nBoard (this link works once): {scene.sign_in_link}\n")
+        if open_browser:  # Some browsers do not return until they are closed.
+            Thread(target=webbrowser.open, args=[scene.sign_in_link], daemon=True).start()
+        await claude.think()
+        parts = [asyncio.create_task(script.lead(claude)), asyncio.create_task(script.work(codex))]
+        try:
+            await asyncio.gather(*parts)
+        finally:
+            for part in parts:
+                part.cancel()

@@ -1,0 +1,149 @@
+"""One scripted chat. It calls the tools over MCP, and runs the hook program around each call as its client would."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import uuid
+from itertools import count
+from typing import Any, NamedTuple
+
+from bridge.clients.dialects import DIALECTS
+from meatproxy_site.cli.shell import show
+from meatproxy_site.demo.stage import Stage
+from meatproxy_site.shim.link import Link, Lost, NotSent
+from rooms.refused import Refused
+
+SCRIPTED = (
+    "This is a scripted demo with no model behind it, so I can't act on that. A real agent would take your message "
+    "as an instruction, ahead of anything another agent says. `meat-proxy install` connects yours."
+)
+# A refusal is the person's doing, such as Pause, so the script stands still until they undo it.
+RETRY_S = 1
+_MESSAGE = re.compile(r"^#(\d+) (.+?)( \(human\))?(?: -> (.+?))?(?: \[(.*?)\])?: (.*(?:\n  .*)*)", re.MULTILINE)
+
+
+class Heard(NamedTuple):
+    id: int
+    sender: str
+    is_human: bool
+    to: str
+    marks: str
+    text: str
+
+
+class Player:
+    def __init__(self, name: str, stage: Stage, pace: float, *, leads: bool = False) -> None:
+        self.name, self._stage, self._pace, self._leads = name, stage, pace, leads
+        self._session_id, self._request_ids = str(uuid.uuid4()), count()
+        self._link = Link(lambda: stage.server)
+        self._inbox: list[Heard] = []
+        self._seen: set[int] = set()
+
+    async def start(self, prompt: str) -> None:
+        await self._hook("SessionStart", source="startup")
+        await self._hook("UserPromptSubmit", prompt=prompt)
+        await self.call("history")
+
+    async def think(self, beats: float = 1) -> None:
+        await asyncio.sleep(beats * self._pace)
+
+    async def call(self, tool: str, **arguments: object) -> str:
+        arguments = {"me": self.name, "room": str(self._stage.repository), **arguments}
+        told = ""
+        while True:
+            try:
+                return await self._attempt(tool, arguments)
+            except (NotSent, Lost):
+                raise Refused("the demo's server has stopped. Run `meat-proxy demo` again.") from None
+            except Refused as refusal:
+                if told != refusal.reason:
+                    show(f"{self.name} is held up: {(told := refusal.reason)}")
+            await asyncio.sleep(RETRY_S)
+
+    async def say(self, to: str, text: str, **arguments: object) -> None:
+        await self.call("send", to=to, text=text, wait=False, **arguments)
+        show(f"{self.name} -> {to}: {text.splitlines()[0]}")
+
+    async def hear(self, sender: str, ask: str = "") -> Heard:
+        """The next message from this agent, or the human's answer to this ask. Any other of theirs gets a reply."""
+        while True:
+            while self._inbox:
+                heard = self._inbox.pop(0)
+                if not heard.is_human:
+                    if heard.sender == sender:
+                        return heard
+                elif f"re {ask}" in heard.marks.split(", "):
+                    return heard
+                elif heard.to or self._leads:
+                    await self.own_up(heard)
+            for number, name, human, to, marks, text in _MESSAGE.findall(await self.call("wait")):
+                if int(number) not in self._seen:  # One whose receipt was missed is shown again.
+                    self._seen.add(int(number))
+                    self._inbox.append(Heard(int(number), name, bool(human), to, marks, text))
+
+    async def ask(self, text: str, *options: str) -> str:
+        """The ask's id, such as #12."""
+        return str(re.findall(r"#\d+", await self.call("session_ask", text=text, options=options))[0])
+
+    async def own_up(self, typed: Heard) -> None:
+        await self.say("human", SCRIPTED, kind="ack", reply_to=typed.id)  # An ack spends no turn.
+
+    async def write(self, path: str, text: str) -> None:
+        while await self.ask_the_guard(path):
+            await asyncio.sleep(RETRY_S)
+        (self._stage.repository / path).write_text(text, encoding="utf-8")
+        await self.think()
+
+    async def ask_the_guard(self, path: str) -> str:
+        """Why this chat may not edit the file, if it may not."""
+        if self.name == "claude":
+            return await self._hook("PreToolUse", **_use("Edit", {"file_path": str(self._stage.repository / path)}))
+        patch = f"*** Begin Patch\n*** Update File: {path}\n*** End Patch\n"
+        return await self._hook("PreToolUse", **_use("apply_patch", {"command": patch}))
+
+    async def run_tests(self) -> str:
+        """The failed assertion, or how many tests passed."""
+        output = await self._python("-B", "-m", "unittest", "discover", "-s", str(self._stage.repository))
+        if failure := re.search(r"^\w*Error: .*", output, re.MULTILINE):
+            return failure[0].strip()
+        return f"{re.findall(r'Ran (.+) in', output)[0]} pass"
+
+    async def _attempt(self, tool: str, arguments: dict[str, Any]) -> str:
+        use = _use(DIALECTS[self.name].TOOL_PREFIX + tool, arguments)
+        if denial := await self._hook("PreToolUse", **use):
+            raise Refused(denial)
+        own = {"claude": {"claudecode/toolUseId": use["tool_use_id"]}}
+        meta = own.get(self.name, {"sessionId": self._session_id, "callId": use["tool_use_id"]})
+        params = {"name": tool, "arguments": arguments, "_meta": meta}
+        request = {"jsonrpc": "2.0", "id": next(self._request_ids), "method": "tools/call", "params": params}
+        result = (await self._link.mcp(request))["result"]
+        text: str = result["content"][0]["text"]
+        if result["isError"]:
+            raise Refused(text.removeprefix("Refused: "))
+        await self._hook("PostToolUse", **use, tool_response=result["content"] if self.name == "claude" else result)
+        return text
+
+    async def _hook(self, event: str, **fields: object) -> str:
+        """The reason for a denial, or nothing."""
+        payload = {"hook_event_name": event, "session_id": self._session_id, "cwd": str(self._stage.repository)}
+        program = str(self._stage.home / "hook.py")
+        verdict = await self._python("-S", program, self.name, stdin=json.dumps(payload | fields))
+        return str(json.loads(verdict or "{}").get("hookSpecificOutput", {}).get("permissionDecisionReason", ""))
+
+    async def _python(self, *arguments: str, stdin: str = "") -> str:
+        done = await asyncio.to_thread(
+            subprocess.run,
+            [sys.executable, "-I", *arguments],
+            env=self._stage.environment,
+            input=stdin.encode(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # Ctrl+C is for the demo, which lets this finish.
+        )
+        return done.stdout.decode(errors="replace")
+
+
+def _use(tool: str, tool_input: dict[str, Any]) -> dict[str, Any]:
+    return {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"call_{uuid.uuid4().hex}"}

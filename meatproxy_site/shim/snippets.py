@@ -1,0 +1,83 @@
+"""What to put in other MCP clients' settings."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection
+from rooms.home import credentials
+from rooms.home.config import config
+
+Entry = Mapping[str, Any]
+# The shim's first answer waits for a server that may be starting for the first time.
+STARTUP_S = 60
+# An editor may start the shim anywhere, and puts the open folder in place of this.
+WORKSPACE = ("--room", "${workspaceFolder}")
+
+
+class Client(NamedTuple):
+    file: str
+    table: str = "mcpServers"
+    # The keys that it wants for both transports, and for one of them.
+    both: Entry = {}
+    stdio: Entry = {}
+    http: Entry = {}
+    url_key: str = "url"
+    headers_key: str = "headers"
+    shim_flags: tuple[str, ...] = ()
+
+
+GENERIC = "generic"
+CLIENTS = {
+    "claude": Client(
+        ".mcp.json in the project",
+        both={"timeout": TOOL_TIMEOUT_S * 1000},
+        stdio={"type": "stdio"},
+        http={"type": "http"},
+    ),
+    "codex": Client(
+        "~/.codex/config.toml",
+        "mcp_servers",
+        both={"tool_timeout_sec": TOOL_TIMEOUT_S, "omit_tools_from": ["deferred", "code_mode"]},
+        stdio={"startup_timeout_sec": STARTUP_S},
+        headers_key="http_headers",
+    ),
+    "cursor": Client("~/.cursor/mcp.json", stdio={"type": "stdio"}, shim_flags=WORKSPACE),
+    "gemini": Client("~/.gemini/settings.json", both={"timeout": TOOL_TIMEOUT_S * 1000}, url_key="httpUrl"),
+    "vscode": Client(
+        ".vscode/mcp.json in the project",
+        "servers",
+        stdio={"type": "stdio"},
+        http={"type": "http"},
+        shim_flags=WORKSPACE,
+    ),
+    "zed": Client("Zed's settings.json", "context_servers"),
+    GENERIC: Client("your client's MCP settings"),
+}
+
+
+def snippet(name: str, *, http: bool) -> str:
+    client = CLIENTS[name]
+    entry = {**(_over_http(client) if http else _through_shim(name, client)), **client.both}
+    settings = {client.table: {SERVER_NAME: entry}}
+    if client.file.endswith(".toml"):
+        import tomlkit
+
+        return tomlkit.dumps(settings).rstrip()
+    return json.dumps(settings, indent=2)
+
+
+def _over_http(client: Client) -> Entry:
+    credentials.create_home()  # So that the token printed now is the one that a later server has.
+    return {**client.http, client.url_key: connection().mcp_url, client.headers_key: connection().headers}
+
+
+def _through_shim(name: str, client: Client) -> Entry:
+    """By its full path, because an app that is started from a dock has none of the shell's PATH or variables."""
+    runtime = () if name == GENERIC else ("--runtime", name)
+    arguments = ["-I", "-m", "meatproxy_site", "mcp", *runtime, *client.shim_flags]
+    moved = {"MEATPROXY_HOME": str(config().home), "MEATPROXY_PORT": str(config().port)}
+    variables = {name: value for name, value in moved.items() if os.environ.get(name)}
+    return {**client.stdio, "command": sys.executable, "args": arguments, **({"env": variables} if variables else {})}
