@@ -151,7 +151,7 @@ async def taking(take: Callable[[], Mail | None]) -> Mail | None:
         return await asyncio.shield(in_database(take_and_keep))
     except asyncio.CancelledError:
         # Queued right behind the read, where neither a second cancel nor the next wait can come between.
-        await asyncio.shield(in_database(lambda: taken and inboxes.put_back(taken)))
+        await asyncio.shield(in_database(lambda: inboxes.put_back(taken) if taken else None))
         raise
 
 

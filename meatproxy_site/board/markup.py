@@ -55,6 +55,6 @@ _markdown.add_render_rule("td_open", _cell)
 
 @lru_cache(maxsize=256)
 def render(text: str) -> SafeString:
-    html = _markdown.render(text.removeprefix("\ufeff"))
+    html: str = _markdown.render(text.removeprefix("\ufeff"))
     # What scrolls sideways must be reachable by keyboard.
     return mark_safe(html.replace("<pre>", '<pre tabindex="0">').replace("<table>", '<table tabindex="0">'))
