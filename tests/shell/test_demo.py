@@ -60,7 +60,7 @@ def test_the_pair_plays_to_the_end_and_leaves_nothing_behind(open_board, home, t
         expect(messages.filter(has_text="all 3 tests pass")).to_have_count(1)
 
         say(page, "Use Redis after all")
-        expect(messages.filter(has_text="This is a scripted demo")).to_have_count(1)
+        expect(page.locator(".message.ack", has_text="This is a scripted demo")).to_have_count(1)
         page.get_by_role("button", name="Only log for a week").click()
         printed(output, "That is the whole script")
         expect(messages.filter(has_text="DONE: search() is limited per key, only logged")).to_have_count(1)
