@@ -1,5 +1,9 @@
 import argparse
+from functools import partial
 from types import ModuleType
+
+# Left to find the terminal's width, argparse imports shutil and three compression modules on every run of a verb.
+HELP_WIDTH = 78
 
 
 def parser_of(verb: str, module: ModuleType) -> argparse.ArgumentParser:
@@ -8,7 +12,7 @@ def parser_of(verb: str, module: ModuleType) -> argparse.ArgumentParser:
         prog=f"meat-proxy {verb}",
         description=module.__doc__,
         epilog=f"example:\n  {module.EXAMPLE}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=HELP_WIDTH),
     )
     if hasattr(module, "add_arguments"):
         module.add_arguments(parser)

@@ -92,9 +92,11 @@ def test_both_clients_work_through_the_shim_with_the_printed_settings(rig):
     assert_each_edits_only_its_own_file(rig, {"claude": "claude:limits", "codex": "codex:limits"})
 
     codex.mcp(SERVER, "wait")
-    claude.mcp(SERVER, "send", text="DONE: it works", to="codex:limits@project")
-    assert "claude:limits -> codex:limits: DONE: it works" in codex.shown().text
-    claude.shown()
+    claude.mcp(SERVER, "send", text="Is yours written?", to="codex:limits@project")
+    assert "claude:limits -> codex:limits: Is yours written?" in codex.shown().text
+    codex.mcp(SERVER, "send", text="DONE: it is")
+    assert "codex:limits: DONE: it is" in claude.shown().text
+    assert "The exchange is closed." in codex.shown().text
     for client in (claude, codex):
         client.say("Finished.")
     assert [run.wait(PATIENCE) for run in runs] == [0, 0]

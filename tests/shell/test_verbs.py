@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from claims import leases
 from meatproxy_site.cli import overview
 from meatproxy_site.tools import registry
 from rooms.discovery import modules_in
@@ -103,15 +104,9 @@ def test_a_claim_with_a_timeout_waits_in_line(site, ember, codex):
     shell = Shell(site, ember)
     assert "codex" in shell.refused("claim --me next src/a.py")
     waiting = in_background(shell.run, "claim --me next src/a.py --timeout 60 --json")
-    wait_until(lambda: waiting.done() or _is_in_line(), "the claim to queue")
+    wait_until(leases.waiting, "the claim to queue")
     codex.call("release")
     assert waiting.result()["paths"] == [str(ember / "src/a.py")]
-
-
-def _is_in_line():
-    from claims import queue
-
-    return bool(queue.waiting())
 
 
 def test_bad_input_and_a_missing_server_are_refused_with_the_reason(site, ember):
@@ -152,7 +147,7 @@ def test_the_help_of_every_verb_has_an_example_that_parses():
         example = parser.format_help().partition("\nexample:\n")[2].splitlines()[0]
         words = shlex.split(example.partition(f"meat-proxy {verb}")[2].partition(" <")[0])
         assert f"meat-proxy {verb}" in example
-        parser.parse_args(words)
+        (parser.parse_intermixed_args if verb == "answer" else parser.parse_args)(words)
 
 
 def test_no_quick_verb_imports_django(site, ember):

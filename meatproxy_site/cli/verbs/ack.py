@@ -7,12 +7,8 @@ from meatproxy_site.cli import shell
 EXAMPLE = "meat-proxy ack --me codex 12"
 
 
-def message_id(written: str) -> int:
-    return int(written.strip().removeprefix("#"))
-
-
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("id", type=message_id, help="the message's number")
+    parser.add_argument("id", type=shell.message_id, help="the message's number")
     shell.add_me(parser)
     shell.add_room(parser, None, "none is needed, because the id names the room")
     shell.add_json(parser)

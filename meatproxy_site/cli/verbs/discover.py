@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from meatproxy_site.cli import shell
+from meatproxy_site.cli import shell, table
 
 EXAMPLE = "meat-proxy discover --table"
-HEAD = ("RUNTIME", "SESSION", "STATE", "WAKE", "JOINED AS", "FOLDER")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,24 +14,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     answer = shell.request("discover", {})
-    shell.show(_table(answer["chats"]) if options.table else shell.as_json(answer))
+    if not options.table:
+        shell.show(shell.as_json(answer))
+        return
+    rows = [_cells(chat) for chat in answer["chats"]]
+    shell.show("\n".join(table.lines(rows)) if rows else "No chat is open.")
 
 
-def _table(chats: list[dict[str, Any]]) -> str:
-    if not chats:
-        return "No chat is open."
-    rows = [HEAD, *map(_cells, chats)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def _cells(chat: dict[str, Any]) -> tuple[str, ...]:
-    cells = (
-        chat["runtime"],
-        chat["session"],
-        chat["state"],
-        chat["wake_route"],
-        ", ".join(chat["joined_as"]),
-        chat["cwd"],
-    )
-    return tuple(" ".join((cell or "-").split()) for cell in cells)
+def _cells(chat: dict[str, Any]) -> dict[str, str | None]:
+    return {
+        "RUNTIME": chat["runtime"],
+        "SESSION": chat["session"],
+        "STATE": chat["state"],
+        "WAKE": chat["wake_route"],
+        "JOINED AS": ", ".join(chat["joined_as"]),
+        "FOLDER": chat["cwd"],
+    }

@@ -1,12 +1,11 @@
 """Print the work list of every room, as JSON or as a table."""
 
 import shlex
-import unicodedata
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from meatproxy_site.cli import shell, work_list
+from meatproxy_site.cli import shell, table, work_list
 
 EXAMPLE = "meat-proxy sessions --table"
 # These columns appear only when some entry fills them.
@@ -29,14 +28,14 @@ def run(options: Namespace) -> None:
         shell.show(shell.as_json(page))
         return
     entries = page["sessions"]
-    table = _table([_cells(entry) for entry in entries]) if entries else ["Nobody to show."]
-    shell.show("\n".join([*table, *(line for entry in entries for line in _asks(entry)), *_foot(page)]))
+    rows = table.lines([_cells(entry) for entry in entries], OPTIONAL) if entries else ["Nobody to show."]
+    shell.show("\n".join([*rows, *(line for entry in entries for line in _asks(entry)), *_foot(page)]))
 
 
-def _cells(entry: dict[str, Any]) -> dict[str, str]:
+def _cells(entry: dict[str, Any]) -> dict[str, str | None]:
     report = entry["report"] or {}
     ask = " ".join(entry["asks"][0]["text"].split()) if entry["asks"] else ""
-    cells = {
+    return {
         "SESSION": entry["address"],
         "RUNTIME": entry["runtime"],
         "OBSERVED": entry["state"],
@@ -48,19 +47,6 @@ def _cells(entry: dict[str, Any]) -> dict[str, str]:
         "ASK": ask if len(ask) <= ASK_WIDTH else f"{ask[: ASK_WIDTH - 1]}…",
         "TASK": report.get("task"),
     }
-    return {title: shell.harmless(cell or "") for title, cell in cells.items()}
-
-
-def _table(rows: list[dict[str, str]]) -> Iterator[str]:
-    titles = [title for title in rows[0] if title not in OPTIONAL or any(row[title] for row in rows)]
-    grid = [titles, *([row[title] or "-" for title in titles] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
-    for cells in grid:
-        yield "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)).rstrip()
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 
 def _asks(entry: dict[str, Any]) -> Iterator[str]:
