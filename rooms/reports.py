@@ -24,11 +24,15 @@ def publish(
     if not written["task"]:
         raise Refused("task is empty. Say in one line what you are working on.")
     with write():
-        if by_subagent and (previous := current(agent)) and not previous.by_subagent:
-            raise Refused(f"{agent.name}'s report is your parent's. As a subagent, report under a name of your own.")
         changes.announce(changes.of_room(agent.room_id))
         stamp = {"by_subagent": by_subagent, "reported_at": clock.now()}
         return Report.objects.update_or_create(agent=agent, defaults=written | stamp)[0]
+
+
+def refuse_if_parents(agent: Agent, *, by_subagent: bool) -> None:
+    """A subagent is often handed its parent's name. The report, the ask and the name stay the parent's to change."""
+    if by_subagent and (report := current(agent)) and not report.by_subagent:
+        raise Refused(f"{agent.name}'s entry is your parent's. As a subagent, use a name of your own.")
 
 
 def current(agent: Agent) -> Report | None:

@@ -10,7 +10,7 @@ from meatproxy_site.tools.who import ask_data, report_data
 from rooms import agents, asks, renaming, reports
 from rooms.callers import Caller
 from rooms.database import write
-from rooms.models import Ask
+from rooms.models import Agent, Ask
 
 
 class AskInReport(BaseModel):
@@ -28,7 +28,7 @@ async def rename(me: Me, room: RoomName, name: str) -> Answer:
 
     def change(caller: Caller) -> Answer:
         with write():
-            taken = renaming.rename(agents.enter(caller, me, room), name)
+            taken = renaming.rename(_own_entry(caller, me, room), name)
         return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
 
     return await as_caller(change)
@@ -56,7 +56,7 @@ async def session_update(
 
     def publish(caller: Caller) -> Answer:
         with write():
-            agent = agents.enter(caller, me, room)
+            agent = _own_entry(caller, me, room)
             report = reports.publish(
                 agent, task=task, status=status, detail=detail, role=role, by_subagent=caller.subagent, **labels
             )
@@ -82,10 +82,16 @@ async def session_ask(
 
     def raise_it(caller: Caller) -> Answer:
         with write():
-            raised = asks.replace(agents.enter(caller, me, room), question)
+            raised = asks.replace(_own_entry(caller, me, room), question)
         return Answer(_outcome(raised) if raised else "You have no ask now.", {"ask": raised and ask_data(raised)})
 
     return await as_caller(raise_it)
+
+
+def _own_entry(caller: Caller, me: str, room: str) -> Agent:
+    agent = agents.enter(caller, me, room)
+    reports.refuse_if_parents(agent, by_subagent=caller.subagent)
+    return agent
 
 
 def _outcome(ask: Ask) -> str:

@@ -165,11 +165,13 @@ def test_a_chat_whose_process_died_is_not_listed(site, claude):
     assert entries(site) == {}
 
 
-def test_a_subagent_cannot_overwrite_its_parents_report(site, codex):
+def test_a_subagent_cannot_change_its_parents_report_ask_or_name(site, codex):
     report(codex)
     meta = codex.meta("call_1") | {"threadId": "sub1"}
     mine = {"room": codex.room, "task": "Search", "status": "done"}
     assert "your parent's" in codex.post("session_update", {"me": "codex", **mine}, meta)
+    for tool, change in (("session_ask", {}), ("rename", {"name": "searcher"})):
+        assert "your parent's" in codex.post(tool, {"me": "codex", "room": codex.room, **change}, meta)
     assert not codex.post("session_update", {"me": "searcher", **mine}, meta).refused
     assert [entry["status"] for entry in entries(site).values()] == ["working", "done"]
 
