@@ -24,6 +24,10 @@ SANDBOXED = (
     "default. Use the meat-proxy MCP tools, or run the command again with escalated permissions. To allow it for good, "
     "your user can set `network_access = true` under [sandbox_workspace_write] in Codex's config.toml."
 )
+CUT_OFF = (
+    "the server stopped before it answered, so the call may have been carried out. Once it is back "
+    "(`meat-proxy status`), check `meat-proxy history` before you send anything again. No mail is lost."
+)
 # Controls other than tab and newline, and the marks that reorder a line.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -106,8 +110,8 @@ def request(route: str, payload: dict[str, Any], *, waits: float = 0) -> dict[st
     try:
         answer: dict[str, Any] = client.call(route, payload, timeout=patience)
     except Refused as refusal:
-        blocked = isinstance(refusal, client.Unreachable) and isinstance(refusal.__cause__, PermissionError)
-        raise Refused(SANDBOXED if blocked else harmless(refusal.reason)) from None
+        known: dict[type, str] = {PermissionError: SANDBOXED, ConnectionResetError: CUT_OFF}
+        raise Refused(known.get(type(refusal.__cause__)) or harmless(refusal.reason)) from None
     return answer
 
 

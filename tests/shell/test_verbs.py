@@ -120,6 +120,23 @@ def test_bad_input_and_a_missing_server_are_refused_with_the_reason(site, ember)
     assert "Start it with `meat-proxy serve`" in shell.refused("history")
 
 
+def test_a_killed_wait_takes_no_mail(site, ember, codex):
+    watcher = site.agent("reader", ember)
+    with subprocess.Popen([*MEAT_PROXY, "wait", "--me", "reader"], env=site.env, cwd=ember) as waiting:
+        wait_until(watcher.is_listening, "the wait to park")
+        waiting.kill()
+    wait_until(lambda: not watcher.is_listening(), "the wait to end")
+    codex.send("Still yours")
+    assert "Still yours" in Shell(site, ember).run("wait --me reader")
+
+
+def test_a_send_that_the_server_dies_under_says_that_it_may_have_been_posted(server, ember):
+    sending = in_background(Shell(server, ember).refused, "send --me lead Anyone?")
+    wait_until(server.agent("lead", ember).is_listening, "the send to park")
+    server.kill()
+    assert "may have been carried out" in sending.result()
+
+
 def test_the_nearer_of_two_nested_clients_owns_the_shell(site, ember, home, claude, codex):
     named_codex = shutil.copy("/bin/bash", home / "codex")
     env = site.env | {"CLAUDE_CODE_SESSION_ID": claude.session_id, "CODEX_SESSION_ID": codex.session_id}
