@@ -2,13 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection
 from rooms.home import credentials
 from rooms.home.config import config
+from rooms.home.interpreter import PYTHON
 
 Entry = Mapping[str, Any]
 # The shim's first answer waits for a server that may be starting for the first time.
@@ -80,4 +80,4 @@ def _through_shim(name: str, client: Client) -> Entry:
     arguments = ["-I", "-m", "meatproxy_site", "mcp", *runtime, *client.shim_flags]
     moved = {"MEATPROXY_HOME": str(config().home), "MEATPROXY_PORT": str(config().port)}
     variables = {name: value for name, value in moved.items() if os.environ.get(name)}
-    return {**client.stdio, "command": sys.executable, "args": arguments, **({"env": variables} if variables else {})}
+    return {**client.stdio, "command": PYTHON, "args": arguments, **({"env": variables} if variables else {})}
