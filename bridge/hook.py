@@ -9,11 +9,19 @@ import _socket
 import sys
 import time
 
+TYPE_CHECKING = False  # Importing it from `typing` would take longer than all the rest.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Post = Callable[[str, str, bytes, float], tuple[int, bytes]]
+
 # With Python's start, under the two seconds that a broken server may cost a chat.
 PATIENCE = 1.6
 MAX_PAYLOAD = 32 * 1024 * 1024
 # Exit 2 means "wake" but is also Python's answer to a missing script, so the installed command maps this to it.
 WAKE = 75
+# The status by which the server asks another machine's hook to look at its disk. The body lists the claimed paths.
+INSPECT = 203
 # Never the whole environment, which holds API keys.
 REPORTED = (
     "PATH LANG TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY SSH_AUTH_SOCK "
@@ -56,7 +64,7 @@ def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, byte
     return int(head[9:12]), verdict
 
 
-def ask(home: str, route: str, body: bytes) -> bytes:
+def ask(home: str, route: str, body: bytes, post: "Post" = post) -> bytes:
     """The verdict. Status 202 says to park for it, and a parked hook reconnects until its deadline."""
     status, verdict = post(home, route, body, PATIENCE)
     if status != 202:
@@ -73,10 +81,10 @@ def ask(home: str, route: str, body: bytes) -> bytes:
     return b""
 
 
-def main(home: str, arguments: list[str]) -> int:
+def main(home: str, arguments: list[str], post: "Post" = post) -> int:
     try:
         payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        verdict = ask(home, "/".join(arguments), variables() + payload) if len(payload) <= MAX_PAYLOAD else b""
+        verdict = ask(home, "/".join(arguments), variables() + payload, post) if len(payload) <= MAX_PAYLOAD else b""
         sys.stdout.buffer.write(verdict)
         sys.stdout.buffer.flush()
     except (Exception, KeyboardInterrupt):

@@ -2,17 +2,23 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
 
 from bridge import hook
 from rooms.home.config import config
+from rooms.home.interpreter import PYTHON
 
 
-def place() -> None:
+def source() -> bytes:
+    return Path(hook.__file__).with_name("remote_hook.py" if config().server_url else "hook.py").read_bytes()
+
+
+def place(*, keep_address: bool = False) -> None:
     """In the home, its path outlives upgrades, and so does Codex's trust in the command."""
-    home = config().home
-    for name, content in (("hook.py", Path(hook.__file__).read_bytes()), ("address", f"{config().url}\n".encode())):
+    home, contents = config().home, {"hook.py": source()}
+    if not (keep_address and (home / "address").exists()):
+        contents["address"] = f"{config().url}\n".encode()
+    for name, content in contents.items():
         file = home / name
         if not file.exists() or file.read_bytes() != content:
             draft = home / f".{name}.{os.getpid()}"
@@ -31,4 +37,4 @@ def rewake_command(client: str) -> str:
 
 
 def _invocation(*arguments: str) -> str:
-    return shlex.join([Path(sys.executable).as_posix(), "-I", "-S", (config().home / "hook.py").as_posix(), *arguments])
+    return shlex.join([Path(PYTHON).as_posix(), "-I", "-S", (config().home / "hook.py").as_posix(), *arguments])

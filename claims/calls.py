@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from claims import paths
 from claims.disk import Disk
 from claims.shell import effects_of
 from claims.shell.effects import Change, Effects
 from rooms.checkouts import MAX_PATH
-from rooms.models import Chat
+
+if TYPE_CHECKING:
+    from rooms.models import Chat
 
 
 @dataclass(frozen=True)
 class ToolCall:
     """An edit, a shell command, or with neither, a tool of which nothing is known."""
 
-    chat: Chat
+    chat: "Chat"
     id: str
     cwd: str
     edited: tuple[str, ...] = ()
@@ -23,7 +25,8 @@ class ToolCall:
 
     @property
     def disk(self) -> Disk:
-        return paths.disk_of(self.chat)
+        assert not (self.chat and self.chat.machine), "that machine's own hook looks at its files"
+        return Disk()
 
     def effects(self, claimed: list[Path]) -> Effects:
         start = Path(self.cwd) if Path(self.cwd).is_absolute() else None

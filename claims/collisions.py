@@ -21,14 +21,14 @@ class Editing:
     told: set[frozenset[int]] = field(default_factory=set)
 
 
-_files: OrderedDict[str, Editing] = OrderedDict()
+_files: OrderedDict[tuple[str, str], Editing] = OrderedDict()
 
 
 def note(call: ToolCall, unclaimed: list[str]) -> list[str]:
     """Record the edit and tell whoever else has just made one. Returns what to tell this chat."""
     shared: dict[int, list[str]] = {}
     for path in unclaimed:
-        for other in _newly_met(path, call.chat.pk):
+        for other in _newly_met((call.chat.machine, path), call.chat.pk):
             shared.setdefault(other, []).append(path)
     others = [chat for chat in Chat.objects.filter(pk__in=shared) if not chats.end_if_gone(chat)] if shared else []
     for chat in others:
@@ -36,13 +36,13 @@ def note(call: ToolCall, unclaimed: list[str]) -> list[str]:
     return [f"Meat Proxy: {_warning(chat, shared[chat.pk], call.cwd)}" for chat in others]
 
 
-def _newly_met(path: str, chat_id: int) -> list[int]:
-    now, editing = clock.now(), _files.pop(path, Editing())
+def _newly_met(file: tuple[str, str], chat_id: int) -> list[int]:
+    now, editing = clock.now(), _files.pop(file, Editing())
     editing.last_by = {other: at for other, at in editing.last_by.items() if now - at < WINDOW} | {chat_id: now}
     editing.told = {pair for pair in editing.told if pair <= editing.last_by.keys()}
     met = [other for other in editing.last_by if other != chat_id and frozenset((other, chat_id)) not in editing.told]
     editing.told |= {frozenset((other, chat_id)) for other in met}
-    _files[path] = editing
+    _files[file] = editing
     if len(_files) > memory.KEPT:
         _files.popitem(last=False)
     return met

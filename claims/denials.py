@@ -25,11 +25,11 @@ def tell_what_is_free() -> None:
     """A path that somebody is in line for is not free."""
     with write():
         Denial.objects.filter(at__lt=clock.now() - REMEMBERED).delete()
-        taken = [claim.path for claim in leases.standing()]
-        taken += [place.path for turn in leases.waiting() for place in turn.wanted]
+        taken = [claim.place for claim in leases.standing()]
+        taken += [place for turn in leases.waiting() for place in turn.wanted]
         due: dict[Agent | Chat | None, list[Denial]] = {}
         for denial in Denial.objects.select_related("agent__room", "chat").order_by("pk"):
-            if not any(paths.overlap(denial.path, path) for path in taken):
+            if not any(place.machine == denial.machine and paths.overlap(denial.path, place.path) for place in taken):
                 due.setdefault(denial.agent or denial.chat, []).append(denial)
         for who, freed in due.items():
             Denial.objects.filter(pk__in=[denial.pk for denial in freed]).delete()

@@ -14,7 +14,7 @@ Stamp = tuple[int, int]  # A file's modification time and size.
 
 
 class Disk:
-    """The machine that the server runs on. What is missing or unreadable looks empty."""
+    """The machine that this process runs on. What is missing or unreadable looks empty."""
 
     def home(self) -> Path | None:
         return Path.home()

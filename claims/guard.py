@@ -1,33 +1,18 @@
-"""Whether a chat's tool call may go ahead. It applies to every chat but the holder's, joined or not.
+"""Whether a chat's tool call may go ahead. It applies to every chat but the holder's, joined or not."""
 
-`inspect` looks at the disk and may run git, so it is kept apart from `judge`, which uses the database.
-"""
-
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from claims import denials, leases, memory, paths, uncommitted
+from claims import denials, leases, memory, paths
 from claims.calls import ToolCall
+from claims.inspection import Findings
 from claims.models import Claim
 from claims.paths import Place
-from claims.shell.effects import Sweep
-from rooms import agents, limits, lines
+from rooms import agents, lines
 from rooms.prepared import prepared
 
 _warned: memory.Recent[tuple[int, int]] = memory.Recent()
-
-
-@dataclass
-class Findings:
-    changed: list[Place] = field(default_factory=list)
-    swept: dict[Sweep, list[Place]] = field(default_factory=dict)
-    only_reads: bool = False
-
-    @property
-    def places(self) -> list[Place]:
-        return [*self.changed, *(place for places in self.swept.values() for place in places)]
 
 
 @dataclass
@@ -44,6 +29,9 @@ class Claimed:
         others = [Place(*fields) for chat_id, *fields in rows if chat_id != call.chat.pk]
         return cls(own, others) if rows else None
 
+    def by_others_on(self, machine: str) -> list[Place]:
+        return [place for place in self.others if place.machine == machine]
+
     def is_near(self, findings: Findings) -> bool:
         return any(
             held.covers(place) or held.mirrors(place) for held in self.own + self.others for place in findings.places
@@ -51,27 +39,12 @@ class Claimed:
 
 
 @prepared
-def _places_by_chat() -> QuerySet[Claim, tuple[int | None, str, str, str]]:
-    return Claim.objects.values_list("agent__chat", "path", "checkout", "repository")
+def _places_by_chat() -> QuerySet[Claim, tuple[int | None, str, str, str, str, str]]:
+    return Claim.objects.values_list("agent__chat", "path", "checkout", "repository", "origin", "machine")
 
 
 def held_by_others(call: ToolCall, claims: list[Claim]) -> list[Claim]:
     return [claim for claim in claims if claim.agent.chat_id != call.chat.pk]
-
-
-def inspect(call: ToolCall, others: list[Place]) -> Findings:
-    """What the call would plainly change."""
-    claimed = [Path(place.path) for place in others]
-    effects = call.effects(claimed)
-    changed = list(dict.fromkeys(change.path for change in effects.changes))
-    changed.sort(key=lambda path: not any(paths.covers(place.path, path) for place in others))
-    findings = Findings(
-        [paths.place(path, call.disk) for path in changed[: limits.PAGE]], only_reads=effects.only_reads
-    )
-    for sweep in list(dict.fromkeys(effects.sweeps))[: uncommitted.MAX_SWEEPS]:
-        if endangered := uncommitted.endangered(sweep, claimed, call.disk)[: limits.PAGE]:
-            findings.swept[sweep] = [paths.place(path, call.disk) for path in endangered]
-    return findings
 
 
 def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
@@ -83,9 +56,9 @@ def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
             "Ask the holder to release it (meat-proxy `send`), wait for it (`claim` with a timeout), "
             "or work on something else. You will be told when it is free."
         )
-    for sweep, places in findings.swept.items():
-        if blocking := _in_the_way(call, others, places):
-            files = lines.listed(paths.shown(place.path, call.cwd) for place in places)
+    for sweep in findings.swept:
+        if blocking := _in_the_way(call, others, sweep.places):
+            files = lines.listed(paths.shown(place.path, call.cwd) for place in sweep.places)
             return (
                 f"Meat Proxy: `{sweep.name}` would {sweep.harm} another agent's uncommitted work in {files}: "
                 f"{leases.describe(blocking, call.cwd)}. Name your own files instead: `{sweep.instead}`. "
@@ -98,9 +71,9 @@ def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
 
 
 def worktree_warnings(call: ToolCall, findings: Findings, others: list[Claim]) -> list[str]:
-    """One for each claim on the same file in another worktree, the first time that this chat comes near it."""
-    twins = leases.twins(others, findings.changed)
-    return [f"Meat Proxy: {leases.warning(twin)}" for twin in twins if _warned.is_first((call.chat.pk, twin.pk))]
+    """One for each claim on the same file in another working tree, the first time that this chat comes near it."""
+    new = (twin for twin in leases.twins(others, findings.changed) if _warned.is_first((call.chat.pk, twin.pk)))
+    return [f"Meat Proxy: {leases.warning(twin, call.chat.machine)}" for twin in new]
 
 
 def _in_the_way(call: ToolCall, others: list[Claim], places: list[Place]) -> list[Claim]:

@@ -12,6 +12,7 @@ from claims.paths import Place
 from rooms import changes, chats, clock, limits, lines, messages, names, pauses
 from rooms.callers import Caller
 from rooms.database import write
+from rooms.locators import OWN, Locator
 from rooms.models import Agent, Message, Room
 from rooms.prepared import prepared
 from rooms.refused import Refused
@@ -71,7 +72,7 @@ def waiting() -> list[Turn]:
 
 
 def in_room(room: Room) -> list[Claim]:
-    return list(Claim.objects.select_related("agent").filter(agent__room=room, expires_at__gt=clock.now()))
+    return list(Claim.objects.select_related("agent__room").filter(agent__room=room, expires_at__gt=clock.now()))
 
 
 def holder_is_there(claim: Claim) -> bool:
@@ -87,24 +88,27 @@ def describe(claims: Sequence[Claim], start: str) -> str:
 
 
 def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
-    """The claims on the same files in other worktrees."""
+    """The claims on the same files in other worktrees and clones."""
     return [claim for claim in claims if any(map(claim.place.mirrors, places))][:MAX_DESCRIBED]
 
 
-def warning(twin: Claim) -> str:
+def warning(twin: Claim, machine: str) -> str:
+    where = f"in another worktree, {paths.shown(twin.checkout, '')}"
+    if twin.machine != machine:
+        where = f"in the clone on {twin.machine or 'the machine of the server'}"
     return (
-        f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} in another worktree, "
-        f"{paths.shown(twin.checkout, '')}. You may go on, but your changes will have to be merged."
+        f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} {where}. "
+        "You may go on, but your changes will have to be merged."
     )
 
 
-def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES) -> Request:
+def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES, locator: Locator = OWN) -> Request:
     if not 0 < minutes <= MAX_MINUTES:
         raise Refused(f"minutes must be above 0 and at most {MAX_MINUTES}, not {minutes:g}. Claim again to extend.")
     if not 0 < len(written) <= limits.PAGE:
         raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Claim a folder to cover many.")
-    named = dict.fromkeys(paths.resolve(path, paths.start_of(agent)) for path in written)
-    return Request(agent, [paths.place(path, paths.disk_of(agent.chat)) for path in named], minutes)
+    named = dict.fromkeys(paths.resolve(path, paths.start_of(agent), locator) for path in written)
+    return Request(agent, [paths.place(path, locator.locate(path)) for path in named], minutes)
 
 
 def grant(request: Request) -> Granted:
@@ -132,12 +136,12 @@ def renew(claim: Claim) -> None:
         changes.announce(changes.of_room(claim.agent.room_id))
 
 
-def release(agent: Agent, written: Sequence[str] = ()) -> str:
+def release(agent: Agent, written: Sequence[str] = (), locator: Locator = OWN) -> str:
     """Free the agent's claims on or under these paths, or all of them. Returns what was freed, as a list in words."""
     if len(written) > limits.PAGE:
         raise Refused(f"paths may name at most {limits.PAGE} files or folders. Leave it out to release everything.")
     start = paths.start_of(agent)
-    named = [paths.resolve(path, start) for path in written]
+    named = [paths.resolve(path, start, locator) for path in written]
     with write():
         held = list(agent.claims.all())
         chosen = [claim for claim in held if not named or any(paths.covers(path, claim.path) for path in named)]
@@ -153,7 +157,7 @@ def release(agent: Agent, written: Sequence[str] = ()) -> str:
 def holders_named(caller: Caller, me: str) -> list[Agent]:
     """Whose claims a release without a room is about: never those of another chat with the same name."""
     holders = Agent.objects.select_related("room").filter(key=names.key_of(names.agent_name(me)), chat=caller.chat)
-    found = list(holders.filter(claims__expires_at__gt=clock.now()).distinct())
+    found = list(holders.filter(machine=caller.locator.machine, claims__expires_at__gt=clock.now()).distinct())
     if caller.chat is None and len(found) > 1:
         labels = lines.listed(agent.room.label for agent in found)
         raise Refused(f"{me} holds claims in several rooms: {labels}. Say which with `room`.")

@@ -5,6 +5,7 @@ from django.db import models
 from claims.paths import Place
 from rooms import clock
 from rooms.models import Agent, Chat
+from rooms.models.machines import machine_name
 
 
 class Claim(models.Model):
@@ -14,6 +15,8 @@ class Claim(models.Model):
     path = models.TextField(help_text="Absolute, with links resolved.")
     checkout = models.TextField(blank=True, help_text="The working tree that the path is in.")
     repository = models.TextField(blank=True, help_text="What that working tree shares with the others.")
+    origin = models.TextField(blank=True, help_text="On a shared server, what that repository was cloned from.")
+    machine = machine_name()
     minutes = models.FloatField(help_text="The length of the lease, which each of the holder's edits renews.")
     created_at = models.DateTimeField(default=clock.now)
     expires_at = models.DateTimeField()
@@ -30,7 +33,7 @@ class Claim(models.Model):
 
     @property
     def place(self) -> Place:
-        return Place(self.path, self.checkout, self.repository)
+        return Place(self.path, self.checkout, self.repository, self.origin, self.machine)
 
 
 class Turn(models.Model):
@@ -58,3 +61,7 @@ class Denial(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def machine(self) -> str:
+        return who.machine if (who := self.agent or self.chat) else ""

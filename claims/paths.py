@@ -3,12 +3,14 @@
 import sys
 import unicodedata
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from claims.disk import Disk
-from rooms import checkouts
-from rooms.models import Agent, Chat
+from rooms.checkouts import Checkout
+from rooms.locators import Locator
 from rooms.refused import Refused
+
+if TYPE_CHECKING:
+    from rooms.models import Agent
 
 
 class Place(NamedTuple):
@@ -17,44 +19,42 @@ class Place(NamedTuple):
     path: str
     checkout: str
     repository: str
+    origin: str = ""
+    machine: str = ""
 
     def covers(self, other: "Place") -> bool:
         """A worktree kept inside the main checkout is not part of it."""
-        return covers(self.path, other.path) and not self._in_sibling_of(other)
+        return self.machine == other.machine and covers(self.path, other.path) and not self._in_sibling_of(other)
 
     def overlaps(self, other: "Place") -> bool:
         return self.covers(other) or other.covers(self)
 
     def mirrors(self, other: "Place") -> bool:
-        """Whether they are the same file in two worktrees, which will meet in a merge."""
+        """Whether they are the same file in two worktrees or clones, which will meet in a merge."""
         return self._in_sibling_of(other) and overlap(self._in_checkout(), other._in_checkout())
 
     def _in_sibling_of(self, other: "Place") -> bool:
-        return self.repository == other.repository and self.checkout != other.checkout
+        are_clones = bool(self.origin) and self.origin == other.origin
+        related = are_clones or (self.machine, self.repository) == (other.machine, other.repository)
+        return related and (self.machine, self.checkout) != (other.machine, other.checkout)
 
     def _in_checkout(self) -> PurePath:
         return PurePath(self.path).relative_to(self.checkout)
 
 
-def disk_of(chat: Chat | None) -> Disk:
-    """Where this chat's files are. Apart from `resolve`, claims reach files and git through nothing else."""
-    return Disk()
+def place(path: Path, checkout: Checkout) -> Place:
+    return Place(str(path), str(checkout.root), str(checkout.repository), checkout.origin, checkout.machine)
 
 
-def place(path: Path, disk: Disk) -> Place:
-    checkout = disk.checkout(path)
-    return Place(str(path), str(checkout.root), str(checkout.repository))
-
-
-def resolve(written: str, start: str) -> Path:
+def resolve(written: str, start: str, locator: Locator) -> Path:
     if not written.strip():
         raise Refused("a path is empty. Name a file or a folder.")
-    return checkouts.real_path(written.strip(), start)
+    return locator.real_path(written.strip(), start)
 
 
-def start_of(agent: Agent) -> str:
+def start_of(agent: "Agent") -> str:
     """Where the agent's relative paths begin."""
-    return agent.checkout or agent.room.folder
+    return agent.checkout or ("" if agent.machine else agent.room.folder)
 
 
 def covers(claimed: str | PurePath, path: str | PurePath) -> bool:

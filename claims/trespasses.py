@@ -58,9 +58,10 @@ def abandon(chat: Chat) -> None:
 
 
 def meanwhile(watched: Watched) -> list[ToolCall]:
-    """Other chats' calls that ran during this one."""
+    """Other chats' calls that ran during this one, on its machine."""
     overlapping = (other for other in _calls if other.ended is None or other.ended > watched.started)
-    return [other.call for other in overlapping if other.call.chat != watched.call.chat and not other.denied]
+    calls, own = (other.call for other in overlapping if not other.denied), watched.call.chat
+    return [call for call in calls if call.chat != own and call.chat.machine == own.machine]
 
 
 def unexplained(changed: list[Path], others: list[Claim], concurrent: list[ToolCall], disk: Disk) -> list[Place]:
@@ -70,7 +71,7 @@ def unexplained(changed: list[Path], others: list[Claim], concurrent: list[ToolC
             effects = call.effects(own)
             explained = [change.path for change in effects.changes] + (own if effects.sweeps else [])
             changed = [path for path in changed if not any(paths.covers(reason, path) for reason in explained)]
-    return [paths.place(path, disk) for path in changed]
+    return [paths.place(path, disk.checkout(path)) for path in changed]
 
 
 def report(call: ToolCall, changed: list[Place], named: list[Place], others: list[Claim]) -> list[str]:

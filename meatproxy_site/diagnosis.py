@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from bridge import hook
+from bridge import hook_program
 from bridge.clients.dialects import DIALECTS
-from bridge.installing import choices, files, running, services, wiring
+from bridge.installing import choices, files, joining, running, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from rooms import clock
@@ -22,15 +21,31 @@ Facts = dict[str, Any]
 
 
 def sections() -> dict[str, list[Check]]:
+    facts, server = _remote_server() if config().server_url else _own_server()
+    found = {"Server": [*server, _token(), _hook_program()]}
+    found |= {each.TITLE: list(_client(each, facts)) for each in CLIENTS.values()}
+    has_windows = "human" in config().tools and not config().server_url
+    return found | ({"Windows for secrets and drafts": list(_windows())} if has_windows else {})
+
+
+def _remote_server() -> tuple[Facts, list[Check]]:
+    try:
+        facts = joining.describe()
+    except Refused as refusal:
+        cause, _, fix = refusal.reason.partition(". ")
+        return {}, [failed("server", cause, fix)]
+    using, *cautions = joining.remarks(facts)
+    return facts, [passed("server", using), *(noted("server", caution) for caution in cautions)]
+
+
+def _own_server() -> tuple[Facts, list[Check]]:
     try:
         facts = running.describe()
         server = [passed("server", f"running at {config().url}, pid {facts['pid']}"), _version(facts)]
         server += [Check(**row) for row in client.call("waking")]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
-    found = {"Server": [*server, _service(), _token(), _hook_program()]}
-    found |= {each.TITLE: list(_client(each, facts)) for each in CLIENTS.values()}
-    return found | ({"Windows for secrets and drafts": list(_windows())} if "human" in config().tools else {})
+    return facts, [*server, _service()]
 
 
 def _why_no_server(refusal: Refused) -> Check:
@@ -70,11 +85,11 @@ def _service() -> Check:
 
 
 def _token() -> Check:
-    file = config().home / credentials.AGENT_TOKEN
+    file = credentials.agents_file()
     if not file.exists():
         return failed("token", f"{file} does not exist")
     try:
-        credentials.read(credentials.AGENT_TOKEN)
+        credentials.for_agents()
     except Refused:
         return failed("token", f"{file} is empty or unreadable", "Delete it, then run `meat-proxy install`.")
     return (
@@ -84,7 +99,7 @@ def _token() -> Check:
 
 def _hook_program() -> Check:
     program = config().home / "hook.py"
-    if files.read(program) != Path(hook.__file__).read_bytes():
+    if files.read(program) != hook_program.source():
         return failed("hook program", f"{program} is missing or out of date")
     if (address := files.text_of(files.read(config().home / "address")).strip()) != config().url:
         return failed("hook program", f"it calls {address or 'no address'}, not {config().url}")

@@ -1,5 +1,6 @@
 """/hooks/: the door for `bridge/hook.py`. Copies of that program stay installed, so this protocol may only grow."""
 
+import json
 from urllib.parse import parse_qsl
 
 from bridge import hook as hook_program
@@ -17,10 +18,10 @@ modules_in("bridge.hooks.steps")
 
 @endpoint
 async def serve(request: Request) -> None:
-    access.require_agent(request)
+    machine = await access.machine_of(request)
     named = request.scope["url_route"]["kwargs"]
     body = await request.body(MAX_BODY)
-    hook = payloads.parse(named["client"], named.get("handler") or "", body)
+    hook = payloads.parse(named["client"], named.get("handler") or "", body, machine)
     query = dict(parse_qsl(request.scope["query_string"].decode()))
     if "parked" in query:
         parked = await request.while_connected(pipeline.park(hook, query["parked"], _seconds(query)))
@@ -30,6 +31,8 @@ async def serve(request: Request) -> None:
     else:
         verdict = await pipeline.decide(hook)
     status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
+    if verdict.to_inspect is not None:
+        status, text = hook_program.INSPECT, json.dumps(verdict.to_inspect)
     await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
 
 

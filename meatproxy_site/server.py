@@ -13,7 +13,7 @@ from bridge import hook_program
 from meatproxy_site import hooks, tasks
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
-from rooms import changes, waiting, workers
+from rooms import changes, directory, waiting, workers
 from rooms.database import in_database
 from rooms.home.config import config
 
@@ -42,6 +42,8 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     async def prepare() -> None:
         await in_database(waiting.forget_listeners)
+        if config().public_url:
+            await in_database(directory.learn_origins)
 
     async def begin() -> None:
         server.http_factory.buildProtocol = partial(_limited, server.http_factory.buildProtocol)
@@ -52,7 +54,8 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     twisted_loop.run_until_complete(prepare())  # A database that cannot be written is refused before we listen.
     routes.load()
-    hook_program.place()
+    # Of several processes, this machine's hooks call the one that `install` named, or else the first.
+    hook_program.place(keep_address=bool(config().database_url))
     starting: list[asyncio.Task[None]] = []
     # This machine's own hooks and workers always come by loopback.
     interfaces = {config().listen} if config().listen == "0.0.0.0" else {config().listen, "127.0.0.1"}

@@ -1,12 +1,18 @@
-"""Signing a browser in to the board and the admin, with a link that works once."""
+"""Signing a browser in to the board and the admin, with a link that works once.
 
-from django.contrib.auth import login
+On a shared server, each person can also have an account with a password.
+"""
+
+from django.contrib.auth import login, logout
 from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
 
 from rooms import names
 from rooms.database import write
@@ -29,7 +35,7 @@ def owner() -> User:
 
 
 def new_link() -> str:
-    return config().url + reverse("sign-in", args=[Codes().make_token(owner())])
+    return (config().public_url or config().url) + reverse("sign-in", args=[Codes().make_token(owner())])
 
 
 def follow_link(request: HttpRequest, code: str) -> HttpResponse:
@@ -40,5 +46,20 @@ def follow_link(request: HttpRequest, code: str) -> HttpResponse:
     return redirect("/") if request.user.is_authenticated else signed_out(request, link_failed=True)
 
 
-def signed_out(request: HttpRequest, link_failed: bool = False) -> HttpResponse:
-    return render(request, "signed_out.html", {"link_failed": link_failed}, status=403)
+@sensitive_post_parameters()
+def with_password(request: HttpRequest) -> HttpResponse:
+    form = AuthenticationForm(request, request.POST)
+    if not (config().public_url and form.is_valid()):
+        return signed_out(request, password_failed=request.method == "POST")
+    login(request, form.get_user())
+    return redirect("/")
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    logout(request)
+    return redirect("signed-out")
+
+
+def signed_out(request: HttpRequest, **failed: bool) -> HttpResponse:
+    return render(request, "signed_out.html", {"is_shared": bool(config().public_url), **failed}, status=403)

@@ -10,6 +10,8 @@ admin.site.site_url = None
 
 urlpatterns = [
     path("sign-in/<str:code>/", sign_in.follow_link, name="sign-in"),
+    path("sign-in/", sign_in.with_password, name="password"),
+    path("sign-out/", sign_in.sign_out, name="sign-out"),
     path("signed-out/", sign_in.signed_out, name="signed-out"),
     path("admin/login/", sign_in.signed_out),
     path("admin/", admin.site.urls),

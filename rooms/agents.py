@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from rooms import changes, chats, checkouts, clock, departures, directory, names, pauses, turns
+from rooms import changes, chats, clock, departures, directory, names, pauses, turns
 from rooms.callers import Caller
 from rooms.checkouts import Checkout
 from rooms.database import write
@@ -16,7 +16,7 @@ CATCH_UP = 20
 
 def enter(caller: Caller, me: str, room: str) -> Agent:
     """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's."""
-    name, address = names.agent_name(me), directory.address_of(room, caller.cwd)
+    name, address = names.agent_name(me), directory.address_of(room, caller.cwd, caller.locator)
     with write():
         place = directory.open_room(address)
         agent = named(place, name) or Agent(name=name, key=names.key_of(name))
@@ -27,7 +27,7 @@ def enter(caller: Caller, me: str, room: str) -> Agent:
                 f'Use me="{free_name(place, name, caller.chat)}", or another name of your own.'
             )
         pauses.refuse_if_paused(agent)
-        _arrive(agent, name, caller.chat, _checkout_of(caller, address.checkout))
+        _arrive(agent, name, caller, _checkout_of(caller, address.checkout))
     return agent
 
 
@@ -78,13 +78,15 @@ def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | N
     """Where the caller works. Agents in a worktree often name the main checkout as their room."""
     if not caller.cwd or (named_in_call and named_in_call.is_worktree):
         return named_in_call
-    own = checkouts.locate(checkouts.real_path(caller.cwd))
+    own = caller.locator.locate(caller.locator.real_path(caller.cwd))
     return own if not named_in_call or own.repository == named_in_call.repository else named_in_call
 
 
-def _arrive(agent: Agent, name: str, chat: Chat | None, checkout: Checkout | None) -> None:
-    if not (agent.is_live and agent.chat == chat):
-        _join(agent, name, chat)
+def _arrive(agent: Agent, name: str, caller: Caller, checkout: Checkout | None) -> None:
+    if not (agent.is_live and agent.chat == caller.chat):
+        _join(agent, name, caller.chat)
+    if agent.machine != caller.locator.machine:
+        store(agent, machine=caller.locator.machine, checkout="", branch="")
     place = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
     store(agent, seen_at=clock.now(), **place)
 

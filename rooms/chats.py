@@ -11,19 +11,21 @@ from rooms.prepared import prepared, store
 STARTED = "chats:started"
 
 
-def find(runtime: str, session_id: str) -> Chat | None:
-    return next(iter(_with_session(runtime, session_id)), None)
+def find(runtime: str, session_id: str, machine: str = "") -> Chat | None:
+    return next(iter(_with_session(runtime, session_id, machine)), None)
 
 
-def record(runtime: str, session_id: str, *, cwd: str = "", pid: int | None = None, **facts: object) -> Chat:
+def record(
+    runtime: str, session_id: str, machine: str = "", *, cwd: str = "", pid: int | None = None, **facts: object
+) -> Chat:
     """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed."""
     with write():
-        known = find(runtime, session_id)
-        chat = known or Chat.objects.create(runtime=runtime, session_id=session_id)
+        known = find(runtime, session_id, machine)
+        chat = known or Chat.objects.create(runtime=runtime, session_id=session_id, machine=machine)
         if not known or chat.ended_at:
             changes.announce(STARTED)
         facts = {**facts, "ended_at": None, "cwd": cwd or chat.cwd}
-        if pid and (pid != chat.pid or chat.ended_at):
+        if pid and not machine and (pid != chat.pid or chat.ended_at):
             # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
             facts |= {"pid": pid, "pid_started": processes.started_at(pid)}
         update(chat, **facts)
@@ -75,8 +77,8 @@ def end_if_gone(chat: Chat) -> bool:
 
 
 @prepared
-def _with_session(runtime: str, session_id: str) -> QuerySet[Chat]:
-    return Chat.objects.filter(runtime=runtime, session_id=session_id)
+def _with_session(runtime: str, session_id: str, machine: str) -> QuerySet[Chat]:
+    return Chat.objects.filter(runtime=runtime, session_id=session_id, machine=machine)
 
 
 @prepared

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from rooms import origins
+from rooms.home.config import config
 from rooms.refused import Refused
 
 # Linux's PATH_MAX.
@@ -17,22 +19,43 @@ class Checkout(NamedTuple):
     repository: Path
     main: Path
     branch: str = ""
+    # Both are empty unless several machines share the server.
+    origin: str = ""
+    machine: str = ""
 
     @property
     def is_worktree(self) -> bool:
         return self.root != self.main
 
+    @property
+    def key(self) -> str:
+        """Its repository, told apart from one at the same path on another machine."""
+        return f"{self.machine}:{self.repository}" if self.machine else str(self.repository)
+
+
+def is_path(room: str) -> bool:
+    """Whether a `room` argument is a path and not a label."""
+    return room in (".", "..") or room.startswith("~") or "/" in room or "\\" in room
+
 
 def real_path(written: str, start: str = "") -> Path:
     """The path with `~`, `..` and links resolved. A relative one begins at `start`."""
+    check_path(written)
+    path = Path(start, os.path.expanduser(written))  # noqa: PTH111 - Path's raises for an unknown user
+    return Path(os.path.realpath(absolute(path, written)))
+
+
+def check_path(written: str) -> None:
     if "\0" in written:
         raise Refused(f"the path {written[:200]!r} contains a NUL character. Remove it.")
     if len(written) > MAX_PATH:
         raise Refused(f"a path may have {MAX_PATH} characters, and this one has {len(written)}. Check it.")
-    path = os.path.expanduser(written)  # noqa: PTH111 - Path's raises for an unknown user
-    if not Path(path).is_absolute() and not start:
+
+
+def absolute(path: Path, written: str) -> Path:
+    if not path.is_absolute():
         raise Refused(f"{written!r} is relative, and your folder is not known. Give an absolute path.")
-    return Path(os.path.realpath(Path(start, path)))
+    return path
 
 
 def locate(path: Path) -> Checkout:
@@ -42,8 +65,11 @@ def locate(path: Path) -> Checkout:
             main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
             head = _first_line(git_folder / "HEAD")
             branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
-            return Checkout(root, shared, main, branch)
-    folder = path.parent if os.path.isfile(path) else path  # noqa: PTH113 - Path's raises on a long name
+            return Checkout(root, shared, main, branch, origins.of(shared) if config().is_shared else "")
+    return of_folder(path.parent if os.path.isfile(path) else path)  # noqa: PTH113 - Path's raises on a long name
+
+
+def of_folder(folder: Path) -> Checkout:
     return Checkout(folder, folder / ".git", folder)  # The same room as after a `git init` there.
 
 

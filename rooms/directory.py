@@ -1,12 +1,14 @@
 """Finding the room that a path or a name means."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from rooms import changes, checkouts, names
+from rooms import changes, checkouts, names, origins
 from rooms.checkouts import Checkout
 from rooms.database import write
+from rooms.locators import OWN, Locator
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
 from rooms.prepared import prepared
@@ -20,22 +22,29 @@ class Address(NamedTuple):
     checkout: Checkout | None = None
 
 
-def address_of(written: str, cwd: str = "") -> Address:
+def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
     written = written.strip()
     if not written:
         raise Refused("room is empty. Give the repository's absolute path, or a short name.")
-    if written in (".", "..") or written.startswith("~") or "/" in written or "\\" in written:
-        checkout = checkouts.locate(checkouts.real_path(written, cwd))
+    if checkouts.is_path(written):
+        checkout = locator.locate(locator.real_path(written, cwd))
         return Address(names.label_from(checkout.main.name.removesuffix(".git")), checkout)
     return Address(names.room_label(written))
 
 
 def find(address: Address) -> Room | None:
     """The room that a call to this address would reach, if it exists."""
-    if address.checkout and (known := _of_repository(str(address.checkout.repository))):
+    if address.checkout and address.checkout.origin and (known := _of_origin(address.checkout.origin)):
+        return known[0]
+    if address.checkout and (known := _of_repository(address.checkout.key)):
         return known[0]
     labelled = _labelled(names.key_of(address.label))
     return next((room for room in labelled if not (address.checkout and room.repository)), None)
+
+
+@prepared
+def _of_origin(origin: str) -> QuerySet[Room]:
+    return Room.objects.filter(origin=origin).order_by("pk")
 
 
 @prepared
@@ -48,8 +57,8 @@ def _labelled(key: str) -> QuerySet[Room]:
     return Room.objects.filter(key=key)
 
 
-def existing(written: str, cwd: str = "") -> Room:
-    if room := find(address_of(written, cwd)):
+def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
+    if room := find(address_of(written, cwd, locator)):
         return room
     labels = ", ".join(Room.objects.order_by("-pk").values_list("label", flat=True)[:20]) or "none yet"
     raise Refused(f"there is no room {written!r}. The rooms are: {labels}.")
@@ -59,16 +68,30 @@ def open_room(address: Address) -> Room:
     """Find the room or make it. The first repository of its name takes over an ad-hoc room."""
     with write():
         room = find(address)
-        if room and (room.repository or not address.checkout):
+        if room and not (address.checkout and _has_to_learn(room, address.checkout)):
             return room
         if not room:
             label = _free_label(address)
             room = Room(label=label, key=names.key_of(label))
-        if address.checkout:
-            room.repository, room.folder = str(address.checkout.repository), str(address.checkout.main)
+        if checkout := address.checkout:
+            room.repository, room.origin = room.repository or checkout.key, checkout.origin
+            room.folder = room.folder or ("" if checkout.machine else str(checkout.main))
         room.save()
         changes.announce(changes.of_room(room.pk))
         return room
+
+
+def _has_to_learn(room: Room, checkout: Checkout) -> bool:
+    """A room that was made from a path on one machine is its clones' too, once the repository has a remote."""
+    return not room.repository or checkout.origin not in ("", room.origin)
+
+
+def learn_origins() -> None:
+    """For the rooms from before the server was shared, so that a clone on another machine finds them."""
+    with write():
+        for room in Room.objects.filter(origin="").exclude(folder=""):
+            room.origin = origins.of(Path(room.repository or ""))
+            room.save(update_fields=["origin"])
 
 
 def _free_label(address: Address) -> str:

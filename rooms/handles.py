@@ -2,7 +2,7 @@
 
 import re
 
-from rooms import agents, checkouts, directory, names
+from rooms import agents, directory, names
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent, Chat
@@ -16,16 +16,16 @@ def enter(caller: Caller, room: str | None, own_room: str) -> Agent:
         raise Refused("me is missing. Give your name in the room.")
     with write():
         known = sorted(agents.members_of(caller.chat), key=lambda agent: agent.seen_at or 0, reverse=True)
-        address = directory.address_of(room or own_room, caller.cwd)
+        address = directory.address_of(room or own_room, caller.cwd, caller.locator)
         place = directory.find(address)
         if here := [agent for agent in known if agent.room == place] or ([] if room else known):
             return here[0]
-        wanted = known[0].name if known else _minted(caller.chat, caller.cwd)
+        wanted = known[0].name if known else _minted(caller.chat, caller)
         name = agents.free_name(place, wanted, caller.chat) if place else wanted
         return agents.enter(caller, name, room or own_room)
 
 
-def _minted(chat: Chat, folder: str) -> str:
-    branch = checkouts.locate(checkouts.real_path(folder)).branch if folder else ""
+def _minted(chat: Chat, caller: Caller) -> str:
+    branch = caller.locator.locate(caller.locator.real_path(caller.cwd)).branch if caller.cwd else ""
     handle = ":".join(filter(None, (chat.runtime, branch)))
     return re.sub(rf"[^\w{re.escape(names.NAME_PUNCTUATION)}]", "-", handle)[:NAME_LENGTH]

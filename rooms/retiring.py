@@ -10,14 +10,14 @@ from rooms.refused import Refused
 def retire(who: str, room: str, cwd: str) -> list[Agent]:
     """For the human. `who` is a name in the room, `name@room`, or a session id for every name of that chat."""
     with write():
-        return _leave(_members(who, room, cwd))
+        return _leave(_members(who, room, Caller(cwd=cwd)))
 
 
 def retire_own(caller: Caller, who: str, room: str) -> list[Agent]:
     """For a chat, which may give up only its own names. Without `who`, all of them."""
     with write():
         own = agents.members_of(caller.chat) if caller.chat else []
-        chosen = _members(who, room, caller.cwd) if who.strip() else own
+        chosen = _members(who, room, caller) if who.strip() else own
         if not chosen:
             raise Refused("this chat is in no room, so there is nothing to retire.")
         for agent in chosen:
@@ -27,7 +27,7 @@ def retire_own(caller: Caller, who: str, room: str) -> list[Agent]:
         return _leave(chosen)
 
 
-def _members(who: str, room: str, cwd: str) -> list[Agent]:
+def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     who = who.strip().removeprefix("@")
     if not who:
         raise Refused("name who is to retire: a name, name@room or a session id. `meat-proxy who` lists them.")
@@ -35,7 +35,7 @@ def _members(who: str, room: str, cwd: str) -> list[Agent]:
     if "\0" not in who and (of_chat := list(members.filter(chat__session_id__iexact=who))):
         return of_chat
     name, _, label = who.partition("@")
-    key, place = names.key_of(names.person_name(name)), directory.existing(label or room, cwd)
+    key, place = names.key_of(names.person_name(name)), directory.existing(label or room, caller.cwd, caller.locator)
     if named := list(members.filter(room=place, key=key)):
         return named
     present = lines.listed((agent.name for agent in members.filter(room=place)), 20) or "nobody"

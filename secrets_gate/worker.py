@@ -20,7 +20,9 @@ REPORT_S = 60  # A result is offered for this long to a server that is restartin
 
 
 def call(route: str, **arguments: object) -> Any:
-    return client.call(f"windows/{route}", arguments, credential=credentials.HUMAN_TOKEN, timeout=TAKE_S + 30)
+    return client.call(
+        f"windows/{route}", arguments, token=credentials.read(credentials.HUMAN_TOKEN), timeout=TAKE_S + 30
+    )
 
 
 def report(route: str, patience: float = REPORT_S, **arguments: object) -> None:

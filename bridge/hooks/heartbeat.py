@@ -15,6 +15,7 @@ def record(hook: Hook) -> Chat:
         chat = chats.record(
             hook.dialect.NAME,
             hook.session_id,
+            hook.machine,
             cwd="" if hook.is_subagent else hook.text("workspace_cwd") or hook.cwd,
             pid=int(pid) if pid.isdecimal() and len(pid) < 10 else None,
             hooked_at=clock.now(),

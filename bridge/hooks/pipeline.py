@@ -9,6 +9,7 @@ from typing import TypeVar
 from bridge.hooks import heartbeat
 from bridge.hooks.payloads import Hook
 from bridge.hooks.verdicts import Verdict
+from rooms import chats
 from rooms.database import in_database
 from rooms.models import Chat
 
@@ -65,7 +66,7 @@ def _run_steps(hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
     if chat:
         hook.chat = chat
         for _, function in _steps.get((hook.handler, hook.event), ()):
-            if not verdict.denial and (slow_part := function(hook, verdict)):
+            if not verdict.is_final and (slow_part := function(hook, verdict)):
                 yield slow_part
 
 
@@ -79,4 +80,5 @@ async def park(hook: Hook, ticket: str, seconds: float) -> Verdict:
 
 
 def _known_chat(hook: Hook) -> Chat | None:
-    return Chat.objects.filter(runtime=hook.dialect.NAME, session_id=hook.session_id, ended_at=None).first()
+    chat = chats.find(hook.dialect.NAME, hook.session_id, hook.machine)
+    return chat if chat and not chat.ended_at else None

@@ -20,6 +20,12 @@ class Verdict:
     output: str = ""
     # Tells the hook to call again and park: a ticket that starts with a parker's name, and for how many seconds.
     park: tuple[str, float] | None = None
+    # Tells another machine's hook to call again with what the call would do to these paths. Skips the later steps.
+    to_inspect: list[str] | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return bool(self.denial) or self.to_inspect is not None
 
     def printed_for(self, hook: Hook) -> str:
         if self.output or not (self.denial or self.context):

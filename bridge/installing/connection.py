@@ -1,9 +1,10 @@
 """What every client is told about the server."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rooms.home import credentials
 from rooms.home.config import config
+from rooms.home.interpreter import PYTHON
 
 SERVER_NAME = "meat-proxy"
 # The talk and team groups, which change only Meat Proxy's own records. Every other tool keeps the client's prompt.
@@ -31,5 +32,14 @@ class Connection(NamedTuple):
 
 def connection() -> Connection:
     """The one source of the address and token that get installed. It creates nothing, so a dry run can use it."""
-    made = (config().home / credentials.AGENT_TOKEN).exists()
-    return Connection(config().url, credentials.read(credentials.AGENT_TOKEN) if made else NO_TOKEN_YET)
+    return Connection(config().url, credentials.for_agents() if credentials.agents_file().exists() else NO_TOKEN_YET)
+
+
+def shim(*flags: str) -> dict[str, Any]:
+    """The command of `meat-proxy mcp`. An app that is started from a dock has none of the shell's PATH or variables."""
+    return {"command": PYTHON, "args": ["-I", "-m", "meatproxy_site", "mcp", *flags]}
+
+
+def shim_for_remote(runtime: str) -> dict[str, Any]:
+    """Another machine's server cannot see what a path means here, and the shim tells it."""
+    return shim("--runtime", runtime) | {"env": {"MEATPROXY_HOME": str(config().home)}}

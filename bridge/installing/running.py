@@ -14,6 +14,7 @@ import psutil
 from bridge.installing import files
 from rooms.home import client, credentials, launching
 from rooms.home.config import config
+from rooms.home.launching import own_file
 from rooms.refused import Refused
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
@@ -53,7 +54,7 @@ def is_current() -> bool:
 
 def processes() -> list[psutil.Process]:
     """Found by the home's lock, which also finds one that is stuck, on its old port or deaf to a new token."""
-    lock, found = str((config().home / "server.lock").resolve()), []
+    lock, found = str(own_file("lock").resolve()), []
     for process in psutil.process_iter(["cmdline"]):
         with suppress(psutil.Error):
             if "serve" in (process.info["cmdline"] or ()) and any(file.path == lock for file in process.open_files()):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge import hook_program
-from bridge.installing import choices, files, kept_settings, parts, running, services
+from bridge.installing import choices, files, joining, kept_settings, parts, running, services
 from bridge.installing.choices import Choices
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.files import Change
@@ -67,17 +67,25 @@ class Run:
             raise Refused("\n".join(self.failures))
 
 
-def install(run: Run, names: list[str], service: bool, dialogs: bool | None) -> None:
+def install(run: Run, names: list[str], service: bool, dialogs: bool | None, server: str | None) -> None:
     """For the named clients, or else for all that are on this machine."""
-    if service:
+    token = "" if server is None else joining.choose(server)
+    if remote := config().server_url and joining.describe(token):
+        if dialogs:
+            raise Refused("the clients' dialogs can be answered only on the server's own machine. Leave out --dialogs.")
+    elif service:
         running.refuse_if_port_is_taken()
     chosen = [
         client for client in CLIENTS.values() if client.NAME in names or (not names and is_on_this_machine(client))
     ]
     run.say("Home")
-    _prepare_home(run, Choices(service, _left_out(chosen) if names else ()))
+    _prepare_home(run, Choices(service, _left_out(chosen) if names else ()), token)
     with run.step("Server"):
-        _start_server(run) if service else _leave_server(run)
+        if remote:
+            _stop_own_server(run)
+            run.tell("\n  ".join(joining.remarks(remote)))
+        else:
+            _start_server(run) if service else _leave_server(run)
     changed = []
     for client in CLIENTS.values():
         with run.step(client.TITLE):
@@ -121,9 +129,11 @@ def _left_out(chosen: list[Client]) -> tuple[str, ...]:
     return tuple(name for name, client in CLIENTS.items() if client not in chosen and not is_wired(client))
 
 
-def _prepare_home(run: Run, chosen: Choices) -> None:
+def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
     if not run.dry:
         credentials.create_home()
+        if token:
+            joining.keep(token)
         hook_program.place()
         choices.remember(chosen)
     run.tell(f"{config().home} holds the token, the hook program and the history")
@@ -196,6 +206,16 @@ def _tidy_beside(run: Run, file: Path, settings_folder: Path) -> None:
 
 
 def _remove_server(run: Run) -> None:
+    if config().server_url:
+        run.make(joining.leaving(), "removed", "remove")
+    elif not _stop_own_server(run):
+        run.tell("was not running")
+    # An open chat may keep its hooks until it restarts. Without these files they do nothing.
+    for name in () if run.dry else ("hook.py", "address"):
+        (config().home / name).unlink(missing_ok=True)
+
+
+def _stop_own_server(run: Run) -> bool:
     was_running = bool(running.processes())
     for manager in services.MANAGERS:
         if (before := files.read(manager.file())) is not None:
@@ -204,7 +224,6 @@ def _remove_server(run: Run) -> None:
             run.make([Change(manager.TITLE, manager.file(), before, None)], "removed", "remove")
     if not run.dry:
         running.stop()
-        # An open chat may keep its hooks until it restarts. Without these files they do nothing.
-        for name in ("hook.py", "address"):
-            (config().home / name).unlink(missing_ok=True)
-    run.tell("stopped", "would stop it") if was_running else run.tell("was not running")
+    if was_running:
+        run.tell("stopped this machine's server", "would stop this machine's server")
+    return was_running

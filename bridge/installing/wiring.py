@@ -7,6 +7,7 @@ from bridge.installing.checks import Check, failed, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.connection import connection
 from bridge.installing.parts import Part
+from rooms.home.config import config
 from rooms.refused import Refused
 
 
@@ -38,7 +39,7 @@ def _check(part: Part) -> Check:
     if not part.is_current():
         if not part.is_present():
             return failed(part.name, f"missing from {part.file}")
-        if part.private and connection().token not in str(part.settings()):
+        if part.private and not config().server_url and connection().token not in str(part.settings()):
             return failed(part.name, f"{part.file} does not have this home's token")
         return failed(part.name, f"out of date in {part.file}")
     if part.private and files.others_can_read(part.file):

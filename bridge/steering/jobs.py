@@ -40,12 +40,12 @@ def summary(job: Job) -> str:
 
 def chat_of(job: Job) -> Chat | None:
     """The job's target, if that chat has ever spoken to this server."""
-    return Chat.objects.filter(runtime=APPS[job.app].runtime, session_id=job.chat_id).first()
+    return Chat.objects.filter(runtime=APPS[job.app].runtime, session_id=job.chat_id, machine="").first()
 
 
 def sent_to(chat: Chat) -> QuerySet[Job]:
     """The jobs that wait for this chat's turn to end."""
-    return Job.objects.filter(state=Job.State.SENT, chat_id=chat.session_id)
+    return Job.objects.none() if chat.machine else Job.objects.filter(state=Job.State.SENT, chat_id=chat.session_id)
 
 
 def _refuse_if_paused(room: Room, caller: Chat | None, target: Chat | None) -> None:

@@ -30,14 +30,14 @@ def worth_watching() -> list[Chat]:
     known = Q(pid_started__isnull=False) | ~Q(wake_route="")
     recent = clock.now() - clock.SILENCE
     active = Q(hooked_at__gt=recent) | Q(started_at__gt=recent) | Q(agents__seen_at__gt=recent)
-    return list(Chat.objects.filter(known | active, ended_at=None).distinct())
+    return list(Chat.objects.filter(known | active, machine="", ended_at=None).distinct())
 
 
 async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
     """Bring these chats up to date, in the database and in place. Returns what was seen of each."""
-    seen: dict[int, Sighting] = {}
+    seen = {chat.pk: Sighting() for chat in watched if chat.machine}  # Only its hooks tell of such a chat.
     for runtime, adapter in ADAPTERS.items():
-        if own := [chat for chat in watched if chat.runtime == runtime]:
+        if own := [chat for chat in watched if chat.runtime == runtime and not chat.machine]:
             seen |= zip((chat.pk for chat in own), await adapter.look(own), strict=True)
     await in_database(_record_all, watched, seen)
     return seen

@@ -1,8 +1,8 @@
 """/api/<route>: a JSON object of arguments in, JSON out, and a refusal as plain text."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cache
-from inspect import iscoroutinefunction
+from inspect import iscoroutinefunction, signature
 from typing import Any, NamedTuple, TypeVar
 
 from mcp.server.fastmcp.utilities.func_metadata import func_metadata
@@ -19,7 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Route(NamedTuple):
     function: Callable[..., Any]
     parameters: type[BaseModel]
-    admit: Callable[[Request], None]
+    admit: Callable[[Request], Awaitable[str]]
+    takes_machine: bool
 
 
 ROUTES: dict[str, Route] = {}
@@ -29,11 +30,14 @@ def route(name: str, *, for_agents: bool = False) -> Callable[[Function], Functi
     """Register a function, for the human's credential unless it says otherwise.
 
     A plain function runs on the database's thread. An async one may park, and is cancelled if its client hangs up.
+    Agents on other machines reach only a function with a `machine` argument, which their token fills in.
     """
 
     def register(function: Function) -> Function:
-        admit = access.require_agent if for_agents else access.require_human
-        ROUTES[name] = Route(function, func_metadata(function, structured_output=False).arg_model, admit)
+        takes_machine = "machine" in signature(function).parameters
+        admit_agent = access.machine_of if takes_machine else access.require_own_agent
+        parameters = func_metadata(function, ["machine"], structured_output=False).arg_model
+        ROUTES[name] = Route(function, parameters, admit_agent if for_agents else access.require_human, takes_machine)
         return function
 
     return register
@@ -50,10 +54,12 @@ async def serve(request: Request) -> None:
     name = request.scope["url_route"]["kwargs"]["route"]
     found = load().get(name)
     if not found:
-        access.require_agent(request)
+        await access.machine_of(request)
         raise Denied(404, f"there is no /api/{name[:60]}. Run `meat-proxy install` to restart an outdated server.")
-    found.admit(request)
+    machine = await found.admit(request)
     given = arguments.checked(found.parameters, parse_json(await request.body(MIB)), name)
+    if found.takes_machine:
+        given["machine"] = machine
     if not iscoroutinefunction(found.function):
         await request.respond_json(await in_database(found.function, **given))
     elif not (work := await request.while_connected(found.function(**given))).cancelled():

@@ -8,7 +8,7 @@ from rooms import callers, handles
 
 @route("shim/fill-in", for_agents=True)
 def fill_in(
-    tool: str, given: dict[str, str], own_room: str, caller: str, meta: dict[str, Any], connection: str
+    machine: str, tool: str, given: dict[str, str], own_room: str, caller: str, meta: dict[str, Any], connection: str
 ) -> dict[str, Any]:
     """The `me` and `room` that a call through the shim left out, and the handle's address if `me` was one of them."""
     schema = registry.TOOLS[tool].parameters if tool in registry.TOOLS else {}
@@ -16,7 +16,7 @@ def fill_in(
     if "room" in schema.get("required", ()) and "room" not in given:
         filled["room"] = own_room
     if "me" in schema.get("properties", ()) and "me" not in given:
-        who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, meta, connection))
+        who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, meta, connection, machine))
         agent = handles.enter(who, (given | filled).get("room"), own_room)
         filled["me"], address = agent.name, f"{agent.name}@{agent.room.label}"
     return {"arguments": filled, "address": address}

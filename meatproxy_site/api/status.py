@@ -14,12 +14,16 @@ FINGERPRINT = running.fingerprint()
 
 
 @route("status", for_agents=True)
-def status() -> dict[str, Any]:
-    hooked = Chat.objects.exclude(hooked_at=None).values_list("runtime").annotate(Max("hooked_at"))
+def status(machine: str) -> dict[str, Any]:
+    hooked = (
+        Chat.objects.filter(machine=machine).exclude(hooked_at=None).values_list("runtime").annotate(Max("hooked_at"))
+    )
+    fired = {name: events for (where, name), events in LAST_FIRED.items() if where == machine}
     return {
+        "machine": machine,
         "pid": os.getpid(),
         "version": health.VERSION,
         "fingerprint": FINGERPRINT,
         "last_hook": {runtime: at.isoformat() for runtime, at in hooked},
-        "fired": {name: {event: at.isoformat() for event, at in fired.items()} for name, fired in LAST_FIRED.items()},
+        "fired": {name: {event: at.isoformat() for event, at in events.items()} for name, events in fired.items()},
     }

@@ -25,8 +25,8 @@ def retire(who: str, room: str, cwd: str = "") -> dict[str, Any]:
 
 
 @route("retire/own", for_agents=True)
-def retire_own(who: str, room: str, caller: dict[str, Any]) -> dict[str, Any]:
-    return _retired(retiring.retire_own(callers.identify(evidence.stated(caller)), who, room))
+def retire_own(machine: str, who: str, room: str, caller: dict[str, Any]) -> dict[str, Any]:
+    return _retired(retiring.retire_own(callers.identify(evidence.stated(caller, machine)), who, room))
 
 
 def _retired(agents: list[Agent]) -> dict[str, Any]:

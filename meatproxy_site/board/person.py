@@ -6,4 +6,6 @@ from rooms import names
 def name_of(request: HttpRequest) -> str:
     """Who is acting on the board. The home's owner picks a name, which every request carries."""
     account = request.user.get_username()
-    return request.POST.get("speaker", "").strip() or account if account == names.HUMAN else account
+    if account == names.HUMAN:
+        return request.POST.get("speaker", "").strip() or account
+    return account.replace("@", " at ")  # A name with an @ would read as name@room.

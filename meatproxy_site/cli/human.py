@@ -6,6 +6,7 @@ from typing import Any
 
 from bridge.clients.dialects import chats_in
 from rooms.home import client, credentials
+from rooms.home.config import config
 from rooms.refused import Refused
 
 
@@ -16,4 +17,6 @@ def refuse_in_an_agents_shell(verb: str) -> None:
 
 def call(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
     refuse_in_an_agents_shell(verb)
-    return client.call(route, payload, credential=credentials.HUMAN_TOKEN)
+    if config().server_url:
+        raise Refused(f"`meat-proxy {verb}` works only on the server's own machine. Use the board at {config().url}.")
+    return client.call(route, payload, token=credentials.read(credentials.HUMAN_TOKEN))

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.clients.dialects import DIALECTS, chats_in
-from rooms import limits
+from rooms import limits, locators
 from rooms.checkouts import real_path
 from rooms.home import client
+from rooms.home.config import config
 from rooms.refused import Refused
 
 THIS_REPOSITORY = "."
@@ -101,7 +102,7 @@ def run(tool: str, options: Namespace, /, *, waits: float = 0, **arguments: Any)
 
 def call(tool: str, arguments: dict[str, Any], *, waits: float = 0) -> dict[str, Any]:
     """The tool's `text` and `data`. An argument of None is left out. `waits` is how long the call may park."""
-    return request("tool", {"name": tool, "arguments": arguments, "caller": caller()}, waits=waits)
+    return request("tool", {"name": tool, "arguments": arguments, "caller": caller(arguments)}, waits=waits)
 
 
 def request(route: str, payload: dict[str, Any], *, waits: float = 0) -> dict[str, Any]:
@@ -115,9 +116,11 @@ def request(route: str, payload: dict[str, Any], *, waits: float = 0) -> dict[st
     return answer
 
 
-def caller() -> dict[str, Any]:
+def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     """The folder of this shell, and the chat that runs it, if one does."""
     facts: dict[str, Any] = {"cwd": _working_directory()}
+    if config().server_url:
+        facts["located"] = locators.report(arguments, facts["cwd"])
     if chats := chats_in(os.environ):
         runtime = _innermost(list(chats))
         facts |= {"runtime": runtime, "session_id": chats[runtime]}

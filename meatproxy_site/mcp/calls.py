@@ -22,10 +22,10 @@ def cancel(label: str, request_id: object) -> None:
         call.cancel("cancelled by the client")  # The message lets a tool tell this from a dropped connection.
 
 
-async def answer(request: Request, label: str, request_id: int | str, params: dict[str, Any]) -> None:
+async def answer(request: Request, machine: str, label: str, request_id: int | str, params: dict[str, Any]) -> None:
     meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
     key = (label, str(request_id))
-    call = _running[key] = asyncio.ensure_future(_result(request, label, params, meta))
+    call = _running[key] = asyncio.ensure_future(_result(request, machine, label, params, meta))
     try:
         await request.while_connected(_report_progress(request, call, meta.get("progressToken")))
     finally:
@@ -40,9 +40,11 @@ async def answer(request: Request, label: str, request_id: int | str, params: di
     await (request.write(_event(response)) if request.started else request.respond_json(response))
 
 
-async def _result(request: Request, label: str, params: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
+async def _result(
+    request: Request, machine: str, label: str, params: dict[str, Any], meta: dict[str, Any]
+) -> dict[str, Any]:
     try:
-        shown = evidence.of_mcp_call(request.headers, meta, label)
+        shown = evidence.of_mcp_call(request.headers, meta, label, machine)
         text, failed = (await registry.call(params.get("name"), params.get("arguments"), shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True

@@ -26,7 +26,7 @@ server = registry.load()
 
 @endpoint
 async def serve(request: Request) -> None:
-    access.require_agent(request)
+    machine = await access.machine_of(request)
     body = await request.body(MIB)
     try:
         message = parse_json(body)
@@ -38,7 +38,7 @@ async def serve(request: Request) -> None:
     label = request.headers.get(LABEL_HEADER, "")[:200]
     method, params = message.get("method"), message.get("params") or {}
     if method == "tools/call" and isinstance(message.get("id"), int | str):
-        return await calls.answer(request, label, message["id"], params)
+        return await calls.answer(request, machine, label, message["id"], params)
     if method == "notifications/cancelled":
         calls.cancel(label, params.get("requestId"))
         return await request.respond(202, "")

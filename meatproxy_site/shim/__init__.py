@@ -2,3 +2,5 @@
 
 # Goes with each request, URL-encoded: runtime, session_id (the shim's credential), cwd and pid.
 CALLER_HEADER = "meat-proxy-caller"
+# On another machine than the server's, the key in a call's `_meta` for what its paths mean there.
+LOCATED_META = "meat-proxy/located"

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from bridge.installing.connection import NO_TOKEN_YET, connection
-from meatproxy_site.shim import CALLER_HEADER
+from meatproxy_site.shim import CALLER_HEADER, LOCATED_META
 from meatproxy_site.shim.identity import Identity
 from meatproxy_site.shim.link import Link, Lost, Message, NotSent
-from rooms import limits
+from rooms import limits, locators
 from rooms.home import launching
+from rooms.home.config import config
 
 T = TypeVar("T")
 FILLED_IN = {
@@ -58,6 +59,8 @@ class Calls:
         if not isinstance(arguments, dict):  # The server says what is wrong with them.
             return await self._persist(lambda: self._link.mcp(request))
         await self._have_home()
+        if config().server_url:
+            self._locate(params, arguments)
         headers = {CALLER_HEADER: urlencode(self._identity.facts, errors="replace")}
         filled = await self._persist(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
         params["arguments"] = arguments = arguments | filled["arguments"]
@@ -81,6 +84,11 @@ class Calls:
         response = await self._persist(call, repeatable=tool in REPEATABLE)
         self._introduce(filled["address"], response)
         return response
+
+    def _locate(self, params: Message, arguments: Message) -> None:
+        meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+        located = locators.report(arguments | {"room": arguments.get("room") or self._room}, self._identity.folder)
+        params["_meta"] = meta | {LOCATED_META: located}
 
     async def _have_home(self) -> None:
         """A client may skip the handshake, and the credential needs the home's token."""

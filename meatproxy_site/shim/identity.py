@@ -56,7 +56,7 @@ class Identity:
                 self._seat = FileLock(seats / seat, blocking=False)
                 self._seat.acquire()
                 break
-        return hmac.new(credentials.read(credentials.AGENT_TOKEN).encode(), seat.encode(), sha256).hexdigest()[:32]
+        return hmac.new(credentials.for_agents().encode(), seat.encode(), sha256).hexdigest()[:32]
 
 
 def _client_pid() -> int:

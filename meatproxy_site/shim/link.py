@@ -10,6 +10,7 @@ import httpx
 
 from bridge.installing.connection import Connection
 from rooms import limits
+from rooms.home import client
 from rooms.refused import Refused
 
 Message = dict[str, Any]
@@ -34,6 +35,7 @@ class Link:
         self._http = httpx.AsyncClient(
             timeout=httpx.Timeout(SILENCE_S, connect=CONNECT_S),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
+            verify=client.tls() if server().url.startswith("https:") else False,
             trust_env=False,  # A proxy must never be shown the token.
         )
 
@@ -74,6 +76,8 @@ class Link:
             async with self._http.stream("POST", url, content=json.dumps(body), headers=headers) as response:
                 if response.is_error and "json" not in response.headers.get("content-type", ""):
                     await response.aread()
+                    if not response.text.startswith("Refused: "):  # From a proxy, whose server is away.
+                        raise httpx.ReadError(f"HTTP {response.status_code}")
                     raise Refused(response.text.strip().removeprefix("Refused: ")[:4000])
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout):

@@ -5,10 +5,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection
+from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, shim
 from rooms.home import credentials
 from rooms.home.config import config
-from rooms.home.interpreter import PYTHON
 
 Entry = Mapping[str, Any]
 # The shim's first answer waits for a server that may be starting for the first time.
@@ -75,9 +74,7 @@ def _over_http(client: Client) -> Entry:
 
 
 def _through_shim(name: str, client: Client) -> Entry:
-    """By its full path, because an app that is started from a dock has none of the shell's PATH or variables."""
     runtime = () if name == GENERIC else ("--runtime", name)
-    arguments = ["-I", "-m", "meatproxy_site", "mcp", *runtime, *client.shim_flags]
     moved = {"MEATPROXY_HOME": str(config().home), "MEATPROXY_PORT": str(config().port)}
     variables = {name: value for name, value in moved.items() if os.environ.get(name)}
-    return {**client.stdio, "command": PYTHON, "args": arguments, **({"env": variables} if variables else {})}
+    return {**client.stdio, **shim(*runtime, *client.shim_flags), **({"env": variables} if variables else {})}

@@ -29,11 +29,11 @@ async def claim(
 
     def check(caller: Caller) -> leases.Request:
         with write():
-            return leases.request(agents.enter(caller, me, room), paths, minutes)
+            return leases.request(agents.enter(caller, me, room), paths, minutes, caller.locator)
 
     request = await as_caller(check)
     granted = await queue.claim(request, timeout)
-    warnings = [leases.warning(twin) for twin in granted.twins]
+    warnings = [leases.warning(twin, request.agent.machine) for twin in granted.twins]
     text = f"Claimed for {minutes:g} minutes: {leases.listed(granted.claims, request.agent)}."
     data = {
         "paths": [each.path for each in granted.claims],
@@ -50,7 +50,7 @@ async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     def free(caller: Caller) -> Answer:
         with write():
             holders = [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me)
-            freed = ", ".join(filter(None, (leases.release(agent, paths or ()) for agent in holders)))
+            freed = ", ".join(filter(None, (leases.release(agent, paths or (), caller.locator) for agent in holders)))
         return Answer(f"Released: {freed}." if freed else "You hold no such claim.", {"released": bool(freed)})
 
     return await as_caller(free)

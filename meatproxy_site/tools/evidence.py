@@ -8,10 +8,19 @@ from pydantic import BaseModel, Field
 
 from bridge.clients.dialects import DIALECTS
 from meatproxy_site import arguments
-from meatproxy_site.shim import CALLER_HEADER
+from meatproxy_site.shim import CALLER_HEADER, LOCATED_META
 from rooms.callers import Evidence
+from rooms.checkouts import Checkout
+from rooms.locators import OWN, Reported
 
 Id = Annotated[str, Field(max_length=200)]
+
+
+class Located(BaseModel):
+    """What `locators.report` found."""
+
+    links: dict[str, str] = {}
+    checkouts: list[Checkout] = []
 
 
 class Stated(BaseModel):
@@ -22,17 +31,22 @@ class Stated(BaseModel):
     cwd: str = ""
     pid: Annotated[int, Field(gt=0, lt=2**31)] | None = None
     subagent: bool = False
+    located: Located = Located()
 
 
-def stated(facts: Mapping[str, Any]) -> Evidence:
-    return Evidence(**arguments.checked(Stated, dict(facts), "the caller's identity"))
+def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
+    checked = arguments.checked(Stated, dict(facts), "the caller's identity")
+    located = checked.pop("located")
+    return Evidence(**checked, locator=Reported(machine, located.links, located.checkouts) if machine else OWN)
 
 
-def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str) -> Evidence:
+def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:
     facts: dict[str, Any] = dict(parse_qsl(headers.get(CALLER_HEADER, "")))
     for dialect in DIALECTS.values():
         own = dialect.evidence_in(meta, connection)
         if "session_id" in own:
             facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
         facts |= own
-    return stated(facts) if facts else Evidence()
+    if machine:
+        facts["located"] = meta.get(LOCATED_META)
+    return stated(facts, machine) if facts else Evidence()

@@ -5,12 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from claims import leases, paths
+from claims.models import Claim
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
 from meatproxy_site.tools.talk import RoomName
 from rooms import agents, clock, directory, limits, lines, presence, turns
 from rooms import history as past
 from rooms.callers import Caller
-from rooms.models import Room
+from rooms.models import Agent, Room
 
 DEFAULT_LIMIT = 30
 
@@ -28,7 +29,11 @@ async def history(
     past.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
-        place = agents.enter(caller, me, room).room if me else directory.find(directory.address_of(room, caller.cwd))
+        place = (
+            agents.enter(caller, me, room).room
+            if me
+            else directory.find(directory.address_of(room, caller.cwd, caller.locator))
+        )
         if not place:
             return Answer("Nobody has used this room yet.", {"room": None, "agents": [], "claims": [], "messages": []})
         return _summary(place, limit, query)
@@ -40,12 +45,10 @@ def _summary(room: Room, limit: int, query: str) -> Answer:
     newest_first = past.latest(room, limit, query)
     here = [agent for agent in room.agents.select_related("chat").order_by("pk") if agent.is_live]
     claims, exchange = leases.in_room(room), turns.current(room)
-    who = (f"{a.name} ({', '.join(filter(None, (presence.of(a), a.branch[:40])))})" for a in here)
-    held = (f"{paths.shown(c.path, room.folder)[-100:]} ({c.agent.name}, {clock.brief(c.time_left)})" for c in claims)
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
-        f"Here: {lines.listed(who, 20) or 'nobody'}.\n"
-        f"Claims: {lines.listed(held, 20) or 'none'}."
+        f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"
+        f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
     rows = lines.fitting(map(lines.of, newest_first), limits.RESULT_BYTES - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
@@ -59,3 +62,13 @@ def _summary(room: Room, limit: int, query: str) -> Answer:
         "messages": [lines.data(message) for message in reversed(newest_first)],
     }
     return Answer("\n".join([head, *foot, *empty, *reversed(rows)]), data)
+
+
+def _described(agent: Agent) -> str:
+    facts = presence.of(agent), agent.branch[:40], agent.machine and f"on {agent.machine}"
+    return f"{agent.name} ({', '.join(filter(None, facts))})"
+
+
+def _held(claim: Claim) -> str:
+    path = paths.shown(claim.path, claim.checkout if claim.machine else claim.agent.room.folder)
+    return f"{path[-100:]} ({claim.agent.name}, {clock.brief(claim.time_left)})"

@@ -31,6 +31,8 @@ READS = ToolAnnotations(readOnlyHint=True, openWorldHint=False)
 WRITES = ToolAnnotations(readOnlyHint=False, destructiveHint=False, openWorldHint=False)
 # Runs a command, or drives another chat.
 ACTS = ToolAnnotations(readOnlyHint=False, destructiveHint=True, openWorldHint=True)
+# They open windows, run commands and read chats where the server is.
+OWN_MACHINE_ONLY = ("human", "chats")
 
 
 class Answer(NamedTuple):
@@ -78,6 +80,11 @@ async def call(name: object, given: object, evidence: Evidence) -> Answer:
         raise Refused(f"there is no tool {str(name)[:60]!r}. The tools are: {', '.join(TOOLS)}.")
     if GROUPS[found.name] not in config().tools:
         raise Refused(f"{found.name} is switched off. The human can add {GROUPS[found.name]} to MEATPROXY_TOOLS.")
+    if evidence.locator.machine and GROUPS[found.name] in OWN_MACHINE_ONLY:
+        raise Refused(
+            f"{found.name} acts only on the server's own machine, and you are on {evidence.locator.machine}. "
+            "Ask your user in this chat, or use `send` or `session_ask`."
+        )
     checked = arguments.checked(found.fn_metadata.arg_model, given, found.name)
     _evidence.set(evidence)
     try:

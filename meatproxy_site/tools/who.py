@@ -29,7 +29,7 @@ async def who(
     Stale does not mean offline, and idle does not mean done."""
 
     def read(caller: Caller) -> Answer:
-        place = directory.find(directory.address_of(room, caller.cwd)) if room.strip() else None
+        place = directory.find(directory.address_of(room, caller.cwd, caller.locator)) if room.strip() else None
         work_list.drop_the_dead()
         found = work_list.listing(place, runtime=runtime, status=status, fresh=fresh, unfold=all)
         if room.strip() and not place:
@@ -80,6 +80,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "runtime": entry.runtime,
         "session_id": agent.chat.session_id if agent.chat else None,
         "state": entry.presence,
+        "machine": agent.machine or None,
         "checkout": agent.checkout,
         "branch": agent.branch,
         "contact_at": entry.contact_at.isoformat(),

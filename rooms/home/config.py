@@ -33,11 +33,27 @@ class Config(NamedTuple):
     redis_url: str = ""
     listen: str = "127.0.0.1"
     public_url: str = ""
+    server_url: str = ""
+    server_ca: str = ""
 
     @property
     def url(self) -> str:
         """Where this machine's programs find the server."""
-        return f"http://127.0.0.1:{self.port}"
+        return self.server_url or f"http://127.0.0.1:{self.port}"
+
+    @property
+    def address(self) -> tuple[str, int]:
+        if not self.server_url:
+            return "127.0.0.1", self.port
+        from urllib.parse import urlsplit
+
+        parts = urlsplit(self.server_url)
+        return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several machines meet, at this one's server or at another's."""
+        return bool(self.public_url or self.server_url)
 
 
 class Setting(NamedTuple):
@@ -68,6 +84,10 @@ SETTINGS = {
     "redis_url": Setting(values.url("redis", "rediss", "unix"), "Redis, to pass signals between server processes."),
     "listen": Setting(values.ip_address, "The address to listen on. Any but loopback needs `public_url`."),
     "public_url": Setting(values.origin, "Where other machines and their browsers reach this server."),
+    "server_url": Setting(
+        values.origin, "Another machine's server, used in place of one here. Set by `install --server`."
+    ),
+    "server_ca": Setting(values.file, "A PEM file to trust for `server_url`, if a private authority signed it."),
 }
 
 

@@ -11,6 +11,8 @@ AGENT_TOKEN = "token"
 # Speaks as the human, signs browsers in and takes jobs. It never leaves the home.
 HUMAN_TOKEN = "human-token"
 SECRET_KEY = "secret-key"
+# Issued by another machine's server. While this machine uses that server, it stands in for the agents' token.
+MACHINE_TOKEN = "machine-token"
 
 
 def create_home() -> Path:
@@ -41,6 +43,16 @@ def _create_key(file: Path) -> None:
             except FileExistsError:
                 return
     file.chmod(0o600)
+
+
+def agents_file() -> Path:
+    return config().home / (MACHINE_TOKEN if config().server_url else AGENT_TOKEN)
+
+
+def for_agents() -> str:
+    if config().server_url and not agents_file().exists():
+        raise Refused(f"this machine has no token yet. Run `meat-proxy install --server {config().server_url}`.")
+    return read(agents_file().name)
 
 
 def read(name: str) -> str:

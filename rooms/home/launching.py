@@ -40,7 +40,7 @@ CHAT_VARIABLES = (
 
 def ensure_server() -> bool:
     """Return once the server answers, starting one if none does. True if this call started it."""
-    if client.health():
+    if config().server_url or client.health():  # Another machine's is not ours to start.
         return False
     log = credentials.create_home() / START_LOG
     with FileLock(config().home / "start.lock"):
@@ -55,6 +55,11 @@ def ensure_server() -> bool:
                 raise Refused(_why_not(server.returncode))
             time.sleep(0.1)
         return server.returncode is None
+
+
+def own_file(ending: str) -> Path:
+    """Several processes can share a home if they share PostgreSQL, each on its own port."""
+    return config().home / (f"server-{config().port}.{ending}" if config().database_url else f"server.{ending}")
 
 
 def last_words() -> str:

@@ -106,3 +106,12 @@ def ip_address(value: object) -> str:
         return str(ipaddress.IPv4Address(str(value).strip()))
     except ValueError:
         raise ValueError("an IPv4 address, such as 0.0.0.0") from None
+
+
+def file(value: object) -> str:
+    from pathlib import Path
+
+    try:
+        return str(Path(text(value)).expanduser().absolute())
+    except RuntimeError:
+        raise ValueError("the path of a file") from None

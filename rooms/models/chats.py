@@ -1,6 +1,7 @@
 from django.db import models
 
 from rooms import clock
+from rooms.models.machines import machine_name
 
 
 class Chat(models.Model):
@@ -8,6 +9,7 @@ class Chat(models.Model):
 
     runtime = models.CharField(max_length=32)
     session_id = models.CharField(max_length=200)
+    machine = machine_name()
     cwd = models.TextField(blank=True)
     permission_mode = models.CharField(max_length=64, blank=True)
     environment = models.JSONField(default=dict, blank=True, help_text="The few variables that its hooks report.")
@@ -29,7 +31,9 @@ class Chat(models.Model):
     ended_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["session_id", "runtime"], name="one_chat_per_session")]
+        constraints = [
+            models.UniqueConstraint(fields=["session_id", "runtime", "machine"], name="one_chat_per_session")
+        ]
 
     def __str__(self) -> str:
         return f"{self.runtime} {self.session_id[:8]}"

@@ -2,6 +2,7 @@ from django.db import models
 
 from rooms import changes, clock
 from rooms.models.chats import Chat
+from rooms.models.machines import machine_name
 
 NAME_LENGTH = 64
 LABEL_LENGTH = 100
@@ -13,7 +14,8 @@ class Room(models.Model):
     label = models.CharField(max_length=LABEL_LENGTH)
     key = models.TextField(unique=True, help_text="The label as it is matched.")
     repository = models.TextField(null=True, blank=True, unique=True, help_text="What all its checkouts share.")
-    folder = models.TextField(blank=True, help_text="Its main checkout.")
+    origin = models.TextField(blank=True, db_index=True, help_text="On a shared server, what its clones came from.")
+    folder = models.TextField(blank=True, help_text="Its main checkout on the server's own machine.")
     created_at = models.DateTimeField(default=clock.now)
     archived_at = models.DateTimeField(null=True, blank=True)
     read_up_to = models.BigIntegerField(default=0, help_text="The newest message that the human has seen.")
@@ -29,6 +31,7 @@ class Agent(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     key = models.TextField(help_text="The name as it is matched.")
     chat = models.ForeignKey(Chat, models.SET_NULL, null=True, blank=True, related_name="agents")
+    machine = machine_name()
     checkout = models.TextField(blank=True)
     branch = models.TextField(blank=True)
     joined_at = models.DateTimeField(null=True, blank=True, help_text="Empty while mail awaits its first call.")

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 from itertools import count
@@ -12,25 +11,8 @@ import psycopg
 import pytest
 import redis
 
-from tests.clients.waiting import wait_until
 from tests.isolation import free_port, need
-
-
-class Engine:
-    def __enter__(self):
-        return self.start()
-
-    def __exit__(self, *_):
-        self.stop()
-
-    def start(self):
-        self.process = self._spawn()
-        wait_until(self._answers, type(self).__name__)
-        return self
-
-    def stop(self, how=signal.SIGINT):
-        self.process.send_signal(how)
-        self.process.wait()
+from tests.team.engine import Engine
 
 
 class PostgreSQL(Engine):

@@ -55,7 +55,7 @@ def test_claims_caps_and_deliveries_stay_atomic_across_processes(pair):
 
 def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember):
     one, two, _ = pair
-    claude, codex = one.chat("claude", ember), two.chat("codex", ember)
+    claude, codex = one.chat("claude", ember).join(), two.chat("codex", ember)
     codex.claim("src")
     assert claude.try_edit("src/a.py").refused
     listening = codex.park()
@@ -64,9 +64,9 @@ def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember):
 
     one.kill()
     assert asked.exception()
+    (two.home / "address").write_text(two.url)
     codex.send("Added", to="claude")
     claude.server = two
-    (two.home / "address").write_text(two.url)
     assert "Added" in claude.call("send", text="Add the limiter", to="codex", key="brief").texts
     codex.claim("src", minutes=0.02)
     # Only the background work notices an expiry, and the killed process was the one doing it.

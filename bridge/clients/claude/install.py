@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from bridge.clients.claude import dialogs, folders, hooks
 from bridge.installing import hook_entries, skill
 from bridge.installing.checks import Check, failed
-from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection
+from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S, connection, shim_for_remote
 from bridge.installing.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.parts import Part
+from rooms.home.config import config
 
 NAME = hooks.NAME
 TITLE = "Claude Code"
@@ -52,10 +53,14 @@ def checks() -> Iterator[Check]:
 
 def _register(state: Settings) -> None:
     entry = table(state, "mcpServers", SERVER_NAME)
-    for key in ("command", "args", "env"):  # It was set up by hand, with the shim.
+    for key in ("url", "headers") if config().server_url else ("command", "args", "env"):  # The other transport's.
         entry.pop(key, None)
-    entry.update(type="http", url=connection().mcp_url, timeout=TOOL_TIMEOUT_S * 1000)
-    table(entry, "headers").update(connection().headers)
+    if config().server_url:
+        entry.update(type="stdio", **shim_for_remote(NAME))
+    else:
+        entry.update(type="http", url=connection().mcp_url)
+        table(entry, "headers").update(connection().headers)
+    entry.update(timeout=TOOL_TIMEOUT_S * 1000)
 
 
 def _unregister(state: Settings) -> None:

@@ -70,4 +70,5 @@ def _begin(hook: Hook, key: str, shown: list[Shown]) -> Dialog | None:
         Question(text, kind=Ask.Kind.APPROVE if approval else Ask.Kind.DECIDE, options=options, detail=detail)
         for text, options, detail, approval in shown
     ]
-    return None if hook.is_subagent else dialogs.begin(hook.chat, hook.tool, key, questions)
+    # An answer goes back through the client's own files and sockets, which another machine's are not among.
+    return None if hook.is_subagent or hook.machine else dialogs.begin(hook.chat, hook.tool, key, questions)

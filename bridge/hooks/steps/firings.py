@@ -9,9 +9,10 @@ from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
 from rooms import clock
 
-LAST_FIRED: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+# By machine and client, then by event.
+LAST_FIRED: defaultdict[tuple[str, str], dict[str, datetime]] = defaultdict(dict)
 
 
 @step(Stage.RECORD, *{event for dialect in DIALECTS.values() for event in dialect.handlers()})
 def note_firing(hook: Hook, verdict: Verdict) -> None:
-    LAST_FIRED[hook.dialect.NAME][hook.event] = clock.now()
+    LAST_FIRED[hook.machine, hook.dialect.NAME][hook.event] = clock.now()

@@ -2,47 +2,60 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from claims import collisions, guard, leases, trespasses
+from claims import collisions, guard, inspection, leases, trespasses
 from claims.calls import ToolCall
-from claims.guard import Claimed, Findings
+from claims.guard import Claimed
+from claims.inspection import Findings
+from claims.paths import Place
 from claims.snapshots import Snapshot
 from claims.trespasses import Watched
 from rooms.database import in_database
+from rooms.refused import Refused
 
-# Both clients call it this, and pass its text as `command`.
-SHELL = "Bash"
-
-
-def call_in(hook: Hook) -> ToolCall | None:
-    """The call, if it is of a kind that can change a file. Other servers' MCP tools can."""
-    command = hook.tool_input.get("command") if hook.tool == SHELL else ""
-    edited = tuple(hook.edited_paths)
-    if isinstance(command, str) and (command or edited or (hook.tool.startswith("mcp__") and not hook.is_our_tool)):
-        return ToolCall(hook.chat, hook.tool_use_id, hook.cwd, edited, command)
-    return None
+_findings_in = TypeAdapter(Findings).validate_json
 
 
 @step(Stage.DENY, "PreToolUse")
 def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if not ((call := call_in(hook)) and (claimed := Claimed.around(call))):
+    if not ((call := hook.tool_call) and (claimed := Claimed.around(call))):
+        return None
+    nearby = claimed.by_others_on(hook.machine)
+    if hook.machine and not (call.edited or (call.command and nearby)):
+        return None
+    if hook.machine or call.edited:
+        if findings := _inspected(hook, call, nearby, verdict):
+            _judge(trespasses.watch(call), findings, verdict)
         return None
     watched = trespasses.watch(call)
-    if call.edited:
-        _judge(watched, guard.inspect(call, claimed.others), verdict)
-    elif claimed.others:
-        return partial(_guard_command, watched, claimed, verdict)
-    return None
+    # A claim on another machine cannot be harmed from here, but is worth a warning.
+    return partial(_guard_command, watched, claimed, nearby, verdict) if claimed.others else None
 
 
-async def _guard_command(watched: Watched, claimed: Claimed, verdict: Verdict) -> None:
+def _inspected(hook: Hook, call: ToolCall, claimed: list[Place], verdict: Verdict) -> Findings | None:
+    """None if the chat's machine has yet to be asked."""
+    if not hook.machine:
+        return inspection.inspect(call, [Path(place.path) for place in claimed])
+    if not hook.findings:
+        verdict.to_inspect = [place.path for place in claimed]
+        return None
+    try:
+        return _findings_in(hook.findings).on(hook.machine)
+    except ValidationError:
+        raise Refused("the hook's findings cannot be read. Run the same version on every machine.") from None
+
+
+async def _guard_command(watched: Watched, claimed: Claimed, nearby: list[Place], verdict: Verdict) -> None:
     def look() -> Findings:
-        findings = guard.inspect(watched.call, claimed.others)
+        findings = inspection.inspect(watched.call, [Path(place.path) for place in nearby])
         if not findings.only_reads:
-            watched.named, watched.before = findings.places, Snapshot.take(claimed.others, watched.call.disk)
+            watched.named, watched.before = findings.places, Snapshot.take(nearby, watched.call.disk)
         return findings
 
     findings = await asyncio.to_thread(look)
@@ -60,11 +73,13 @@ def _judge(watched: Watched, findings: Findings, verdict: Verdict) -> None:
 
 @step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
 def check_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if not (call := call_in(hook)):
+    if not (call := hook.tool_call):
         return None
     watched = trespasses.finish(hook.chat, call.id)
     if call.edited and hook.event == "PostToolUse":
-        claims, edited = leases.standing(), guard.inspect(call, []).changed
+        if not (findings := _inspected(hook, call, [], verdict)):
+            return None
+        claims, edited = leases.standing(), findings.changed
         verdict.context += trespasses.report(call, edited, edited, guard.held_by_others(call, claims))
         unclaimed = [place.path for place in edited if not any(claim.place.covers(place) for claim in claims)]
         verdict.context += collisions.note(call, unclaimed)

@@ -19,6 +19,9 @@ class Command(Verb):
             "--client", action="append", default=[], type=str.lower, choices=CLIENTS, help="wire only this client"
         )
         parser.add_argument(
+            "--server", metavar="URL", help="use another machine's server; the token is read from a prompt or stdin"
+        )
+        parser.add_argument(
             "--dialogs",
             action=BooleanOptionalAction,
             help="show the clients' own questions as asks on the board; a later install keeps your choice",
@@ -26,4 +29,4 @@ class Command(Verb):
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = steps.Run(self.stdout.write, dry=options["dry_run"])
-        steps.install(run, options["client"], service=not options["no_service"], dialogs=options["dialogs"])
+        steps.install(run, options["client"], not options["no_service"], options["dialogs"], options["server"])

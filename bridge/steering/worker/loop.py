@@ -97,4 +97,4 @@ class Worker:
 
     async def _call(self, route: str, **payload: object) -> Any:
         payload["pid"] = os.getpid()
-        return await asyncio.to_thread(client.call, route, payload, credential=credentials.HUMAN_TOKEN)
+        return await asyncio.to_thread(client.call, route, payload, token=credentials.read(credentials.HUMAN_TOKEN))

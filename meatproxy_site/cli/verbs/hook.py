@@ -22,6 +22,10 @@ def main(arguments: list[str]) -> int:
         parser_of("hook", verb).print_help()
         return 0
     try:
+        if config().server_url:
+            from bridge import remote_hook
+
+            return hook.main(str(config().home), arguments[:1], remote_hook.post)
         return hook.main(str(config().home), arguments[:1])
     except Refused:
         return 0

@@ -4,6 +4,7 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 
 from meatproxy_site.cli import human
+from rooms.home.config import config
 
 EXAMPLE = "meat-proxy open --print"
 
@@ -13,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    link = human.call("open", "sign-in-link")
+    link = config().server_url or human.call("open", "sign-in-link")
     if options.print:
         print(link)
     elif webbrowser.open(link):

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    chosen, caller = {"who": options.who, "room": options.room}, shell.caller()
+    chosen, caller = {"who": options.who, "room": options.room}, shell.caller(vars(options))
     if chats_in(os.environ):
         answer = shell.request("retire/own", chosen | {"caller": caller})
     else:

@@ -4,7 +4,6 @@ import os
 import socket
 import sys
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -13,6 +12,7 @@ from bridge.clients.dialects import chats_in
 from meatproxy_site import sign_in, upgrades
 from rooms.home import client, credentials
 from rooms.home.config import config
+from rooms.home.launching import own_file
 from rooms.management.verb import Verb
 from rooms.refused import Refused
 
@@ -55,12 +55,9 @@ class Command(Verb):
         self.stdout.flush()
 
 
-def own_file(ending: str) -> Path:
-    """Several processes can share a home if they share PostgreSQL, each on its own port."""
-    return config().home / (f"server-{config().port}.{ending}" if config().database_url else f"server.{ending}")
-
-
 def refuse_unsafe_settings() -> None:
+    if config().server_url:
+        raise Refused(f"this machine uses the server at {config().url}. To run its own, `meat-proxy uninstall` first.")
     if not config().listen.startswith("127.") and not config().public_url:
         raise Refused(
             f"listening on {config().listen} opens the server to other machines, which needs MEATPROXY_PUBLIC_URL: "

@@ -1,0 +1,29 @@
+"""List the other machines of a shared server, or issue or revoke the token of one."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from meatproxy_site.cli import human
+
+EXAMPLE = "meat-proxy machines --issue devbox"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--issue", metavar="NAME", help="print a new token for this machine, ending any earlier one")
+    action.add_argument("--revoke", metavar="NAME", help="end this machine's token, chats and claims")
+
+
+def run(options: Namespace) -> None:
+    if options.issue is not None:
+        issued = human.call("machines", "machines/issue", {"name": options.issue})
+        print(issued["token"])
+        hint = f"It is shown only once. On that machine, run: meat-proxy install --server {issued['url']}"
+        print(hint, file=sys.stderr)
+    elif options.revoke is not None:
+        human.call("machines", "machines/revoke", {"name": options.revoke})
+        print("Revoked.")
+    else:
+        found = human.call("machines", "machines")
+        rows = (f"{m['name']}\t{'revoked' if m['revoked'] else 'active'}\tissued {m['issued_at'][:10]}" for m in found)
+        print("\n".join(rows) or "No machine has a token. `meat-proxy machines --issue NAME` makes one.")

@@ -1,0 +1,72 @@
+"""What a caller's paths mean. The server reads its own disk, and takes another machine's word for that one's."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rooms import checkouts
+from rooms.checkouts import Checkout
+from rooms.refused import Refused
+
+
+class Locator:
+    """For the machine that this process runs on."""
+
+    machine = ""
+
+    def real_path(self, written: str, start: str = "") -> Path:
+        return checkouts.real_path(written, start)
+
+    def locate(self, path: Path) -> Checkout:
+        return checkouts.locate(path)
+
+
+class Reported(Locator):
+    """For another machine, from what `report` found there. A path that it says nothing of is taken as written."""
+
+    def __init__(self, machine: str, links: Mapping[str, str], found: Sequence[Checkout]) -> None:
+        self.machine, self._links, self._found = machine, links, found
+
+    def real_path(self, written: str, start: str = "") -> Path:
+        checkouts.check_path(written)
+        joined = _joined(written, start)
+        return checkouts.absolute(Path(os.path.normpath(self._links.get(joined, joined))), written)
+
+    def locate(self, path: Path) -> Checkout:
+        around = (checkout for checkout in self._found if path.is_relative_to(checkout.root))
+        nearest = max(around, key=lambda checkout: len(checkout.root.parts), default=checkouts.of_folder(path))
+        return nearest._replace(machine=self.machine)
+
+
+OWN = Locator()
+
+
+def report(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
+    """On another machine: all that the server will need to know of the paths in a tool call."""
+    links: dict[str, str] = {}
+    found: dict[Path, Checkout] = {}
+
+    def look(written: object, start: str) -> None:
+        with suppress(Refused):  # The server says what is wrong with it.
+            if isinstance(written, str):
+                real, joined = checkouts.real_path(written.strip(), start), _joined(written.strip(), start)
+                if str(real) != os.path.normpath(joined):
+                    links[joined] = str(real)
+                checkout = checkouts.locate(real)
+                found[checkout.root] = checkout
+
+    look(cwd, "")
+    if isinstance(room := arguments.get("room"), str) and checkouts.is_path(room.strip()):
+        look(room, cwd)
+    paths = arguments.get("paths")
+    for start in list(found):
+        for path in paths if isinstance(paths, list) else [paths]:
+            look(path, str(start))
+    plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in found.values()]
+    return {"links": links, "checkouts": plain}
+
+
+def _joined(written: str, start: str) -> str:
+    return written if written.startswith("~") else os.path.join(start, written)  # noqa: PTH118 - it must keep `..`
