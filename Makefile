@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
-.PHONY: run demo test lint bench docs
+.PHONY: run demo test test-postgresql lint bench docs
 
 run: .venv/.product
 	$(BIN)/meat-proxy serve
@@ -13,7 +14,10 @@ demo: .venv/.product
 	$(BIN)/meat-proxy demo
 
 test: .venv/.dev tests/clients/node_modules
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-postgresql: .venv/.dev
+	PYTEST_DATABASE=postgresql $(PYTEST) tests/rooms tests/claims
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
