@@ -3,8 +3,11 @@
 A key is a program's name, or its name and first word. Options are listed in one string, separated by spaces.
 """
 
+import re
+from dataclasses import replace
+
 from claims.shell import files, git, launchers, listings
-from claims.shell.call import Call, Rule
+from claims.shell.call import Call, Output, Rule, unknown
 from claims.shell.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
 from claims.shell.find import find
 from claims.shell.launchers import Runs
@@ -15,6 +18,9 @@ PYTHON = "py pyi"
 SCRIPTS = "js jsx mjs cjs ts tsx mts cts vue svelte"
 WEB = f"{SCRIPTS} json jsonc css scss less html md mdx yaml yml graphql"
 RUFF_VALUED = "--config --select --ignore --extend-select --line-length --target-version --output-format"
+ISORT_VALUED = "--profile -l -w -p --src --src-path --sp --settings-path --settings-file"
+# What a package manager takes for its own command or the project's script, though the table has a program so named.
+PACKAGE_COMMANDS = "install rm unlink ln patch test env set"
 
 
 def reads(call: Call) -> None:
@@ -51,13 +57,16 @@ COMMANDS: dict[str, Rule] = {
     **each("python, python3", python),
     # Formatters
     "black": Formats(PYTHON, unless="--check --diff -c --code", valued="--config -l --line-length -t"),
-    "isort": Formats(PYTHON, unless="-c --check --check-only --diff -d --stdout", valued="--profile -l"),
+    "isort": Formats(PYTHON, unless="-c --check --check-only --diff -d --stdout", valued=ISORT_VALUED),
     "ruff format": Formats(PYTHON, unless="--check --diff --stdin-filename", valued=RUFF_VALUED, default="."),
     "ruff check": Formats(PYTHON, "--fix --fix-only", "--diff --stdin-filename", RUFF_VALUED, default="."),
     **each("autopep8, autoflake, yapf", Formats(PYTHON, when="-i --in-place")),
     "prettier": Formats(WEB, when="-w --write", valued="--config --plugin --parser --log-level"),
     "eslint": Formats(SCRIPTS, when="--fix", valued="-c --config --ext --rule --max-warnings", default="."),
-    **each("biome format, biome check, biome lint", Formats(f"{SCRIPTS} json css", "--write --fix", default=".")),
+    **each(
+        "biome format, biome check, biome lint",
+        Formats(f"{SCRIPTS} json css", "--write --fix", "--staged --changed", default="."),
+    ),
     "deno fmt": Formats(WEB, unless="--check", valued="-c --config", default="."),
     **each("gofmt, goimports, gofumpt", Formats("go", when="-w", valued="-r -local", whole=True)),
     "go fmt": Formats("go", unless="-n", whole=True),
@@ -76,11 +85,13 @@ COMMANDS: dict[str, Rule] = {
     "command": Runs(unless="-v -V"),
     **each("exec, time, nohup, nice, stdbuf", Runs(valued="-n -o -e -f")),
     **each("npx, bunx, pnpx, npm exec", Runs(valued="-p --package", unless="-c -w --workspace")),
-    **each("pnpm, pnpm exec, pnpm dlx, yarn, yarn dlx", Runs(chdir="-C --dir --cwd", unless="-r -F --filter")),
+    **each("pnpm, yarn, pdm run", Runs(chdir="-C --dir --cwd", unless="-r -F --filter", own=PACKAGE_COMMANDS)),
+    **each("pnpm exec, pnpm dlx, yarn dlx", Runs(chdir="-C --dir --cwd", unless="-r -F --filter")),
     **each("uv run, uvx", Runs(valued="--with --from -p --python --project --extra --group", chdir="--directory")),
-    **each("poetry run, pipx run, pdm run, bundle exec", Runs()),
+    **each("poetry run, pipx run, bundle exec", Runs()),
     # git, which hands `git -C x reset` on as `git-reset`
     "git": git.git,
+    "git-init": git.init,
     "git-reset": git.reset,
     "git-checkout": git.checkout,
     "git-switch": git.switch,
@@ -94,17 +105,38 @@ COMMANDS: dict[str, Rule] = {
     "git-apply": git.apply,
     "git-rev-parse": git.rev_parse,
     "git-diff": git.diff,
+    "git-grep": git.grep,
     "git-ls-files": git.ls_files,
-    **each("git-status, git-log, git-show, git-blame, git-branch, git-fetch, git-push, git-grep", reads),
+    **each("git-status, git-log, git-show, git-blame, git-branch, git-fetch, git-push", reads),
     # Printing paths or text for the next command
     "echo": listings.echo,
     "printf": listings.printf,
     "pwd": listings.pwd,
     "cat": listings.cat,
     "ls": listings.ls,
-    **each("grep, egrep", Searches()),
-    "rg": Searches(recursive=True),
+    "grep": Searches(),
+    "egrep": Searches(extended=True),
+    "rg": Searches(recursive=True, extended=True),
     # Reading
     **each("head, tail, nl, wc, cut, tr, diff, cmp, stat, file, tree, du, jq, which, basename, dirname", reads),
     **each("test, true, false, :, set, exit, sleep, date, ps, mkdir, meat-proxy", reads),
 }
+
+
+def run_command(call: Call) -> Output:
+    """Look up the first of the call's words in the table, and give its rule the rest."""
+    call.view.spend()
+    if not call.words:
+        return unknown
+    folder, slash, program = call.words[0].rpartition("/")
+    # `.venv/bin/ruff`, `prettier@3` and `python3.12` are all known by their plain names.
+    name = re.sub(r"@.*|(?<=python3)\.\d+$", "", program)
+    if slash and not folder.startswith("/"):
+        call.shrug()  # A project's own `bin/test` may write anything.
+    # Nor is its `scripts/install` the program of that name.
+    if not slash or folder.endswith("bin"):
+        for key, used in ((" ".join([name, *call.words[1:2]]), 2), (name, 1)):
+            if rule := COMMANDS.get(key):
+                return rule(replace(call, words=call.words[used:])) or unknown
+    call.shrug()
+    return unknown

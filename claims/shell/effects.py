@@ -41,6 +41,7 @@ class Sweep:
 class Effects:
     changes: list[Change] = field(default_factory=list)
     sweeps: list[Sweep] = field(default_factory=list)
+    new_repositories: list[Path] = field(default_factory=list)
     opaque: bool = False  # Some part of it may write files that are not listed.
     index_changed: bool = False  # So what is staged now says nothing about a later commit in the same command.
 

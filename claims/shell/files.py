@@ -46,7 +46,8 @@ class Edits:
     runs_code: bool = False
 
     def __call__(self, call: Call) -> None:
-        options = call.options(f"{self.program} {self.valued}", attached=self.attached)
+        # An interpreter leaves the options after a script's name to the script.
+        options = call.options(f"{self.program} {self.valued}", attached=self.attached, leading=self.runs_code)
         if self.runs_code:
             call.shrug()
         if options.has(self.when):

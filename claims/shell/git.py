@@ -11,6 +11,8 @@ from claims.shell.listings import listing
 RESTORE_YOURS = "git restore -- <your files>"
 COMMIT_VALUED = "-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer --cleanup"
 NOT_PLAIN = "-h --help -p --patch --interactive --dry-run --pathspec-from-file"
+# The server runs these searches itself, so no option that starts a program is among them.
+GREP_UNDERSTOOD = "-l --name-only --files-with-matches -e -E -F -P -w -i -I -z"
 ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -36,7 +38,7 @@ class Harm:
         # Exclusions on their own would mean "everything else".
         if len(known) < len(pathspecs) and (not known or any(spec.startswith(":") for spec in pathspecs)):
             return
-        if folder := call.path("."):
+        if (folder := call.path(".")) and not any(map(folder.is_relative_to, call.effects.new_repositories)):
             call.effects.sweeps.append(Sweep(name, self.what, self.instead, takes, folder, known))
 
 
@@ -45,6 +47,13 @@ STASHES = Harm("stash away", "git stash push -- <your files>")
 CLEANS = Harm("delete", "git clean -f -- <your files>")
 STAGES = Harm("stage", "git add -- <your files>")
 COMMITS = Harm("commit", "git commit -m <message> -- <your files>")
+
+
+def init(call: Call) -> None:
+    """From here on, git in that folder no longer reaches the checkout around it."""
+    folder = call.path(next(iter(call.options("-b --initial-branch --template").operands), "."))
+    if folder and not call.view.disk.exists(folder / ".git"):
+        call.effects.new_repositories.append(folder)
 
 
 def reset(call: Call) -> None:
@@ -173,6 +182,13 @@ def diff(call: Call) -> Output | None:
     if set(options.values) - {"-z", "--cached", "--staged", "--diff-filter"} != {"--name-only"}:
         return None
     return claimed_names(call, ["diff", "-z", *call.words])
+
+
+def grep(call: Call) -> Output | None:
+    options = call.options("-e")
+    if not options.has("-l --name-only --files-with-matches") or set(options.values) - set(GREP_UNDERSTOOD.split()):
+        return None
+    return claimed_names(call, ["grep", "-z", *call.words])
 
 
 def claimed_names(call: Call, arguments: list[str]) -> Output:

@@ -15,10 +15,11 @@ class Runs:
     skip: int = 0  # Operands of its own, such as the seconds of `timeout`.
     chdir: str = ""
     unless: str = ""
+    own: str = ""  # First words that name no program, such as the `install` of `pnpm install`.
 
     def __call__(self, call: Call) -> Output | None:
         options = call.options(f"{self.valued} {self.chdir}", leading=True)
-        if options.has(self.unless):
+        if options.has(self.unless) or set(options.operands[:1]) & set(self.own.split()):
             call.shrug()
             return None
         words, variables = options.operands[self.skip :], dict(call.variables)
@@ -41,7 +42,7 @@ def shell(call: Call) -> Output | None:
     return call.run_script(replace(call, stdin=unknown), call.stdin())
 
 
-def xargs(call: Call) -> None:
+def xargs(call: Call) -> Output | None:
     options = call.options("-I -n -P -L -d -s -E -a --max-args --max-procs --delimiter --arg-file", leading=True)
     text = UNKNOWN if options.has("-a --arg-file") else call.stdin()
     call, placeholder = replace(call, stdin=unknown), options.last("-I")
@@ -50,7 +51,8 @@ def xargs(call: Call) -> None:
             call.run([word.replace(placeholder, line) for word in options.operands])
     elif options.operands:
         items = text.splitlines() if options.has("-0 --null -d --delimiter") else split(text)
-        call.run([*options.operands, *(items or [UNKNOWN])])
+        return call.run([*options.operands, *(items or [UNKNOWN])])
+    return None
 
 
 def split(text: str) -> list[str]:

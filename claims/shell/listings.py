@@ -13,8 +13,8 @@ from claims.shell.effects import UNKNOWN
 from claims.shell.view import fits
 from claims.shell.words import choices
 
-# A pattern that is plain text, but for escaped punctuation. A dot is taken as a dot, which can only find less.
-PLAIN_PATTERN = re.compile(r"(?:[^\\^$*+?()\[\]{}|\0]|\\[./-])+")
+# A pattern that is plain text, but for escaped punctuation and `\b`. A dot is taken as a dot, which can only find less.
+PLAIN_PATTERN = re.compile(r"(?:[^\\^$*+?()\[\]{}|\0]|\\[./b-])+")
 GREP_VALUED = "-e --regexp --include --exclude --exclude-dir -g --glob -t --type -A -B -C -m -f"
 GREP_UNDERSTOOD = "-e --regexp --include -g --glob -t --type -l --files-with-matches -r -R -F -E -w -i -I -Z -0 --null"
 
@@ -62,6 +62,7 @@ class Searches:
     """Prints, with `-l`, the files that hold some text, like `grep`."""
 
     recursive: bool = False
+    extended: bool = False
 
     def __call__(self, call: Call) -> Output:
         return lambda: listing(self.files(call))
@@ -76,11 +77,10 @@ class Searches:
         ):
             return
         text, *tops = words
-        if not options.has("-F"):
-            if not PLAIN_PATTERN.fullmatch(text):
-                return
-            text = text.replace("\\", "")
-        sought = re.compile(rf"\b{re.escape(text)}\b" if options.has("-w") else re.escape(text))
+        pattern = re.escape(text) if options.has("-F") else plain_choices(text, self.extended or options.has("-E"))
+        if not pattern:
+            return
+        sought = re.compile(rf"\b(?:{pattern})\b" if options.has("-w") else pattern)
         names = [*options.all("--include -g --glob"), *(f"*.{kind}" for kind in options.all("-t --type"))] or ["*"]
         if any(name.startswith("!") for name in names):
             return
@@ -91,3 +91,11 @@ class Searches:
                 wanted = (recursive or shown == top) and any(fits(path.name, name) for name in names)
                 if wanted and sought.search(call.view.disk.text(path)):
                     yield shown
+
+
+def plain_choices(pattern: str, extended: bool) -> str:
+    """As a regular expression that cannot take long, if it is only a choice between plain texts."""
+    texts = pattern.split("|" if extended else r"\|")
+    if not all(map(PLAIN_PATTERN.fullmatch, texts)):
+        return ""
+    return "|".join(r"\b".join(re.escape(part.replace("\\", "")) for part in text.split(r"\b")) for text in texts)

@@ -1,6 +1,7 @@
 """Python given on the command line or in a here-document: agents' usual way to edit when `sed` will not do.
 
-Only statements that always run are read, and only paths that are spelled out, directly or through a variable.
+Only statements that always run, or run if there is something to replace, are read. So are only paths that are spelled
+out, directly or through a variable.
 """
 
 import ast
@@ -39,6 +40,7 @@ class Program:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.names: dict[str, str] = {}
+        self.functions: dict[str, ast.FunctionDef] = {}
 
     def run(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
@@ -50,12 +52,29 @@ class Program:
                 continue
             if isinstance(statement, ast.For) and isinstance(statement.iter, ast.List | ast.Tuple):
                 self.loop(statement, statement.iter.elts)
+            if isinstance(statement, ast.FunctionDef):
+                self.functions[statement.name] = statement
+                continue
+            if isinstance(statement, ast.Try) or (isinstance(statement, ast.If) and is_a_formality(statement.test)):
+                self.run(statement.body)
             if isinstance(statement, STRAIGHT):
                 self.evaluate(statement)
             value = self.path(statement.value) if isinstance(statement, ast.Assign) else UNKNOWN
             for node in ast.walk(statement):
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                     self.names[node.id] = value
+            if any(isinstance(node, ast.Return) for node in ast.walk(statement)):
+                return
+
+    def enter(self, name: str, given: ast.Call) -> None:
+        inner = Program(self.call)
+        inner.functions = dict(self.functions)
+        function = inner.functions.pop(name)
+        parameters = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
+        positional = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+        inner.names = self.names | dict.fromkeys(parameters, UNKNOWN)
+        inner.names.update(zip(positional, map(self.path, given.args), strict=False))
+        inner.run(function.body)
 
     def loop(self, statement: ast.For, items: list[ast.expr]) -> None:
         if not any(isinstance(node, ast.Continue | ast.Break) for node in ast.walk(statement)):
@@ -67,6 +86,8 @@ class Program:
             first, second = (*map(self.path, node.args), UNKNOWN, UNKNOWN)[:2]
             mode = next((self.path(keyword.value) for keyword in node.keywords if keyword.arg == "mode"), "")
             match node.func:
+                case ast.Name(name) if name in self.functions:
+                    self.enter(name, node)
                 case ast.Name("open") if writing(mode or second):
                     self.call.writes([first])
                 case ast.Attribute(owner, "open") if writing(mode or first):
@@ -91,9 +112,22 @@ class Program:
             case ast.Call(ast.Name("Path") | ast.Attribute(_, "Path"), [only]):
                 return self.path(only)
             case ast.BinOp(left, ast.Div(), right):
-                joined = join(self.path(left), self.path(right))
-                return joined if len(joined) < MAX_CHARACTERS else UNKNOWN
+                return self.joined([left, right])
+            case ast.Call(ast.Attribute(ast.Attribute(ast.Name("os"), "path"), "join"), parts):
+                return self.joined(parts)
         return UNKNOWN
+
+    def joined(self, parts: list[ast.expr]) -> str:
+        texts = list(map(self.path, parts))
+        return join("", *texts) if sum(map(len, texts)) < MAX_CHARACTERS else UNKNOWN
+
+
+def is_a_formality(test: ast.expr) -> bool:
+    """`if old in text`, `if new != text` and `if __name__ == ...` are expected to hold by whoever writes them."""
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()]) | ast.Compare(_, [ast.In() | ast.NotEq()], [ast.Name()]):
+            return True
+    return False
 
 
 def certain_calls(node: ast.AST) -> Iterator[ast.Call]:

@@ -9,14 +9,14 @@ from pathlib import Path
 from tree_sitter import Node
 
 from claims.shell.call import Call, Output, unknown
-from claims.shell.commands import COMMANDS
+from claims.shell.commands import run_command
 from claims.shell.conditions import outcome
 from claims.shell.effects import UNKNOWN, Effects
+from claims.shell.redirections import redirect
 from claims.shell.syntax import Script
 from claims.shell.view import View
 from claims.shell.words import Words
 
-WRITING = {">", ">>", ">|", "&>", "&>>", ">&"}
 # A loop that tests its items may well skip the claimed one.
 CHOOSY = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
 SEQUENCES = ("program", "compound_statement", "do_group", "negated_command", "variable_assignments")
@@ -60,7 +60,7 @@ class Shell:
                 shell = self if holds_list(part) else self.subshell()
                 stdin = shell.run(part, stdin, redirects if part == parts[-1] else ())
             return stdin
-        stdin, _ = self.redirect(redirects, stdin)
+        stdin, _ = redirect(redirects, self.call([], stdin), self.words())
         return self.follow_heredocs(redirects, self.compound(node, parts, stdin))
 
     def compound(self, node: Node, parts: list[Node], stdin: Output) -> Output:
@@ -122,7 +122,7 @@ class Shell:
 
     def command(self, node: Node, stdin: Output, outer: Sequence[Node]) -> Output:
         redirects = [*(child for child in node.named_children if child.type.endswith("_redirect")), *outer]
-        stdin, trailing = self.redirect(redirects, stdin)
+        stdin, trailing = redirect(redirects, self.call([], stdin), self.words())
         nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *trailing]
         words = [word for each in nodes for word in self.words().fields(each)]
         prefix = dict(self.assignment(child) for child in node.children if child.type == "variable_assignment")
@@ -155,41 +155,6 @@ class Shell:
         else:
             return False
         return True
-
-    def redirect(self, redirects: Sequence[Node], stdin: Output) -> tuple[Output, list[Node]]:
-        """Note what is written. Returns the input, and the arguments that the grammar put in a redirection."""
-        trailing: list[Node] = []
-        for node in redirects:
-            if node.type == "heredoc_redirect":
-                _, more = self.redirect(node.children_by_field_name("redirect"), stdin)
-                stdin = self.heredoc(node)
-                trailing += [*node.children_by_field_name("argument"), *more]
-            elif node.type == "herestring_redirect":
-                stdin = (self.words().value(node.named_children[-1]) + "\n").__str__
-            elif targets := node.children_by_field_name("destination"):
-                operator = next(child.type for child in node.children if not child.is_named)
-                words = self.words().fields(targets[0])
-                if operator not in WRITING:
-                    stdin = self.contents(words)
-                elif len(words) == 1 and not (operator == ">&" and targets[0].type == "number"):
-                    self.call([]).writes(words)
-                trailing += targets[1:]
-        return stdin, trailing
-
-    def contents(self, words: list[str]) -> Output:
-        path = self.call([]).path(words[0]) if words else None
-        if path is None or any(change.path == path for change in self.effects.changes):
-            return unknown
-        return lambda: self.view.disk.text(path) or UNKNOWN
-
-    def heredoc(self, node: Node) -> Output:
-        parts = {child.type: child for child in node.children}
-        body = parts.get("heredoc_body")
-        if body is None:
-            return unknown
-        quoted = re.search(r"""['"\\]""", self.text(parts["heredoc_start"]))
-        text = self.text(body) if quoted else self.words().interpolated(body, body.start_byte, body.end_byte)
-        return lambda: re.sub(r"(?m)^\t+", "", text) if "<<-" in parts else text
 
     def follow_heredocs(self, redirects: Sequence[Node], output: Output) -> Output:
         """The grammar puts the rest of the line inside a here-document's redirection."""
@@ -241,20 +206,6 @@ def holds_list(node: Node) -> bool:
     if node.type in ("redirected_statement", "pipeline"):
         return holds_list(node.children[0])
     return node.type == "list"
-
-
-def run_command(call: Call) -> Output:
-    """Look up the first of the call's words in the table, and give its rule the rest."""
-    call.view.spend()
-    if not call.words:
-        return unknown
-    # `.venv/bin/ruff`, `prettier@3` and `python3.12` are all known by their plain names.
-    name = re.sub(r"@.*|(?<=python3)\.\d+$", "", call.words[0].rpartition("/")[2])
-    for key, used in ((" ".join([name, *call.words[1:2]]), 2), (name, 1)):
-        if rule := COMMANDS.get(key):
-            return rule(replace(call, words=call.words[used:])) or unknown
-    call.shrug()
-    return unknown
 
 
 def run_script(call: Call, text: str) -> Output:

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from claims.disk import Disk
+from claims.shell import effects_of
 from tests.guard.project import CLAIMED, cases, git, harmed, make_project
 
 HARMFUL = cases("harmful", "harmful, not run")
@@ -24,6 +26,11 @@ def test_at_least_95_in_100_harmful_commands_are_caught(project):
     assert len(HARMFUL) >= 50
     assert len(missed) <= 0.05 * len(HARMFUL), missed
     assert [command[:18] for command in missed] == ["python3 scripts/re", 'node -e "const fs=']
+
+
+@pytest.mark.parametrize("command", ["yarn test -u", "pnpm test", "bin/test", "./scripts/diff"])
+def test_a_projects_script_is_not_taken_for_its_namesake_that_only_reads(project, command):
+    assert not effects_of(command, project, [project / "web"], Disk()).only_reads
 
 
 def claimed_work(project):
