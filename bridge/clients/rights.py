@@ -42,7 +42,10 @@ class Rights(NamedTuple):
         return self.level >= Level.MODEL_DECIDES or all(self.reaches(Path(folder)) for folder in other.folders)
 
     def reaches(self, path: Path) -> bool:
-        return any(path.resolve().is_relative_to(Path(folder).resolve()) for folder in self.folders)
+        own, path = [Path(folder).resolve() for folder in self.folders], path.resolve()
+        # A sandbox shields .git and .codex only at the top of its folders. A chat begun further down could write
+        # git's hooks, or would start the MCP servers of a .codex folder that the first chat had put there.
+        return path in own if self.level >= Level.EDITS else any(map(path.is_relative_to, own))
 
 
 def from_json(stored: Any) -> Rights | None:

@@ -13,6 +13,7 @@ from bridge.clients.claude import folders as claude_folders
 from bridge.clients.claude import inbox, registry
 from bridge.clients.codex import app_server, queue
 from bridge.clients.codex import folders as codex_folders
+from bridge.clients.programs import client_environment
 from bridge.clients.sockets import own_socket
 from rooms.refused import Refused
 from tests.clients.waiting import wait_until
@@ -95,6 +96,13 @@ def test_a_socket_of_another_user_is_not_used(home, monkeypatch):
         monkeypatch.setattr(os, "getuid", lambda: os.geteuid() + 1)
         with pytest.raises(PermissionError, match="another user"):
             own_socket(home / "s")
+
+
+def test_a_client_is_not_given_the_servers_passwords(monkeypatch):
+    monkeypatch.setenv("MEATPROXY_DATABASE_URL", "postgresql://meat:hunter2@localhost/meat")
+    monkeypatch.setenv("MEATPROXY_REDIS_URL", "redis://:hunter2@localhost")
+
+    assert "hunter2" not in str(client_environment())
 
 
 def test_the_clients_folders_follow_their_variables(home, monkeypatch):

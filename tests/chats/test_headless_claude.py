@@ -22,6 +22,7 @@ def test_one_process_takes_every_message_and_outlives_the_server(rig):
     [process] = live_sessions()
     assert process.cwd == str(elsewhere)
     assert "--permission-mode=acceptEdits" in psutil.Process(process.pid).cmdline()
+    assert "DJANGO_SETTINGS_MODULE" not in psutil.Process(process.pid).environ()
     assert "'Count the files' [busy," in call("list_chats", app="claude_cli")
 
     second = call("send_message", **chat, text="Hidden ones too")

@@ -38,7 +38,9 @@ def caller_in(site, ember):
     ("own", "app", "mode", "project", "status"),
     [
         ("workspace-write", "codex", "", ".", LET_THROUGH),
-        ("workspace-write", "codex", "", "./src", LET_THROUGH),
+        ("workspace-write", "codex", "", "./src", ASKED),
+        ("workspace-write", "codex", "", "./.git", ASKED),
+        ("read-only", "codex", "read-only", "./src", LET_THROUGH),
         ("workspace-write", "codex", "", "..", ASKED),
         ("workspace-write", "codex", "", "./way-out", ASKED),
         ("workspace-write", "codex", "danger-full-access", ".", ASKED),
@@ -118,6 +120,17 @@ def test_a_yes_covers_that_pair_until_the_targets_permissions_grow(desk, worker,
     target.asked("more")
     assert send(caller, target) == ASKED
     with pytest.raises(Refused, match="permissions have changed"):
+        asyncio.run(check_rights(Order.from_json(order), is_open=True))
+
+
+def test_a_job_is_not_delivered_to_a_chat_whose_permissions_are_no_longer_understood(worker, caller_in, ember):
+    target = CodexChat("Target", ember).may(write=[ember])
+    caller_in("workspace-write").attempt("send_message", app="codex", chat=target.id, text="go")
+    [order] = worker.take()["orders"]
+
+    target.may(profile={"type": "novel"})
+
+    with pytest.raises(Refused, match="changed to unknown"):
         asyncio.run(check_rights(Order.from_json(order), is_open=True))
 
 

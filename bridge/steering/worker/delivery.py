@@ -29,5 +29,5 @@ async def check_rights(order: Order, *, is_open: bool) -> None:
         now = await asyncio.to_thread(app.rights, chat) if chat else None
     else:
         now = app.rights_in(order.mode, order.cwd)
-    if now and not order.rights.covers(now):
-        raise Refused(f"the chat's permissions have changed to {now}. Nothing was sent: ask again.")
+    if not (now and order.rights.covers(now)):
+        raise Refused(f"the chat's permissions have changed to {now or 'unknown ones'}. Nothing was sent: ask again.")
