@@ -84,14 +84,22 @@ def lose(lost: QuerySet[SecretRequest]) -> None:
 def recover(server_started: datetime) -> None:
     """Windows close when the server goes. A command may have run on, so its worker gets time to report."""
     requests.close(requests.unanswered().filter(created_at__lt=server_started), Status.SERVER_STOPPED)
-    _in(Status.RUNNING).update(heard_at=clock.now())
+    renew_leases()
 
 
-def sweep() -> bool:
+def renew_leases() -> None:
+    """Time in which the server could not listen is not held against a worker."""
+    _in(Status.ASKING, Status.RUNNING).update(heard_at=clock.now())
+
+
+def sweep(last_sweep: datetime) -> bool:
     """End the requests whose worker or chat is gone. True while any is still open."""
     if not _in(*SecretRequest.OPEN).exists():
         return False
-    lose(SecretRequest.objects.filter(heard_at__lt=clock.now() - LEASE))
+    now = clock.now()
+    if now - last_sweep > LEASE / 2:  # The machine slept, perhaps with half of a draft in a window.
+        renew_leases()
+    lose(SecretRequest.objects.filter(heard_at__lt=now - LEASE))
     orphans = requests.unanswered().filter(chat__ended_at__isnull=False, shown__kind="secret")
     for reply_id in orphans.values_list("reply_id", flat=True):
         requests.withdraw(reply_id)

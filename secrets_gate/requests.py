@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock
+from rooms import changes, clock, pauses
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Chat
@@ -76,6 +76,8 @@ def open_confirmation(caller: Caller, purpose: str, facts: Mapping[str, str], no
 
 
 def _open(caller: Caller, question: Question, fingerprint: str) -> SecretRequest:
+    if caller.chat and (pause := pauses.of_chat(caller.chat)):  # Its hooks may not be there to stop the call.
+        raise Refused(pauses.explanation(pause))
     if SecretRequest.objects.filter(status__in=SecretRequest.OPEN).count() >= MAX_OPEN:
         raise Refused(f"{MAX_OPEN} requests are already waiting for the human. Collect yours with read_reply first.")
     changes.announce(TOPIC)

@@ -15,6 +15,7 @@ STARTED = clock.now()
 async def run() -> None:
     await in_database(dispatch.recover, STARTED)
     waiting_since: dict[int, float] = {}
+    last_sweep = STARTED
     with changes.watching(requests.TOPIC) as changed:
         while True:
             if first := await in_database(dispatch.next_in_line):
@@ -24,6 +25,8 @@ async def run() -> None:
                 elif not hand_run.is_present():
                     workers.ensure_running("runwindows", "--on-demand")
                     changes.publish([dispatch.NUDGE])
-            if not (busy := await in_database(dispatch.sweep)):
+            began = clock.now()
+            if not (busy := await in_database(dispatch.sweep, last_sweep)):
                 await in_database(requests.forget_old_results)
+            last_sweep = began
             await changes.park(changed, changes.deadline_in(BUSY_S if busy else IDLE_S))

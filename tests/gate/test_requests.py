@@ -6,7 +6,7 @@ import socket
 import psutil
 import pytest
 
-from rooms import limits
+from rooms import limits, pauses
 from rooms.callers import Caller
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
@@ -225,3 +225,11 @@ def test_an_agent_in_a_loop_cannot_queue_windows_without_end(claude, human):
 @pytest.mark.parametrize("route", ["take", "start", "finish", "finish-command"])
 def test_the_agents_token_cannot_act_as_the_worker(site, route):
     assert site.api(f"windows/{route}", credential="token", id=1).status_code in (401, 403)
+
+
+def test_a_paused_chat_without_hooks_opens_no_window(codex, human):
+    codex.join()
+    pauses.pause(None)
+    result = codex.post("ask_user_async", {"purpose": "a letter"}, codex.meta("call_1"))
+    assert "has paused you" in result
+    assert not SecretRequest.objects.exists()

@@ -49,8 +49,17 @@ def test_a_request_is_given_up_when_nobody_is_left_to_report_on_it(site, claude,
     worker.kill()
     job.kill()
     window.wait_until_closed()
-    site.advance(minutes=1)
+    wait_until(lambda: site.advance(seconds=3) or call.future.done(), "the lease to run out")
     assert call.result()["status"] == "worker_stopped"
+
+
+def test_a_draft_stays_open_while_the_machine_sleeps(site, claude, human):
+    reply_id = Call(claude, "ask_user_async", purpose="a letter").result()["reply_id"]
+    window = human.window()
+    site.advance(hours=8)
+    assert read_reply(claude, reply_id, wait_s=0.5)["status"] == "pending"
+    window.answer("Dear Sam")
+    assert read_reply(claude, reply_id)["text"] == "Dear Sam"
 
 
 def test_a_worker_that_cannot_start_is_reported(site, claude, human, monkeypatch):
