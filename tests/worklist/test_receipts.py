@@ -99,3 +99,13 @@ def test_taking_a_vacant_name_inherits_its_unread_mail_as_old(site, ember, claud
     codex.name = "reviewer"
     assert "[old]: Left unread" in codex.read()
     assert status(claude, sent) == ["reviewer: submitted"]
+
+
+def test_a_sender_follows_its_message_from_the_shell(site, ember):
+    sender, reader = site.agent("lead", ember), site.agent("worker", ember).join()
+    number = sender.send("hi").id
+    assert "worker: queued" in site.cli("receipt", "--me", "lead", f"#{number}").stdout
+    reader.read()
+    reader.call("message_ack", id=number, room=None)
+    assert "worker: acknowledged" in site.cli("receipt", "--me", "lead", str(number)).stdout
+    assert site.cli("receipt", "--me", "lead", "999").returncode == 1
