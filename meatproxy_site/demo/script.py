@@ -36,7 +36,7 @@ ASK = "The limiter is ready. The busiest key will get 429s as soon as it ships. 
 async def lead(claude: Player) -> None:
     async def report(status: str, stage: str) -> None:
         task = "Rate limiting: tests and review"
-        await claude.call("session_update", task=task, status=status, stage=stage, role="lead")
+        await claude.call("session_update", task=task, status=status, lane="api", stage=stage, role="lead")
 
     await report("working", "plan")
     await claude.say("codex", BRIEF, kind="handoff")
@@ -79,7 +79,7 @@ async def lead(claude: Player) -> None:
 async def work(codex: Player) -> None:
     async def report(status: str, stage: str) -> None:
         task = "Token bucket for search()"
-        await codex.call("session_update", task=task, status=status, stage=stage, role="worker")
+        await codex.call("session_update", task=task, status=status, lane="api", stage=stage, role="worker")
 
     await codex.hear("claude")
     await report("working", "build")
