@@ -134,7 +134,7 @@ def run_command(call: Call) -> Output:
     if slash and not folder.startswith("/"):
         call.shrug()  # A project's own `bin/test` may write anything.
     # Nor is its `scripts/install` the program of that name.
-    if not slash or folder.endswith("bin"):
+    if not slash or folder.endswith(("bin", "/Scripts")):
         for key, used in ((" ".join([name, *call.words[1:2]]), 2), (name, 1)):
             if rule := COMMANDS.get(key):
                 return rule(replace(call, words=call.words[used:])) or unknown

@@ -43,6 +43,13 @@ def test_a_hold_ends_quietly_at_its_deadline(site, worker):
     assert not worker.is_listening()
 
 
+def test_a_stop_that_follows_our_own_never_keeps_a_chat_going_without_mail(site, lead, worker):
+    site.configure(hook_wait=1)
+    lead.send("work")
+    assert worker.stop().texts == ["work"]
+    assert worker.hook_output("Stop", stop_hook_active=True) == ""
+
+
 def test_a_chat_is_not_held_if_it_never_joined_or_its_exchange_is_over(site, lead, worker, ember):
     assert site.chat("claude", ember).stop() == ""
     lead.send("work")
