@@ -39,5 +39,6 @@ class TurnAdmin(Record):
 @admin.register(Denial)
 class DenialAdmin(Record):
     list_display = ("path", "agent", "chat", "at")
+    list_select_related = ("agent", "chat")
     list_filter = ("agent__room",)
     search_fields = ("path", "agent__name")

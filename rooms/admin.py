@@ -4,15 +4,29 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib import admin
-from django.contrib.messages import WARNING
+from django.contrib.messages import SUCCESS, WARNING
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 
-from rooms import archive, chats, departures, keep_going, pauses, presence, search, turns
-from rooms.models import Agent, Chat, Delivery, Exchange, HookedCall, Message, Notice, Pause, Room
+from rooms import archive, asks, chats, departures, keep_going, pauses, presence, search, turns
+from rooms.models import (
+    Agent,
+    Ask,
+    Chat,
+    Delivery,
+    Dialog,
+    Exchange,
+    HookedCall,
+    Message,
+    Notice,
+    Pause,
+    Reminder,
+    Report,
+    Room,
+)  # fmt: skip
 from rooms.refused import Refused
 
 Row = TypeVar("Row")
@@ -23,6 +37,9 @@ FOUND = 900
 class Record(admin.ModelAdmin):  # type: ignore[type-arg]
     ordering = ("-pk",)
     show_full_result_count = False
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -42,8 +59,7 @@ class Record(admin.ModelAdmin):  # type: ignore[type-arg]
                 count += 1
             except Refused as refusal:
                 self.message_user(request, f"{row}: {refusal}", WARNING)
-        if count:
-            self.message_user(request, f"{done}: {count}.")
+        self.message_user(request, f"{done}: {count}.", SUCCESS if count else WARNING)
 
 
 @admin.register(Room)
@@ -113,7 +129,7 @@ class ChatAdmin(Record):
 
 @admin.register(Message)
 class MessageAdmin(Record):
-    list_display = ("id", "created_at", "room", "route", "kind", "start", "board")
+    list_display = ("id", "room", "route", "kind", "start", "created_at", "board")
     list_filter = ("room", "kind", "from_human", "is_done", "created_at")
     list_select_related = ("room",)
     search_fields = ("text",)
@@ -155,12 +171,14 @@ class DeliveryAdmin(Record):
 class ExchangeAdmin(Record):
     list_display = ("id", "room", "turns", "opened_at", "closed_at", "ending")
     list_filter = ("room", "ending")
+    list_select_related = ("room",)
     search_fields = ("room__label",)
 
 
 @admin.register(Pause)
 class PauseAdmin(Record):
     list_display = ("__str__", "room", "agent", "reason", "created_at")
+    list_select_related = ("room", "agent")
     list_filter = ("room",)
     search_fields = ("reason", "room__label", "agent__name")
     actions = ("resume",)
@@ -168,6 +186,44 @@ class PauseAdmin(Record):
     @admin.action(description="Resume")
     def resume(self, request: HttpRequest, selected: QuerySet[Pause]) -> None:
         self.apply(request, pauses.resume, selected, "Resumed")
+
+
+@admin.register(Ask)
+class AskAdmin(Record):
+    list_display = ("__str__", "agent", "agent__room", "kind", "raised_at", "ending", "answered_by")
+    list_filter = ("agent__room", "kind", "ending", ("closed_at", admin.EmptyFieldListFilter))
+    list_select_related = ("agent__room",)
+    search_fields = ("text", "answer", "agent__name")
+    actions = ("dismiss",)
+
+    @admin.action(description="Dismiss: send no answer")
+    def dismiss(self, request: HttpRequest, selected: QuerySet[Ask]) -> None:
+        self.apply(request, asks.dismiss, selected, "Dismissed")
+
+
+@admin.register(Dialog)
+class DialogAdmin(Record):
+    list_display = ("tool", "agent", "agent__room", "attended", "closed_at")
+    list_filter = ("agent__room", "tool", "attended")
+    list_select_related = ("agent__room",)
+    search_fields = ("agent__name", "asks__text")
+
+
+@admin.register(Report)
+class ReportAdmin(Record):
+    list_display = ("task", "agent", "agent__room", "status", "lane", "ticket", "stage", "reported_at")
+    list_filter = ("agent__room", "status", "role")
+    list_select_related = ("agent__room",)
+    search_fields = ("task", "detail", "ticket", "lane", "agent__name")
+    ordering = ("-reported_at",)
+
+
+@admin.register(Reminder)
+class ReminderAdmin(Record):
+    list_display = ("agent", "agent__room", "at")
+    list_filter = ("agent__room",)
+    list_select_related = ("agent__room",)
+    search_fields = ("agent__name",)
 
 
 @admin.register(Notice)

@@ -1,21 +1,20 @@
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from rooms.refused import Refused
+from rooms.admin import Record
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 
 
 @admin.register(SecretRequest)
-class SecretRequestAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class SecretRequestAdmin(Record):
     """The audit trail. It can be read and a request denied, but nothing can be added, changed or approved."""
 
     list_display = ("created_at", "asked_by", "what", "status", "exit_code")
     list_filter = ("status",)
     search_fields = ("shown",)
-    ordering = ("-pk",)
     fields = (
         *("window", "chat", "status", "detail", "exit_code", "timed_out"),
         *("created_at", "approved_at", "finished_at", "collected_at"),
@@ -32,20 +31,6 @@ class SecretRequestAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def window(self, asked: SecretRequest) -> str:
         return format_html("<pre>{}</pre>", "\n".join(asked.question.lines()))
 
-    @admin.action(description="Deny the selected requests")
+    @admin.action(description="Deny")
     def deny(self, request: HttpRequest, selected: QuerySet[SecretRequest]) -> None:
-        for asked in selected:
-            try:
-                requests.deny(asked.pk)
-                self.message_user(request, f"Denied the {asked}.")
-            except Refused as refusal:
-                self.message_user(request, str(refusal), messages.WARNING)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: SecretRequest | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: SecretRequest | None = None) -> bool:
-        return False
+        self.apply(request, lambda asked: requests.deny(asked.pk), selected, "Denied")

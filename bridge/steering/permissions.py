@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from bridge.clients.rights import Level, Rights
-from bridge.models import Job
+from bridge.models import Approval, Job
 from bridge.steering.catalog import APPS, CLAUDE_CLI
 from rooms import checkouts
+from rooms.database import write
 from rooms.models import Chat
 
 
@@ -62,6 +63,11 @@ def remember_approval(job: Job) -> None:
     """A yes covers that pair of chats from then on."""
     if job.caller and job.confirmation and job.chat_id and job.kind != Job.Kind.IMAGE:
         job.caller.approvals.create(app=job.app, chat_id=job.chat_id, rights=job.rights)
+
+
+def revoke(approval: Approval) -> None:
+    with write():
+        approval.delete()
 
 
 def _approved(caller: Chat, job: Job) -> bool:

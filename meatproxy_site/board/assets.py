@@ -12,8 +12,8 @@ TYPES = {"css": "text/css", "js": "text/javascript"}
 
 @cache
 def bundle(kind: str) -> str:
-    """`base` comes first, because the others build on it."""
-    own = sorted(FOLDER.glob(f"{kind}/*.{kind}"), key=lambda file: (file.stem != "base", file.name))
+    """`tokens` and `base` come first, because the others build on it."""
+    own = sorted(FOLDER.glob(f"{kind}/*.{kind}"), key=lambda file: (file.stem not in ("tokens", "base"), file.name))
     return "\n".join(file.read_text("utf-8") for file in [*FOLDER.glob(f"vendor/*.{kind}"), *own])
 
 

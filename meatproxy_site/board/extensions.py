@@ -31,6 +31,8 @@ class Need:
     # The rest of the card, rendered with `context` and `need`.
     template: str = ""
     context: Context = field(default_factory=dict)
+    # A symbol of board/icons.html.
+    icon: str = "inbox"
 
 
 @dataclass(frozen=True)

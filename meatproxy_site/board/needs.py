@@ -9,6 +9,8 @@ from meatproxy_site.board.view import View
 PAGE = "needs-you"
 # More cards than anyone works through at once. The count stays true, and the rest move up.
 SHOWN = 50
+# Under a transcript, which must stay readable. The rest are named in one line.
+SHOWN_IN_TRAY = 2
 
 
 def queue() -> list[Need]:
@@ -21,4 +23,5 @@ def cards(needs: list[Need], view: View) -> SafeString:
         (need, render_to_string(need.template, {"need": need, "view": view, **need.context}) if need.template else "")
         for need in needs[:SHOWN]
     ]
-    return render_to_string("board/needs.html", {"view": view, "cards": bodies, "more": len(needs[SHOWN:])})
+    shown = SHOWN if view.page else SHOWN_IN_TRAY
+    return render_to_string("board/needs.html", {"view": view, "cards": bodies, "shown": shown, "rest": needs[shown:]})

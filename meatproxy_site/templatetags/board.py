@@ -1,6 +1,7 @@
 """`{% load board %}`: the words and marks that every panel shares."""
 
 from datetime import datetime
+from typing import Any
 from zlib import crc32
 
 from django import template
@@ -14,7 +15,7 @@ from rooms import clock, names
 register = template.Library()
 register.filter("markdown", markup.render)
 
-# As many as base.css defines.
+# As many as tokens.css defines.
 HUES = 8
 # A longer message is folded.
 FOLD_LINES, FOLD_CHARACTERS = 16, 1_400
@@ -57,6 +58,12 @@ def breakable(path: str) -> SafeString:
 @register.filter
 def is_long(text: str) -> bool:
     return len(text) > FOLD_CHARACTERS or text.count("\n") >= FOLD_LINES
+
+
+@register.filter
+def purpose(entry: dict[str, Any]) -> str:
+    """For a model in the admin's index: the first sentence of its docstring."""
+    return " ".join((entry["model"].__doc__ or "").split()).partition(". ")[0].removesuffix(".")
 
 
 @register.simple_tag

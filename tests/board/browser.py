@@ -60,8 +60,10 @@ def serious_violations(page):
     """What axe-core holds against the page as it stands."""
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm install` in tests/clients")
-    page.evaluate(AXE.read_text())
-    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    # Its preloading inserts styles, which the content policy would report.
+    found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
     return [(each["id"], node["target"], node["failureSummary"]) for each in serious for node in each["nodes"]]
 
@@ -90,4 +92,4 @@ def open_board(browser):
     yield opener
     for context in contexts:
         context.close()
-    assert not faults
+    assert not faults, faults

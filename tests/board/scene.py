@@ -1,5 +1,9 @@
-"""A busy afternoon, played through the public doors."""
+"""A busy afternoon, with something in every panel."""
 
+from rooms import pauses
+from rooms.models import Agent
+from tests.chats.saved import CodexChat
+from tests.chats.steering import job_id
 from tests.servers import new_repository
 
 PLAN = """The plan, in order:
@@ -63,3 +67,41 @@ def play(site, home):
     claude.send("Can you check the refill maths for a clock that steps back?", to="reviewer", kind="question")
     codex.hook("UserPromptSubmit", prompt="go on")
     return claude, codex, reviewer
+
+
+def report(site, claude, codex, reviewer):
+    work = {"lane": "api", "ticket": "ENG-412"}
+    ask = {"text": "Enforce the limit at launch, or only log at first?", "options": ["Enforce it", "Log for a week"]}
+    claude.call("session_update", task="Rate limiting: plan and review", status="waiting", role="lead", ask=ask, **work)
+    codex.call("session_update", task="Token bucket on Redis", status="working", role="worker", stage="build", **work)
+    reviewer.call("session_update", task="Check the refill maths", status="working", stage="review", **work)
+    site.agent("api", "launch").call(
+        "session_update", task="Release 2.4", status="blocked", detail="The staging certificate expired", lane="release"
+    )
+    site.agent("lead", "launch").call("session_update", task="Release notes", status="idle", lane="release")
+
+
+def steer(claude, worker):
+    """One job that was answered, and one under way."""
+    claude.permission_mode = "bypassPermissions"
+    chat = CodexChat("Migrate the billing tables", claude.cwd)
+    answered, running = (
+        job_id(claude.attempt("send_message", app="codex", chat=chat.id, text=text))
+        for text in ("Where are you stuck?", "Skip the index for now")
+    )
+    worker.take()
+    worker("sent", id=running, chat_id=chat.id, how="steered")
+    worker("finish", id=answered, reply="On the index for `invoices`: it locks the table.")
+
+
+def play_all(site, home, desk, worker):
+    """Returns the open window, which must be kept for its request to stay open."""
+    claude, codex, reviewer = play(site, home)
+    report(site, claude, codex, reviewer)
+    steer(claude, worker)
+    login = {"argv": ["git", "push", "origin", "main"], "via": "env", "env_name": "GH_TOKEN"}
+    codex.call("run_with_secret", purpose="Push the limiter", me=None, room=None, **login)
+    window = desk.window()
+    pauses.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
+    site.agent("mobile", "ios-app").send("Which header carries the retry time?", to="codex")
+    return window

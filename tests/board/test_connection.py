@@ -86,7 +86,7 @@ def test_an_open_board_that_is_signed_out_names_the_way_back_in(board, site):
     page = board()
     Session.objects.all().delete()
     site.say_as_human("ember", "anyone?")
-    expect(page.get_by_role("heading")).to_have_text("You are signed out")
+    expect(page.locator("h1")).to_have_text("You are signed out")
     expect(page.locator("pre")).to_have_text("meat-proxy open")
 
 

@@ -149,3 +149,10 @@ def test_the_filter_keeps_what_is_from_or_to_one_agent(board, site):
     expect(texts(page)).to_have_text(["to api", "from api", "to api again"])
     live(page).keyboard.press("Escape")
     expect(texts(page)).to_have_count(5)
+
+
+def test_what_the_human_types_arrives_unchanged(board, claude):
+    claude.join()
+    typed = """run `ls` and $(date), it's "ok" & <b>100%</b> +café"""
+    say(board("/rooms/ember/"), typed)
+    assert claude.read().texts == [typed]

@@ -73,3 +73,19 @@ def test_notifications_fire_once_asked_for_on_a_need_and_on_done(board, site):
     site.agent("lead").send("DONE")
     expect(page.locator("#signals a")).to_have_count(3)
     assert page.evaluate("notified") == ["codex has not joined", "lead is done in #ember"]
+
+
+def test_the_tray_shows_two_cards_names_the_rest_and_keeps_one_that_is_being_answered(board, site, claude, codex):
+    site.agent("plain").join()
+    site.agent("lead").send("are you there?", to="plain")
+    claude.call("session_ask", text="Merge?"), codex.call("session_ask", text="Deploy?")
+    site.agent("lead").call("session_ask", text="Tag it?")
+    page = board()
+    shown = page.locator(".need:visible h2")
+    expect(shown).to_have_text(["claude asks: Merge?", "codex asks: Deploy?"])
+    expect(page.locator(".needs-rest")).to_have_text("1 more · lead asks: Tag it?")
+    page.get_by_label("Answer codex").fill("not ye")
+    page.get_by_label("Message", exact=True).focus()
+    site.advance(minutes=3)
+    expect(shown).to_have_text(["plain is not listening", "claude asks: Merge?", "codex asks: Deploy?"])
+    expect(page.get_by_label("Answer codex")).to_have_value("not ye")

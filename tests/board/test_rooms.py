@@ -3,6 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.board.browser import texts, visit
+from tests.servers import git, new_repository
 
 
 def link(page, label):
@@ -90,3 +91,23 @@ def test_a_claim_shows_its_time_left_and_can_be_freed(board, site, claude, codex
     expect(page.locator("#claims")).to_contain_text("No file is claimed.")
     assert not codex.try_edit("src/a.py").refused
     assert "The human freed your claim" in claude.read()
+
+
+def test_worktrees_share_a_room_and_projects_with_one_name_do_not(board, site, home, ember):
+    worktree = home / "code" / "ember.worktrees" / "feat" / "x"
+    git(ember, "worktree", "add", "-b", "feat/x", worktree)
+    site.agent("here", ember).join(), site.agent("there", worktree).join()
+    site.agent("stranger", new_repository(home / "other" / "ember")).join()
+    page = board("/rooms/ember/")
+    expect(page.locator(".agent [title^=Branch]")).to_have_text(["main", "feat/x"])
+    assert len(set(page.locator(".nav-link.room > span").all_inner_texts())) == 2
+
+
+def test_a_write_that_got_past_the_guard_shows(board, claude, codex, ember):
+    claude.claim("src/a.py"), codex.join()
+    page = board("/rooms/ember/")
+    edit = codex.editing("src/a.py") | {"tool_use_id": "call_1"}
+    assert codex.hook("PreToolUse", **edit).refused
+    (ember / "src/a.py").write_text("new\n")
+    codex.hook("PostToolUse", **edit, tool_response="Success")
+    expect(page.locator(".event.notice", has_text="src/a.py").first).to_contain_text("codex")

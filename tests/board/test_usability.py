@@ -2,33 +2,30 @@
 
 from playwright.sync_api import expect
 
-from tests.board import scene
 from tests.board.browser import NARROW, live, serious_violations, texts, visit
 
 
-def test_axe_finds_nothing_serious_in_either_theme_and_half_a_laptop_fits(board, site, home):
+def check(page):
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert serious_violations(page) == [], (page.url, scheme)
+
+
+def test_axe_finds_nothing_serious_in_either_theme_and_half_a_laptop_fits(board, site, busy):
     page = board()
-
-    def check():
-        for scheme in ("light", "dark"):
-            page.emulate_media(color_scheme=scheme)
-            assert serious_violations(page) == [], (page.url, scheme)
-
-    check()
-    scene.play(site, home)
-    for path in ("/", "/needs-you/"):
-        visit(page, path)
-        check()
+    check(page)
+    for path in ("/needs-you/", "/work-list/"):
+        check(visit(page, path))
     page.set_viewport_size(NARROW)
     visit(page, "/rooms/ember/")
-    check()
+    check(page)
     for part in ("#text", "#search", "#turns", "#agents", "#nav-needs-you"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.evaluate("[document.body, transcript].every(box => box.scrollWidth <= box.clientWidth)")
     page.keyboard.press("?")
-    check()
+    check(page)
     page.goto(f"{site.url}/signed-out/")
-    check()
+    check(page)
 
 
 def test_the_board_works_by_keyboard_alone(board, site):
@@ -54,11 +51,12 @@ def test_the_board_works_by_keyboard_alone(board, site):
 def test_the_first_run_checks_the_install_and_gives_way_to_the_first_message(board, site, home):
     (home / ".claude").mkdir()
     page = board(permissions=["clipboard-read", "clipboard-write"])
-    check = page.locator(".first-run p", has_text="Claude Code")
-    expect(check.locator(".tag")).to_have_text("not connected")
+    client = page.locator(".first-run p", has_text="Claude Code")
+    expect(client.locator(".tag")).to_have_text("not connected")
+    check(page)
     installed = site.cli("install", "--no-service", "--client", "claude")
     page.reload()
-    expect(check.locator(".tag"), installed.stdout + installed.stderr).to_have_text("connected")
+    expect(client.locator(".tag"), installed.stdout + installed.stderr).to_have_text("connected")
     for purpose, words in (("listen", "listen for instructions"), ("lead", "ask the other agent")):
         live(page).get_by_label(f"Copy the prompt to {purpose}").click()
         assert words in page.evaluate("navigator.clipboard.readText()")

@@ -21,7 +21,7 @@ def _need(ask: Ask) -> Need:
     summary = fields.shortened(ask.text, TITLE_LENGTH)
     context = {"ask": ask, "is_cut": summary != ask.text, "answer_length": asks.ANSWER_LENGTH}
     title = f"{ask.agent.name} asks: {summary}"
-    return Need(f"ask-{ask.pk}", title, ask.raised_at, ask.agent.room, "board/ask.html", context)
+    return Need(f"ask-{ask.pk}", title, ask.raised_at, ask.agent.room, "board/ask.html", context, icon="ask")
 
 
 @action("asks/<int:ask_id>/answer")

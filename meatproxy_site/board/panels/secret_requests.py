@@ -24,6 +24,7 @@ def unanswered_requests() -> list[Need]:
             each.created_at,
             template="board/secret_request.html",
             context={"asked": each, "question": each.question, "window": "\n".join(each.question.lines())},
+            icon="key" if each.question.kind == "secret" else "ask",
         )
         for each in requests.unanswered()
     ]

@@ -30,7 +30,7 @@ def turns_in_room(view: View) -> Context | None:
     return _meter(turns.current(view.room)) if view.room else None
 
 
-@slot("side", "board/exchanges.html", order=15)
+@slot("side", "board/exchanges.html", order=5)
 def turns_in_all_rooms(view: View) -> Context | None:
     exchanges = [] if view.room else sorted(_open_exchanges(), key=lambda exchange: exchange.room.key)
     return {"meters": [_meter(exchange) for exchange in exchanges]} if exchanges else None
@@ -39,7 +39,14 @@ def turns_in_all_rooms(view: View) -> Context | None:
 @need_source
 def rooms_at_their_cap() -> list[Need]:
     return [
-        Need(f"cap-{each.pk}", f"Turn cap reached ({turns.used(each)})", each.last_at, each.room, "board/capped.html")
+        Need(
+            f"cap-{each.pk}",
+            f"Turn cap reached ({turns.used(each)})",
+            each.last_at,
+            each.room,
+            "board/capped.html",
+            icon="cap",
+        )
         for each in _open_exchanges()
         if turns.is_capped(each)
     ]

@@ -18,6 +18,7 @@ def mail_that_nobody_hears() -> list[Need]:
             room=mail.agent.room,
             template="board/unheard.html",
             context={"mail": mail},
+            icon="mail",
         )
         for mail in unheard.find()
     ]
