@@ -2,19 +2,25 @@
 
 from functools import cache
 from hashlib import sha256
+from importlib.resources import files
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 FOLDER = settings.STATICFILES_DIRS[0] / "board"
 TYPES = {"css": "text/css", "js": "text/javascript"}
+_HTMX = files("django_htmx") / "static" / "django_htmx"
+LIBRARIES = {
+    "css": [],
+    "js": [_HTMX / "htmx-2.min.js", _HTMX / "ext" / "hx-ws-2.min.js", FOLDER / "vendor" / "idiomorph.min.js"],
+}
 
 
 @cache
 def bundle(kind: str) -> str:
     """`tokens` and `base` come first, because the others build on it."""
     own = sorted(FOLDER.glob(f"{kind}/*.{kind}"), key=lambda file: (file.stem not in ("tokens", "base"), file.name))
-    return "\n".join(file.read_text("utf-8") for file in [*FOLDER.glob(f"vendor/*.{kind}"), *own])
+    return "\n".join(file.read_text("utf-8") for file in [*LIBRARIES[kind], *own])
 
 
 @cache

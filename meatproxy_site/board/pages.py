@@ -59,7 +59,7 @@ def acting(function: Callable[..., str | None]) -> Handler:
 def conversation(request: HttpRequest, label: str = "") -> HttpResponse:
     view = View.of(request.GET, label)
     try:
-        return _with_transcript(request, view, transcript.before(view))
+        return _with_transcript(request, view, transcript.before(view, size=transcript.OPENING))
     except Refused as refusal:
         return _with_transcript(request, view, transcript.Stretch([]), refusal=refusal)
 

@@ -14,6 +14,8 @@ from rooms.models import Agent, Message, Room
 
 # Fills a tall window twice over.
 STRETCH = 50
+# A page opens with fewer, since laying them out is most of its time. The browser fetches more if they leave a gap.
+OPENING = 25
 
 
 @dataclass
@@ -39,7 +41,7 @@ def after(view: View, message_id: int, size: int = STRETCH) -> Stretch:
 
 
 def around(view: View, message_id: int) -> Stretch:
-    older, newer = before(view, message_id, STRETCH // 2), after(view, message_id - 1)
+    older, newer = before(view, message_id, OPENING), after(view, message_id - 1, OPENING)
     return Stretch(older.messages + newer.messages, older.has_older, newer.has_newer)
 
 

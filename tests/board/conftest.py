@@ -2,6 +2,8 @@ from contextlib import closing
 
 import pytest
 
+from rooms import pauses
+from rooms.models import Agent
 from tests.board import scene
 from tests.board.browser import browser, open_board  # noqa: F401
 from tests.chats.conftest import desk, worker  # noqa: F401
@@ -16,4 +18,5 @@ def board(site, open_board):  # noqa: F811
 @pytest.fixture
 def busy(site, home, desk, worker):  # noqa: F811
     with closing(scene.play_all(site, home, desk, worker).connection):
+        pauses.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
         yield

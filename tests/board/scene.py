@@ -1,7 +1,5 @@
 """A busy afternoon, with something in every panel."""
 
-from rooms import pauses
-from rooms.models import Agent
 from tests.chats.saved import CodexChat
 from tests.chats.steering import job_id
 from tests.servers import new_repository
@@ -102,6 +100,5 @@ def play_all(site, home, desk, worker):
     login = {"argv": ["git", "push", "origin", "main"], "via": "env", "env_name": "GH_TOKEN"}
     codex.call("run_with_secret", purpose="Push the limiter", me=None, room=None, **login)
     window = desk.window()
-    pauses.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
     site.agent("mobile", "ios-app").send("Which header carries the retry time?", to="codex")
     return window

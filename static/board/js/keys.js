@@ -42,5 +42,7 @@
     }
   });
   byId("show-keys").addEventListener("click", KEYS["?"]);
-  document.querySelector(".nav-link[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  requestAnimationFrame(() => {
+    document.querySelector(".nav-link[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
 }
