@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 from bridge.models import Approval, Job
 from claims.models import Turn
 from rooms import clock
-from rooms.admin import Record
-from rooms.models import Agent, Chat, Dialog, HookedCall, Notice, Pause, Reminder, Room
+from rooms.models import Agent, Chat, Dialog, HookedCall, Machine, Notice, Pause, Reminder, Room
 from tests.board.browser import serious_violations
 from tests.chats.saved import CodexChat
 from tests.chats.steering import job_id
@@ -58,9 +57,8 @@ def test_every_model_can_be_listed_searched_and_opened_but_not_edited(board, sit
         for path in ("", "?q=a", *rows):
             answer = page.request.get(site.url + listing + path)
             assert (answer.status, "own-socket-token" in answer.text()) == (200, False), listing + path
-        if isinstance(admin.site.get_model_admin(model), Record):
-            for path in ("add/", *(row.replace("change", "delete") for row in rows)):
-                assert page.request.get(site.url + listing + path).status == 403, listing + path
+        for path in [row.replace("change", "delete") for row in rows] + ["add/"] * (model is not Machine):
+            assert page.request.get(site.url + listing + path).status == 403, listing + path
 
     for path in ("", "rooms/room/", f"rooms/room/{Room.objects.first().pk}/change/"):
         page.goto(f"{site.url}/admin/{path}")

@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from bridge.models import Job
+from claims.models import Claim
 from meatproxy_site.board import markup
-from rooms.models import Ask, Report
+from rooms.models import Agent, Ask, Chat, Message, Report, Room
 from secrets_gate.models import SecretRequest
 from tests.board.browser import texts, visit
 from tests.chats.saved import CodexChat
@@ -24,6 +25,14 @@ NAME = "javascript:alert'1 a/b+c"
 def assert_inert(page):
     assert page.locator("planted, img[src=x], [hx-trigger=load], script:not([src]), [href^=javascript]").count() == 0
     assert page.evaluate("window.hit") is None
+
+
+def assert_escaped_in_admin(page, site, *models):
+    for model in models:
+        listing = f"{site.url}/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        urls = [listing, *(f"{listing}{row.pk}/change/" for row in model.objects.all())]
+        html = "".join(page.request.get(url).text() for url in urls)
+        assert ("&lt;planted&gt;" in html, "<planted>" in html, "<script>window" in html) == (True, False, False), model
 
 
 def test_markup_from_an_agent_stays_text_live_on_reload_in_search_and_in_the_admin(board, site, home):
@@ -51,10 +60,7 @@ def test_markup_from_an_agent_stays_text_live_on_reload_in_search_and_in_the_adm
     expect(texts(page)).to_have_count(3)
     for path in ("/", f"/messages/{first.id}/", f"/?q={HTML}", f"/?agent={HTML}"):
         assert_inert(visit(page, path))
-    for model in ("rooms/message", "rooms/agent", "rooms/room", "rooms/chat", "claims/claim"):
-        page.goto(f"{site.url}/admin/{model}/")
-        expect(page.locator("#result_list")).to_contain_text(TAG[:8] if model != "rooms/message" else HTML[:30])
-        assert_inert(page)
+    assert_escaped_in_admin(page, site, Message, Agent, Room, Chat, Claim)
 
 
 def test_markup_in_a_report_an_ask_a_job_and_a_request_stays_text(board, site, claude, ember, desk):
@@ -72,12 +78,7 @@ def test_markup_in_a_report_an_ask_a_job_and_a_request_stays_text(board, site, c
     for path in ("/needs-you/", "/work-list/", f"/work-list/?by=ticket&runtime={TAG}"):
         expect(visit(page, path).locator("#live-page")).to_contain_text("<planted>")
         assert_inert(page)
-    for model in (Ask, Report, Job, SecretRequest):
-        page.goto(f"{site.url}/admin/{model._meta.app_label}/{model._meta.model_name}/")
-        assert_inert(page)
-        page.locator("#result_list tbody th a").first.click()
-        expect(page.locator("fieldset")).to_contain_text("<script>")
-        assert_inert(page)
+    assert_escaped_in_admin(page, site, Ask, Report, Job, SecretRequest)
 
 
 def test_an_agent_cannot_pass_for_the_human(board, site):
