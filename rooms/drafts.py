@@ -24,6 +24,8 @@ class Draft:
 
     def __post_init__(self) -> None:
         check_text(self.text)
+        if self.kind in (Message.Kind.CLAIM, Message.Kind.RELEASE):
+            raise Refused(f"a {self.kind} is not sent. Call the `{self.kind}` tool, which also tells the room.")
         if self.kind not in Message.TALK:
             raise Refused(f"there is no kind {self.kind[:40]!r}. Use one of: {', '.join(Message.TALK)}.")
         if len(self.key) > KEY_LENGTH:

@@ -138,7 +138,7 @@ def test_history_searches_whole_words_and_their_starts_in_one_room(site):
         ("send", {"text": "a\0b"}, "NUL"),
         ("send", {"text": "\ud800"}, "broken Unicode"),
         ("send", {"text": "hi", "timeout": -1}, "timeout must be from 0 to 600"),
-        ("send", {"text": "hi", "kind": "claim"}, "no kind 'claim'"),
+        ("send", {"text": "hi", "kind": "claim"}, "Call the `claim` tool"),
         ("send", {"text": "hi", "recipient": "codex"}, "no argument 'recipient'"),
         ("send", {"text": "hi", "to": "lead"}, "your own name"),
         ("send", {"text": "hi", "to": "a@nowhere"}, "no room 'nowhere'"),
