@@ -2,8 +2,9 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from meatproxy_site.cli import human
+from meatproxy_site.cli import human, table
 
 EXAMPLE = "meat-proxy machines --issue devbox"
 
@@ -23,7 +24,12 @@ def run(options: Namespace) -> None:
     elif options.revoke is not None:
         human.call("machines", "machines/revoke", {"name": options.revoke})
         print("Revoked.")
+    elif found := human.call("machines", "machines"):
+        print(*table.lines([_row(machine) for machine in found]), sep="\n")
     else:
-        found = human.call("machines", "machines")
-        rows = (f"{m['name']}\t{'revoked' if m['revoked'] else 'active'}\tissued {m['issued_at'][:10]}" for m in found)
-        print("\n".join(rows) or "No machine has a token. `meat-proxy machines --issue NAME` makes one.")
+        print("No machine has a token. `meat-proxy machines --issue NAME` makes one.")
+
+
+def _row(machine: dict[str, Any]) -> dict[str, str]:
+    state = "revoked" if machine["revoked"] else "active"
+    return {"MACHINE": machine["name"], "TOKEN": state, "ISSUED": machine["issued_at"][:10]}
