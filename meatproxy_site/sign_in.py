@@ -3,11 +3,12 @@
 On a shared server, each person can also have an account with a password.
 """
 
-from django.contrib.auth import login, logout
+from django.contrib.auth import get_user, login, logout
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -53,6 +54,13 @@ def with_password(request: HttpRequest) -> HttpResponse:
         return signed_out(request, password_failed=request.method == "POST")
     login(request, form.get_user())
     return redirect("/")
+
+
+def still_holds(session_key: str) -> bool:
+    """For a socket, which outlasts a sign-out, a deactivated account or a new password."""
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    return get_user(request).is_authenticated
 
 
 @require_POST

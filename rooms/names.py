@@ -35,6 +35,10 @@ def person_name(written: str) -> str:
     return name
 
 
+def of_account(username: str) -> str:
+    return username.replace("@", " at ")  # A name with an @ would read as name@room.
+
+
 def room_label(written: str) -> str:
     return _checked(_tidy(written).removeprefix("#"), "room name", LABEL_PUNCTUATION, LABEL_LENGTH)
 

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from django.contrib.sessions.models import Session
 from django.http import Http404, QueryDict
 from django.utils.html import format_html, format_html_join
 from pydantic import BaseModel, Field
 
+from meatproxy_site import sign_in
 from meatproxy_site.board import receipts, regions, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import clock, limits, names, unread
+from rooms import limits, names, unread
 from rooms.models import Room
 
 MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
@@ -41,11 +41,11 @@ class Feed:
         view = self._view()
         if not (messages := transcript.after(view, after).messages):
             return ""
+        self._require_sign_in()
         return format_html('<div hx-swap-oob="beforeend:#messages">{}</div>', transcript.render(view, messages))
 
     def changes(self) -> str:
-        if not Session.objects.filter(pk=self.session_key, expire_date__gt=clock.now()).exists():
-            raise Http404("signed out")
+        self._require_sign_in()
         current: dict[str, str] = {f"live-{name}": html for name, html in regions.of(self._view()).items()}
         current |= {f"receipt-{pk}": html for pk, html in receipts.of(self.report.visible).items() if html}
         changed = [(target, html) for target, html in current.items() if self._sent.get(target) != html]
@@ -54,6 +54,10 @@ class Feed:
 
     def mark_read(self) -> None:
         unread.mark_read(Room.objects.filter(key=names.key_of(self.label)), self.report.read)
+
+    def _require_sign_in(self) -> None:
+        if not sign_in.still_holds(self.session_key):
+            raise Http404("signed out")
 
     def _view(self) -> View:
         if self.page and self.page not in PAGES:

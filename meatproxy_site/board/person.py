@@ -8,4 +8,4 @@ def name_of(request: HttpRequest) -> str:
     account = request.user.get_username()
     if account == names.HUMAN:
         return request.POST.get("speaker", "").strip() or account
-    return account.replace("@", " at ")  # A name with an @ would read as name@room.
+    return names.of_account(account)

@@ -4,6 +4,7 @@ import httpx
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
 from bridge.models import Approval, Job
@@ -72,6 +73,7 @@ def test_every_model_can_be_listed_searched_and_opened_but_not_edited(board, sit
 def test_actions_on_rooms_and_agents_go_through_the_rules(act, site, claude):
     site.configure(max_turns=1)
     claude.claim("src"), claude.send("one"), claude.call("session_ask", text="Merge?")
+    User.objects.update(username="sam@example.com")
     act("claims/claim", "free")
     act("rooms/room", "keep_going")
     assert claude.read().texts == ["The human freed your claim on src.", "Keep going."]

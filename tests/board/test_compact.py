@@ -74,7 +74,9 @@ def test_a_message_that_is_queued_again_while_the_file_is_written_stays(worker, 
 
 
 def test_a_home_that_was_never_served_is_refused(site, home):
-    result = site.cli("compact", "--before", "30d", env={"MEATPROXY_HOME": str(home / "new")})
+    result = site.cli(
+        "compact", "--before", "30d", env={"MEATPROXY_HOME": str(home / "new"), "MEATPROXY_DATABASE_URL": ""}
+    )
     assert (result.returncode, "run `meat-proxy serve` first" in result.stderr) == (1, True)
 
 

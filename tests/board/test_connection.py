@@ -2,6 +2,7 @@ import json
 
 import httpx
 import pytest
+from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -79,6 +80,15 @@ def test_a_socket_needs_the_sign_in_our_origin_and_sense(site):
         assert closing_code(socket) == live.NONSENSE
     with socket_of(site, "/live/rooms/nowhere/") as socket:
         socket.send('{"next": true}')
+        assert closing_code(socket) == live.RELOAD
+
+
+@pytest.mark.parametrize("change", [{"is_active": False}, {"password": "!another"}], ids=["deactivated", "password"])
+def test_an_open_socket_is_sent_nothing_once_its_account_is_locked(site, change):
+    with socket_of(site) as socket:
+        User.objects.update(**change)
+        site.agent("lead").send("private")
+        socket.send('{"next": true, "after": 0}')
         assert closing_code(socket) == live.RELOAD
 
 
