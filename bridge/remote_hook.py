@@ -14,7 +14,7 @@ if __name__ == "__main__":
 import json
 import threading
 from contextlib import closing, suppress
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 
 from bridge import hook
@@ -33,7 +33,7 @@ def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, byte
     answers: list[tuple[int, bytes]] = []
 
     def converse() -> None:
-        with suppress(OSError, ValueError, HTTPException), closing(_connect(patience)) as connection:
+        with suppress(Exception), closing(_connect(patience)) as connection:
             status, verdict = _exchange(connection, route, body)
             if status == hook.INSPECT:
                 status, verdict = _exchange(connection, route, _findings(route, body, json.loads(verdict)) + body)

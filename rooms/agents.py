@@ -21,10 +21,10 @@ def enter(caller: Caller, me: str, room: str) -> Agent:
         place = directory.open_room(address)
         agent = named(place, name) or Agent(name=name, key=names.key_of(name))
         agent.room = place
-        if not is_open_to(agent, caller.chat):
+        if not is_open_to(agent, caller):
             raise Refused(
                 f"{agent.name} is the name of another chat in {place.label}. "
-                f'Use me="{free_name(place, name, caller.chat)}", or another name of your own.'
+                f'Use me="{free_name(place, name, caller)}", or another name of your own.'
             )
         pauses.refuse_if_paused(agent)
         _arrive(agent, name, caller, _checkout_of(caller, address.checkout))
@@ -46,8 +46,12 @@ def everyone_in(room_id: int) -> QuerySet[Agent]:
     return Agent.objects.select_related("chat").filter(room_id=room_id).order_by("pk")
 
 
-def is_open_to(agent: Agent, chat: Chat | None) -> bool:
-    if agent.chat is None or agent.chat == chat or not agent.is_live:
+def is_open_to(agent: Agent, caller: Caller) -> bool:
+    if not agent.is_live:
+        return True
+    if agent.chat is None:  # Its claims and its wait still belong to one machine.
+        return agent.machine == caller.locator.machine
+    if agent.chat == caller.chat:
         return True
     gone = chats.end_if_gone(agent.chat)
     if gone:
@@ -55,9 +59,9 @@ def is_open_to(agent: Agent, chat: Chat | None) -> bool:
     return gone
 
 
-def free_name(room: Room, wanted: str, chat: Chat | None) -> str:
+def free_name(room: Room, wanted: str, caller: Caller) -> str:
     """The wanted name if this chat may use it, else the same with a number."""
-    taken = {agent.key for agent in everyone_in(room.pk) if not is_open_to(agent, chat)}
+    taken = {agent.key for agent in everyone_in(room.pk) if not is_open_to(agent, caller)}
     return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
@@ -84,19 +88,20 @@ def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | N
 
 def _arrive(agent: Agent, name: str, caller: Caller, checkout: Checkout | None) -> None:
     if not (agent.is_live and agent.chat == caller.chat):
-        _join(agent, name, caller.chat)
+        _join(agent, name, caller)
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
     place = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
     store(agent, seen_at=clock.now(), **place)
 
 
-def _join(agent: Agent, name: str, chat: Chat | None) -> None:
-    if agent.chat is not None and agent.chat != chat:
+def _join(agent: Agent, name: str, caller: Caller) -> None:
+    is_elsewhere = agent.is_member and agent.machine != caller.locator.machine
+    if is_elsewhere or agent.chat not in (None, caller.chat):
         _hand_over(agent)
     if not agent.is_member:
         agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
-    agent.chat = chat
+    agent.chat = caller.chat
     agent.save()
     _catch_up(agent)
     changes.announce(changes.of_room(agent.room_id))

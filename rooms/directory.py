@@ -82,8 +82,9 @@ def open_room(address: Address) -> Room:
 
 
 def _has_to_learn(room: Room, checkout: Checkout) -> bool:
-    """A room that was made from a path on one machine is its clones' too, once the repository has a remote."""
-    return not room.repository or checkout.origin not in ("", room.origin)
+    """Its repository may have gained a remote, or another machine may have made it, which leaves it no folder."""
+    lacks_folder = not (room.folder or checkout.machine)
+    return not room.repository or lacks_folder or checkout.origin not in ("", room.origin)
 
 
 def learn_origins() -> None:

@@ -21,7 +21,7 @@ def enter(caller: Caller, room: str | None, own_room: str) -> Agent:
         if here := [agent for agent in known if agent.room == place] or ([] if room else known):
             return here[0]
         wanted = known[0].name if known else _minted(caller.chat, caller)
-        name = agents.free_name(place, wanted, caller.chat) if place else wanted
+        name = agents.free_name(place, wanted, caller) if place else wanted
         return agents.enter(caller, name, room or own_room)
 
 

@@ -43,7 +43,7 @@ def own_message(caller: Caller, me: str, message_id: int) -> Message:
     message = _message(message_id)
     parties = Agent.objects.filter(Q(pk=message.sender_id) | Q(pk__in=message.deliveries.values("agent")))
     named = parties.filter(key=names.key_of(names.agent_name(me)))
-    if not any(agents.is_open_to(agent, caller.chat) for agent in named):
+    if not any(agents.is_open_to(agent, caller) for agent in named):
         raise Refused(f"you neither sent nor received message #{message_id} as {me}. `history` shows its text.")
     return message
 

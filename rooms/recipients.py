@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rooms import agents, chats, directory, inboxes, limits, lines, names
+from rooms.locators import OWN, Reported
 from rooms.models import Agent, Room
 from rooms.refused import Refused
 
@@ -24,7 +25,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
         to, room = "", directory.open_room(directory.Address(names.room_label(to)))
     elif "@" in to.removeprefix("@"):
         to, _, label = to.removeprefix("@").partition("@")
-        room = directory.existing(label)
+        room = directory.existing(label, "", Reported(sender.machine, {}, []) if sender and sender.machine else OWN)
     present = [agent for agent in agents.everyone_in(room.pk) if not _is_self(agent, sender)]
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", [agent for agent in present if _is_there(agent)]))

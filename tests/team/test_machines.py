@@ -50,7 +50,9 @@ def test_clones_meet_and_a_claim_blocks_on_its_own_machine_and_warns_on_others(w
     assert not os.path.exists(CHECKOUT)  # noqa: PTH110
     (wired.remote.clone / "link").symlink_to("src")
     here, holder, other = wired.server.chat("claude", ember), wired.chat("codex"), wired.chat("claude", "neighbour")
+    holder.join()  # The room is made from the other machine, and learns its folder here later.
     here.send("Take the limiter")
+    assert "README.md" in wired.server.agent("plain", "checkout").claim("README.md")
     assert holder.read().texts == ["Take the limiter"]
     assert "Claimed for 20 minutes: src/a.py" in holder.claim("link/a.py")
     assert "codex (busy, main, on devbox)" in here.call("history")
@@ -69,7 +71,7 @@ def test_clones_meet_and_a_claim_blocks_on_its_own_machine_and_warns_on_others(w
 
     holder.call("release", paths=["link/a.py"])
     assert "Free now: src/a.py" in wait_until(lambda: other.hook("UserPromptSubmit"), "the news")
-    assert "ember" in wired.remote.cli("history").stdout
+    assert "Take the limiter" in wired.remote.cli("history").stdout
     assert not any(b"canary" in file.read_bytes() for file in wired.server.home.glob("*.db*"))
 
 
@@ -93,8 +95,15 @@ def test_the_same_path_pid_and_socket_on_another_machine_are_not_the_servers(tea
         assert "is the name of another chat" in tool("history", me="claude", room="ember")
         assert "Room code-ember" in tool("history", me="far", room=str(ember))
         assert "Claimed" in tool("claim", me="far", room="ember", paths=[f"{ember}/src"])
+        assert "there is no room" in tool(
+            "send", me="far", room="ember", text="Hi", to=f"claude@{ember}/src", wait=False
+        )
         assert not here.try_edit("src/a.py").refused
         assert hook("PreToolUse", **here.editing("src/a.py")).status_code == 203
+
+        team.server.agent("ci").claim("/build")
+        unbound = {"name": "release", "arguments": {"me": "ci", "room": "ember"}}
+        assert 'Use me="ci-2"' in web.post("/api/tool", json=unbound).text
 
         hook("Stop")
         here.send("Wake up", to="far")
@@ -225,7 +234,9 @@ def test_another_machines_hook_fails_open_when_the_server_hangs(wired):
         done = wired.remote.run("sh", "-c", command, input=payload)
         silent.settimeout(0)
         silent.accept()[0].close()
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    wired.proxy.certificate.unlink()
+    for each in (done, wired.remote.run("sh", "-c", command, input=payload)):
+        assert (each.returncode, each.stdout, each.stderr) == (0, "", "")
 
 
 def test_a_room_from_before_sharing_is_found_by_a_clone(home, ember):
