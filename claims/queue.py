@@ -36,8 +36,10 @@ async def claim(request: Request, timeout: float) -> Granted:
 
 
 def forget_waiters() -> None:
-    """No wait survives the server that held it, but each may come back to its place."""
-    Turn.objects.filter(until__gt=clock.now()).update(until=clock.now())
+    """No wait survives the server that held it, but each may come back to its place. Another process's does at once."""
+    with write():
+        Turn.objects.filter(until__gt=clock.now()).update(until=clock.now())
+        changes.announce(leases.CHANGED)
 
 
 def _try(request: Request, wait_until: datetime | None) -> Granted | None:

@@ -14,6 +14,7 @@ from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from rooms import clock
 from rooms.home import client, credentials
 from rooms.home.config import config
+from rooms.home.launching import own_file
 from rooms.refused import Refused
 from secrets_gate import windows
 
@@ -59,7 +60,7 @@ def _why_no_server(refusal: Refused) -> Check:
         return failed("server", "running, but with an older token or version")
     if ours:
         return failed("server", f"pid {ours[0].pid} does not answer at {config().url}: it is stuck or on another port")
-    fix = f"Run `meat-proxy install` or `meat-proxy serve`. If it stops again, read {config().home / 'server.log'}."
+    fix = f"Run `meat-proxy install` or `meat-proxy serve`. If it stops again, read {own_file('log')}."
     return failed("server", f"not running at {config().url}", fix)
 
 

@@ -10,6 +10,7 @@ from daphne.server import Server, twisted_loop  # isort: skip - it installs the 
 from daphne.http_protocol import WebRequest
 
 from bridge import hook_program
+from claims import queue
 from meatproxy_site import hooks, tasks
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
@@ -42,6 +43,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     async def prepare() -> None:
         await in_database(waiting.forget_listeners)
+        await in_database(queue.forget_waiters)
         if config().public_url:
             await in_database(directory.learn_origins)
 

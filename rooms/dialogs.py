@@ -38,7 +38,8 @@ def unclosed(**conditions: object) -> QuerySet[Dialog]:
 
 async def answers(dialog: Dialog) -> list[Ask]:
     """Show the dialog, and wait until all its asks are answered. An empty list means that they never will be."""
-    with changes.watching(changes.of_agent(dialog.agent_id)) as changed:
+    # Without Redis, OPENED is polled for and an agent's topic is not.
+    with changes.watching(changes.of_agent(dialog.agent_id), OPENED) as changed:
         try:
             while (found := await in_database(_attend, dialog)) is None:
                 await changes.park(changed, None)

@@ -1,5 +1,6 @@
 """Starting this product's own commands as child processes."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -23,11 +24,25 @@ def ensure_running(verb: str, *flags: str, outlives: bool = False) -> subprocess
             # Isolated, because a user's project may have its own `rooms` folder.
             argv = [sys.executable, "-I", "-m", "meatproxy_site", verb, *flags]
             worker = subprocess.Popen(
-                argv, cwd=config().home, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=outlives
+                argv,
+                cwd=config().home,
+                env=os.environ | _main_port(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=outlives,
             )
         threading.Thread(target=worker.wait, name=f"reap {verb}", daemon=True).start()
         _running[verb] = worker
     return worker
+
+
+def _main_port() -> dict[str, str]:
+    """Of several processes, a worker calls the one that this machine's chats and hand-run workers call."""
+    address = config().home / "address"
+    if not (config().database_url and address.exists()):
+        return {}
+    return {"MEATPROXY_PORT": address.read_text(encoding="utf-8").strip().rpartition(":")[2]}
 
 
 def stop_all() -> None:

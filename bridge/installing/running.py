@@ -14,7 +14,6 @@ import psutil
 from bridge.installing import files
 from rooms.home import client, credentials, launching
 from rooms.home.config import config
-from rooms.home.launching import own_file
 from rooms.refused import Refused
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
@@ -53,11 +52,11 @@ def is_current() -> bool:
 
 
 def processes() -> list[psutil.Process]:
-    """Found by the home's lock, which also finds one that is stuck, on its old port or deaf to a new token."""
-    lock, found = str(own_file("lock").resolve()), []
+    """Found by the home's locks, which also finds one that is stuck, on its old port or on its old database."""
+    locks, found = {str(lock.resolve()) for lock in config().home.glob("server*.lock")}, []
     for process in psutil.process_iter(["cmdline"]):
         with suppress(psutil.Error):
-            if "serve" in (process.info["cmdline"] or ()) and any(file.path == lock for file in process.open_files()):
+            if "serve" in (process.info["cmdline"] or ()) and any(file.path in locks for file in process.open_files()):
                 found.append(process)
     return found
 

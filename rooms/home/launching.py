@@ -22,6 +22,8 @@ START_S = 90
 RIVAL_S = 20
 # Only what `serve` says before its own log is open. Its stdout holds a sign-in link, so that is never kept.
 START_LOG = "start.log"
+# Held by a server that uses the home's SQLite file.
+SQLITE_LOCK = "server.lock"
 # Set in an agent's shell. A server or client that inherited them would pass for part of that chat.
 CHAT_VARIABLES = (
     "CLAUDECODE",
@@ -66,7 +68,7 @@ def last_words() -> str:
     """The last thing that a server in the background said on stderr."""
     log = config().home / START_LOG
     lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() if log.is_file() else []
-    return lines[-1].removeprefix("Refused: ") if lines else f"it gave no reason. Look in {config().home}/server.log."
+    return lines[-1].removeprefix("Refused: ") if lines else f"it gave no reason. Look in {own_file('log')}."
 
 
 def _start(log: Path) -> subprocess.Popen[bytes]:

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from claims import leases
+from claims import leases, queue
 from tests.cast import in_background
 from tests.clients.waiting import PATIENCE, wait_until
 from tests.guard.shell import ask, news
@@ -31,6 +31,15 @@ def test_waiters_get_a_path_in_the_order_in_which_they_asked(site, codex, ember)
         holder.call("release")
         assert calls[number].result(PATIENCE) == "Claimed for 20 minutes: src/a.py."
         assert in_line() == [waiter.name for waiter in waiters[number + 1 :]]
+
+
+def test_a_waiter_stays_in_line_when_another_server_process_starts(claude, codex):
+    codex.claim("src")
+    call = queue_up(claude, "src")
+    queue.forget_waiters()
+    wait_until(lambda: in_line() == ["claude"], "the waiter to stand in line again")
+    codex.call("release")
+    assert "Claimed" in call.result(PATIENCE)
 
 
 def test_a_latecomer_cannot_take_part_of_what_someone_is_waiting_for(claude, codex, gemini):

@@ -10,6 +10,8 @@ import pytest
 
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
+from tests.gate.calls import Call
+from tests.gate.screens import Desk
 from tests.isolation import free_port
 from tests.servers import Doors, Server
 from tests.team.engines import PostgreSQL, Redis
@@ -22,10 +24,17 @@ def postgres():
 
 
 @pytest.fixture
-def pair(home, postgres):
+def desk(home):
+    with closing(Desk(home)) as window_program:
+        yield window_program
+
+
+@pytest.fixture
+def pair(home, postgres, desk):
     with ExitStack() as running:
         redis = running.enter_context(Redis())
         settings = {"database_url": postgres.new_database(), "redis_url": redis.url}
+        settings |= {"backends": "exec", "exec": desk.env["MEATPROXY_EXEC"]}
         one, two = (running.enter_context(Server(home / "site", **settings)) for _ in range(2))
         for server in (one, two):
             wait_until(lambda: "Redis is connected" in log_of(server), "Redis")  # noqa: B023
@@ -53,7 +62,7 @@ def test_claims_caps_and_deliveries_stay_atomic_across_processes(pair):
     assert sum(len(result.texts) for result in at_once(readers, "wait", timeout=0)) == 12
 
 
-def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember):
+def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember, desk):
     one, two, _ = pair
     claude, codex = one.chat("claude", ember).join(), two.chat("codex", ember)
     codex.claim("src")
@@ -62,9 +71,13 @@ def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember):
     asked = claude.park("send", text="Add the limiter", to="codex", key="brief")
     assert listening.result().texts == ["Add the limiter"]
 
+    (two.home / "address").write_text(two.url)
+    draft, window = Call(two.agent("writer"), "ask_user", purpose="the release notes"), desk.window()
+
     one.kill()
     assert asked.exception()
-    (two.home / "address").write_text(two.url)
+    window.answer("Faster")
+    assert draft.result()["text"] == "Faster"
     codex.send("Added", to="claude")
     claude.server = two
     assert "Added" in claude.call("send", text="Add the limiter", to="codex", key="brief").texts
@@ -118,11 +131,18 @@ def test_move_takes_a_home_to_postgresql_whole(home, postgres, ember):
     with Server(home / "site") as before:
         claude, codex = before.chat("claude", ember), before.chat("codex", ember)
         codex.claim("src")
-        last = claude.send("Check the caf\u00e9 limiter in src/api.py", to="codex")
+        claude.send("Check the caf\u00e9 limiter in src/api.py", to="codex")
+        newest = claude.send("To be compacted", to="human")
         cookies = httpx.get(before.sign_in_link()).cookies
+        assert "on SQLite" in Server(before.home, database_url=url).cli("serve").stderr
         assert "the server is running" in before.cli("move", env={"MEATPROXY_DATABASE_URL": url}).stderr
 
     after = Server(before.home, before.port, database_url=url)
+    with closing(sqlite3.connect(before.home / "meat-proxy.db", isolation_level=None)) as old:
+        old.execute("DELETE FROM rooms_message WHERE id = ?", [newest.id])
+        old.execute("UPDATE rooms_agent SET branch = char(97, 0)")
+        assert "cannot hold a row of rooms_agent" in after.cli("move").stderr
+        old.execute("UPDATE rooms_agent SET branch = 'main'")
     moved = after.cli("move")
     assert "Moved" in moved.stdout, moved.stderr
     with closing(sqlite3.connect(before.home / "meat-proxy.db")) as old, psycopg.connect(url) as new:
@@ -133,11 +153,25 @@ def test_move_takes_a_home_to_postgresql_whole(home, postgres, ember):
             assert new.execute(count).fetchone() == old.execute(count).fetchone(), table
     assert "already has rows" in after.cli("move").stderr
 
-    with after:
+    with Server(before.home, before.port):  # As a shim or the login service starts it: with no variables.
         assert codex.read().texts == claude.call("history", query="CAFE api").texts != []
         assert claude.try_edit("src/a.py").refused
-        assert codex.send("On it").id > last.id
+        assert codex.send("On it").id > newest.id
         assert "On it" in httpx.get(f"{after.url}/rooms/ember/", cookies=cookies).text
+    with psycopg.connect(url) as new:
+        assert new.execute("SELECT COUNT(*) FROM rooms_message WHERE text = 'On it'").fetchone() == (1,)
+
+
+def test_install_replaces_a_server_on_sqlite_and_uninstall_stops_every_process(home, postgres):
+    with Server(home / "site") as first, ExitStack() as running:
+        running.callback(first.cli, "uninstall")
+        done = first.cli("install", env={"MEATPROXY_DATABASE_URL": postgres.new_database()})
+        assert "restarted" in done.stdout, done.stderr
+        second = running.enter_context(Server(first.home))
+        first.agent("lead").send("Hello")
+        assert second.agent("worker").read().texts == ["Hello"]
+        first.cli("uninstall")
+        assert (first.is_up(), second.is_up()) == (False, False)
 
 
 @pytest.mark.parametrize(

@@ -12,4 +12,4 @@ class Command(Verb):
         for table, rows in moving.to_postgresql().items():
             if rows:
                 self.stdout.write(f"{rows:>10,}  {table}")
-        self.stdout.write("Moved. Keep database_url set from now on. The SQLite file is left where it was.")
+        self.stdout.write("Moved. config.toml now names PostgreSQL, and the SQLite file is left where it was.")

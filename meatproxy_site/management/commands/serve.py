@@ -12,7 +12,7 @@ from bridge.clients.dialects import chats_in
 from meatproxy_site import sign_in, upgrades
 from rooms.home import client, credentials
 from rooms.home.config import config
-from rooms.home.launching import own_file
+from rooms.home.launching import SQLITE_LOCK, own_file
 from rooms.management.verb import Verb
 from rooms.refused import Refused
 
@@ -34,6 +34,7 @@ class Command(Verb):
         except Timeout:
             self.stdout.write(f"Meat Proxy is already running for {config().home}. `meat-proxy open` shows its board.")
             return
+        refuse_beside_sqlite()
         refuse_if_port_is_busy()
         start_logging()
         raise_descriptor_limit()
@@ -65,6 +66,20 @@ def refuse_unsafe_settings() -> None:
         )
     if config().redis_url and not config().database_url:
         raise Refused("MEATPROXY_REDIS_URL joins processes that share PostgreSQL. Set MEATPROXY_DATABASE_URL too.")
+
+
+def refuse_beside_sqlite() -> None:
+    """Behind one proxy, the two would each see half of the calls."""
+    if not config().database_url:
+        return
+    try:
+        with FileLock(config().home / SQLITE_LOCK, timeout=1):  # Another process may be asking the same.
+            pass
+    except Timeout:
+        raise Refused(
+            f"a server is running on SQLite for {config().home}. `meat-proxy uninstall` stops it, "
+            "and `meat-proxy move` then brings its history along."
+        ) from None
 
 
 def refuse_if_port_is_busy() -> None:
