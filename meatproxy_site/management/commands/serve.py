@@ -1,4 +1,3 @@
-import gc
 import logging
 import os
 import socket
@@ -9,7 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
-from meatproxy_site import sign_in, upgrades
+from meatproxy_site import lean, sign_in, upgrades
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.launching import SQLITE_LOCK, own_file
@@ -42,9 +41,8 @@ class Command(Verb):
             copy = upgrades.migrate()
         if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
-        from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
-
-        gc.freeze()  # Otherwise each full collection walks all of Django, which shows as a slow call in a hundred.
+        with lean.imports():
+            from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
         server.run(self.announce)
 
     def announce(self) -> None:
