@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from django.db.models import QuerySet
+
 from rooms import changes, clock, lifecycle, limits, names, receipts, recipients, turns
 from rooms.database import write
 from rooms.drafts import Draft
 from rooms.models import Agent, Delivery, Message, Room
+from rooms.prepared import insert, prepared
 from rooms.recipients import Audience
 from rooms.refused import Refused
 
@@ -22,8 +25,8 @@ class Posted:
 
 def post(sender: Agent, draft: Draft) -> Posted:
     with write():
-        if draft.key and (first := sender.sent.filter(key=draft.key).first()):
-            return Posted(first)
+        if draft.key and (earlier := _keyed(sender.pk, draft.key)):
+            return Posted(earlier[0])
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(draft.to or _way_back(answered, sender), sender.room, sender)
         message = _compose(draft, audience, sender=sender, sender_name=address_of(sender, audience.room))
@@ -70,6 +73,11 @@ def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = Fal
 
 def address_of(agent: Agent, seen_from: Room) -> str:
     return agent.name if agent.room_id == seen_from.pk else f"{agent.name}@{agent.room.label}"
+
+
+@prepared
+def _keyed(sender_id: int, key: str) -> QuerySet[Message]:
+    return Message.objects.filter(sender_id=sender_id, key=key)
 
 
 def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
@@ -119,8 +127,9 @@ def _way_back(answered: Message | None, sender: Agent) -> str:
 
 
 def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
-    message.save()
-    Delivery.objects.bulk_create(Delivery(message=message, agent=agent, wakes=wakes) for agent in agents)
+    insert(message)
+    for agent in agents:
+        insert(Delivery(message_id=message.pk, agent_id=agent.pk, wakes=wakes))
     if message.room.archived_at:
         Room.objects.filter(pk=message.room_id).update(archived_at=None)
     topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]

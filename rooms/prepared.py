@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable
 
@@ -78,9 +78,32 @@ def store(row: Model, **values: object) -> None:
 
 def update(model: type[Model], ids: list[int], **values: object) -> None:
     """`filter(pk__in=ids).update(...)`, for plain values."""
+    database = connections[DEFAULT_DB_ALIAS]
     fields: list[Any] = [model._meta.get_field(name) for name in values]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    stored = [field.get_db_prep_save(value, connection) for field, value in zip(fields, values.values(), strict=True)]
-    with connection.cursor() as cursor:
+    stored = [field.get_db_prep_save(value, database) for field, value in zip(fields, values.values(), strict=True)]
+    with database.cursor() as cursor:
         where = ", ".join(["%s"] * len(ids))
         cursor.execute(f'UPDATE "{model._meta.db_table}" SET {assignments} WHERE id IN ({where})', [*stored, *ids])
+
+
+def insert(row: Model) -> None:
+    """`save()`, for a new row of plain values whose id the database picks."""
+    database = connections[DEFAULT_DB_ALIAS]
+    sql, fields = _insertion(type(row))
+    stored = [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    with database.cursor() as cursor:
+        if database.vendor == "sqlite":
+            cursor.execute(sql, stored)
+            row.pk = cursor.lastrowid
+        else:
+            cursor.execute(f"{sql} RETURNING id", stored)
+            (row.pk,) = cursor.fetchone()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _insertion(model: Any) -> tuple[str, list[Any]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places})', fields

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
 from rooms import agents, chats, directory, inboxes, limits, lines, names
 from rooms.locators import OWN, Reported
 from rooms.models import Agent, Room
+from rooms.prepared import prepared
 from rooms.refused import Refused
 
 
@@ -26,10 +29,19 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
     elif "@" in to.removeprefix("@"):
         to, _, label = to.removeprefix("@").partition("@")
         room = directory.existing(label, "", Reported(sender.machine, {}, []) if sender and sender.machine else OWN)
-    present = [agent for agent in agents.everyone_in(room.pk) if not _is_self(agent, sender)]
     if to in ("", "*"):
-        return _without_full_inboxes(Audience(room, "", [agent for agent in present if _is_there(agent)]))
-    return _direct(names.person_name(to.removeprefix("@")), room, sender, present)
+        return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
+    return _direct(names.person_name(to.removeprefix("@")), room, sender)
+
+
+def _others_in(room: Room, sender: Agent | None) -> list[Agent]:
+    return [agent for agent in staying_in(room.pk) if not _is_self(agent, sender) and _is_there(agent)]
+
+
+@prepared
+def staying_in(room_id: int) -> QuerySet[Agent]:
+    """Without those who have left, of whom an old room has thousands."""
+    return Agent.objects.select_related("chat").filter(room_id=room_id, left_at=None).order_by("pk")
 
 
 def _is_self(agent: Agent, sender: Agent | None) -> bool:
@@ -47,15 +59,14 @@ def _is_there(agent: Agent) -> bool:
     return awake and not (agent.chat and not agent.is_listening and chats.end_if_gone(agent.chat))
 
 
-def _direct(name: str, room: Room, sender: Agent | None, present: list[Agent]) -> Audience:
-    key = names.key_of(name)
-    recipient = next((agent for agent in present if agent.key == key), None)
+def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
+    key, recipient = names.key_of(name), agents.named(room, name)
+    if recipient and _is_self(recipient, sender):
+        raise Refused(f"{name} is your own name. Name another agent, or leave `to` out to reach everyone.")
     if not recipient:
-        if sender and sender.key == key and sender.room_id == room.pk:
-            raise Refused(f"{name} is your own name. Name another agent, or leave `to` out to reach everyone.")
         if _is_a_person(key, room):
             return Audience(room, names.HUMAN)
-        if live := [agent.name for agent in present if _is_there(agent)]:
+        if live := [agent.name for agent in _others_in(room, sender)]:
             raise Refused(
                 f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
                 "Name one of them, or leave `to` out to reach everyone."

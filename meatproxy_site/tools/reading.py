@@ -8,7 +8,7 @@ from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
 from meatproxy_site.tools.talk import RoomName
-from rooms import agents, clock, directory, limits, lines, presence, turns
+from rooms import agents, clock, directory, limits, lines, presence, recipients, turns
 from rooms import history as past
 from rooms.callers import Caller
 from rooms.models import Agent, Room
@@ -43,7 +43,7 @@ async def history(
 
 def _summary(room: Room, limit: int, query: str) -> Answer:
     newest_first = past.latest(room, limit, query)
-    here = [agent for agent in room.agents.select_related("chat").order_by("pk") if agent.is_live]
+    here = [agent for agent in recipients.staying_in(room.pk) if agent.is_live]
     claims, exchange = leases.in_room(room), turns.current(room)
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"

@@ -74,3 +74,8 @@ def test_a_message_crosses_rooms_counts_there_and_can_be_answered(site):
     assert f"worker@api -> lead [re #{question.id}]: 8080" in lead.read()
     lead.send("to the channel", to="#api")
     assert worker.read().texts == ["to the channel"]
+
+
+def test_a_chat_cannot_write_to_its_own_name_in_another_room(claude):
+    claude.call("history", room="api")
+    assert "your own name" in claude.refused("send", text="hello", to="claude@api")
