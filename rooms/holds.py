@@ -75,7 +75,7 @@ def _mark_listening(held: list[Agent], until: datetime | None) -> None:
         # An abandoned wait of the same agent must not swallow what the hold is there to hand over.
         mine = Agent.objects.filter(pk__in=[agent.pk for agent in held], left_at=None)
         if until:
-            mine.update(listening_until=until, wait_ticket="hold")
+            mine.update(listening_until=until, wait_ticket=waiting.HOLD_TICKET)
         else:
-            mine.filter(wait_ticket="hold").update(listening_until=None)
+            mine.filter(wait_ticket=waiting.HOLD_TICKET).update(listening_until=None)
         changes.announce(*(topic for agent in held for topic in (changes.of_room(agent.room_id), *agent.topics)))

@@ -12,12 +12,14 @@ from rooms import changes, clock, inboxes, limits, pauses
 from rooms.database import Unavailable, in_database, write
 from rooms.home.config import config
 from rooms.inboxes import Mail, Wanted
-from rooms.models import Agent, Delivery, Message
+from rooms.models import Agent, Chat, Delivery, Message
 from rooms.prepared import prepared, store, update
 from rooms.refused import Refused
 
 # A full disk fails at once, so the tries need a pause between them.
 RETRY_S = 1
+# The ticket of an agent whose chat is held at its Stop hook.
+HOLD_TICKET = "hold"
 
 
 def checked_timeout(timeout: float, name: str = "timeout") -> float:
@@ -153,6 +155,16 @@ async def taking(take: Callable[[], Mail | None]) -> Mail | None:
         # Queued right behind the read, where neither a second cancel nor the next wait can come between.
         await asyncio.shield(in_database(lambda: inboxes.put_back(taken) if taken else None))
         raise
+
+
+def end_waits(chat: Chat) -> bool:
+    """Make the chat's parked calls return with no mail. A hold is left alone. False if none was parked."""
+    with write():
+        parked = list(chat.agents.filter(listening_until__gt=clock.now()).exclude(wait_ticket=HOLD_TICKET))
+        for agent in parked:
+            store(agent, wait_ticket="", listening_until=None)
+            changes.announce(changes.of_room(agent.room_id), *agent.topics)
+    return bool(parked)
 
 
 def forget_listeners() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, pauses
+from rooms import changes, clock, pauses, tidying
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Chat
@@ -155,6 +155,11 @@ def collect(request: SecretRequest) -> None:
     dropped = {"output": ""} if request.question.kind == "secret" else {}
     same = SecretRequest.objects.filter(pk=request.pk, finished_at=request.finished_at)
     same.update(collected_at=clock.now(), **dropped)
+
+
+def forget_unapproved() -> None:
+    """What a person approved stays on record."""
+    SecretRequest.objects.filter(approved_at=None, finished_at__lt=clock.now() - tidying.KEEP_FINISHED).delete()
 
 
 def forget_old_results() -> None:

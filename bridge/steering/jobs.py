@@ -6,7 +6,7 @@ from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
 from bridge.steering import permissions
 from bridge.steering.catalog import APPS
-from rooms import changes, clock, directory, holds, limits, messages, notices, pauses
+from rooms import changes, clock, directory, holds, limits, messages, notices, pauses, tidying, waiting
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Chat, Notice, Pause, Room
@@ -14,6 +14,7 @@ from rooms.refused import Refused
 
 # Each may cost a process and a model's turn, so an agent in a loop is stopped here long before the hourly limit.
 UNFINISHED_PER_CALLER = 20
+WAIT_ENDED = "Meat Proxy ended your wait, because another chat has sent you a message. It follows."
 
 
 def create(caller: Caller, own: Rights | None, job: Job) -> None:
@@ -81,19 +82,13 @@ def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> 
         # The message now waits behind whatever the chat has parked with us. Any sooner, it could park again.
         if target := chat_of(job):
             holds.release(target)
-            _end_waits(target)
+            if waiting.end_waits(target):
+                notices.tell(target, WAIT_ENDED)
 
 
 def note_status(job: Job, how: str) -> None:
     with write():
         save(job, delivery=how, note="")
-
-
-def _end_waits(chat: Chat) -> None:
-    for agent in chat.agents.filter(listening_until__gt=clock.now()).exclude(wait_ticket="hold"):
-        chat.agents.filter(pk=agent.pk).update(wait_ticket="", listening_until=None)
-        notices.tell(chat, "Meat Proxy ended your wait, because another chat has sent you a message. It follows.")
-        changes.announce(*agent.topics)
 
 
 def finish(job: Job, reply: str, *, failed: bool = False) -> None:
@@ -123,6 +118,14 @@ def note_collected(caller: Caller, job: Job) -> None:
     if job.is_finished and job.caller and caller.chat == job.caller:
         with write():
             Notice.objects.filter(chat=job.caller, text=_notice(job)).delete()
+
+
+def forget_finished() -> None:
+    """What was asked stays in the transcript, and the reply in the chat that gave it."""
+    with write():
+        Job.objects.filter(changed_at__lt=clock.now() - tidying.KEEP_FINISHED).exclude(
+            state__in=Job.UNFINISHED
+        ).delete()
 
 
 def _notice(job: Job) -> str:

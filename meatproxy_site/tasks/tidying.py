@@ -2,14 +2,17 @@ import asyncio
 
 from django.contrib.sessions.backends.db import SessionStore
 
+from bridge.steering import jobs
 from rooms import tidying
 from rooms.database import in_database
+from secrets_gate import requests
 
 INTERVAL_S = 3600
+CHORES = (tidying.forget_leftovers, jobs.forget_finished, requests.forget_unapproved, SessionStore.clear_expired)
 
 
 async def run() -> None:
     while True:
-        await in_database(tidying.forget_leftovers)
-        await in_database(SessionStore.clear_expired)
+        for chore in CHORES:
+            await in_database(chore)
         await asyncio.sleep(INTERVAL_S)

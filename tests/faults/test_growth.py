@@ -1,0 +1,62 @@
+"""No table only grows. Each is emptied by age or by `compact`, or is listed here with the reason."""
+
+from django.apps import apps
+
+from meatproxy_site.tasks.tidying import CHORES
+from rooms import chats, clock, compaction, inboxes
+from rooms.models import Agent, Ask, Chat, Pause
+from secrets_gate.models import SecretRequest
+from tests.faults import fixture
+
+KEPT = {
+    "rooms.Room": "one for each repository, and its label never changes",
+    "rooms.Exchange": "the last one of a room, until its next message closes it",
+    "admin.LogEntry": "what a person did in the admin",
+    **dict.fromkeys(["auth.User", "auth.Group", "auth.Permission", "contenttypes.ContentType"], "accounts"),
+}
+
+
+def tidy():
+    for chore in CHORES:
+        chore()
+
+
+def filled():
+    return {model._meta.label for model in apps.get_models() if model._base_manager.exists()}
+
+
+def test_after_a_month_and_a_compaction_nothing_is_left_of_chats_that_ended(site):
+    given = fixture.particulars(*fixture.converse())
+    for model in apps.get_models():
+        fixture.a_row_of(model, given)
+    Pause.objects.all().delete()
+    for agent in Agent.objects.all():
+        inboxes.hand_over(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
+    for chat in Chat.objects.all():
+        chats.end(chat)
+
+    site.advance(days=29)
+    tidy()
+    assert {"bridge.Job", "rooms.Ask", "rooms.Chat", "secrets_gate.SecretRequest"} <= filled()
+
+    site.advance(days=2)
+    compaction.compact(clock.now(), None)
+    tidy()
+    assert filled() - KEPT.keys() == set()
+
+
+def test_what_may_still_be_needed_is_kept_however_old_it_is(site, ember, claude):
+    reader, asker = site.agent("reader", ember).join(), site.agent("asker", ember)
+    claude.send("unread", to="reader")
+    asker.call("session_ask", text="Which first?")
+    quiet = site.chat("codex", ember).join()
+    SecretRequest.objects.create(shown={}, status="ran", approved_at=clock.now(), finished_at=clock.now())
+
+    site.advance(days=400)
+    compaction.compact(clock.now(), None)
+    tidy()
+
+    assert "unread" in reader.read().texts
+    assert Ask.objects.open().get().agent.name == "asker"
+    assert Agent.objects.get(name="codex").chat.session_id == quiet.session_id
+    assert SecretRequest.objects.exists()
