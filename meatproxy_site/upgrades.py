@@ -8,8 +8,8 @@ from django import db
 from django.apps import apps
 from django.core.management import call_command
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
-from rooms import clock
 from rooms.refused import Refused
 
 REMEDIES = {
@@ -25,21 +25,30 @@ def migrate(alias: str = db.DEFAULT_DB_ALIAS) -> Path | None:
     name = connection.settings_dict["NAME"]
     try:
         executor = MigrationExecutor(connection)
-        applied, known = executor.loader.applied_migrations, executor.loader.disk_migrations
-        if newer := [f"{app}.{step}" for app, step in applied if (app, step) not in known and _is_ours(app)]:
-            raise Refused(
-                f"the database {name} was written by a newer Meat Proxy (it has {newer[0]}), and is left untouched. "
-                "Upgrade Meat Proxy, or set MEATPROXY_HOME to another folder."
-            )
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        refuse_if_newer(executor.loader)
+        if not (plan := executor.migration_plan(executor.loader.graph.leaf_nodes())):
             return None
-        copy = _copy(Path(name), connection.connection) if applied and connection.vendor == "sqlite" else None
+        copy = None
+        if executor.loader.applied_migrations and connection.vendor == "sqlite":
+            # Not named by the time: a service that is restarted after each failed try would fill the disk.
+            copy = Path(f"{name}.before-{plan[0][0]}.bak")
+            _copy(connection.connection, copy)
         call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
-    except (db.DatabaseError, sqlite3.Error) as error:
+    except (db.DatabaseError, sqlite3.Error, OSError) as error:
         raise Refused(f"cannot open the database {name}: {error}. {REMEDIES[connection.vendor]}") from None
     finally:
         connection.close()
     return copy
+
+
+def refuse_if_newer(loader: MigrationLoader | None = None) -> None:
+    loader = loader or MigrationLoader(db.connection)
+    for app, step in loader.applied_migrations:
+        if (app, step) not in loader.disk_migrations and _is_ours(app):
+            raise Refused(
+                f"the database was written by a newer Meat Proxy (it has {app}.{step}), and is left untouched. "
+                "Upgrade Meat Proxy, or set MEATPROXY_HOME to another folder."
+            )
 
 
 def _is_ours(app: str) -> bool:
@@ -47,13 +56,18 @@ def _is_ours(app: str) -> bool:
     return not any(found.label == app and found.name.startswith("django.") for found in apps.get_app_configs())
 
 
-def _copy(file: Path, source: sqlite3.Connection) -> Path:
-    copy = file.with_name(f"{file.name}.{clock.now():%Y%m%d-%H%M%S}.bak")
+def _copy(source: sqlite3.Connection, copy: Path) -> None:
+    """It gets its name only once it is whole, so that a kill leaves nothing that looks fit to restore."""
+    unfinished = copy.with_name("unfinished-copy")
+    _remove(unfinished)
     try:
-        with closing(sqlite3.connect(copy)) as target:
+        with closing(sqlite3.connect(unfinished)) as target:
             source.backup(target)
-    except sqlite3.Error:
-        for half_made in file.parent.glob(f"{copy.name}*"):  # It must never be taken for a copy to restore.
-            half_made.unlink()
-        raise
-    return copy
+        unfinished.replace(copy)
+    finally:
+        _remove(unfinished)
+
+
+def _remove(database: Path) -> None:
+    for file in database.parent.glob(f"{database.name}*"):  # With its journal.
+        file.unlink()

@@ -85,14 +85,27 @@ def test_a_database_that_cannot_be_copied_is_not_migrated_and_leaves_no_half_cop
     said = outdated.cli("serve", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2,) * 2))
     assert (said.returncode, said.stderr[:9]) == (1, "Refused: ")
     assert database_of(outdated).read_bytes() == before
-    assert not list(outdated.home.glob("*.bak*"))
+    assert not [*outdated.home.glob("*.bak*"), *outdated.home.glob("*copy*")]
 
 
-@pytest.mark.parametrize("app", ["rooms", "an_app_to_come"])
-def test_a_database_from_a_newer_version_is_refused_and_its_bytes_are_untouched(outdated, app):
+def test_a_migration_that_fails_at_every_start_leaves_one_copy(outdated):
+    query(outdated, "CREATE TABLE django_session (in_the_way)")
+    (outdated.home / "unfinished-copy").write_text("left by a kill")
+    outdated.cli("serve")  # It may apply other migrations first.
+    copies = set(outdated.home.glob("*.bak"))
+    said = outdated.cli("serve")
+    assert (said.returncode, "already exists" in said.stderr) == (1, True)
+    assert set(outdated.home.glob("*.bak")) == copies | {
+        outdated.home / "meat-proxy.db.before-sessions.0001_initial.bak"
+    }
+    assert copies
+
+
+@pytest.mark.parametrize(("app", "verb"), [("rooms", ["serve"]), ("an_app_to_come", ["compact", "--before", "1s"])])
+def test_a_database_from_a_newer_version_is_refused_and_its_bytes_are_untouched(outdated, app, verb):
     query(outdated, f"INSERT INTO django_migrations (app, name, applied) VALUES ('{app}', '9999_next', '2030-01-01')")
     before = database_of(outdated).read_bytes()
-    said = outdated.cli("serve")
+    said = outdated.cli(*verb)
     assert said.returncode == 1
     assert f"written by a newer Meat Proxy (it has {app}.9999_next)" in said.stderr
     assert database_of(outdated).read_bytes() == before

@@ -5,6 +5,7 @@ from django import db
 from django.core.management.base import CommandParser
 from django.template.defaultfilters import pluralize
 
+from meatproxy_site import upgrades
 from rooms import compaction, directory
 from rooms.home.config import config
 from rooms.management.verb import Verb
@@ -23,6 +24,7 @@ class Command(Verb):
     def handle(self, *args: Any, before: str, room: str | None, dry_run: bool, **options: Any) -> None:
         cutoff = compaction.cutoff_of(before)
         try:
+            upgrades.refuse_if_newer()
             place = None if room is None else directory.existing(room, str(Path.cwd()))
             moved, spared, file = (compaction.preview if dry_run else compaction.compact)(cutoff, place)
         except db.Error as error:
