@@ -77,7 +77,8 @@ def as_caller(work: Callable[Concatenate[Caller, P], T], /, *args: P.args, **kwa
 async def call(name: object, given: object, evidence: Evidence) -> Answer:
     found = TOOLS.get(str(name))
     if not found:
-        raise Refused(f"there is no tool {str(name)[:60]!r}. The tools are: {', '.join(TOOLS)}.")
+        offered = ", ".join(each for each in TOOLS if GROUPS[each] in config().tools)
+        raise Refused(f"there is no tool {str(name)[:60]!r}. The tools are: {offered}.")
     if GROUPS[found.name] not in config().tools:
         raise Refused(f"{found.name} is switched off. The human can add {GROUPS[found.name]} to MEATPROXY_TOOLS.")
     if evidence.locator.machine and GROUPS[found.name] in OWN_MACHINE_ONLY:

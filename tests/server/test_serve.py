@@ -74,6 +74,7 @@ def test_the_environment_wins_over_a_config_file_saved_on_windows(home):
         lead = server.agent("lead")
         assert ["1/3" in lead.send("one"), "2/3" in lead.send("two")] == [True, True]
         assert "switched off" in lead.refused("read_reply", me=None, room=None)
+        assert "read_reply" not in lead.refused("teleport")
 
 
 def test_a_thousand_parked_waits_add_no_threads_or_database_connections(server):
