@@ -1,5 +1,6 @@
 """Random lives of three chats in one room, checked at every step against a small model."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -7,12 +8,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from claims.models import Claim
-from rooms import clock
-from rooms.models import Agent
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
 from tests.faults.mutants import EFFORT
+from tests.faults.rig import Probed, log_of
 from tests.servers import new_repository
 
 CAP = 4
@@ -70,11 +69,11 @@ def letters_in(result):
 
 
 class Room(RuleBasedStateMachine):
-    def __init__(self, site, home):
+    def __init__(self, server, home):
         super().__init__()
-        self.site, self.model, self.numbers = site, Model(), count()
+        self.server, self.model, self.numbers = server, Model(), count()
         self.repository = new_repository(home / f"room{next(rooms)}")
-        self.chats = {name: site.chat(client, self.repository, name).join() for name, client in CLIENTS.items()}
+        self.chats = {name: server.chat(client, self.repository, name).join() for name, client in CLIENTS.items()}
 
     def write(self, sender, recipient, done, minutes):
         model, text = self.model, f"{'DONE ' if done else ''}letter {next(self.numbers)}"
@@ -108,8 +107,7 @@ class Room(RuleBasedStateMachine):
         self.read(name)
         chat = self.chats[name]
         request_id, parked = chat.last_request_id + 1, in_background(chat.call, "wait", timeout=600, kind="msg")
-        listeners = Agent.objects.filter(room__folder=self.repository, name=name).exclude(listening_until=None)
-        wait_until(listeners.exists, f"{name} to listen")
+        wait_until(self.server.agent(name, self.repository).is_listening, f"{name} to listen")
         return request_id, parked
 
     @precondition(lambda self: self.model.turns < CAP)
@@ -139,27 +137,24 @@ class Room(RuleBasedStateMachine):
 
     @rule(minutes=st.sampled_from([10, 20, 40]))
     def let_time_pass(self, minutes):
-        self.site.advance(minutes=minutes)
+        self.server.jump(minutes=minutes)
         self.model.pass_time(minutes)
 
     @rule(name=NAMES)
     def exit_and_be_replaced(self, name):
         self.chats[name].end()
-        self.chats[name] = self.site.chat(CLIENTS[name], self.repository, name).join()
+        self.chats[name] = self.server.chat(CLIENTS[name], self.repository, name).join()
         self.model.free(name)
         for letter in self.model.inboxes[name]:
             letter.closes = False
 
     @invariant()
-    def the_claims_are_the_models_and_no_two_holders_overlap(self):
-        standing = Claim.objects.filter(agent__room__folder=self.repository, expires_at__gt=clock.now())
-        held = {(claim.agent.name, claim.path.removeprefix(f"{self.repository}/")) for claim in standing}
+    def the_turns_and_claims_are_the_models_and_no_two_holders_overlap(self):
+        turns, _, claims, *_ = self.chats["ann"].post("history", {"room": str(self.repository)}).splitlines()
+        assert turns.endswith(f"Turns: {self.model.turns}/{CAP}.")
+        held = {(name, path) for path, name in re.findall(r"(\S+) \((\w+), ", claims)}
         assert held == set(self.model.leases)
         assert not any(self.model.blocks(name, path) for name, path in held)
-
-    @invariant()
-    def the_turns_are_the_models(self):
-        assert f"Turns: {self.model.turns}/{CAP}." in self.chats["ann"].post("history", {"room": str(self.repository)})
 
     def teardown(self):
         for name in CLIENTS:
@@ -167,8 +162,7 @@ class Room(RuleBasedStateMachine):
             self.chats[name].end()
 
 
-def test_no_message_is_lost_no_path_has_two_holders_and_no_cap_is_overrun(site, home):
-    site.configure(max_turns=CAP, max_per_hour=0)
+def test_no_message_is_lost_no_path_has_two_holders_and_no_cap_is_overrun(home):
     seeded = settings(
         max_examples=8 * EFFORT,
         stateful_step_count=30,
@@ -178,4 +172,6 @@ def test_no_message_is_lost_no_path_has_two_holders_and_no_cap_is_overrun(site, 
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Room(site, home), settings=seeded)
+    with Probed(home / ".meat-proxy", max_turns=CAP, max_per_hour=0) as server:
+        run_state_machine_as_test(lambda: Room(server, home), settings=seeded)
+    assert "Traceback" not in log_of(server)
