@@ -1,4 +1,4 @@
-"""What tool arguments mean, where the schema is silent or brief in order to spare every chat's context.
+"""What arguments mean, where a help text is brief, or a schema is in order to spare every chat's context.
 
 A name alone stands for that argument of every tool.
 """
@@ -11,7 +11,7 @@ WAIT = f"Seconds to wait, from 0 to {limits.MAX_WAIT_S}. 0 only checks"
 MEANINGS = {
     "timeout": WAIT,
     "wait_s": WAIT,
-    "id": "The message's number",
+    "id": "The message's id, such as 12 for #12",
     "cwd": "The command's folder. Left out, it is the calling chat's",
     "draft": "The text that the editor starts with",
     "send text": f"The message, up to {limits.BODY_BYTES:,} bytes of UTF-8",
@@ -19,6 +19,8 @@ MEANINGS = {
     "send reply_to": "The id of the message that this answers. Without `to`, it goes to that one's sender",
     "send key": f"Reuse it when retrying, and the message is posted once. Up to {drafts.KEY_LENGTH} characters",
     "send expires_s": f"Seconds after which it is no longer delivered, up to {drafts.MAX_EXPIRES_S:,}. Left out, never",
+    "wait kind": "Only mail of this kind. `claim` or `release` waits for those events in the room",
+    "wait after": "Return your mail after this id, whether or not you have read it. 0 starts at the beginning",
     "wait sender": "Only mail from this name, or name@room",
     "history me": "Your name in the room. With it, the call also joins",
     "history limit": f"How many messages, from 1 to {limits.PAGE}",
@@ -45,10 +47,17 @@ MEANINGS = {
     "codex_goal objective": "The new goal, for `edit`",
     "codex_generate_image prompt": "What to draw",
     "codex_generate_image dest_dir": "The folder that the image is copied into",
+    "meat-proxy config CLIENT": "whose settings to print",
+    "meat-proxy hook CLIENT": "whose hook it is",
+    "meat-proxy review REPOSITORY": "where to install the hook (default: the repository that you are in)",
+    "meatproxy-edit FILE": "the file to edit",
+    "meatproxy-edit --wait": "how long the window stays open (default: the `timeout_s` setting)",
 }
 
 
 def of(tool, argument):
     meaning = MEANINGS.get(f"{tool} {argument.name}") or argument.meaning or MEANINGS.get(argument.name)
-    assert meaning, f"Say what `{argument.name}` of `{tool}` means, in its Field or in tests/contract/meanings.py."
+    assert meaning, (
+        f"Say what `{argument.name}` of `{tool}` means, in its Field or help, or in tests/contract/meanings.py."
+    )
     return meaning

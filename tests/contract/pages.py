@@ -1,25 +1,47 @@
 """The three reference pages. They use none of argparse's own layout, which differs between Pythons."""
 
 import json
+import re
 import textwrap
 from inspect import cleandoc
+from itertools import groupby
 
 from meatproxy_site import cli
 from rooms import limits
-from rooms.home import config
+from rooms.home import config, credentials
 from tests.contract import meanings, surface
 
 GENERATED = "<!-- Written by `make docs` from the code. Change the code, or tests/contract/pages.py. -->"
 
+# Each group's guide, and its tools in the order in which an agent meets them.
+GROUPS = {
+    "talk": ("[Talking](talking.md) and [claims](claims.md)", "send wait history claim release"),
+    "team": ("[The work list](work-list.md)", "who session_update session_ask message_ack message_status rename"),
+    "human": ("[Secrets, sudo and drafts](secrets.md)", "run_with_secret run_with_sudo ask_user ask_user_async"),
+    "chats": ("[Reading and steering](steering.md)", "list_projects list_chats read_chat send_message wait_reply"),
+}
 TOOLS = f"""
-The server offers these tools at `/mcp`. The `tools` [setting](configuration.md) picks the groups.
+The server offers these tools at `/mcp`, and through `meat-proxy mcp` on stdio. The `tools` [setting](configuration.md)
+picks the groups. Each description below is the one that a model reads.
 
-A refusal is an error result that starts with `Refused:`. An argument that is null counts as left out, and an unknown
-one is refused. A result holds at most {limits.RESULT_BYTES:,} bytes and {limits.PAGE} rows, and mail that does not fit
-stays queued. [Delivery](delivery.md) says what `send` and `wait` promise.
+- A refusal is an error result that starts with `Refused:`, and says what to do next.
+- An argument that is null counts as left out. An unknown one is refused.
+- A result holds at most {limits.RESULT_BYTES:,} bytes and {limits.PAGE} rows. Mail that does not fit stays queued.
+- Through `meat-proxy mcp`, `me` and `room` [may be left out](other-clients.md).
+
+[Delivery](delivery.md) says what `send` and `wait` promise.
 """
+# What a command is for, and the verbs in the order in which a person needs them.
+PURPOSES = {
+    "Set up and run": "demo install status open serve uninstall config review",
+    "Talk and claim, from a [shell](shell.md)": "send wait history claim release who report ask ack receipt",
+    "Oversee the agents": "sessions answer dismiss discover retire",
+    "Look after the server": "compact move machines",
+    "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
+}
 COMMANDS = f"""
-Every verb takes `--help`. A refusal is printed on stderr and starts with `Refused:`.
+Every verb takes `--help`, and `meat-proxy --version` prints the version. A refusal is printed on stderr and starts with
+`Refused:`.
 
 | Exit code | Meaning, unless the command says otherwise |
 |---|---|
@@ -33,45 +55,121 @@ The password window for `sudo -A`: set `SUDO_ASKPASS` to its path. Only sudo may
 prompt. It exits 0 with the password on stdout, or 1 without.
 """
 CONFIGURATION = """
-A setting is `MEATPROXY_<KEY>` in the environment, over `key` in `config.toml` in the home, over its default. In the
-environment, a list is words separated by commas, and a command is a JSON list or a shell-quoted line. A program reads
-its settings once, so restart the server after a change.
+Settings go in `config.toml` in the home, which is `~/.meat-proxy` unless `MEATPROXY_HOME` names another folder.
 
-`MEATPROXY_HOME` (default `~/.meat-proxy`) names the home, and can only be set in the environment.
+```toml
+max_turns = 20
+tools = ["talk", "team"]
+editor = "code --wait"
+```
+
+A variable `MEATPROXY_<KEY>`, such as `MEATPROXY_MAX_TURNS=20`, wins over the file. There a list is words separated by
+commas, and a command is a JSON list or a shell-quoted line. An unknown key in the file, or a bad value, is refused.
+
+The server reads its settings once. After a change, run `meat-proxy install` again, or restart your own `serve`.
+"""
+HOME = f"""
+Only you can read the home. Stop the server before you copy it.
+
+| File | Holds |
+|---|---|
+| `config.toml` | Your settings |
+| `meat-proxy.db` | Everything else that is stored. [Delivery](delivery.md#what-is-kept) says for how long |
+| `meat-proxy.db.before-*.bak` | The database as it was before an [upgrade](delivery.md#upgrades) |
+| `archive/` | What `meat-proxy compact` moved out of it |
+| `{credentials.AGENT_TOKEN}` | The agents' credential |
+| `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |
+| `server.log`, `workers.log` | The logs |
 """
 
 
 def tools():
-    blocks = []
+    index, blocks = [], []
     for group in config.TOOL_GROUPS:
+        guide, order = GROUPS[group]
+        own = {name: tool for name, (its, tool) in surface.tools().items() if its == group}
+        names = dict.fromkeys([*order.split(), *own])
+        index.append((f"`{group}`", ", ".join(map(_link, names)), guide))
         blocks.append(f"## The `{group}` group")
-        for name, tool in ((name, tool) for name, (own, tool) in surface.tools().items() if own == group):
-            explained = [each._replace(meaning=meanings.of(name, each)) for each in surface.arguments_of(tool)]
-            blocks += [f"### `{name}`", _prose(tool.description), _arguments(explained)]
-    return _page("Tools", TOOLS, *blocks)
+        for name in names:
+            rows = [_tool_row(name, each) for each in surface.arguments_of(own[name])]
+            table = _table(("Argument", "Takes", "Default", "Meaning"), rows)
+            blocks += [f"### `{name}`", _prose(own[name].description), table]
+    return _page("Tools", TOOLS, _table(("Group", "Tools", "Guide"), index), *blocks)
 
 
 def commands():
-    blocks = []
-    for name, parser in surface.commands().items():
-        flags = list(surface.flags_of(parser))
-        positional = [flag for flag in flags if not flag.name.startswith("-")]
-        usage = " ".join([name, *(flag.name if flag.required else f"[{flag.name}]" for flag in positional)])
-        blocks += [f"## `{usage}`", _prose(parser.description), _arguments(flags), _epilog(parser.epilog or "")]
-    return _page("Commands", COMMANDS, *blocks, "## `meatproxy-askpass`", ASKPASS)
+    parsers = surface.commands()
+    groups = {purpose: [f"meat-proxy {verb}" for verb in verbs.split()] for purpose, verbs in PURPOSES.items()}
+    grouped = [name for names in groups.values() for name in names]
+    unplaced = {name for name in parsers if name.startswith("meat-proxy ")} ^ set(grouped)
+    assert not unplaced, f"PURPOSES in tests/contract/pages.py is wrong about {unplaced}."
+    groups["Programs of their own"] = [*(name for name in parsers if name not in grouped), "meatproxy-askpass"]
+    index = _table(("To", "Use"), [(purpose, ", ".join(map(_link, names))) for purpose, names in groups.items()])
+    blocks = [block for name in dict.fromkeys([*grouped, *parsers]) for block in _command(name, parsers[name])]
+    return _page("Commands", index, COMMANDS, *blocks, "## `meatproxy-askpass`", ASKPASS)
 
 
 def configuration():
-    rows = [(f"`{each.name}`", each.type, _shown(each.default), each.meaning) for each in surface.settings()]
+    rows = [(f"`{each.name}`", _shown(each.default), each.meaning, each.type) for each in surface.settings()]
     routes = [(f"`{route}`", meaning) for route, meaning in surface.routes().items()]
     return _page(
         "Configuration",
         CONFIGURATION,
-        _table(("Key", "Takes", "Default", "Meaning"), rows),
+        "## Settings",
+        _table(("Key", "Default", "Meaning", "Takes"), rows),
+        "## The home",
+        HOME,
         "## Routes",
         _table(("Route", "Serves"), routes),
         "Every other route, `/api/` included, is private and may change.",
     )
+
+
+def _command(name, parser):
+    flags = list(surface.flags_of(parser))
+    # A flag's other spellings come right after it.
+    spellings = [list(same) for _, same in groupby(flags, lambda flag: flag.action)]
+    firsts = [same[0] for same in spellings]
+    needed = [_spelt(flag) for flag in firsts if flag.required and flag.is_option]
+    optional = ["[OPTIONS]"] * any(flag.is_option and not flag.required for flag in firsts)
+    positional = [_spelt(flag) if flag.required else f"[{_spelt(flag)}]" for flag in firsts if not flag.is_option]
+    usage = f"Usage: `{' '.join([name, *needed, *optional, *positional])}`" if flags else ""
+    spellings.sort(key=lambda same: (same[0].is_option, not same[0].required))
+    table = _table(("Argument", "Takes", "Meaning"), [_flag_row(name, same) for same in spellings])
+    return f"## `{name}`", _prose(parser.description), usage, table, _epilog(parser.epilog or "")
+
+
+def _spelt(flag):
+    return " ".join(filter(None, (flag.name, flag.value))) + "..." * flag.type.startswith("list")
+
+
+def _flag_row(command, spellings):
+    flag = spellings[0]
+    meaning = meanings.of(command, flag)
+    if _shown(flag.default) and "default" not in meaning:
+        meaning += f" (default: {flag.default})"
+    takes = "" if flag.type == "switch" else _takes(flag).removeprefix("list of ")
+    return ", ".join(f"`{_spelt(each)}`" for each in spellings), takes, _sentence(meaning)
+
+
+def _tool_row(tool, argument):
+    default = "required" if argument.required else _shown(argument.default)
+    return f"`{argument.name}`", _takes(argument), default, meanings.of(tool, argument)
+
+
+def _takes(argument):
+    choices = ", ".join(f"`{choice}`" for choice in argument.choices)
+    return argument.type.replace("string", choices or "string")
+
+
+def _sentence(words):
+    """A list of values keeps its case."""
+    return words if re.match(r"\w+( \(the default\))?, ", words) else words[:1].upper() + words[1:]
+
+
+def _link(name):
+    return f"[`{name.removeprefix('meat-proxy ')}`](#{name.replace(' ', '-')})"
 
 
 def _page(title, *blocks):
@@ -85,19 +183,8 @@ def _prose(text):
 
 def _epilog(text):
     words, _, example = text.partition("example:\n")
-    said = f"{words[:1].upper()}{words[1:].strip()}.\n\n" if words.strip() else ""
+    said = f"{_sentence(words.strip())}.\n\n" if words.strip() else ""
     return said + (f"```sh\n{textwrap.dedent(example).strip()}\n```" if example else "")
-
-
-def _arguments(arguments):
-    return _table(("Argument", "Takes", "Default", "Meaning"), map(_row, arguments)) if arguments else ""
-
-
-def _row(argument):
-    name = " ".join(filter(None, (argument.name, argument.value)))
-    choices = " or ".join(f"`{choice}`" for choice in argument.choices)
-    takes = argument.type.replace("string", choices or "string")
-    return f"`{name}`", takes, "required" if argument.required else _shown(argument.default), argument.meaning
 
 
 def _shown(default):
@@ -105,5 +192,5 @@ def _shown(default):
 
 
 def _table(head, rows):
-    lines = ("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows)
-    return "\n".join(["| " + " | ".join(head) + " |", "|---" * len(head) + "|", *lines])
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    return "\n".join(["| " + " | ".join(head) + " |", "|---" * len(head) + "|", *lines]) if lines else ""

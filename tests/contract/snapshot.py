@@ -17,7 +17,7 @@ def take():
         facts |= {f"tool {name}: {each.name}": _of(each) for each in surface.arguments_of(tool)}
     for name, parser in surface.commands().items():
         flags = list(surface.flags_of(parser))
-        positions = [flag.name for flag in flags if not flag.name.startswith("-")]
+        positions = [flag.name for flag in flags if not flag.is_option]
         facts[name] = {}
         for flag in flags:
             facts[f"{name}: {positions.index(flag.name) + 1 if flag.name in positions else flag.name}"] = _of(flag)

@@ -39,6 +39,12 @@ class Argument(NamedTuple):
     meaning: str = ""
     # What a flag's help calls its value, such as SECONDS.
     value: str = ""
+    # What the spellings of one flag share.
+    action: object = None
+
+    @property
+    def is_option(self):
+        return self.name.startswith("-")
 
 
 def tools():
@@ -89,9 +95,9 @@ def flags_of(parser):
         default = None if action.nargs == 0 or action.default in ("", []) else action.default
         meaning = (action.help or "") % vars(action)
         plain = default if isinstance(default, int | float | None) else str(default)
-        value = action.metavar if action.option_strings else ""
+        value = (action.metavar or action.dest.upper()) if action.option_strings and action.nargs != 0 else ""
         for name in action.option_strings or [(action.metavar or action.dest).upper()]:
-            yield Argument(name, _takes(action), required, plain, tuple(action.choices or ()), meaning, value)
+            yield Argument(name, _takes(action), required, plain, tuple(action.choices or ()), meaning, value, action)
 
 
 def _takes(action):
@@ -127,5 +133,5 @@ def routes():
         address = re.sub("<.*?>", "1", route)
         return is_valid_path(address) or any(pattern and re.match(pattern, address[1:]) for pattern in asgi.HTTP)
 
-    pages = {f"/{name}/": "A page of the board." for name in sorted(PAGES)}
+    pages = {f"/{name}/": f"The board's {PAGES[name].title} page." for name in sorted(PAGES)}
     return {route: meaning for route, meaning in (ROUTES | pages).items() if is_served(route)}
