@@ -16,7 +16,10 @@ ROUNDS = 200
 
 
 def fill(server, size):
-    """Repeat the room's first exchange, with its deliveries, until there are so many messages."""
+    """Repeat the room's first exchange, with its deliveries, until there are so many messages.
+
+    A name has come and gone for every thousand.
+    """
     with closing(sqlite3.connect(server.home / "meat-proxy.db")) as db, db:
 
         def repeat(table, copies, **changed):
@@ -32,6 +35,7 @@ def fill(server, size):
         repeat("rooms_exchange", copies)
         repeat("rooms_message", copies, exchange_id="exchange_id + n", counted="counted + 10 * n", text="text || n")
         repeat("rooms_delivery", copies, message_id="message_id + 10 * n")
+        repeat("rooms_agent", max(1, size // 2000), key="key || n", name="name || n", left_at="joined_at")
         assert db.execute("SELECT COUNT(*) FROM rooms_message").fetchone()[0] == size
 
 

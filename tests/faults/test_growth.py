@@ -11,6 +11,7 @@ from tests.faults import fixture
 KEPT = {
     "rooms.Room": "one for each repository, and its label never changes",
     "rooms.Exchange": "the last one of a room, until its next message closes it",
+    "rooms.Machine": "added by a person, and its name is never given out again",
     "admin.LogEntry": "what a person did in the admin",
     **dict.fromkeys(["auth.User", "auth.Group", "auth.Permission", "contenttypes.ContentType"], "accounts"),
 }

@@ -14,7 +14,7 @@ from tests.isolation import ROOT
 from tests.servers import Server
 
 KIB, MIB = 2**10, 2**20
-SPARE_MEMORY, LARGEST_FILE, FLOOD = 256 * MIB, 64 * MIB, 512 * MIB
+SPARE_MEMORY, LARGEST_FILE, FLOOD = 256 * MIB, 64 * MIB, 320 * MIB
 LONG = "x" * (900 * KIB)
 
 

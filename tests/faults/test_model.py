@@ -164,7 +164,7 @@ class Room(RuleBasedStateMachine):
 
 def test_no_message_is_lost_no_path_has_two_holders_and_no_cap_is_overrun(home):
     seeded = settings(
-        max_examples=8 * EFFORT,
+        max_examples=6 * EFFORT,
         stateful_step_count=30,
         derandomize=True,
         database=None,

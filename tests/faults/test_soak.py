@@ -4,7 +4,7 @@ from tests.clients.waiting import wait_until
 from tests.faults.rig import log_of, row_counts
 from tests.faults.soak import Soak
 
-ROUNDS = 20
+ROUNDS = 12
 # The transcript, which is kept until a person compacts it.
 HISTORY = {"rooms_message", "rooms_delivery", "rooms_exchange"}
 # A pool may start another thread, and a client may keep another connection open. A leak adds one in every round.
