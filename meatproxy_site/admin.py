@@ -37,6 +37,6 @@ class MachineAdmin(Record):
         facts = {"title": "Issue a token", "name": name, "token": token, "url": config().public_url}
         return TemplateResponse(request, "admin/issue_token.html", self.admin_site.each_context(request) | facts)
 
-    @admin.action(description="Revoke: end its token, chats and claims", permissions=["add"])
+    @admin.action(description="Revoke: end its token, chats and claims")
     def revoke(self, request: HttpRequest, selected: QuerySet[Machine]) -> None:
         self.apply(request, machines.revoke, selected, "Revoked")

@@ -52,6 +52,9 @@ class Record(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def apply(self, request: HttpRequest, rule: Callable[[Row], object], rows: Iterable[Row], done: str) -> None:
         """Run a rule on each row. A refusal is shown, and does not stop the others."""
+        if not request.user.has_perm(f"{self.opts.app_label}.change_{self.opts.model_name}"):
+            self.message_user(request, "Your account may only view these. Nothing was changed.", WARNING)
+            return
         count = 0
         for row in rows:
             try:

@@ -11,6 +11,7 @@ ENFORCE, LOG_ONLY = "Enforce it now", "Only log for a week"
 ASKING = "Waiting for you: claude has a question on the board."
 OVER = "That is the whole script. The board stays up until you press Ctrl+C."
 
+OPENING = "This demo follows a script, and no model is running. The server, the tools and the guard are real."
 BRIEF = f"""\
 Please add rate limiting to `search()`. One API key made half of yesterday's requests.
 
@@ -39,6 +40,7 @@ async def lead(claude: Player) -> None:
         await claude.call("session_update", task=task, status=status, lane="api", stage=stage, role="lead")
 
     await report("working", "plan")
+    await claude.call("send", to="human", text=OPENING, kind="ack", wait=False)  # The board covers the terminal.
     await claude.say("codex", BRIEF, kind="handoff")
     await claude.call("claim", paths=[TESTS_FILE])
     question = await claude.hear("codex")

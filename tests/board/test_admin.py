@@ -4,7 +4,7 @@ import httpx
 import pytest
 from django.apps import apps
 from django.contrib import admin
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from playwright.sync_api import expect
 
 from bridge.models import Approval, Job
@@ -103,3 +103,11 @@ def test_a_cancelled_job_tells_its_caller_and_a_revoked_approval_is_asked_for_ag
     assert "the human cancelled it" in claude.attempt("wait_reply", job_id=first, timeout=60)
     act("bridge/approval", "revoke")
     assert Job.objects.get(pk=steer()).status == "waiting on approval"
+
+
+def test_staff_who_may_only_view_cannot_act(site, act):
+    site.agent("claude").join()
+    User.objects.update(is_superuser=False)
+    User.objects.get().user_permissions.add(Permission.objects.get(codename="view_agent"))
+    act("rooms/agent", "remove", "may only view")
+    assert Agent.objects.get().is_member

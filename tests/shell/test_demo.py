@@ -55,6 +55,7 @@ def test_the_pair_plays_to_the_end_and_leaves_nothing_behind(open_board, home, t
         printed(output, "Waiting for you")
         assert output.read_text().startswith("This demo is scripted")
         assert "ember/limits.py is claimed by codex" in printed(output, "claude tries")
+        expect(page.get_by_text("This demo follows a script")).to_be_visible()
         messages = page.locator(".message .prose")
         expect(messages.filter(has_text="AssertionError: 500 != 20")).to_have_count(1)
         expect(messages.filter(has_text="all 3 tests pass")).to_have_count(1)
