@@ -31,7 +31,7 @@ class MachineAdmin(Record):
         name, token = request.POST.get("name", ""), ""
         if request.method == "POST":
             try:
-                token = machines.issue(name)
+                name, token = machines.checked_name(name), machines.issue(name)
             except Refused as refusal:
                 messages.error(request, str(refusal))
         facts = {"title": "Issue a token", "name": name, "token": token, "url": config().public_url}

@@ -156,9 +156,10 @@ def test_the_admin_issues_and_revokes_tokens_and_people_speak_under_their_own_na
         page = context.new_page()
         page.goto(team.server.sign_in_link())
         page.goto("/admin/rooms/machine/add/")
-        page.get_by_label("Machine name").fill("devbox")
+        page.get_by_label("Machine name").fill(" DevBox ")
         page.get_by_role("button", name="Issue").click()
         token = page.locator("#token").inner_text()
+        expect(page.get_by_text("token of devbox.")).to_be_visible()
         assert "token is missing or wrong" in team.remote.install(team.proxy, team.token).stderr
         assert team.remote.install(team.proxy, token).returncode == 0
         assert not any(token.encode() in file.read_bytes() for file in team.server.home.glob("*.*") if file.is_file())
@@ -187,6 +188,7 @@ def test_the_admin_issues_and_revokes_tokens_and_people_speak_under_their_own_na
             page.get_by_label("Password").fill(password)
             page.get_by_role("button", name="Sign in").click()
             expect(page.get_by_text("do not match")).to_have_count(int(password == "wrong"))
+            expect(page.locator("[name=username][value='sam@example.com']")).to_have_count(int(password == "wrong"))
         page.goto("/rooms/ember/")
         say(live(page), "Carry on")
         assert "sam at example.com (human): Carry on" in agent.read()
