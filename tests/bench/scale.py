@@ -35,7 +35,8 @@ def fill(server, size):
         repeat("rooms_exchange", copies)
         repeat("rooms_message", copies, exchange_id="exchange_id + n", counted="counted + 10 * n", text="text || n")
         repeat("rooms_delivery", copies, message_id="message_id + 10 * n")
-        repeat("rooms_agent", max(1, size // 2000), key="key || n", name="name || n", left_at="joined_at")
+        long_gone = dict.fromkeys(("joined_at", "seen_at", "left_at"), "datetime(joined_at, '-1 day')")
+        repeat("rooms_agent", max(1, size // 2000), key="key || n", name="name || n", **long_gone)
         assert db.execute("SELECT COUNT(*) FROM rooms_message").fetchone()[0] == size
 
 
