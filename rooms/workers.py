@@ -7,6 +7,9 @@ import threading
 
 from rooms.home.config import config
 
+# Workers write only their faults there, so a log of this size is a long history.
+LOG_BYTES = 2_000_000
+
 _running: dict[str, subprocess.Popen[bytes]] = {}
 _outliving: set[str] = set()
 
@@ -21,6 +24,8 @@ def ensure_running(verb: str, *flags: str, outlives: bool = False) -> subprocess
     worker = _running.get(verb)
     if worker is None or worker.poll() is not None:
         with (config().home / "workers.log").open("ab") as log:
+            if log.tell() > LOG_BYTES:
+                log.truncate(0)
             # Isolated, because a user's project may have its own `rooms` folder.
             argv = [sys.executable, "-I", "-m", "meatproxy_site", verb, *flags]
             worker = subprocess.Popen(

@@ -10,7 +10,7 @@ import secrets
 from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.types import INVALID_REQUEST, PARSE_ERROR
+from mcp.types import INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR
 from starlette.types import Message
 
 from meatproxy_site import access
@@ -22,6 +22,8 @@ from rooms.refused import Refused
 LABEL_HEADER = "mcp-session-id"
 _BROKEN_UNICODE = re.compile("[\ud800-\udfff]")
 server = registry.load()
+# The SDK answers any other as invalid, and logs a page about it. Claude Code tries one at every start.
+METHODS = ["initialize", *(kind.model_fields["method"].default for kind in server.request_handlers)]
 
 
 @endpoint
@@ -44,6 +46,9 @@ async def serve(request: Request) -> None:
         return await request.respond(202, "")
     if _BROKEN_UNICODE.search(json.dumps(message, ensure_ascii=False)):  # The SDK cannot quote it in its answer.
         return await _reject(request, INVALID_REQUEST, Refused("the request holds broken Unicode. Correct it."))
+    if isinstance(method, str) and method not in METHODS and isinstance(message.get("id"), int | str):
+        unknown = {"code": METHOD_NOT_FOUND, "message": "Method not found"}
+        return await request.respond_json({"jsonrpc": "2.0", "id": message["id"], "error": unknown})
     return await _through_sdk(request, body, label or secrets.token_hex(16))
 
 

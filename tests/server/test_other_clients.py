@@ -89,3 +89,10 @@ def test_the_conformance_suite_passes(site, home, scenario):
     done = asyncio.run(run())
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"Passed: ([1-9]\d*)/\1, 0 failed", done.stdout), done.stdout
+
+
+def test_an_unknown_method_is_not_found_and_leaves_nothing_in_the_log(site, caplog):
+    probe = {"jsonrpc": "2.0", "id": 7, "method": "server/discover"}
+    answer = httpx.post(f"{site.url}/mcp", json=probe, headers=site.headers).json()
+    assert (answer["id"], answer["error"]["code"]) == (7, -32601)
+    assert "validat" not in caplog.text

@@ -16,6 +16,8 @@ from rooms.wakeups import Wakeup
 
 # After the app-server restarts, its windows take a few seconds to load their threads again.
 RELOAD_S = 10
+# A chat that ends while it is missing or doubted is never asked about again.
+FORGOTTEN_S = 86400
 
 _missing_since: dict[str, float] = {}
 _doubted_since: dict[str, float] = {}
@@ -123,4 +125,7 @@ async def _by_process(chat: Chat) -> Sighting:
 
 
 def _seconds_in(since: dict[str, float], thread_id: str) -> float:
-    return time.monotonic() - since.setdefault(thread_id, time.monotonic())
+    now = time.monotonic()
+    for ended in [other for other, began in since.items() if now - began > FORGOTTEN_S]:
+        del since[ended]
+    return now - since.setdefault(thread_id, now)
