@@ -36,14 +36,16 @@ def postgresql() -> dict[str, Any]:
     # A process that freezes while it holds the write lock must not stop the others for good.
     limits = f"-c lock_timeout={PATIENCE_S}s -c idle_in_transaction_session_timeout=60s"
     pool = {"min_size": 1, "max_size": 10, "timeout": PATIENCE_S, "reconnect_timeout": PATIENCE_S}
-    return database | {"OPTIONS": {"pool": pool, "options": limits, **database.get("OPTIONS", {})}}
+    # Planning a hot path's query takes longer than running it, and the write lock is held meanwhile.
+    planned_once = {"server_side_binding": True, "prepare_threshold": 2}
+    return database | {"OPTIONS": {"pool": pool, "options": limits, **planned_once, **database.get("OPTIONS", {})}}
 
 
 def redis() -> dict[str, Any]:
     _require("MEATPROXY_REDIS_URL", "channels_redis")
-    # redis-py's default timeout is as long as the layer's blocking read, which would then fail whenever it is idle.
-    host = {"address": config().redis_url, "socket_timeout": 15, "socket_connect_timeout": PATIENCE_S}
-    return {"BACKEND": "channels_redis.core.RedisChannelLayer", "CONFIG": {"hosts": [host], "group_expiry": 120}}
+    host = {"address": config().redis_url, "socket_timeout": PATIENCE_S, "socket_connect_timeout": PATIENCE_S}
+    # A signal is one command here. The layer that keeps queues takes several, and its idle read outlasts the timeout.
+    return {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [host]}}
 
 
 def _require(setting: str, *packages: str) -> None:

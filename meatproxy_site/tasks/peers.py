@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from channels.layers import get_channel_layer
@@ -10,13 +11,13 @@ from channels.layers import get_channel_layer
 from rooms import changes
 from rooms.database import in_database
 from rooms.home.config import config
-from rooms.models import Agent, Message
+from rooms.models import Agent, Delivery, Message
 
 logger = logging.getLogger(__name__)
 
 GROUP = "servers"
 POLL_S = 1
-# Well inside the layer's group_expiry, and soon after a restarted Redis has forgotten us.
+# With nothing to say, a process still speaks this often, so that it notices a Redis that is gone.
 GREET_S = 5
 
 
@@ -32,44 +33,47 @@ class Link:
         self._due = asyncio.Event()
 
     async def run(self) -> None:
-        name = await self.layer.new_channel()
         while True:
             try:
-                with changes.following(self._queue):
-                    async with asyncio.TaskGroup() as tasks:
-                        for part in (self._greet, self._receive, self._send):
-                            tasks.create_task(part(name))
+                await self._converse()
             except* Exception as failure:
                 if self.is_up:
-                    logger.warning("Redis is away, so signals are polled for: %s", failure.exceptions[0])
+                    logger.warning("Redis is away, so signals are polled for: %r", failure.exceptions[0])
                 self.is_up = False
+            with suppress(Exception):
+                await self.layer.flush()
             await asyncio.sleep(POLL_S)
+
+    async def _converse(self) -> None:
+        name = await self.layer.new_channel()
+        await self.layer.group_add(GROUP, name)
+        with changes.following(self._queue):
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._receive(name))
+                tasks.create_task(self._send(name))
 
     def _queue(self, topics: Collection[str]) -> None:
         if not isinstance(topics, Heard):
             self._outgoing.update(topics)
             self._due.set()
 
-    async def _greet(self, name: str) -> None:
+    async def _receive(self, name: str) -> None:
+        """A process also hears itself, which shows that the link works both ways."""
         while True:
-            async with asyncio.timeout(GREET_S):
-                await self.layer.group_add(GROUP, name)
+            async with asyncio.timeout(2 * GREET_S):
+                signal = await self.layer.receive(name)
+            if signal["from"] != name:
+                changes.publish(Heard(signal["topics"]))
             if not self.is_up:
                 logger.info("Redis is connected")
                 changes.publish([changes.EVERYTHING])  # Either side may have missed some.
-            self.is_up = True
-            await asyncio.sleep(GREET_S)
-
-    async def _receive(self, name: str) -> None:
-        while True:
-            signal = await self.layer.receive(name)
-            if signal["from"] != name:
-                changes.publish(Heard(signal["topics"]))
+                self.is_up = True
 
     async def _send(self, name: str) -> None:
-        while await changes.park(self._due, None):
+        while True:
             topics, self._outgoing = list(self._outgoing), set()
             await self.layer.group_send(GROUP, {"type": "changed", "from": name, "topics": topics})
+            await changes.park(self._due, changes.deadline_in(GREET_S))
 
 
 async def run() -> None:
@@ -105,5 +109,6 @@ def _since(seen: int) -> tuple[int, list[str]]:
     newest = _newest()
     if newest <= seen:
         return seen, []
-    recipients = Agent.objects.filter(deliveries__message__gt=seen).only("chat").distinct()
+    unread = Agent.objects.filter(deliveries__message__gt=seen, deliveries__state=Delivery.State.QUEUED)
+    recipients = unread.only("chat").distinct()
     return newest, [changes.WAKE, *(topic for agent in recipients for topic in agent.topics)]

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 import tests.isolation  # noqa: F401 - before anything of the product can see the real home
-from tests.bench import footprint, scale, speed
+from tests.bench import footprint, scale, speed, team
 from tests.bench.table import HEAD
 
 MEASURES = (
@@ -16,6 +16,7 @@ MEASURES = (
     footprint.idle,
     footprint.start,
     footprint.tool_list,
+    team.team,
 )
 
 by_name = {measure.__name__: measure for measure in MEASURES}
