@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from claims import leases
-from claims.models import Claim, Denial, Turn
+from claims.models import Claim, Denial, PendingClaim
 from rooms import clock, lines
 from rooms.admin import Record
 
@@ -25,15 +25,15 @@ class ClaimAdmin(Record):
         self.apply(request, leases.free_for_human, selected, "Freed")
 
 
-@admin.register(Turn)
-class TurnAdmin(Record):
+@admin.register(PendingClaim)
+class PendingClaimAdmin(Record):
     list_display = ("agent", "agent__room", "paths", "until")
     list_filter = ("agent__room",)
     list_select_related = ("agent__room",)
     search_fields = ("agent__name",)
 
-    def paths(self, turn: Turn) -> str:
-        return lines.listed(str(place.path) for place in turn.wanted)
+    def paths(self, pending: PendingClaim) -> str:
+        return lines.listed(str(place.path) for place in pending.wanted)
 
 
 @admin.register(Denial)

@@ -26,7 +26,7 @@ def tell_what_is_free() -> None:
     with write():
         Denial.objects.filter(at__lt=clock.now() - REMEMBERED).delete()
         taken = [claim.place for claim in leases.standing()]
-        taken += [place for turn in leases.waiting() for place in turn.wanted]
+        taken += [place for pending in leases.in_line() for place in pending.wanted]
         due: dict[Agent | Chat | None, list[Denial]] = {}
         for denial in Denial.objects.select_related("agent__room", "chat").order_by("pk"):
             if not any(place.machine == denial.machine and paths.overlap(denial.path, place.path) for place in taken):

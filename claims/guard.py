@@ -80,8 +80,8 @@ def _in_the_way(call: ToolCall, others: list[Claim], places: list[Place]) -> lis
     """The claims that cover these places. The chat is remembered as wanting them."""
     blocking = [claim for claim in others if any(map(claim.place.covers, places)) and leases.holder_is_there(claim)]
     if blocking:
-        names = agents.members_of(call.chat)
-        nearest = next((name for name in names if name.room_id == blocking[0].agent.room_id), None)
+        members = agents.members_of(call.chat)
+        nearest = next((agent for agent in members if agent.room_id == blocking[0].agent.room_id), None)
         denied = [place.path for place in places if any(claim.place.covers(place) for claim in blocking)]
-        denials.note(nearest or (names[0] if names else call.chat), denied[:10])
+        denials.note(nearest or (members[0] if members else call.chat), denied[:10])
     return blocking

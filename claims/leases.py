@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db.models import QuerySet
 
 from claims import paths
-from claims.models import Claim, Turn
+from claims.models import Claim, PendingClaim
 from claims.paths import Place
 from rooms import changes, chats, clock, limits, lines, messages, names, pauses
 from rooms.callers import Caller
@@ -66,9 +66,9 @@ def _every_claim() -> QuerySet[Claim]:
     return Claim.objects.select_related("agent__room", "agent__chat").order_by("pk")
 
 
-def waiting() -> list[Turn]:
+def in_line() -> list[PendingClaim]:
     """Everyone who is in line for a claim now, the first first."""
-    return list(Turn.objects.select_related("agent__room").filter(until__gt=clock.now()).order_by("pk"))
+    return list(PendingClaim.objects.select_related("agent__room").filter(until__gt=clock.now()).order_by("pk"))
 
 
 def in_room(room: Room) -> list[Claim]:

@@ -36,10 +36,10 @@ class Claim(models.Model):
         return Place(self.path, self.checkout, self.repository, self.origin, self.machine)
 
 
-class Turn(models.Model):
-    """An agent's place in the line for some paths. The lowest id is first."""
+class PendingClaim(models.Model):
+    """A claim that an agent is in line for. The lowest id is first."""
 
-    agent = models.ForeignKey(Agent, models.CASCADE, related_name="claim_turns")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="pending_claims")
     places = models.JSONField()
     until = models.DateTimeField(help_text="After this it holds nobody up, but can be taken up again for a while.")
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from claims import denials, leases, paths
 from claims.leases import Granted, Request
-from claims.models import Claim, Turn
+from claims.models import Claim, PendingClaim
 from claims.paths import Place
 from rooms import changes, clock, lines, pauses
 from rooms.database import in_database, write
@@ -14,7 +14,7 @@ from rooms.models import Agent
 from rooms.refused import Refused
 
 # One call waits 50 s by default. A model that then calls again has not left the line.
-PLACE_KEPT = timedelta(minutes=2)
+KEPT_IN_LINE = timedelta(minutes=2)
 # So that a wait whose time has just run out is still in the line for its last look.
 LAST_LOOK = timedelta(seconds=5)
 
@@ -35,10 +35,10 @@ async def claim(request: Request, timeout: float) -> Granted:
     return taken
 
 
-def forget_waiters() -> None:
+def forget_waits() -> None:
     """No wait survives the server that held it, but each may come back to its place. Another process's does at once."""
     with write():
-        Turn.objects.filter(until__gt=clock.now()).update(until=clock.now())
+        PendingClaim.objects.filter(until__gt=clock.now()).update(until=clock.now())
         changes.announce(leases.CHANGED)
 
 
@@ -49,9 +49,9 @@ def _try(request: Request, wait_until: datetime | None) -> Granted | None:
         pauses.refuse_if_paused(agent)
         if not Agent.objects.filter(pk=agent.pk, chat=agent.chat_id, left_at=None).exists():
             raise Refused("you left the room while waiting, so nothing was claimed.")
-        Turn.objects.filter(until__lt=clock.now() - PLACE_KEPT).delete()
-        own = _turn_of(request)
-        line = Line(leases.standing(), leases.waiting())
+        PendingClaim.objects.filter(until__lt=clock.now() - KEPT_IN_LINE).delete()
+        own = _pending_for(request)
+        line = Line(leases.standing(), leases.in_line())
         held = [claim for claim in line.claims_against(agent, request.wanted) if leases.holder_is_there(claim)]
         ahead = line.ahead_of(agent, request.wanted, own)
         if not (held or ahead):
@@ -71,60 +71,60 @@ class Line:
     """Who holds what, and who is waiting for what, at one moment."""
 
     claims: list[Claim]
-    turns: list[Turn]
+    pending: list[PendingClaim]
 
     def claims_against(self, agent: Agent, wanted: list[Place]) -> list[Claim]:
         others = (claim for claim in self.claims if not leases.same_holder(claim.agent, agent))
         return [claim for claim in others if any(map(claim.place.overlaps, wanted))]
 
-    def ahead_of(self, agent: Agent, wanted: list[Place], own: Turn | None) -> list[Turn]:
+    def ahead_of(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
         """Those who asked first, except any who cannot go on until this agent has finished."""
-        return [turn for turn in self._earlier(agent, wanted, own) if not self.waits_for(turn.agent, agent)]
+        return [each for each in self._earlier(agent, wanted, own) if not self.waits_for(each.agent, agent)]
 
     def waits_for(self, waiter: Agent, holder: Agent, *, claims_only: bool = False) -> bool:
         """Whether one agent is held up by another, directly or through others."""
         reached, unvisited = {waiter}, [waiter]
         while unvisited:
             agent = unvisited.pop()
-            for turn in (turn for turn in self.turns if leases.same_holder(turn.agent, agent)):
-                blockers = {claim.agent for claim in self.claims_against(agent, turn.wanted)}
+            for own in (each for each in self.pending if leases.same_holder(each.agent, agent)):
+                blockers = {claim.agent for claim in self.claims_against(agent, own.wanted)}
                 if not claims_only:
-                    blockers |= {earlier.agent for earlier in self._earlier(agent, turn.wanted, turn)}
+                    blockers |= {earlier.agent for earlier in self._earlier(agent, own.wanted, own)}
                 unvisited += blockers - reached
                 reached |= blockers
         return any(leases.same_holder(agent, holder) for agent in reached)
 
-    def _earlier(self, agent: Agent, wanted: list[Place], own: Turn | None) -> list[Turn]:
-        before = (turn for turn in self.turns if own is None or turn.pk < own.pk)
-        others = (turn for turn in before if not leases.same_holder(turn.agent, agent))
-        return [turn for turn in others if any(theirs.overlaps(mine) for theirs in turn.wanted for mine in wanted)]
+    def _earlier(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
+        before = (each for each in self.pending if own is None or each.pk < own.pk)
+        others = (each for each in before if not leases.same_holder(each.agent, agent))
+        return [each for each in others if any(theirs.overlaps(mine) for theirs in each.wanted for mine in wanted)]
 
 
-def _turn_of(request: Request) -> Turn | None:
-    return next((turn for turn in request.agent.claim_turns.all() if set(turn.wanted) == set(request.wanted)), None)
+def _pending_for(request: Request) -> PendingClaim | None:
+    return next((each for each in request.agent.pending_claims.all() if set(each.wanted) == set(request.wanted)), None)
 
 
-def _stand_in_line(request: Request, own: Turn | None, until: datetime) -> None:
+def _stand_in_line(request: Request, own: PendingClaim | None, until: datetime) -> None:
     if own is None or own.until < until:
-        Turn(own.pk if own else None, agent=request.agent, places=request.wanted, until=until).save()
+        PendingClaim(own.pk if own else None, agent=request.agent, places=request.wanted, until=until).save()
         changes.announce(leases.CHANGED, changes.of_room(request.agent.room_id))
 
 
 def _step_aside(request: Request) -> None:
     with write():
-        if own := _turn_of(request):
-            Turn.objects.filter(pk=own.pk).update(until=clock.now())
+        if own := _pending_for(request):
+            PendingClaim.objects.filter(pk=own.pk).update(until=clock.now())
             changes.announce(leases.CHANGED, changes.of_room(request.agent.room_id))
 
 
-def _obstacles(request: Request, held: list[Claim], ahead: list[Turn]) -> str:
+def _obstacles(request: Request, held: list[Claim], ahead: list[PendingClaim]) -> str:
     if held:
         return leases.describe(held, request.start)
     wanted = lines.listed(paths.shown(place.path, request.start) for place in ahead[0].wanted)
     return f"{ahead[0].agent.name} in {ahead[0].agent.room.label} asked first, and is waiting for {wanted}"
 
 
-def _way_on(circle: Agent | None, own: Turn | None) -> str:
+def _way_on(circle: Agent | None, own: PendingClaim | None) -> str:
     if circle:
         return f"Waiting would deadlock: {circle.name} cannot go on until you release a claim of yours. Release first."
     if own:

@@ -5,10 +5,10 @@ from rooms.models import Chat, Room
 
 
 def name_of(chat: Chat, seen_from: Room | None = None) -> str:
-    names = agents.members_of(chat)
-    if not names:
+    members = agents.members_of(chat)
+    if not members:
         return f"another chat ({chat})"
-    agent = next((name for name in names if name.room == seen_from), names[0])
+    agent = next((each for each in members if each.room == seen_from), members[0])
     return messages.address_of(agent, seen_from or agent.room)
 
 

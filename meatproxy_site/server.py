@@ -43,7 +43,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     async def prepare() -> None:
         await in_database(waiting.forget_listeners)
-        await in_database(queue.forget_waiters)
+        await in_database(queue.forget_waits)
         if config().public_url:
             await in_database(directory.learn_origins)
 

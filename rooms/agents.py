@@ -14,17 +14,17 @@ from rooms.refused import Refused
 CATCH_UP = 20
 
 
-def enter(caller: Caller, me: str, room: str) -> Agent:
+def enter(caller: Caller, me: str, written_room: str) -> Agent:
     """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's."""
-    name, address = names.agent_name(me), directory.address_of(room, caller.cwd, caller.locator)
+    name, address = names.agent_name(me), directory.address_of(written_room, caller.cwd, caller.locator)
     with write():
-        place = directory.open_room(address)
-        agent = named(place, name) or Agent(name=name, key=names.key_of(name))
-        agent.room = place
+        room = directory.open_room(address)
+        agent = named(room, name) or Agent(name=name, key=names.key_of(name))
+        agent.room = room
         if not is_open_to(agent, caller):
             raise Refused(
-                f"{agent.name} is the name of another chat in {place.label}. "
-                f'Use me="{free_name(place, name, caller)}", or another name of your own.'
+                f"{agent.name} is the name of another chat in {room.label}. "
+                f'Use me="{free_name(room, name, caller)}", or another name of your own.'
             )
         pauses.refuse_if_paused(agent)
         _arrive(agent, name, caller, _checkout_of(caller, address.checkout))
@@ -41,7 +41,7 @@ def _keyed(room_id: int, key: str) -> QuerySet[Agent]:
 
 
 @prepared
-def everyone_in(room_id: int) -> QuerySet[Agent]:
+def _everyone_in(room_id: int) -> QuerySet[Agent]:
     """Every name that the room has had."""
     return Agent.objects.select_related("chat").filter(room_id=room_id).order_by("pk")
 
@@ -61,7 +61,7 @@ def is_open_to(agent: Agent, caller: Caller) -> bool:
 
 def free_name(room: Room, wanted: str, caller: Caller) -> str:
     """The wanted name if this chat may use it, else the same with a number."""
-    taken = {agent.key for agent in everyone_in(room.pk) if not is_open_to(agent, caller)}
+    taken = {agent.key for agent in _everyone_in(room.pk) if not is_open_to(agent, caller)}
     return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
@@ -91,14 +91,14 @@ def _arrive(agent: Agent, name: str, caller: Caller, checkout: Checkout | None) 
         _join(agent, name, caller)
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
-    place = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
-    store(agent, seen_at=clock.now(), **place)
+    where = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
+    store(agent, seen_at=clock.now(), **where)
 
 
 def _join(agent: Agent, name: str, caller: Caller) -> None:
     is_elsewhere = agent.is_member and agent.machine != caller.locator.machine
     if is_elsewhere or agent.chat not in (None, caller.chat):
-        _hand_over(agent)
+        _take_over(agent)
     if not agent.is_member:
         agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
     agent.chat = caller.chat
@@ -107,7 +107,7 @@ def _join(agent: Agent, name: str, caller: Caller) -> None:
     changes.announce(changes.of_room(agent.room_id))
 
 
-def _hand_over(agent: Agent) -> None:
+def _take_over(agent: Agent) -> None:
     """A new chat takes the name. What was the last one's must not act on it."""
     departures.leave(agent)
     agent.deliveries.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)

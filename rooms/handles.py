@@ -17,11 +17,11 @@ def enter(caller: Caller, room: str | None, own_room: str) -> Agent:
     with write():
         known = sorted(agents.members_of(caller.chat), key=lambda agent: agent.seen_at or 0, reverse=True)
         address = directory.address_of(room or own_room, caller.cwd, caller.locator)
-        place = directory.find(address)
-        if here := [agent for agent in known if agent.room == place] or ([] if room else known):
+        known_room = directory.find(address)
+        if here := [agent for agent in known if agent.room == known_room] or ([] if room else known):
             return here[0]
         wanted = known[0].name if known else _minted(caller.chat, caller)
-        name = agents.free_name(place, wanted, caller) if place else wanted
+        name = agents.free_name(known_room, wanted, caller) if known_room else wanted
         return agents.enter(caller, name, room or own_room)
 
 

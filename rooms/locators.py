@@ -23,8 +23,8 @@ class Locator:
         return checkouts.locate(path)
 
 
-class Reported(Locator):
-    """For another machine, from what `report` found there. A path that it says nothing of is taken as written."""
+class RemoteLocator(Locator):
+    """For another machine, from what `locate_for_server` found there. A path that it says nothing of is taken as written."""
 
     def __init__(self, machine: str, links: Mapping[str, str], found: Sequence[Checkout]) -> None:
         self.machine, self._links, self._found = machine, links, found
@@ -43,7 +43,7 @@ class Reported(Locator):
 OWN = Locator()
 
 
-def report(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
+def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
     """On another machine: all that the server will need to know of the paths in a tool call."""
     links: dict[str, str] = {}
     found: dict[Path, Checkout] = {}

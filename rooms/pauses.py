@@ -40,8 +40,8 @@ def among(agents: Sequence[Agent]) -> list[Agent]:
 def of_chat(chat: Chat) -> Pause | None:
     """A pause under any of its names stops the whole chat. One that has joined no room is never paused."""
     in_force = standing()
-    names = list(chat.agents.filter(left_at=None)) if in_force else []
-    return next((pause for pause in in_force if any(map(pause.covers, names))), None)
+    members = list(chat.agents.filter(left_at=None)) if in_force else []
+    return next((pause for pause in in_force if any(map(pause.covers, members))), None)
 
 
 def explanation(pause: Pause) -> str:

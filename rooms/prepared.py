@@ -56,12 +56,12 @@ def _reader(queryset: QuerySet[Any, Any], compiler: Any) -> Callable[[list[Any]]
 
 def _builder(table: dict[str, Any], columns: list[Any]) -> Callable[[list[Any]], Any]:
     """Makes one table's share of a row into a model, with the models that it points to."""
-    model, places = table["model"], table["select_fields"]
-    names = [columns[place][0].target.attname for place in places]
+    model, indexes = table["model"], table["select_fields"]
+    names = [columns[index][0].target.attname for index in indexes]
     related = [(other["field"], _builder(other, columns)) for other in table.get("related_klass_infos", ())]
 
     def instance(row: list[Any]) -> Any:
-        found = model.from_db(DEFAULT_DB_ALIAS, names, [row[place] for place in places])
+        found = model.from_db(DEFAULT_DB_ALIAS, names, [row[index] for index in indexes])
         for field, build in related:
             field.set_cached_value(found, None if getattr(found, field.attname) is None else build(row))
         return found
@@ -105,5 +105,5 @@ def insert(row: Model) -> None:
 @cache
 def _insertion(model: Any) -> tuple[str, list[Any]]:
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places})', fields
+    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({marks})', fields

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 
 from rooms import agents, chats, directory, inboxes, limits, lines, names
-from rooms.locators import OWN, Reported
+from rooms.locators import OWN, RemoteLocator
 from rooms.models import Agent, Room
 from rooms.prepared import prepared
 from rooms.refused import Refused
@@ -28,7 +28,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
         to, room = "", directory.open_room(directory.Address(names.room_label(to)))
     elif "@" in to.removeprefix("@"):
         to, _, label = to.removeprefix("@").partition("@")
-        room = directory.existing(label, "", Reported(sender.machine, {}, []) if sender and sender.machine else OWN)
+        room = directory.existing(label, "", RemoteLocator(sender.machine, {}, []) if sender and sender.machine else OWN)
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
     return _direct(names.person_name(to.removeprefix("@")), room, sender)

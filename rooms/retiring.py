@@ -35,11 +35,11 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     if "\0" not in who and (of_chat := list(members.filter(chat__session_id__iexact=who))):
         return of_chat
     name, _, label = who.partition("@")
-    key, place = names.key_of(names.person_name(name)), directory.existing(label or room, caller.cwd, caller.locator)
-    if named := list(members.filter(room=place, key=key)):
+    key, known_room = names.key_of(names.person_name(name)), directory.existing(label or room, caller.cwd, caller.locator)
+    if named := list(members.filter(room=known_room, key=key)):
         return named
-    present = lines.listed((agent.name for agent in members.filter(room=place)), 20) or "nobody"
-    raise Refused(f"there is no {name} in {place.label}. Here now: {present}. Name one of them, or give --room.")
+    present = lines.listed((agent.name for agent in members.filter(room=known_room)), 20) or "nobody"
+    raise Refused(f"there is no {name} in {known_room.label}. Here now: {present}. Name one of them, or give --room.")
 
 
 def _leave(members: list[Agent]) -> list[Agent]:

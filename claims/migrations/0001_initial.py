@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Turn",
+            name="PendingClaim",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("places", models.JSONField()),
@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                 (
                     "agent",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="claim_turns", to="rooms.agent"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pending_claims", to="rooms.agent"
                     ),
                 ),
             ],

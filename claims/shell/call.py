@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from claims.shell.effects import UNKNOWN, Change, Effects
-from claims.shell.view import MAX_PATH, View
+from claims.shell.view import MAX_WORD, View
 
 # What a command prints. It is worked out only if another command turns out to need it.
 Output = Callable[[], str]
@@ -74,7 +74,7 @@ class Call:
     def path(self, word: str, *, follow: bool = True) -> Path | None:
         """The real path that a word names. Without `follow`, a link stands for itself, as it does for `rm`."""
         start = Path("/") if word.startswith("/") else self.cwd
-        if not 0 < len(word) <= MAX_PATH or UNKNOWN in word or start is None:
+        if not 0 < len(word) <= MAX_WORD or UNKNOWN in word or start is None:
             return None
         self.view.spend()
         path = start / word

@@ -13,7 +13,7 @@ BUDGET_S = 0.25
 NOT_WORK = frozenset(
     {".git", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 )
-MAX_PATH = 1024  # Resolving a path and compiling a glob take quadratic time, and cannot be interrupted.
+MAX_WORD = 1024  # Resolving a path and compiling a glob take quadratic time, and cannot be interrupted.
 
 
 class TooMuch(Exception):
@@ -21,7 +21,7 @@ class TooMuch(Exception):
 
 
 def fits(name: str, pattern: str) -> bool:
-    return len(pattern) <= MAX_PATH and fnmatchcase(name, pattern)
+    return len(pattern) <= MAX_WORD and fnmatchcase(name, pattern)
 
 
 class View:

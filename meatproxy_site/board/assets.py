@@ -18,7 +18,7 @@ LIBRARIES = {
 
 @cache
 def bundle(kind: str) -> str:
-    """`tokens` and `base` come first, because the others build on it."""
+    """`tokens` and `base` come first, because the others build on them."""
     own = sorted(FOLDER.glob(f"{kind}/*.{kind}"), key=lambda file: (file.stem not in ("tokens", "base"), file.name))
     return "\n".join(file.read_text("utf-8") for file in [*LIBRARIES[kind], *own])
 

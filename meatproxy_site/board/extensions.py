@@ -37,7 +37,7 @@ class Need:
 
 @dataclass(frozen=True)
 class Part(Generic[Function]):
-    place: str
+    position: str
     template: str
     order: int
     fill: Function
@@ -59,22 +59,22 @@ PAGES: dict[str, Page] = {}
 ACTIONS: dict[str, Callable[..., str | None]] = {}
 
 
-def slot(place: Literal["side", "header", "banner"], template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
+def slot(position: Literal["side", "header", "banner"], template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
     """Show a template with the context that the function returns, or nothing if it returns None."""
 
     def register(fill: Fill) -> Fill:
-        SLOTS.append(Part(place, template, order, fill))
+        SLOTS.append(Part(position, template, order, fill))
         SLOTS.sort(key=lambda part: part.order)
         return fill
 
     return register
 
 
-def agent_slot(place: Literal["detail", "action"], template: str, *, order: int = 50) -> Callable[[FillRows], FillRows]:
+def agent_slot(position: Literal["detail", "action"], template: str, *, order: int = 50) -> Callable[[FillRows], FillRows]:
     """Add to agents' rows. The function gets all the agents shown, and returns contexts by agent id."""
 
     def register(fill: FillRows) -> FillRows:
-        AGENT_SLOTS.append(Part(place, template, order, fill))
+        AGENT_SLOTS.append(Part(position, template, order, fill))
         AGENT_SLOTS.sort(key=lambda part: part.order)
         return fill
 

@@ -10,13 +10,13 @@ from meatproxy_site import sign_in
 from meatproxy_site.board import receipts, regions, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import limits, names, unread
+from rooms import limits, names, read_marks
 from rooms.models import Room
 
 MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
 
 
-class Report(BaseModel):
+class TabState(BaseModel):
     """What the browser says of itself."""
 
     # It has applied every frame so far.
@@ -32,11 +32,11 @@ class Report(BaseModel):
 class Feed:
     def __init__(self, params: QueryDict, session_key: str, label: str = "", page: str = "") -> None:
         self.params, self.session_key, self.label, self.page = params, session_key, label, page
-        self.report = Report()
+        self.tab = TabState()
         self._sent: dict[str, str] = {}
 
     def arrivals(self) -> str:
-        if (after := self.report.after) is None:
+        if (after := self.tab.after) is None:
             return ""
         view = self._view()
         if not (messages := transcript.after(view, after).messages):
@@ -47,13 +47,13 @@ class Feed:
     def changes(self) -> str:
         self._require_sign_in()
         current: dict[str, str] = {f"live-{name}": html for name, html in regions.of(self._view()).items()}
-        current |= {f"receipt-{pk}": html for pk, html in receipts.of(self.report.visible).items() if html}
+        current |= {f"receipt-{pk}": html for pk, html in receipts.of(self.tab.visible).items() if html}
         changed = [(target, html) for target, html in current.items() if self._sent.get(target) != html]
         self._sent = current
         return format_html_join("", '<div hx-swap-oob="merge:#{}">{}</div>', changed)
 
     def mark_read(self) -> None:
-        unread.mark_read(Room.objects.filter(key=names.key_of(self.label)), self.report.read)
+        read_marks.mark_read(Room.objects.filter(key=names.key_of(self.label)), self.tab.read)
 
     def _require_sign_in(self) -> None:
         if not sign_in.still_holds(self.session_key):

@@ -17,7 +17,7 @@ from django.db import Error, connection
 from django.http import Http404, QueryDict
 from pydantic import ValidationError
 
-from meatproxy_site.board.feed import Feed, Report
+from meatproxy_site.board.feed import Feed, TabState
 from rooms import changes
 from rooms.database import in_database
 
@@ -76,18 +76,18 @@ class Live(AsyncWebsocketConsumer):
         if not self.lanes:
             return
         try:
-            report = Report.model_validate_json(text_data or "")
+            tab = TabState.model_validate_json(text_data or "")
         except ValidationError:
             await self.close(NONSENSE)
             return
-        earlier, self.feed.report = self.feed.report, report
-        if report.next:
+        earlier, self.feed.tab = self.feed.tab, tab
+        if tab.next:
             self.asked.set()
-        if report.after != earlier.after:
+        if tab.after != earlier.after:
             self.stale["messages"].set()
-        if report.visible != earlier.visible:
+        if tab.visible != earlier.visible:
             self.stale["panels"].set()
-        if report.read > earlier.read:
+        if tab.read > earlier.read:
             await in_database(self.feed.mark_read)
 
     async def board_changed(self, event: object = None) -> None:

@@ -40,8 +40,8 @@ def of(view: View) -> dict[str, SafeString]:
     }
 
 
-def _slot(place: str, view: View) -> SafeString:
-    filled = ((part.template, part.fill(view)) for part in SLOTS if part.place == place)
+def _slot(position: str, view: View) -> SafeString:
+    filled = ((part.template, part.fill(view)) for part in SLOTS if part.position == position)
     shown = (render_to_string(name, {"view": view, **context}) for name, context in filled if context is not None)
     return mark_safe("".join(shown))
 

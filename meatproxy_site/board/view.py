@@ -6,7 +6,7 @@ from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from rooms import names, unread
+from rooms import names, read_marks
 from rooms.models import Room
 
 
@@ -42,7 +42,7 @@ class View:
     @cached_property
     def every_room(self) -> list[Room]:
         """In the order of their labels, each with its `unread` count."""
-        return list(unread.with_counts(Room.objects.order_by("key")))
+        return list(read_marks.with_counts(Room.objects.order_by("key")))
 
     @property
     def rooms(self) -> list[Room]:

@@ -120,7 +120,7 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     """The folder of this shell, and the chat that runs it, if one does."""
     facts: dict[str, Any] = {"cwd": _working_directory()}
     if config().server_url:
-        facts["located"] = locators.report(arguments, facts["cwd"])
+        facts["located"] = locators.locate_for_server(arguments, facts["cwd"])
     if chats := chats_in(os.environ):
         runtime = _innermost(list(chats))
         facts |= {"runtime": runtime, "session_id": chats[runtime]}

@@ -16,16 +16,16 @@ PROGRESS_S = 15.0
 _running: dict[tuple[str, str], asyncio.Future[Any]] = {}
 
 
-def cancel(label: str, request_id: object) -> None:
-    # Clients count ids from 0, so without a label there is no telling whose call is meant.
-    if label and (call := _running.get((label, str(request_id)))):
+def cancel(connection: str, request_id: object) -> None:
+    # Clients count ids from 0, so without a connection's id there is no telling whose call is meant.
+    if connection and (call := _running.get((connection, str(request_id)))):
         call.cancel("cancelled by the client")  # The message lets a tool tell this from a dropped connection.
 
 
-async def answer(request: Request, machine: str, label: str, request_id: int | str, params: dict[str, Any]) -> None:
+async def answer(request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]) -> None:
     meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
-    key = (label, str(request_id))
-    call = _running[key] = asyncio.ensure_future(_result(request, machine, label, params, meta))
+    key = (connection, str(request_id))
+    call = _running[key] = asyncio.ensure_future(_result(request, machine, connection, params, meta))
     try:
         await request.while_connected(_report_progress(request, call, meta.get("progressToken")))
     finally:
@@ -41,10 +41,10 @@ async def answer(request: Request, machine: str, label: str, request_id: int | s
 
 
 async def _result(
-    request: Request, machine: str, label: str, params: dict[str, Any], meta: dict[str, Any]
+    request: Request, machine: str, connection: str, params: dict[str, Any], meta: dict[str, Any]
 ) -> dict[str, Any]:
     try:
-        shown = evidence.of_mcp_call(request.headers, meta, label, machine)
+        shown = evidence.of_mcp_call(request.headers, meta, connection, machine)
         text, failed = (await registry.call(params.get("name"), params.get("arguments"), shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True

@@ -19,7 +19,7 @@ from meatproxy_site.mcp import calls
 from meatproxy_site.tools import registry
 from rooms.refused import Refused
 
-LABEL_HEADER = "mcp-session-id"
+CONNECTION_HEADER = "mcp-session-id"
 _BROKEN_UNICODE = re.compile("[\ud800-\udfff]")
 server = registry.load()
 # The SDK answers any other as invalid, and logs a page about it. Claude Code tries one at every start.
@@ -36,38 +36,38 @@ async def serve(request: Request) -> None:
         return await _reject(request, PARSE_ERROR, refusal)
     if not isinstance(message, dict) or not isinstance(message.get("params", {}), dict | None):
         return await _reject(request, INVALID_REQUEST, Refused("send one JSON-RPC object, whose params is an object."))
-    # It labels a connection, so that a cancel can find its call. It is never checked, so it never goes stale.
-    label = request.headers.get(LABEL_HEADER, "")[:200]
+    # It lets a cancel find its call. It is never checked, so it never goes stale.
+    connection = request.headers.get(CONNECTION_HEADER, "")[:200]
     method, params = message.get("method"), message.get("params") or {}
     if method == "tools/call" and isinstance(message.get("id"), int | str):
-        return await calls.answer(request, machine, label, message["id"], params)
+        return await calls.answer(request, machine, connection, message["id"], params)
     if method == "notifications/cancelled":
-        calls.cancel(label, params.get("requestId"))
+        calls.cancel(connection, params.get("requestId"))
         return await request.respond(202, "")
     if _BROKEN_UNICODE.search(json.dumps(message, ensure_ascii=False)):  # The SDK cannot quote it in its answer.
         return await _reject(request, INVALID_REQUEST, Refused("the request holds broken Unicode. Correct it."))
     if isinstance(method, str) and method not in METHODS and isinstance(message.get("id"), int | str):
         unknown = {"code": METHOD_NOT_FOUND, "message": "Method not found"}
         return await request.respond_json({"jsonrpc": "2.0", "id": message["id"], "error": unknown})
-    return await _through_sdk(request, body, label or secrets.token_hex(16))
+    return await _through_sdk(request, body, connection or secrets.token_hex(16))
 
 
 async def _reject(request: Request, code: int, refusal: Refused) -> None:
     await request.respond_json({"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": str(refusal)}}, 400)
 
 
-async def _through_sdk(request: Request, body: bytes, label: str) -> None:
+async def _through_sdk(request: Request, body: bytes, connection: str) -> None:
     unread: list[Any] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
         return unread.pop() if unread else await request.receive()
 
-    async def labelled(event: Message) -> None:
+    async def with_connection(event: Message) -> None:
         if event["type"] == "http.response.start":
             request.started = True
-            event["headers"] = [*event["headers"], (LABEL_HEADER.encode(), label.encode("latin-1"))]
+            event["headers"] = [*event["headers"], (CONNECTION_HEADER.encode(), connection.encode("latin-1"))]
         await request.send(event)
 
     manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
     async with manager.run():
-        await manager.handle_request(request.scope, replay, labelled)
+        await manager.handle_request(request.scope, replay, with_connection)

@@ -87,7 +87,7 @@ class Calls:
 
     def _locate(self, params: Message, arguments: Message) -> None:
         meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
-        located = locators.report(arguments | {"room": arguments.get("room") or self._room}, self._identity.folder)
+        located = locators.locate_for_server(arguments | {"room": arguments.get("room") or self._room}, self._identity.folder)
         params["_meta"] = meta | {LOCATED_META: located}
 
     async def _have_home(self) -> None:

@@ -49,9 +49,9 @@ class Identity:
         seats = config().home / "shims"
         seats.mkdir(exist_ok=True)
         _forget_departed(seats)
-        place = f"{processes.started_at(self._client) or 0:.2f} {self.runtime} {self.folder}"
+        owner = f"{processes.started_at(self._client) or 0:.2f} {self.runtime} {self.folder}"
         for number in count():
-            seat = f"{self._client}-{sha256(os.fsencode(place)).hexdigest()[:16]}-{number}"
+            seat = f"{self._client}-{sha256(os.fsencode(owner)).hexdigest()[:16]}-{number}"
             with suppress(Timeout):
                 self._seat = FileLock(seats / seat, blocking=False)
                 self._seat.acquire()

@@ -31,7 +31,7 @@ class Link:
     def __init__(self, server: Callable[[], Connection]) -> None:
         """`server` is asked for each request, since the token may not exist yet, or may have been replaced."""
         self._server = server
-        self._label = secrets.token_hex(16)
+        self._connection_id = secrets.token_hex(16)
         self._http = httpx.AsyncClient(
             timeout=httpx.Timeout(SILENCE_S, connect=CONNECT_S),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
@@ -58,7 +58,7 @@ class Link:
             raise httpx.ReadError("the stream ended without an answer")
 
     async def api(self, route: str, **payload: object) -> Any:
-        async with self._post(f"api/{route}", payload | {"connection": self._label}, None) as response:
+        async with self._post(f"api/{route}", payload | {"connection": self._connection_id}, None) as response:
             return json.loads(await response.aread())
 
     @asynccontextmanager
@@ -67,7 +67,7 @@ class Link:
         headers = {
             "accept": "application/json, text/event-stream",
             "content-type": "application/json",
-            "mcp-session-id": self._label,
+            "mcp-session-id": self._connection_id,
             **server.headers,
             **(extra or {}),
         }

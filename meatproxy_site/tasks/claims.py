@@ -10,7 +10,7 @@ INTERVAL_S = 2
 
 
 async def run() -> None:
-    await in_database(queue.forget_waiters)  # Those of the process that did this work before.
+    await in_database(queue.forget_waits)  # Those of the process that did this work before.
     with changes.watching(leases.CHANGED) as changed:
         while True:
             any_left = await in_database(_look)

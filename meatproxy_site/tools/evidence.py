@@ -11,13 +11,13 @@ from meatproxy_site import arguments
 from meatproxy_site.shim import CALLER_HEADER, LOCATED_META
 from rooms.callers import Evidence
 from rooms.checkouts import Checkout
-from rooms.locators import OWN, Reported
+from rooms.locators import OWN, RemoteLocator
 
 Id = Annotated[str, Field(max_length=200)]
 
 
 class Located(BaseModel):
-    """What `locators.report` found."""
+    """What `locators.locate_for_server` found."""
 
     links: dict[str, str] = {}
     checkouts: list[Checkout] = []
@@ -37,7 +37,7 @@ class Stated(BaseModel):
 def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
     checked = arguments.checked(Stated, dict(facts), "the caller's identity")
     located = checked.pop("located")
-    return Evidence(**checked, locator=Reported(machine, located.links, located.checkouts) if machine else OWN)
+    return Evidence(**checked, locator=RemoteLocator(machine, located.links, located.checkouts) if machine else OWN)
 
 
 def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:

@@ -29,14 +29,14 @@ async def history(
     past.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
-        place = (
+        known_room = (
             agents.enter(caller, me, room).room
             if me
             else directory.find(directory.address_of(room, caller.cwd, caller.locator))
         )
-        if not place:
+        if not known_room:
             return Answer("Nobody has used this room yet.", {"room": None, "agents": [], "claims": [], "messages": []})
-        return _summary(place, limit, query)
+        return _summary(known_room, limit, query)
 
     return await as_caller(read)
 

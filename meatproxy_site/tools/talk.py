@@ -42,17 +42,17 @@ async def send(
             agent = agents.enter(caller, me, room)
             posted = messages.post(agent, draft)
             parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
-            return parked, posted, _report(posted)
+            return parked, posted, _outcome(posted)
 
-    parked, posted, report = await as_caller(post)
+    parked, posted, outcome = await as_caller(post)
     sent = {"id": posted.message.pk, "repeated": posted.audience is None}
     if not wait or posted.message.is_done:
-        return Answer(report, sent | {"messages": []})
+        return Answer(outcome, sent | {"messages": []})
     try:
         reply = _mail(await parked.run(), parked.agent)
     except Refused as refusal:  # The message is posted, so this call must not look as if it failed.
         reply = Answer(f"Then the wait ended: {refusal.reason}", {"messages": []})
-    return Answer(f"{report}\n{reply.text}", sent | (reply.data or {}))
+    return Answer(f"{outcome}\n{reply.text}", sent | (reply.data or {}))
 
 
 @tool("talk", WRITES)
@@ -81,7 +81,7 @@ def _mail(mail: Mail, agent: Agent) -> Answer:
     return Answer("\n".join([f"No new messages. {advice}", *mail.notes]), data)
 
 
-def _report(posted: Posted) -> str:
+def _outcome(posted: Posted) -> str:
     """What the sender should know, on one line."""
     message, audience = posted.message, posted.audience
     if audience is None:

@@ -29,10 +29,10 @@ async def who(
     Stale does not mean offline, and idle does not mean done."""
 
     def read(caller: Caller) -> Answer:
-        place = directory.find(directory.address_of(room, caller.cwd, caller.locator)) if room.strip() else None
+        known_room = directory.find(directory.address_of(room, caller.cwd, caller.locator)) if room.strip() else None
         work_list.drop_the_dead()
-        found = work_list.listing(place, runtime=runtime, status=status, fresh=fresh, unfold=all)
-        if room.strip() and not place:
+        found = work_list.listing(known_room, runtime=runtime, status=status, fresh=fresh, unfold=all)
+        if room.strip() and not known_room:
             return Answer("Nobody has used this room yet.", _page(Listing(), 0).data)
         return _page(found, after or 0)
 

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Permission, User
 from playwright.sync_api import expect
 
 from bridge.models import Approval, Job
-from claims.models import Turn
+from claims.models import PendingClaim
 from rooms import clock
 from rooms.models import Agent, Chat, Dialog, HookedCall, Machine, Notice, Pause, Reminder, Room
 from tests.board.browser import serious_violations
@@ -38,7 +38,7 @@ def add_the_rows_that_only_last_a_moment():
     agent = Agent.objects.get(name="claude")
     Dialog.objects.create(agent=agent, tool="AskUserQuestion")
     Reminder.objects.get_or_create(agent=agent)
-    Turn.objects.create(agent=agent, places=[["/a", "", ""]], until=clock.now())
+    PendingClaim.objects.create(agent=agent, places=[["/a", "", ""]], until=clock.now())
     agent.denials.create(path="/a")
     Notice.objects.create(chat=agent.chat, text="hello")
     HookedCall.objects.create(chat=agent.chat, tool_use_id="call_1/2")

@@ -9,7 +9,7 @@ from tests.guard.shell import ask, news
 
 
 def in_line():
-    return [turn.agent.name for turn in leases.waiting()]
+    return [pending.agent.name for pending in leases.in_line()]
 
 
 def queue_up(agent, *paths, timeout=PATIENCE):
@@ -36,7 +36,7 @@ def test_waiters_get_a_path_in_the_order_in_which_they_asked(site, codex, ember)
 def test_a_waiter_stays_in_line_when_another_server_process_starts(claude, codex):
     codex.claim("src")
     call = queue_up(claude, "src")
-    queue.forget_waiters()
+    queue.forget_waits()
     wait_until(lambda: in_line() == ["claude"], "the waiter to stand in line again")
     codex.call("release")
     assert "Claimed" in call.result(PATIENCE)

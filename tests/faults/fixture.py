@@ -46,7 +46,7 @@ def particulars(claude, codex):
     return {
         "rooms.Pause": {"agent": codex, "room": codex.room},
         "rooms.Ask": {"options": ["api first", "mobile first"]},
-        "claims.Turn": {"places": [[f"{ROOM}/src/api", ROOM, f"{ROOM}/.git"]]},
+        "claims.PendingClaim": {"places": [[f"{ROOM}/src/api", ROOM, f"{ROOM}/.git"]]},
         "claims.Denial": {"agent": claude, "path": f"{ROOM}/src/api"},
         "secrets_gate.SecretRequest": {"shown": question._asdict(), "status": "ran", "finished_at": clock.now()},
         "bridge.Job": {"state": "done", "app": "codex", "cwd": ROOM},

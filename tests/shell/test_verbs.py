@@ -104,7 +104,7 @@ def test_a_claim_with_a_timeout_waits_in_line(site, ember, codex):
     shell = Shell(site, ember)
     assert "codex" in shell.refused("claim --me next src/a.py")
     waiting = in_background(shell.run, "claim --me next src/a.py --timeout 60 --json")
-    wait_until(leases.waiting, "the claim to queue")
+    wait_until(leases.in_line, "the claim to queue")
     codex.call("release")
     assert waiting.result()["paths"] == [str(ember / "src/a.py")]
 

@@ -26,7 +26,7 @@ def agents(view: View) -> Context:
         for agent in shown:
             if agent.pk in contexts:
                 context = {"view": view, "agent": agent, **contexts[agent.pk]}
-                added[agent.pk][part.place].append(render_to_string(part.template, context))
+                added[agent.pk][part.position].append(render_to_string(part.template, context))
     return {
         "rows": [{"agent": agent, "presence": presence.of(agent).value, **added[agent.pk]} for agent in shown],
         "listening": sum(agent.is_listening for agent in everyone),

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import archive, limits, unread
+from rooms import archive, limits, read_marks
 from rooms.models import Room
 
 
@@ -31,4 +31,4 @@ def restore_room(request: HttpRequest, room_id: int) -> None:
 
 @action("read-all")
 def mark_all_read(request: HttpRequest) -> None:
-    unread.mark_read(Room.objects.all(), limits.MAX_ID)
+    read_marks.mark_read(Room.objects.all(), limits.MAX_ID)

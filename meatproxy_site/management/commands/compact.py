@@ -25,8 +25,8 @@ class Command(Verb):
         cutoff = compaction.cutoff_of(before)
         try:
             upgrades.refuse_if_newer()
-            place = None if room is None else directory.existing(room, str(Path.cwd()))
-            moved, spared, file = (compaction.preview if dry_run else compaction.compact)(cutoff, place)
+            known_room = None if room is None else directory.existing(room, str(Path.cwd()))
+            moved, spared, file = (compaction.preview if dry_run else compaction.compact)(cutoff, known_room)
         except db.Error as error:
             raise Refused(
                 f"the database of {config().home} cannot be used ({error}). No message was lost. "

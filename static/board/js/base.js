@@ -19,9 +19,9 @@ const remembered = {
   },
 };
 
-// What the socket tells the server of this tab. Scripts fill it in and call `report`.
-const standing = { after: null, visible: [], read: 0 };
-const report = () => document.dispatchEvent(new Event("board:report"));
+// What the socket tells the server of this tab. Scripts fill it in and call `sendTabState`.
+const tabState = { after: null, visible: [], read: 0 };
+const sendTabState = () => document.dispatchEvent(new Event("board:tab-state"));
 
 function toast(text) {
   const READING_MS = 7000;

@@ -9,8 +9,8 @@ if (byId("transcript")) {
       for (const { target, isIntersecting } of entries) near[isIntersecting ? "add" : "delete"](target);
       timer ??= setTimeout(() => {
         timer = null;
-        standing.visible = [...near].slice(-MOST).map((message) => Number(message.dataset.id));
-        report();
+        tabState.visible = [...near].slice(-MOST).map((message) => Number(message.dataset.id));
+        sendTabState();
       }, 100);
     },
     { root: byId("transcript"), rootMargin: "300px" },

@@ -6,9 +6,9 @@
   let socket, warning;
 
   htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 2000);
-  const tell = (next) => socket?.send(JSON.stringify({ ...standing, next }));
+  const tell = (next) => socket?.send(JSON.stringify({ ...tabState, next }));
 
-  on("board:report", () => tell(false));
+  on("board:tab-state", () => tell(false));
   on("htmx:wsOpen", ({ detail }) => {
     socket = detail.socketWrapper;
     tell(true);

@@ -13,9 +13,9 @@ if (byId("transcript")) {
 
   const markRead = () => {
     readTimer = null;
-    if (document.hidden || !("readUpTo" in scroller.dataset) || standing.read >= seen) return;
-    standing.read = seen;
-    report();
+    if (document.hidden || !("readUpTo" in scroller.dataset) || tabState.read >= seen) return;
+    tabState.read = seen;
+    sendTabState();
   };
   const settle = () => {
     if (following) {
@@ -55,7 +55,7 @@ if (byId("transcript")) {
       edge.hidden = response.headers.get("More") !== "yes";
       announceUpdate();
       scroller.scrollTop += anchor.getBoundingClientRect().top - top;
-      report();
+      sendTabState();
       // It may still be in sight.
       edges.unobserve(edge);
       edges.observe(edge);
@@ -76,7 +76,7 @@ if (byId("transcript")) {
       list.firstElementChild.remove();
       older.hidden = false;
     }
-    standing.after = isLive() ? lastId() : null;
+    tabState.after = isLive() ? lastId() : null;
     settle();
   });
   if (linked) {

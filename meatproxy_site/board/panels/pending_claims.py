@@ -6,9 +6,9 @@ from rooms import lines
 from rooms.models import Agent
 
 
-@agent_slot("detail", "board/claim_line.html")
+@agent_slot("detail", "board/pending_claim.html")
 def waiting_for(agents: list[Agent]) -> dict[int, Context]:
     return {
-        turn.agent_id: {"wanted": lines.listed((paths.shown(p.path, p.checkout) for p in turn.wanted), 3)}
-        for turn in leases.waiting()
+        pending.agent_id: {"wanted": lines.listed((paths.shown(p.path, p.checkout) for p in pending.wanted), 3)}
+        for pending in leases.in_line()
     }
