@@ -71,8 +71,9 @@ def in_line() -> list[PendingClaim]:
     return list(PendingClaim.objects.select_related("agent__room").filter(until__gt=clock.now()).order_by("pk"))
 
 
-def in_room(room: Room) -> list[Claim]:
-    return list(Claim.objects.select_related("agent__room").filter(agent__room=room, expires_at__gt=clock.now()))
+def in_rooms(rooms: Iterable[Room]) -> QuerySet[Claim]:
+    """For showing. Unlike `standing`, it never writes."""
+    return Claim.objects.select_related("agent__room").filter(agent__room__in=rooms, expires_at__gt=clock.now())
 
 
 def holder_is_there(claim: Claim) -> bool:
@@ -124,7 +125,7 @@ def grant(request: Request) -> Granted:
             messages.record_event(agent, Message.Kind.CLAIM, listed(new, agent))
         met = (d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in request.wanted))
         agent.denials.filter(pk__in=list(met)).delete()
-        others = (claim for claim in standing() if not same_holder(claim.agent, agent))
+        others = (claim for claim in standing() if not claim.agent.is_same_as(agent))
         changes.announce(CHANGED, changes.of_room(agent.room_id))
         return Granted([claim for claim, _ in taken], twins(others, request.wanted))
 
@@ -201,8 +202,3 @@ def renew_when_resumed(agent: Agent, **_: object) -> None:
 
 def listed(claims: Iterable[Claim], holder: Agent) -> str:
     return lines.listed((paths.shown(claim.path, paths.start_of(holder))[-200:] for claim in claims), 20)
-
-
-def same_holder(one: Agent, other: Agent) -> bool:
-    """A chat is the same holder under its name in another room."""
-    return one == other or (one.chat_id is not None and (one.chat_id, one.key) == (other.chat_id, other.key))

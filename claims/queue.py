@@ -74,7 +74,7 @@ class Line:
     pending: list[PendingClaim]
 
     def claims_against(self, agent: Agent, wanted: list[Place]) -> list[Claim]:
-        others = (claim for claim in self.claims if not leases.same_holder(claim.agent, agent))
+        others = (claim for claim in self.claims if not claim.agent.is_same_as(agent))
         return [claim for claim in others if any(map(claim.place.overlaps, wanted))]
 
     def ahead_of(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
@@ -86,17 +86,17 @@ class Line:
         reached, unvisited = {waiter}, [waiter]
         while unvisited:
             agent = unvisited.pop()
-            for own in (each for each in self.pending if leases.same_holder(each.agent, agent)):
+            for own in (each for each in self.pending if each.agent.is_same_as(agent)):
                 blockers = {claim.agent for claim in self.claims_against(agent, own.wanted)}
                 if not claims_only:
                     blockers |= {earlier.agent for earlier in self._earlier(agent, own.wanted, own)}
                 unvisited += blockers - reached
                 reached |= blockers
-        return any(leases.same_holder(agent, holder) for agent in reached)
+        return any(agent.is_same_as(holder) for agent in reached)
 
     def _earlier(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
         before = (each for each in self.pending if own is None or each.pk < own.pk)
-        others = (each for each in before if not leases.same_holder(each.agent, agent))
+        others = (each for each in before if not each.agent.is_same_as(agent))
         return [each for each in others if any(theirs.overlaps(mine) for theirs in each.wanted for mine in wanted)]
 
 

@@ -93,7 +93,7 @@ def _tell(call: ToolCall, claim: Claim, files: list[str], did: str) -> str:
     listed = lines.listed(paths.shown(path, paths.start_of(holder)) for path in files)
     with write():
         on_board = f"{who} {did} {listed}, which {holder.name} has claimed."
-        messages.notify(holder.room, on_board, [] if holder.chat and holder.chat.hooked_at else [holder])
+        messages.notify(holder.room, on_board, [] if holder.is_hooked else [holder])
         telling.tell(holder.chat, f"{who} {did} {listed}, which you have claimed. Read it again before you edit it.")
     return (
         f"Meat Proxy: that call {did} {lines.listed(paths.shown(path, call.cwd) for path in files)}, which "

@@ -134,7 +134,7 @@ def _firings(each: Client, facts: Facts) -> Check:
 
 
 def _ago(moment: str) -> str:
-    return f"{clock.brief(clock.now() - datetime.fromisoformat(moment))} ago"
+    return f"{clock.age(clock.parse(moment))} ago"
 
 
 def _windows() -> Iterator[Check]:

@@ -99,11 +99,10 @@ def stamp(ask: Ask) -> str:
 def find(session: str, ask_at: str) -> Ask:
     """The ask that an agent raised at exactly that time. `session` is `name`, `name@room` or its chat's id."""
     try:
-        raised_at = datetime.fromisoformat(ask_at.strip().upper())
-        raised_at = raised_at.astimezone(UTC) if raised_at.tzinfo else raised_at.replace(tzinfo=UTC)
+        raised_at = clock.parse(ask_at)
     except (ValueError, OverflowError):
         raise Refused(f"{ask_at[:60]!r} is not a time. Copy the ask's raised_at from `meat-proxy sessions`.") from None
-    name, _, label = session.strip().removeprefix("@").partition("@")
+    name, label = names.split_address(session)
     by_name = Q(agent__key=names.key_of(name)) & (Q(agent__room__key=names.key_of(label)) if label else Q())
     ask = Ask.objects.filter(by_name | Q(agent__chat__session_id=session.strip()), raised_at=raised_at).first()
     if not ask:

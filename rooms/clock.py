@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
@@ -18,3 +18,13 @@ def brief(span: timedelta) -> str:
         if seconds >= shown_from:
             return f"{round(seconds / size)}{unit}"
     return f"{seconds}s"
+
+
+def age(moment: datetime) -> str:
+    return brief(now() - moment)
+
+
+def parse(written: str) -> datetime:
+    """An ISO date or time, in UTC unless it says otherwise. Raises ValueError or OverflowError."""
+    moment = datetime.fromisoformat(written.strip().upper())
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

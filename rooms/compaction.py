@@ -37,8 +37,7 @@ def cutoff_of(written: str) -> datetime:
                     return clock.now() - timedelta(**{unit: float(age[1])})
             if age[2] == "m":
                 raise Refused(f"{written.strip()} could be minutes or months. Write minutes as 90min, months as 90d.")
-        moment = datetime.fromisoformat(written.strip())
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return clock.parse(written)
     raise Refused(f"--before must be an age, such as 12h, 30d or 8w, or a date, such as 2026-01-31, not {written!r}.")
 
 

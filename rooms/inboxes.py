@@ -32,7 +32,7 @@ class Wanted:
             raise Refused("after must be a message id, or 0 for the start.")
 
     def matching(self, prefix: str = "") -> Q:
-        name, _, label = self.sender.strip().removeprefix("@").partition("@")
+        name, label = names.split_address(self.sender)
         conditions = {"sender__key": names.key_of(name), "sender__room__key": names.key_of(label), "kind": self.kind}
         return Q(**{prefix + lookup: value for lookup, value in conditions.items() if value})
 

@@ -66,13 +66,13 @@ def record_steer(room: Room, sender: Agent | None, sender_name: str, recipient_n
 def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = False) -> Message:
     """A line from the server, for the transcript and for these agents' inboxes. It spends no turn."""
     recipient_name = ", ".join(agent.name for agent in to)
-    notice = Message(room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind="notice", text=text)
+    notice = Message(room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind=Message.Kind.NOTICE, text=text)
     with write():
         return _publish(notice, to, wakes=wakes)
 
 
 def address_of(agent: Agent, seen_from: Room) -> str:
-    return agent.name if agent.room_id == seen_from.pk else f"{agent.name}@{agent.room.label}"
+    return agent.name if agent.room_id == seen_from.pk else agent.address
 
 
 @prepared

@@ -35,6 +35,12 @@ def person_name(written: str) -> str:
     return name
 
 
+def split_address(written: str) -> tuple[str, str]:
+    """The name and the room's label in `name@room`. A leading @ is passed over, and the label may be empty."""
+    name, _, label = written.strip().removeprefix("@").partition("@")
+    return name, label
+
+
 def of_account(username: str) -> str:
     return username.replace("@", " at ")  # A name with an @ would read as name@room.
 

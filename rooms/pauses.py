@@ -58,11 +58,6 @@ def refuse_if_paused(agent: Agent) -> None:
         raise Refused(explanation(pause) if agent.is_member else newcomer)
 
 
-def can_stop(agent: Agent) -> bool:
-    """Without hooks, only its calls to Meat Proxy are refused, and it can go on editing."""
-    return bool(agent.chat and agent.chat.hooked_at)
-
-
 def pause(target: Agent | Room | None, reason: str = "") -> Pause:
     """Stop an agent, a room, or with None, everything."""
     reason = " ".join(reason.replace("\0", " ").split())

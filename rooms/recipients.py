@@ -27,7 +27,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
     if to.startswith("#"):
         to, room = "", directory.open_room(directory.Address(names.room_label(to)))
     elif "@" in to.removeprefix("@"):
-        to, _, label = to.removeprefix("@").partition("@")
+        to, label = names.split_address(to)
         room = directory.existing(label, "", RemoteLocator(sender.machine, {}, []) if sender and sender.machine else OWN)
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
@@ -45,12 +45,7 @@ def staying_in(room_id: int) -> QuerySet[Agent]:
 
 
 def _is_self(agent: Agent, sender: Agent | None) -> bool:
-    """The sender, also under its own name in another room."""
-    return sender is not None and agent.key == sender.key and (agent == sender or _share_a_chat(agent, sender))
-
-
-def _share_a_chat(one: Agent, other: Agent) -> bool:
-    return one.chat_id is not None and one.chat_id == other.chat_id
+    return sender is not None and agent.is_same_as(sender)
 
 
 def _is_there(agent: Agent) -> bool:

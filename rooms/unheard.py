@@ -49,6 +49,6 @@ def _urgent() -> QuerySet[Delivery]:
 
 def _is_deaf(agent: Agent) -> bool:
     state = presence.of(agent)
-    if state == presence.Presence.AWAY and agent.seen_at and not (agent.chat and agent.chat.hooked_at):
+    if state == presence.Presence.AWAY and agent.seen_at and not agent.is_hooked:
         return agent.seen_at < clock.now() - BETWEEN_CALLS
     return state not in presence.REACHABLE

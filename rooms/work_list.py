@@ -28,10 +28,6 @@ class Entry:
     asks: list[Ask]
 
     @property
-    def address(self) -> str:
-        return f"{self.agent.name}@{self.agent.room.label}"
-
-    @property
     def runtime(self) -> str:
         return self.agent.chat.runtime if self.agent.chat else UNBOUND
 

@@ -18,5 +18,5 @@ def fill_in(
     if "me" in schema.get("properties", ()) and "me" not in given:
         who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, meta, connection, machine))
         agent = handles.enter(who, (given | filled).get("room"), own_room)
-        filled["me"], address = agent.name, f"{agent.name}@{agent.room.label}"
+        filled["me"], address = agent.name, agent.address
     return {"arguments": filled, "address": address}

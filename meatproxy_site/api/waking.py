@@ -30,4 +30,4 @@ def retire_own(machine: str, who: str, room: str, caller: dict[str, Any]) -> dic
 
 
 def _retired(agents: list[Agent]) -> dict[str, Any]:
-    return {"retired": [f"{agent.name}@{agent.room.label}" for agent in agents]}
+    return {"retired": [agent.address for agent in agents]}

@@ -30,7 +30,7 @@ def for_the_human(handler: Handler) -> Handler:
         try:
             if request.user.is_authenticated:
                 response = handler(request, **arguments)
-            elif request.headers.get("HX-Request"):
+            elif request.htmx:  # type: ignore[attr-defined]
                 response = plain("You are signed out. Run `meat-proxy open` to sign in.", 403)
             else:
                 response = sign_in.signed_out(request)

@@ -13,7 +13,7 @@ from bridge.clients.dialects import DIALECTS
 from meatproxy_site.cli.shell import show
 from meatproxy_site.demo.stage import Stage
 from meatproxy_site.shim.link import Link, Lost, NotSent
-from rooms.refused import Refused
+from rooms.refused import REFUSED, Refused
 
 SCRIPTED = (
     "This is a scripted demo with no model behind it, so I can't act on that. A real agent would take your message "
@@ -121,7 +121,7 @@ class Player:
         result = (await self._link.mcp(request))["result"]
         text: str = result["content"][0]["text"]
         if result["isError"]:
-            raise Refused(text.removeprefix("Refused: "))
+            raise Refused(text.removeprefix(REFUSED))
         await self._hook("PostToolUse", **use, tool_response=result["content"] if self.name == "claude" else result)
         return text
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from bridge.installing.connection import Connection
 from meatproxy_site.demo import project
 from rooms.home import credentials, launching
-from rooms.refused import Refused
+from rooms.refused import REFUSED, Refused
 
 # What Python and git need in order to run at all.
 INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "LD_LIBRARY_PATH")
@@ -78,7 +78,7 @@ async def _sign_in_link(server: asyncio.subprocess.Process) -> str:
         said = line.decode(errors="replace").strip()
         if link := re.search(r"^Open the board.* (http://\S+)$", said):
             return link[1]
-    raise Refused(f"the demo's server did not start: {said.removeprefix('Refused: ')}")
+    raise Refused(f"the demo's server did not start: {said.removeprefix(REFUSED)}")
 
 
 async def _stop(server: asyncio.subprocess.Process) -> None:

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from meatproxy_site.endpoints import Request
+from meatproxy_site.shim import meta_of
 from meatproxy_site.tools import evidence, registry
 from rooms.refused import Refused
 
@@ -23,7 +24,7 @@ def cancel(connection: str, request_id: object) -> None:
 
 
 async def answer(request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]) -> None:
-    meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+    meta = meta_of(params)
     key = (connection, str(request_id))
     call = _running[key] = asyncio.ensure_future(_result(request, machine, connection, params, meta))
     try:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from bridge.installing.connection import NO_TOKEN_YET, connection
-from meatproxy_site.shim import CALLER_HEADER, LOCATED_META
+from meatproxy_site.shim import CALLER_HEADER, LOCATED_META, meta_of
 from meatproxy_site.shim.identity import Identity
 from meatproxy_site.shim.link import Link, Lost, Message, NotSent
 from rooms import limits, locators
@@ -86,9 +86,8 @@ class Calls:
         return response
 
     def _locate(self, params: Message, arguments: Message) -> None:
-        meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
         located = locators.locate_for_server(arguments | {"room": arguments.get("room") or self._room}, self._identity.folder)
-        params["_meta"] = meta | {LOCATED_META: located}
+        params["_meta"] = meta_of(params) | {LOCATED_META: located}
 
     async def _have_home(self) -> None:
         """A client may skip the handshake, and the credential needs the home's token."""
@@ -97,7 +96,7 @@ class Calls:
 
     async def _fill_in(self, params: Message, arguments: Message, caller: str) -> Any:
         given = {name: arguments[name] for name in FILLED_IN if arguments.get(name) not in (None, "")}
-        meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+        meta = meta_of(params)
         return await self._link.api(
             "shim/fill-in", tool=str(params.get("name")), given=given, own_room=self._room, caller=caller, meta=meta
         )

@@ -11,7 +11,7 @@ import httpx
 from bridge.installing.connection import Connection
 from rooms import limits
 from rooms.home import client
-from rooms.refused import Refused
+from rooms.refused import REFUSED, Refused
 
 Message = dict[str, Any]
 # A call that waits sends progress far more often, so only a hung server is silent for this long.
@@ -76,9 +76,9 @@ class Link:
             async with self._http.stream("POST", url, content=json.dumps(body), headers=headers) as response:
                 if response.is_error and "json" not in response.headers.get("content-type", ""):
                     await response.aread()
-                    if not response.text.startswith("Refused: "):  # From a proxy, whose server is away.
+                    if not response.text.startswith(REFUSED):  # From a proxy, whose server is away.
                         raise httpx.ReadError(f"HTTP {response.status_code}")
-                    raise Refused(response.text.strip().removeprefix("Refused: ")[:4000])
+                    raise Refused(response.text.strip().removeprefix(REFUSED)[:4000])
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise NotSent(f"the server at {server.url} did not answer. Run `meat-proxy status`.") from None

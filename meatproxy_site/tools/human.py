@@ -85,7 +85,7 @@ async def _ask(build: Callable[[Asker], Question]) -> Answer:
             in_database(requests.withdraw, request.reply_id)
         raise
     if request.finished_at:
-        age = clock.brief(clock.now() - request.finished_at)
+        age = clock.age(request.finished_at)
         result["detail"] = f"This is the result of an identical call, {age} ago. {result.get('detail', '')}".strip()
     return _answer(result)
 

@@ -53,22 +53,18 @@ def _page(found: Listing, after: int) -> Answer:
 
 def _row(entry: Entry) -> str:
     """Only an entry's first line starts at the margin."""
-    contact = f"{'stale, ' if entry.is_stale else ''}heard {_age(entry.contact_at)} ago"
+    contact = f"{'stale, ' if entry.is_stale else ''}heard {clock.age(entry.contact_at)} ago"
     observed = ", ".join(filter(None, (entry.runtime, entry.presence, entry.agent.branch[:80], contact)))
-    row = [f"{entry.address} ({observed}): {entry.status}"]
+    row = [f"{entry.agent.address} ({observed}): {entry.status}"]
     if report := entry.report:
         mark = ", needs an update" if entry.needs_update else ""
-        row[0] += f" [{_age(report.reported_at)} ago{mark}]: {report.task}"
+        row[0] += f" [{clock.age(report.reported_at)} ago{mark}]: {report.task}"
         labels = (f"{name} {value}" for name in ("role", *reports.LABEL_LENGTHS) if (value := getattr(report, name)))
         row += filter(None, ("; ".join(labels), report.detail and f"detail: {report.detail}"))
     for ask in entry.asks[:ASKS_SHOWN]:
         said = fields.shortened(" ".join([ask.text, *(f"[{option}]" for option in ask.options)]), ASK_LENGTH)
-        row.append(f"asks {ask.to} to {ask.kind}, for {_age(ask.raised_at)}: {said}")
+        row.append(f"asks {ask.to} to {ask.kind}, for {clock.age(ask.raised_at)}: {said}")
     return lines.indent("\n".join(row))
-
-
-def _age(moment: datetime) -> str:
-    return clock.brief(clock.now() - moment)
 
 
 def _entry_data(entry: Entry) -> dict[str, Any]:
@@ -76,7 +72,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
     return {
         "name": agent.name,
         "room": agent.room.label,
-        "address": entry.address,
+        "address": agent.address,
         "runtime": entry.runtime,
         "session_id": agent.chat.session_id if agent.chat else None,
         "state": entry.presence,
@@ -84,7 +80,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "checkout": agent.checkout,
         "branch": agent.branch,
         "contact_at": entry.contact_at.isoformat(),
-        "contact": _age(entry.contact_at),
+        "contact": clock.age(entry.contact_at),
         "stale": entry.is_stale,
         "status": entry.status,
         "needs_update": entry.needs_update,

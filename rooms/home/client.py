@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rooms.home import credentials
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.refused import REFUSED, Refused
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -24,10 +24,10 @@ def call(route: str, payload: Mapping[str, Any] | None = None, *, token: str = "
     """POST JSON to /api/<route> and return the JSON answer. The server's refusal is raised as Refused."""
     headers = f"Authorization: Bearer {token or credentials.for_agents()}\r\nContent-Type: application/json\r\n"
     status, body = _exchange("POST", f"/api/{route}", headers, json.dumps(payload or {}).encode(), timeout)
-    if status != 200 and config().server_url and not body.startswith(b"Refused: "):
+    if status != 200 and config().server_url and not body.startswith(REFUSED.encode()):
         raise Unreachable(f"{config().url} answered with HTTP {status}. Check the URL, and that the server is running.")
     if status != 200:
-        raise Refused(body.decode(errors="replace").strip().removeprefix("Refused: ")[:4000])
+        raise Refused(body.decode(errors="replace").strip().removeprefix(REFUSED)[:4000])
     return json.loads(body)
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
-from rooms.refused import Refused
+from rooms.refused import REFUSED, Refused
 
 # Isolated, because a user's project may have its own `rooms` folder.
 SERVE = (PYTHON, "-I", "-m", "meatproxy_site", "serve")
@@ -68,7 +68,7 @@ def last_words() -> str:
     """The last thing that a server in the background said on stderr."""
     log = config().home / START_LOG
     lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() if log.is_file() else []
-    return lines[-1].removeprefix("Refused: ") if lines else f"it gave no reason. Look in {own_file('log')}."
+    return lines[-1].removeprefix(REFUSED) if lines else f"it gave no reason. Look in {own_file('log')}."
 
 
 def _start(log: Path) -> subprocess.Popen[bytes]:

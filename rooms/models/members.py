@@ -48,6 +48,10 @@ class Agent(models.Model):
         return self.name
 
     @property
+    def address(self) -> str:
+        return f"{self.name}@{self.room.label}"
+
+    @property
     def topics(self) -> list[str]:
         """What its parked tool calls and its chat's parked hooks watch."""
         return [changes.of_agent(self.pk), *([changes.of_chat(self.chat_id)] if self.chat_id else [])]
@@ -65,6 +69,15 @@ class Agent(models.Model):
         """A member that has not fallen silent."""
         recent = self.seen_at is not None and self.seen_at > clock.now() - clock.SILENCE
         return self.is_member and (recent or self.is_listening)
+
+    @property
+    def is_hooked(self) -> bool:
+        """Without hooks, only its calls to Meat Proxy can be seen or refused, and it can always edit."""
+        return bool(self.chat and self.chat.hooked_at)
+
+    def is_same_as(self, other: "Agent") -> bool:
+        """A chat is also itself under the same name in another room."""
+        return self == other or (self.chat_id is not None and (self.chat_id, self.key) == (other.chat_id, other.key))
 
 
 class Pause(models.Model):

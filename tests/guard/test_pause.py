@@ -99,7 +99,7 @@ def test_an_agent_without_hooks_is_still_refused_by_the_tools(site, claude, embe
     pause(bot)
     assert "has paused you" in bot.refused("send", text="hi")
     assert "has paused you" in bot.refused("release", room=None)
-    assert [pauses.can_stop(agent) for agent in Agent.objects.order_by("name")] == [False, True]
+    assert [agent.is_hooked for agent in Agent.objects.order_by("name")] == [False, True]
 
 
 def test_an_agent_paused_again_is_not_told_that_it_was_resumed(claude):

@@ -10,7 +10,7 @@ from rooms import clock, limits
 
 @slot("side", "board/claims.html", order=20)
 def claims(view: View) -> Context:
-    held = Claim.objects.filter(agent__room__in=view.rooms, expires_at__gt=clock.now()).select_related("agent__room")
+    held = leases.in_rooms(view.rooms)
     rows = [
         (claim, paths.shown(claim.path, paths.start_of(claim.agent))) for claim in held.order_by("pk")[: limits.PAGE]
     ]

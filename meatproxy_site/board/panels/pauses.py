@@ -20,7 +20,7 @@ def room_button(view: View) -> Context | None:
 def banners(view: View) -> Context | None:
     standing = Pause.objects.select_related("room", "agent__room").order_by("pk")
     in_view = [each for each in standing if not view.room or _room_of(each) in (None, view.room)]
-    rows = [(each, [agent.name for agent in pauses.stopped_by(each) if not pauses.can_stop(agent)]) for each in in_view]
+    rows = [(each, [agent.name for agent in pauses.stopped_by(each) if not agent.is_hooked]) for each in in_view]
     return {"rows": rows} if rows else None
 
 
@@ -28,7 +28,7 @@ def banners(view: View) -> Context | None:
 def agent_buttons(agents: list[Agent]) -> dict[int, Context]:
     paused = pauses.among(agents)
     return {
-        agent.pk: {"paused": agent in paused, "hookless": not pauses.can_stop(agent), "most": pauses.REASON_LENGTH}
+        agent.pk: {"paused": agent in paused, "hookless": not agent.is_hooked, "most": pauses.REASON_LENGTH}
         for agent in agents
         if agent.is_member
     }

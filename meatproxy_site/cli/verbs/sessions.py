@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meatproxy_site.cli import shell, table, work_list
+from rooms import fields
 
 EXAMPLE = "meat-proxy sessions --table"
 # These columns appear only when some entry fills them.
@@ -34,7 +35,7 @@ def run(options: Namespace) -> None:
 
 def _cells(entry: dict[str, Any]) -> dict[str, str | None]:
     report = entry["report"] or {}
-    ask = " ".join(entry["asks"][0]["text"].split()) if entry["asks"] else ""
+    ask = entry["asks"][0]["text"] if entry["asks"] else ""
     return {
         "SESSION": entry["address"],
         "RUNTIME": entry["runtime"],
@@ -44,7 +45,7 @@ def _cells(entry: dict[str, Any]) -> dict[str, str | None]:
         "FRESHNESS": "stale" if entry["stale"] else "fresh",
         "LANE": report.get("lane"),
         "STAGE": report.get("stage"),
-        "ASK": ask if len(ask) <= ASK_WIDTH else f"{ask[: ASK_WIDTH - 1]}…",
+        "ASK": fields.shortened(ask, ASK_WIDTH),
         "TASK": report.get("task"),
     }
 
