@@ -6,7 +6,7 @@ class ClaimsConfig(AppConfig):
 
     def ready(self) -> None:
         from claims import leases
-        from rooms import lifecycle, pauses
+        from rooms import lifecycle
 
         lifecycle.work_ended.connect(leases.free_when_work_ends)
-        pauses.resumed.connect(leases.renew_when_resumed)
+        lifecycle.resumed.connect(leases.renew_when_resumed)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from claims import denials, leases, memory, paths
+from claims import denials, leases, memory, paths, wording
 from claims.calls import ToolCall
 from claims.inspection import Findings
 from claims.models import Claim
@@ -52,7 +52,7 @@ def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
     others = held_by_others(call, claims)
     if blocking := _in_the_way(call, others, findings.changed):
         return (
-            f"Meat Proxy: {leases.describe(blocking, call.cwd)}. Do not change it by another route. "
+            f"Meat Proxy: {wording.describe(blocking, call.cwd)}. Do not change it by another route. "
             "Ask the holder to release it (meat-proxy `send`), wait for it (`claim` with a timeout), "
             "or work on something else. You will be told when it is free."
         )
@@ -61,7 +61,7 @@ def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
             files = lines.listed(paths.shown(place.path, call.cwd) for place in sweep.places)
             return (
                 f"Meat Proxy: `{sweep.name}` would {sweep.harm} another agent's uncommitted work in {files}: "
-                f"{leases.describe(blocking, call.cwd)}. Name your own files instead: `{sweep.instead}`. "
+                f"{wording.describe(blocking, call.cwd)}. Name your own files instead: `{sweep.instead}`. "
                 "Or ask the holder to release it (meat-proxy `send`)."
             )
     for claim in claims:
@@ -73,7 +73,7 @@ def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
 def worktree_warnings(call: ToolCall, findings: Findings, others: list[Claim]) -> list[str]:
     """One for each claim on the same file in another working tree, the first time that this chat comes near it."""
     new = (twin for twin in leases.twins(others, findings.changed) if _warned.is_first((call.chat.pk, twin.pk)))
-    return [f"Meat Proxy: {leases.warning(twin, call.chat.machine)}" for twin in new]
+    return [f"Meat Proxy: {wording.twin_warning(twin, call.chat.machine)}" for twin in new]
 
 
 def _in_the_way(call: ToolCall, others: list[Claim], places: list[Place]) -> list[Claim]:

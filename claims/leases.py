@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from claims import paths
+from claims import paths, wording
 from claims.models import Claim, PendingClaim
 from claims.paths import Place
 from rooms import changes, chats, clock, limits, lines, messages, names, pauses
@@ -20,8 +20,6 @@ from rooms.refused import Refused
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.
 MAX_MINUTES = 240
-# A refusal that names more is no more use.
-MAX_DESCRIBED = 10
 # The topic on which a claim taken or freed, or a change in the line for one, is announced.
 CHANGED = "claims"
 
@@ -80,27 +78,9 @@ def holder_is_there(claim: Claim) -> bool:
     return not (claim.agent.chat and chats.end_if_gone(claim.agent.chat))
 
 
-def describe(claims: Sequence[Claim], start: str) -> str:
-    return "; ".join(
-        f"{paths.shown(claim.path, start)} is claimed by {claim.agent.name} in {claim.agent.room.label} "
-        f"for {clock.brief(claim.time_left)} more"
-        for claim in claims[:MAX_DESCRIBED]
-    )
-
-
 def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
     """The claims on the same files in other worktrees and clones."""
-    return [claim for claim in claims if any(map(claim.place.mirrors, places))][:MAX_DESCRIBED]
-
-
-def warning(twin: Claim, machine: str) -> str:
-    where = f"in another worktree, {paths.shown(twin.checkout, '')}"
-    if twin.machine != machine:
-        where = f"in the clone on {twin.machine or 'the machine of the server'}"
-    return (
-        f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} {where}. "
-        "You may go on, but your changes will have to be merged."
-    )
+    return [claim for claim in claims if any(map(claim.place.mirrors, places))][: wording.MAX_DESCRIBED]
 
 
 def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES, locator: Locator = OWN) -> Request:
@@ -122,7 +102,7 @@ def grant(request: Request) -> Granted:
             for place in request.wanted
         ]
         if new := [claim for claim, created in taken if created]:
-            messages.record_event(agent, Message.Kind.CLAIM, listed(new, agent))
+            messages.record_event(agent, Message.Kind.CLAIM, wording.listed(new, agent))
         met = (d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in request.wanted))
         agent.denials.filter(pk__in=list(met)).delete()
         others = (claim for claim in standing() if not claim.agent.is_same_as(agent))
@@ -173,7 +153,7 @@ def free(claims: Iterable[Claim], why: str = "") -> dict[Agent, str]:
     with write():
         for claim in claims:
             by_holder.setdefault(claim.agent, []).append(claim)
-        freed = {agent: listed(held, agent) for agent, held in by_holder.items()}
+        freed = {agent: wording.listed(held, agent) for agent, held in by_holder.items()}
         for agent, held in by_holder.items():
             Claim.objects.filter(pk__in=[claim.pk for claim in held]).delete()
             messages.record_event(agent, Message.Kind.RELEASE, why + freed[agent])
@@ -200,5 +180,3 @@ def renew_when_resumed(agent: Agent, **_: object) -> None:
         renew(claim)
 
 
-def listed(claims: Iterable[Claim], holder: Agent) -> str:
-    return lines.listed((paths.shown(claim.path, paths.start_of(holder))[-200:] for claim in claims), 20)

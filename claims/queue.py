@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from claims import denials, leases, paths
+from claims import denials, leases, paths, wording
 from claims.leases import Granted, Request
 from claims.models import Claim, PendingClaim
 from claims.paths import Place
@@ -119,7 +119,7 @@ def _step_aside(request: Request) -> None:
 
 def _obstacles(request: Request, held: list[Claim], ahead: list[PendingClaim]) -> str:
     if held:
-        return leases.describe(held, request.start)
+        return wording.describe(held, request.start)
     wanted = lines.listed(paths.shown(place.path, request.start) for place in ahead[0].wanted)
     return f"{ahead[0].agent.name} in {ahead[0].agent.room.label} asked first, and is waiting for {wanted}"
 

@@ -7,7 +7,7 @@ from bridge import hook as hook_program
 from bridge.hooks import payloads, pipeline
 from meatproxy_site import access
 from meatproxy_site.endpoints import MIB, Request, endpoint
-from rooms.discovery import modules_in
+from meatproxy_site.packages import modules_in
 from rooms.refused import Refused
 
 # The variables come on top of the payload.

@@ -4,7 +4,7 @@ import asyncio
 
 from bridge.models import Job
 from bridge.steering import jobs, permissions
-from meatproxy_site.tools.human import require_window
+from meatproxy_site.windows import require_window
 from rooms.callers import Caller
 from rooms.database import in_database, write
 from rooms.refused import Refused

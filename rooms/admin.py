@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
-from rooms import archive, asks, chats, departures, keep_going, names, pauses, presence, search, turns
+from rooms import archive, asks, chats, departures, messages, names, pauses, presence, search, turns
 from rooms.models import (
     Agent,
     Ask,
@@ -81,7 +81,7 @@ class RoomAdmin(Record):
     @admin.action(description="Keep going: start a fresh exchange")
     def keep_going(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
         person = names.of_account(request.user.get_username())
-        self.apply(request, lambda room: keep_going.go_on(person, room), rooms, "Told to go on")
+        self.apply(request, lambda room: messages.keep_going(person, room), rooms, "Told to go on")
 
     @admin.action(description="Pause")
     def pause(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:

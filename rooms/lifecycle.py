@@ -4,6 +4,8 @@ from django.dispatch import Signal
 
 # The agent sent a DONE, was handed one, or left. Argument: agent. A receiver may return a line to tell it.
 work_ended = Signal()
+# A pause was lifted, and no other stops the agent. Argument: agent.
+resumed = Signal()
 
 
 def end_work(agent: object) -> list[str]:

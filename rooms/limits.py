@@ -1,5 +1,7 @@
 """How much may go in and come out."""
 
+from rooms.refused import Refused
+
 # Leaves room for the envelope inside one result.
 BODY_BYTES = 32 * 1024
 # Both clients cut a longer tool result before their model sees it.
@@ -15,3 +17,9 @@ DEFAULT_WAIT_S = 50
 MAX_WAIT_S = 600
 # The largest id that both databases can compare.
 MAX_ID = 2**63 - 1
+
+
+def checked_timeout(timeout: float, name: str = "timeout") -> float:
+    if not 0 <= timeout <= MAX_WAIT_S:
+        raise Refused(f"{name} must be from 0 to {MAX_WAIT_S} seconds, not {timeout:g}. 0 only checks.")
+    return timeout

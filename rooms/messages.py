@@ -49,6 +49,11 @@ def post_as_human(name: str, room: Room, draft: Draft) -> Posted:
     return Posted(message, audience)
 
 
+def keep_going(person: str, room: Room) -> None:
+    """A message like any other from the human, so it starts a fresh exchange and wakes the room."""
+    post_as_human(person, room, Draft("Keep going."))
+
+
 def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
     """A quiet line in the transcript. It goes to nobody's inbox, and only a wait for its kind returns it."""
     with write():

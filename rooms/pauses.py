@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from rooms import changes, clock, messages, notices
+from rooms import changes, clock, lifecycle, messages, notices
 from rooms.database import write
 from rooms.drafts import Draft
 from rooms.models import Agent, Chat, Notice, Pause, Room
@@ -19,8 +19,6 @@ from rooms.refused import Refused
 REASON_LENGTH = 500
 RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
 
-# Sent inside the transaction, for each agent that may go on. Argument: agent.
-resumed = Signal()
 
 
 @prepared
@@ -87,7 +85,7 @@ def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
         for agent in stopped if text.strip() else ():
             messages.post_as_human(person, agent.room, Draft(text=text, to=agent.name))
         for agent in freed:
-            resumed.send(sender=None, agent=agent)
+            lifecycle.resumed.send(sender=None, agent=agent)
             if agent.chat and agent.chat.hooked_at:
                 notices.tell(agent.chat, RESUMED, wakes=True)
     return freed

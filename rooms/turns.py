@@ -27,6 +27,13 @@ def current(room: Room) -> Exchange | None:
     return exchange if exchange and exchange.is_open else None
 
 
+def open_exchanges() -> list[Exchange]:
+    """Those of the rooms that are not archived."""
+    rooms = Room.objects.filter(archived_at=None)
+    unclosed = Exchange.objects.filter(room__in=rooms, closed_at=None).select_related("room")
+    return [exchange for exchange in unclosed if exchange.is_open]
+
+
 def is_capped(exchange: Exchange) -> bool:
     return 0 < config().max_turns <= exchange.turns
 

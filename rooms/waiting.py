@@ -22,12 +22,6 @@ RETRY_S = 1
 HOLD_TICKET = "hold"
 
 
-def checked_timeout(timeout: float, name: str = "timeout") -> float:
-    if not 0 <= timeout <= limits.MAX_WAIT_S:
-        raise Refused(f"{name} must be from 0 to {limits.MAX_WAIT_S} seconds, not {timeout:g}. 0 only checks.")
-    return timeout
-
-
 @dataclass
 class Wait:
     agent: Agent

@@ -7,7 +7,7 @@ from bridge.models import JOBS, Job
 from bridge.steering import dispatch, jobs
 from meatproxy_site.api.routes import route
 from rooms import changes
-from rooms.waiting import checked_timeout
+from rooms import limits
 
 # The workers that are parked here now, which need not be started.
 asking: Counter[str] = Counter()
@@ -21,7 +21,7 @@ async def take(pid: int, verb: Job.Worker, holding: list[int], timeout: float) -
 
     asking[verb] += 1
     try:
-        return await changes.until(look, JOBS, timeout=checked_timeout(timeout)) or {"orders": [], "dropped": []}
+        return await changes.until(look, JOBS, timeout=limits.checked_timeout(timeout)) or {"orders": [], "dropped": []}
     finally:
         asking[verb] -= 1
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from meatproxy_site import access, arguments
 from meatproxy_site.endpoints import MIB, Denied, Request, endpoint, parse_json
 from rooms.database import in_database
-from rooms.discovery import modules_in
+from meatproxy_site.packages import modules_in
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -5,36 +5,11 @@ import time
 from typing import Any
 
 from meatproxy_site.api.routes import route
+from meatproxy_site.windows import hand_run
 from rooms import changes
 from rooms.database import in_database
 from secrets_gate import dispatch, requests
 from secrets_gate.models import SecretRequest
-
-BETWEEN_CALLS_S = 2  # A worker that has just been answered is back within this.
-
-
-class HandRunWorkers:
-    """While a person runs a worker, the windows are theirs to place, and the server's own worker gets none."""
-
-    def __init__(self) -> None:
-        self.parked = 0
-        self.expected_until = 0.0
-
-    def is_present(self) -> bool:
-        return self.parked > 0 or time.monotonic() < self.expected_until
-
-    async def take(self, timeout: float) -> dict[str, Any] | None:
-        self.parked += 1
-        try:
-            job = await changes.until(dispatch.take, requests.TOPIC, timeout=timeout)
-            self.expected_until = time.monotonic() + BETWEEN_CALLS_S
-            return job
-        finally:
-            self.parked -= 1
-
-
-hand_run = HandRunWorkers()
-
 
 @route("windows/take")
 async def take(by_hand: bool, timeout: float) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from importlib import metadata
 from django.core.management import get_commands, load_command_class
 
 from meatproxy_site.cli.parsers import parser_of
-from rooms.discovery import modules_in
+from meatproxy_site.packages import modules_in
 
 
 def parsers() -> dict[str, ArgumentParser]:

@@ -7,7 +7,7 @@ from types import ModuleType
 
 from filelock import AsyncFileLock
 
-from rooms.discovery import modules_in
+from meatproxy_site.packages import modules_in
 from rooms.home.config import config
 
 logger = logging.getLogger(__name__)

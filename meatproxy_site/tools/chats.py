@@ -13,7 +13,7 @@ from meatproxy_site.tools.registry import ACTS, READS, Answer, as_caller, tool
 from rooms import limits, lines
 from rooms.callers import Caller
 from rooms.refused import Refused
-from rooms.waiting import checked_timeout
+from rooms import limits
 
 AppName = Annotated[str, Field(description="codex, claude_code (desktop Code tab) or claude_cli")]
 ChatName = Annotated[str, Field(description="Id or title")]
@@ -57,7 +57,7 @@ async def send_message(
 @tool("chats", READS)
 async def wait_reply(job_id: int, timeout: float = limits.DEFAULT_WAIT_S) -> Answer:
     """Wait for a job's reply. If it is not done yet, call again."""
-    return Answer(replies.told(await replies.wait(await _caller(), job_id, (), checked_timeout(timeout))))
+    return Answer(replies.told(await replies.wait(await _caller(), job_id, (), limits.checked_timeout(timeout))))
 
 
 @tool("chats", ACTS)

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from claims import leases, queue
+from claims import leases, queue, wording
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me, RoomName
 from rooms import agents
 from rooms.callers import Caller
 from rooms.database import write
-from rooms.waiting import checked_timeout
+from rooms import limits
 
 Paths = Annotated[
     list[str],
@@ -25,7 +25,7 @@ async def claim(
 ) -> Answer:
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
-    checked_timeout(timeout)
+    limits.checked_timeout(timeout)
 
     def check(caller: Caller) -> leases.Request:
         with write():
@@ -33,8 +33,8 @@ async def claim(
 
     request = await as_caller(check)
     granted = await queue.claim(request, timeout)
-    warnings = [leases.warning(twin, request.agent.machine) for twin in granted.twins]
-    text = f"Claimed for {minutes:g} minutes: {leases.listed(granted.claims, request.agent)}."
+    warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
+    text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
     data = {
         "paths": [each.path for each in granted.claims],
         "expires_at": granted.claims[0].expires_at.isoformat(),

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from meatproxy_site.api.windows import hand_run
+from meatproxy_site.windows import no_window, require_window
 from meatproxy_site.tools.registry import ACTS, WRITES, Answer, as_caller, tool
 from rooms import changes, clock, limits, waiting
 from rooms.callers import Caller
@@ -53,17 +53,8 @@ async def ask_user_async(purpose: Purpose, draft: str = "") -> Answer:
 @tool("human", WRITES)
 async def read_reply(reply_id: str, wait_s: float = limits.DEFAULT_WAIT_S) -> Answer:
     """Collect a `pending` text or command, waiting up to wait_s seconds (at most 600; 0 only checks)."""
-    waiting.checked_timeout(wait_s, "wait_s")
+    limits.checked_timeout(wait_s, "wait_s")
     return _answer(await _collect(reply_id, wait_s))
-
-
-async def require_window(caller: Caller) -> None:
-    """Refuse at once when no window can open. A worker that a person runs has checked its own screen."""
-    if hand_run.is_present():
-        return
-    chat = requests.surroundings(caller.chat)
-    if obstacles := await asyncio.to_thread(lambda: windows.obstacles(windows.on_screen_of(chat))):
-        raise _no_window(obstacles)
 
 
 async def _open(build: Callable[[Asker], Question]) -> SecretRequest:
@@ -100,15 +91,8 @@ async def _collect(reply_id: str, seconds: float) -> dict[str, Any]:
     if not request.is_open:
         await in_database(requests.collect, request)
     if request.status == SecretRequest.Status.NO_WINDOW:
-        raise _no_window(request.detail)
+        raise no_window(request.detail)
     return requests.result(request)
-
-
-def _no_window(obstacles: str) -> Refused:
-    return Refused(
-        f"no window can open for the human ({obstacles}). Ask them to run `meat-proxy runwindows` inside tmux or a "
-        "graphical session, then call again. Do not ask for a secret in the chat."
-    )
 
 
 def _answer(result: dict[str, Any]) -> Answer:

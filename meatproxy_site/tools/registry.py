@@ -18,7 +18,7 @@ from meatproxy_site.tools.instructions import INSTRUCTIONS
 from rooms import callers
 from rooms.callers import Caller, Evidence
 from rooms.database import in_database
-from rooms.discovery import modules_in
+from meatproxy_site.packages import modules_in
 from rooms.home.config import config
 from rooms.refused import Refused
 

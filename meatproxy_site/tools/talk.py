@@ -35,7 +35,7 @@ async def send(
     """Post a message, then block until mail arrives (up to timeout seconds, at most 600) and return it.
     Start text with DONE to close the exchange and free your claims."""
     draft = Draft(text, to, kind.strip().lower() or "msg", reply_to, key, expires_s)
-    waiting.checked_timeout(timeout)
+    limits.checked_timeout(timeout)
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
         with write():
@@ -67,7 +67,7 @@ async def wait(
     """Return your unread messages, blocking up to timeout seconds (at most 600; 0 only checks).
     A filter leaves other mail unread. The human's messages pass every filter."""
     wanted = Wanted(sender, kind.strip().lower(), after)
-    waiting.checked_timeout(timeout)
+    limits.checked_timeout(timeout)
     parked = await as_caller(lambda who: Wait(agents.enter(who, me, room), timeout, wanted, who.sends_receipts))
     return _mail(await parked.run(), parked.agent)
 

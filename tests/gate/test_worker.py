@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from meatproxy_site.tasks import windows as supervision
-from rooms import workers
+from meatproxy_site import workers
 from tests.clients.waiting import wait_until
 from tests.gate.calls import Call, assert_echoed, has_ended, read_reply, with_secret
 from tests.servers import MEAT_PROXY, Server

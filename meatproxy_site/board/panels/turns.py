@@ -8,14 +8,8 @@ from meatproxy_site.board.extensions import Context, Need, action, need_source, 
 from meatproxy_site.board.view import View
 from rooms import turns
 from rooms.home.config import config
-from rooms.keep_going import go_on
+from rooms import messages
 from rooms.models import Exchange, Room
-
-
-def _open_exchanges() -> list[Exchange]:
-    rooms = Room.objects.filter(archived_at=None)
-    unclosed = Exchange.objects.filter(room__in=rooms, closed_at=None).select_related("room")
-    return [exchange for exchange in unclosed if exchange.is_open]
 
 
 def _meter(exchange: Exchange | None) -> Context:
@@ -32,7 +26,7 @@ def turns_in_room(view: View) -> Context | None:
 
 @slot("side", "board/exchanges.html", order=5)
 def turns_in_all_rooms(view: View) -> Context | None:
-    exchanges = [] if view.room else sorted(_open_exchanges(), key=lambda exchange: exchange.room.key)
+    exchanges = [] if view.room else sorted(turns.open_exchanges(), key=lambda exchange: exchange.room.key)
     return {"meters": [_meter(exchange) for exchange in exchanges]} if exchanges else None
 
 
@@ -47,11 +41,11 @@ def rooms_at_their_cap() -> list[Need]:
             "board/capped.html",
             icon="cap",
         )
-        for each in _open_exchanges()
+        for each in turns.open_exchanges()
         if turns.is_capped(each)
     ]
 
 
 @action("rooms/<int:room_id>/keep-going")
 def keep_going(request: HttpRequest, room_id: int) -> None:
-    go_on(person.name_of(request), get_object_or_404(Room, pk=room_id))
+    messages.keep_going(person.name_of(request), get_object_or_404(Room, pk=room_id))

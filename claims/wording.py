@@ -1,0 +1,33 @@
+"""Claims as an agent is told of them."""
+
+from collections.abc import Iterable, Sequence
+
+from claims import paths
+from claims.models import Claim
+from rooms import clock, lines
+from rooms.models import Agent
+
+# A refusal that names more is no more use.
+MAX_DESCRIBED = 10
+
+
+def describe(claims: Sequence[Claim], start: str) -> str:
+    return "; ".join(
+        f"{paths.shown(claim.path, start)} is claimed by {claim.agent.name} in {claim.agent.room.label} "
+        f"for {clock.brief(claim.time_left)} more"
+        for claim in claims[:MAX_DESCRIBED]
+    )
+
+
+def twin_warning(twin: Claim, machine: str) -> str:
+    where = f"in another worktree, {paths.shown(twin.checkout, '')}"
+    if twin.machine != machine:
+        where = f"in the clone on {twin.machine or 'the machine of the server'}"
+    return (
+        f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} {where}. "
+        "You may go on, but your changes will have to be merged."
+    )
+
+
+def listed(claims: Iterable[Claim], holder: Agent) -> str:
+    return lines.listed((paths.shown(claim.path, paths.start_of(holder))[-200:] for claim in claims), 20)
