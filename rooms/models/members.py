@@ -77,7 +77,8 @@ class Agent(models.Model):
 
     def is_same_as(self, other: "Agent") -> bool:
         """A chat is also itself under the same name in another room."""
-        return self == other or (self.chat_id is not None and (self.chat_id, self.key) == (other.chat_id, other.key))
+        shares_a_chat = self.chat_id is not None and self.chat_id == other.chat_id
+        return self.pk == other.pk or (shares_a_chat and self.key == other.key)
 
 
 class Pause(models.Model):
