@@ -178,5 +178,3 @@ def free_when_work_ends(agent: Agent, **_: object) -> str:
 def renew_when_resumed(agent: Agent, **_: object) -> None:
     for claim in agent.claims.all():
         renew(claim)
-
-

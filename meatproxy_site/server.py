@@ -11,11 +11,10 @@ from daphne.http_protocol import WebRequest
 
 from bridge import hook_program
 from claims import queue
-from meatproxy_site import hooks, tasks
+from meatproxy_site import hooks, tasks, workers
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
 from rooms import changes, directory, waiting
-from meatproxy_site import workers
 from rooms.database import in_database
 from rooms.home.config import config
 

@@ -1,7 +1,7 @@
 """An agent's request to a person. An agent raises and withdraws its own; only a person answers or dismisses one."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from typing import NamedTuple
 
 from django.db.models import Max, Q, QuerySet

@@ -24,7 +24,7 @@ class Locator:
 
 
 class RemoteLocator(Locator):
-    """For another machine, from what `locate_for_server` found there. A path that it says nothing of is taken as written."""
+    """For another machine, from what `locate_for_server` found there. Any other path is taken as written."""
 
     def __init__(self, machine: str, links: Mapping[str, str], found: Sequence[Checkout]) -> None:
         self.machine, self._links, self._found = machine, links, found

@@ -71,7 +71,9 @@ def record_steer(room: Room, sender: Agent | None, sender_name: str, recipient_n
 def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = False) -> Message:
     """A line from the server, for the transcript and for these agents' inboxes. It spends no turn."""
     recipient_name = ", ".join(agent.name for agent in to)
-    notice = Message(room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind=Message.Kind.NOTICE, text=text)
+    notice = Message(
+        room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind=Message.Kind.NOTICE, text=text
+    )
     with write():
         return _publish(notice, to, wakes=wakes)
 

@@ -6,7 +6,6 @@ No tool and no route of the agents' token leads to `pause` or `resume`.
 from collections.abc import Sequence
 
 from django.db.models import QuerySet
-from django.dispatch import Signal
 
 from rooms import changes, clock, lifecycle, messages, notices
 from rooms.database import write
@@ -18,7 +17,6 @@ from rooms.refused import Refused
 # It is repeated in every refusal.
 REASON_LENGTH = 500
 RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
-
 
 
 @prepared

@@ -28,7 +28,9 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
         to, room = "", directory.open_room(directory.Address(names.room_label(to)))
     elif "@" in to.removeprefix("@"):
         to, label = names.split_address(to)
-        room = directory.existing(label, "", RemoteLocator(sender.machine, {}, []) if sender and sender.machine else OWN)
+        room = directory.existing(
+            label, "", RemoteLocator(sender.machine, {}, []) if sender and sender.machine else OWN
+        )
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
     return _direct(names.person_name(to.removeprefix("@")), room, sender)

@@ -35,7 +35,8 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     if "\0" not in who and (of_chat := list(members.filter(chat__session_id__iexact=who))):
         return of_chat
     name, _, label = who.partition("@")
-    key, known_room = names.key_of(names.person_name(name)), directory.existing(label or room, caller.cwd, caller.locator)
+    key = names.key_of(names.person_name(name))
+    known_room = directory.existing(label or room, caller.cwd, caller.locator)
     if named := list(members.filter(room=known_room, key=key)):
         return named
     present = lines.listed((agent.name for agent in members.filter(room=known_room)), 20) or "nobody"

@@ -6,8 +6,8 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
-from rooms import changes, database, directory, messages
 from meatproxy_site import workers
+from rooms import changes, database, directory, messages
 from rooms.drafts import Draft
 from rooms.home import credentials
 from rooms.home.config import config

@@ -6,8 +6,7 @@ from typing import Any
 from bridge.models import JOBS, Job
 from bridge.steering import dispatch, jobs
 from meatproxy_site.api.routes import route
-from rooms import changes
-from rooms import limits
+from rooms import changes, limits
 
 # The workers that are parked here now, which need not be started.
 asking: Counter[str] = Counter()

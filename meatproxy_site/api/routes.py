@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from meatproxy_site import access, arguments
 from meatproxy_site.endpoints import MIB, Denied, Request, endpoint, parse_json
-from rooms.database import in_database
 from meatproxy_site.packages import modules_in
+from rooms.database import in_database
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -1,7 +1,6 @@
 """What the window worker calls. These need the human's credential, and none has an argument for a secret."""
 
 import json
-import time
 from typing import Any
 
 from meatproxy_site.api.routes import route
@@ -10,6 +9,7 @@ from rooms import changes
 from rooms.database import in_database
 from secrets_gate import dispatch, requests
 from secrets_gate.models import SecretRequest
+
 
 @route("windows/take")
 async def take(by_hand: bool, timeout: float) -> dict[str, Any] | None:

@@ -70,7 +70,9 @@ def slot(position: Literal["side", "header", "banner"], template: str, *, order:
     return register
 
 
-def agent_slot(position: Literal["detail", "action"], template: str, *, order: int = 50) -> Callable[[FillRows], FillRows]:
+def agent_slot(
+    position: Literal["detail", "action"], template: str, *, order: int = 50
+) -> Callable[[FillRows], FillRows]:
     """Add to agents' rows. The function gets all the agents shown, and returns contexts by agent id."""
 
     def register(fill: FillRows) -> FillRows:

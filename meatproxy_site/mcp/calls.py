@@ -23,7 +23,9 @@ def cancel(connection: str, request_id: object) -> None:
         call.cancel("cancelled by the client")  # The message lets a tool tell this from a dropped connection.
 
 
-async def answer(request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]) -> None:
+async def answer(
+    request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]
+) -> None:
     meta = meta_of(params)
     key = (connection, str(request_id))
     call = _running[key] = asyncio.ensure_future(_result(request, machine, connection, params, meta))

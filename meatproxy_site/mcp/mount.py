@@ -7,7 +7,7 @@ Tool calls go straight to its registry, and every other method to the SDK's tran
 import json
 import re
 import secrets
-from typing import Any
+from typing import Any, cast
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR
@@ -23,7 +23,7 @@ CONNECTION_HEADER = "mcp-session-id"
 _BROKEN_UNICODE = re.compile("[\ud800-\udfff]")
 server = registry.load()
 # The SDK answers any other as invalid, and logs a page about it. Claude Code tries one at every start.
-METHODS = ["initialize", *(kind.model_fields["method"].default for kind in server.request_handlers)]
+METHODS = ["initialize", *(cast(Any, kind).model_fields["method"].default for kind in server.request_handlers)]
 
 
 @endpoint

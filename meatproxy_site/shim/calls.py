@@ -86,7 +86,9 @@ class Calls:
         return response
 
     def _locate(self, params: Message, arguments: Message) -> None:
-        located = locators.locate_for_server(arguments | {"room": arguments.get("room") or self._room}, self._identity.folder)
+        located = locators.locate_for_server(
+            arguments | {"room": arguments.get("room") or self._room}, self._identity.folder
+        )
         params["_meta"] = meta_of(params) | {LOCATED_META: located}
 
     async def _have_home(self) -> None:

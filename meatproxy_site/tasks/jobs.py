@@ -2,10 +2,9 @@
 
 from bridge.models import JOBS, Job
 from bridge.steering import dispatch
-from meatproxy_site import steering
+from meatproxy_site import steering, workers
 from meatproxy_site.api.jobs import asking
 from rooms import changes
-from meatproxy_site import workers
 from rooms.database import in_database
 from secrets_gate import requests
 

@@ -2,9 +2,9 @@
 
 import time
 
+from meatproxy_site import workers
 from meatproxy_site.windows import hand_run
 from rooms import changes, clock
-from meatproxy_site import workers
 from rooms.database import in_database
 from secrets_gate import dispatch, requests
 

@@ -13,7 +13,6 @@ from meatproxy_site.tools.registry import ACTS, READS, Answer, as_caller, tool
 from rooms import limits, lines
 from rooms.callers import Caller
 from rooms.refused import Refused
-from rooms import limits
 
 AppName = Annotated[str, Field(description="codex, claude_code (desktop Code tab) or claude_cli")]
 ChatName = Annotated[str, Field(description="Id or title")]

@@ -7,10 +7,9 @@ from pydantic import BeforeValidator, Field
 from claims import leases, queue, wording
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me, RoomName
-from rooms import agents
+from rooms import agents, limits
 from rooms.callers import Caller
 from rooms.database import write
-from rooms import limits
 
 Paths = Annotated[
     list[str],

@@ -7,13 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from meatproxy_site.windows import no_window, require_window
 from meatproxy_site.tools.registry import ACTS, WRITES, Answer, as_caller, tool
-from rooms import changes, clock, limits, waiting
-from rooms.callers import Caller
+from meatproxy_site.windows import no_window, require_window
+from rooms import changes, clock, limits
 from rooms.database import in_database
-from rooms.refused import Refused
-from secrets_gate import commands, requests, windows
+from secrets_gate import commands, requests
 from secrets_gate.commands import Asker
 from secrets_gate.models import SecretRequest
 from secrets_gate.question import Question

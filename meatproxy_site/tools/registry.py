@@ -14,11 +14,11 @@ from mcp_server import mcp_server
 
 from meatproxy_site import arguments, health
 from meatproxy_site.endpoints import FAULT
+from meatproxy_site.packages import modules_in
 from meatproxy_site.tools.instructions import INSTRUCTIONS
 from rooms import callers
 from rooms.callers import Caller, Evidence
 from rooms.database import in_database
-from meatproxy_site.packages import modules_in
 from rooms.home.config import config
 from rooms.refused import Refused
 

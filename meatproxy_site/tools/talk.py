@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
-from rooms import agents, limits, lines, messages, pauses, presence, waiting
+from rooms import agents, limits, lines, messages, pauses, presence
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.drafts import Draft

@@ -1,6 +1,5 @@
 """who: the work list, as lines for a model and as data for `meat-proxy sessions`."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import Field

@@ -5,8 +5,8 @@ import sys
 import psutil
 import pytest
 
-from meatproxy_site.tasks import windows as supervision
 from meatproxy_site import workers
+from meatproxy_site.tasks import windows as supervision
 from tests.clients.waiting import wait_until
 from tests.gate.calls import Call, assert_echoed, has_ended, read_reply, with_secret
 from tests.servers import MEAT_PROXY, Server

@@ -10,8 +10,8 @@ import pytest
 
 from claims import leases
 from meatproxy_site.cli import overview
-from meatproxy_site.tools import registry
 from meatproxy_site.packages import modules_in
+from meatproxy_site.tools import registry
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
 from tests.isolation import free_port

@@ -5,7 +5,7 @@ from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import clock, limits
+from rooms import limits
 
 
 @slot("side", "board/claims.html", order=20)
