@@ -2,9 +2,9 @@
 
 import os
 import subprocess
-import sys
 import threading
 
+from rooms.home import interpreter
 from rooms.home.config import config
 
 # Workers write only their faults there, so a log of this size is a long history.
@@ -26,10 +26,8 @@ def ensure_running(verb: str, *flags: str, outlives: bool = False) -> subprocess
         with (config().home / "workers.log").open("ab") as log:
             if log.tell() > LOG_BYTES:
                 log.truncate(0)
-            # Isolated, because a user's project may have its own `rooms` folder.
-            argv = [sys.executable, "-I", "-m", "meatproxy_site", verb, *flags]
             worker = subprocess.Popen(
-                argv,
+                interpreter.meat_proxy(verb, *flags),
                 cwd=config().home,
                 env=os.environ | _main_port(),
                 stdin=subprocess.DEVNULL,

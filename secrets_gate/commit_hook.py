@@ -6,9 +6,9 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from rooms.home import interpreter
 from rooms.refused import Refused
 from secrets_gate.commit_review import ABORT
-from secrets_gate.processes import python
 
 SIGNATURE = "# Written by `meat-proxy review`."
 
@@ -38,7 +38,7 @@ def install(repository: Path | None) -> Path:
     folder = _hooks_folder(repository)
     folder.mkdir(parents=True, exist_ok=True)
     hook = folder / "commit-msg"
-    review = REVIEW.format(program=shlex.join(python("secrets_gate.commit_review")))
+    review = REVIEW.format(program=shlex.join(interpreter.running("secrets_gate.commit_review")))
     if folder == _own_folder():
         # core.hooksPath replaces each repository's own folder, so every hook is passed on to it.
         for name in FORWARDED:

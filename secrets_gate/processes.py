@@ -20,10 +20,6 @@ DRAIN_S = 1  # A daemon that the command started may hold its pipes open for eve
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE = 1, 4
 
 
-def python(module: str) -> list[str]:
-    return [sys.executable, "-I", "-m", module]
-
-
 def own_program(name: str) -> str:
     """A program that is trusted with the value. It comes from our PATH, never from the agent's."""
     if not (program := shutil.which(name)):

@@ -9,10 +9,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from rooms.home import client, credentials
+from rooms.home import client, credentials, interpreter
 from rooms.refused import Refused
 from secrets_gate import windows
-from secrets_gate.processes import python, unwind_on_signals
+from secrets_gate.processes import unwind_on_signals
 
 TAKE_S = 60  # One wait for work. A worker that the server started leaves after a whole one without any.
 RETRY_S = 0.5
@@ -65,7 +65,7 @@ def serve(*, by_hand: bool) -> None:
 
 def _attend(job: dict[str, Any]) -> None:
     # The job's input stays open while we live. Its end tells the job to stop, however we die.
-    with subprocess.Popen(python("secrets_gate.job"), bufsize=0, stdin=subprocess.PIPE) as process:
+    with subprocess.Popen(interpreter.running("secrets_gate.job"), bufsize=0, stdin=subprocess.PIPE) as process:
         assert process.stdin
         with suppress(BrokenPipeError):
             process.stdin.write(json.dumps(job).encode() + b"\n")

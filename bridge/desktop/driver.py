@@ -35,7 +35,7 @@ def require_usable() -> None:
     if not config().desktop:
         raise Refused(
             "This needs the experimental desktop driver, which is off. "
-            f"The person can turn it on with `desktop = true` in {config().home / 'config.toml'}."
+            f"The person can turn it on with `desktop = true` in {config().file}."
         )
     tree.require_extra()
 

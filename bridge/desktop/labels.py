@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rooms.home.config import config
+from rooms.home.config import config, key_of
 from rooms.refused import Refused
 
 
@@ -65,7 +65,7 @@ def _table(value: object, known: tuple[str, ...], where: str) -> dict[str, objec
         raise Refused(f"{where} must be a table with some of the keys {', '.join(known)}. Correct it or remove it.")
     table: dict[str, object] = {}
     for written, entry in value.items():
-        key = written.strip().lower().replace("-", "_")
+        key = key_of(written)
         if key not in known:
             raise Refused(f"{where} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
         if key in table:

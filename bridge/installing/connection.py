@@ -2,9 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from rooms.home import credentials
+from rooms.home import credentials, interpreter
 from rooms.home.config import config
-from rooms.home.interpreter import PYTHON
 
 SERVER_NAME = "meat-proxy"
 # The talk and team groups, which change only Meat Proxy's own records. Every other tool keeps the client's prompt.
@@ -37,7 +36,8 @@ def connection() -> Connection:
 
 def shim(*flags: str) -> dict[str, Any]:
     """The command of `meat-proxy mcp`. An app that is started from a dock has none of the shell's PATH or variables."""
-    return {"command": PYTHON, "args": ["-I", "-m", "meatproxy_site", "mcp", *flags]}
+    command, *arguments = interpreter.meat_proxy("mcp", *flags)
+    return {"command": command, "args": arguments}
 
 
 def shim_for_remote(runtime: str) -> dict[str, Any]:

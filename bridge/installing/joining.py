@@ -12,7 +12,7 @@ from bridge.installing.files import Change
 from bridge.installing.formats import TOML, Settings
 from bridge.installing.parts import Part, removing
 from rooms.home import client, credentials, values
-from rooms.home.config import config
+from rooms.home.config import config, key_of
 from rooms.refused import Refused
 
 KEYS = ("server_url", "server_ca")
@@ -60,9 +60,9 @@ def keep(token: str) -> None:
 
 def leaving() -> list[Change]:
     def forget(settings: Settings) -> None:
-        for written in [key for key in settings if key.strip().lower().replace("-", "_") in KEYS]:
+        for written in [key for key in settings if key_of(key) in KEYS]:
             del settings[written]
 
     token = config().home / credentials.MACHINE_TOKEN
-    setting = Part("the server's URL", config().home / "config.toml", TOML, lambda _: None, forget)
+    setting = Part("the server's URL", config().file, TOML, lambda _: None, forget)
     return [removing([setting]), Change("this machine's token", token, files.read(token), None)]

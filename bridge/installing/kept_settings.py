@@ -2,7 +2,7 @@
 
 from bridge.installing.formats import TOML, Settings
 from bridge.installing.parts import Part
-from rooms.home.config import SETTINGS, config, load
+from rooms.home.config import SETTINGS, config, key_of, load
 
 
 def part() -> Part:
@@ -10,10 +10,10 @@ def part() -> Part:
     given = {key: getattr(config(), key) for key in SETTINGS if getattr(config(), key) != getattr(stored, key)}
 
     def keep(settings: Settings) -> None:
-        spelled = {written.strip().lower().replace("-", "_"): written for written in settings}
+        spelled = {key_of(written): written for written in settings}
         for key, value in given.items():
             settings[spelled.get(key, key)] = list(value) if isinstance(value, tuple) else value
 
     name = ", ".join(f"MEATPROXY_{key.upper()}" for key in given)
     # Private, because a database's URL can hold its password.
-    return Part(name, config().home / "config.toml", TOML, keep, remove=lambda _: None, private=bool(given))
+    return Part(name, config().file, TOML, keep, remove=lambda _: None, private=bool(given))

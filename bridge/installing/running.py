@@ -26,7 +26,7 @@ def fingerprint() -> dict[str, str]:
     """What a server reads only as it starts. An install from git changes the code under one version number."""
     root = Path(__file__).resolve().parents[2]
     code = [file for package in PACKAGES for file in (root / package).rglob("*") if "__pycache__" not in file.parts]
-    settings = [config().home / name for name in ("config.toml", credentials.AGENT_TOKEN, credentials.HUMAN_TOKEN)]
+    settings = [config().file, config().home / credentials.AGENT_TOKEN, config().home / credentials.HUMAN_TOKEN]
     return {"Python": sys.prefix, "code": _digest(sorted(code)), "settings": _digest(settings)}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bridge.installing.formats import WHOLE, Settings
 from bridge.installing.parts import Part
-from rooms.home.interpreter import PYTHON
+from rooms.home import interpreter
 
 SIGNATURE = "<!-- Written by `meat-proxy install`, which replaces any edits. -->"
 
@@ -16,7 +16,8 @@ def part(settings_folder: Path) -> Part:
 
 def text() -> str:
     playbook = Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
-    program = shlex.join([Path(PYTHON).as_posix(), "-I", "-m", "meatproxy_site"])
+    python, *arguments = interpreter.meat_proxy()
+    program = shlex.join([Path(python).as_posix(), *arguments])
     return f"{playbook.replace('{program}', program)}\n{SIGNATURE}\n"
 
 

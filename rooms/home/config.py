@@ -37,6 +37,10 @@ class Config(NamedTuple):
     server_ca: str = ""
 
     @property
+    def file(self) -> Path:
+        return self.home / "config.toml"
+
+    @property
     def url(self) -> str:
         """Where this machine's programs find the server."""
         return self.server_url or f"http://127.0.0.1:{self.port}"
@@ -99,7 +103,7 @@ def config() -> Config:
 
 def load(environ: Mapping[str, str]) -> Config:
     home = _home(environ.get("MEATPROXY_HOME", "").strip() or "~/.meat-proxy")
-    file = home / "config.toml"
+    file = Config(home).file
     given = {key: (value, f"{key} in {file}") for key, value in _read_file(file).items()}
     for key in SETTINGS:
         variable = f"MEATPROXY_{key.upper()}"
@@ -113,6 +117,11 @@ def load(environ: Mapping[str, str]) -> Config:
             shown = "" if key.endswith("_url") else f", not {value!r}"  # A URL may hold a password.
             raise Refused(f"{source} must be {error}{shown}. Correct it or remove it.") from None
     return Config(home, **found)
+
+
+def key_of(written: str) -> str:
+    """A key of config.toml, however the person spelled it."""
+    return written.strip().lower().replace("-", "_")
 
 
 def _home(written: str) -> Path:
@@ -133,7 +142,7 @@ def _read_file(file: Path) -> dict[str, Any]:
         raise Refused(f"{file} cannot be read as UTF-8 TOML: {error}. Correct it or remove it.") from None
     settings: dict[str, Any] = {}
     for written, value in table.items():
-        key = written.strip().lower().replace("-", "_")
+        key = key_of(written)
         if key not in SETTINGS:
             raise Refused(f"{file} has an unknown key {written!r}. The keys are: {', '.join(SETTINGS)}.")
         if key in settings:

@@ -7,3 +7,13 @@ import sys
 # a client's settings must not depend on that, because any change voids Codex's trust in a hook.
 _PLAIN = os.path.join(sys.prefix, "bin", "python")  # noqa: PTH118
 PYTHON = _PLAIN if sys.prefix != sys.base_prefix and os.path.exists(_PLAIN) else sys.executable  # noqa: PTH110
+
+
+def running(module: str) -> list[str]:
+    """The command that runs one of our modules. Isolated, because a user's project may have its own `rooms` folder."""
+    return [PYTHON, "-I", "-m", module]
+
+
+def meat_proxy(*arguments: str) -> list[str]:
+    """`meat-proxy`, whatever is on PATH."""
+    return [*running("meatproxy_site"), *arguments]

@@ -9,13 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rooms.home import client, credentials
+from rooms.home import client, credentials, interpreter
 from rooms.home.config import config
-from rooms.home.interpreter import PYTHON
 from rooms.refused import REFUSED, Refused
 
-# Isolated, because a user's project may have its own `rooms` folder.
-SERVE = (PYTHON, "-I", "-m", "meatproxy_site", "serve")
+SERVE = interpreter.meat_proxy("serve")
 # A first start compiles Django and migrates, which on a busy laptop takes a good part of this.
 START_S = 90
 # How long a server that someone else has just started gets to answer.

@@ -11,8 +11,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from rooms.home import interpreter
 from rooms.home.config import config
-from secrets_gate.processes import GRACE_S, TICK_S, Child, python
+from secrets_gate.processes import GRACE_S, TICK_S, Child
 from secrets_gate.question import Question
 from secrets_gate.windows import editors
 from secrets_gate.windows.contract import MAX_ANSWER_BYTES, CannotOpen, Closed, Lifetime
@@ -35,7 +36,7 @@ class Relay:
         self._listener.bind(path)
         self._listener.listen(1)
         self._listener.settimeout(TICK_S)
-        self.program = [*python("secrets_gate.windows.prompt"), path]
+        self.program = [*interpreter.running("secrets_gate.windows.prompt"), path]
 
     def __enter__(self) -> "Relay":
         return self

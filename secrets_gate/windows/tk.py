@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 
-from secrets_gate.processes import python
+from rooms.home import interpreter
 from secrets_gate.question import Question
 from secrets_gate.windows.contract import Lifetime
 from secrets_gate.windows.exec import exchange
@@ -18,4 +18,4 @@ def obstacle(environ: Mapping[str, str]) -> str | None:
 
 
 def show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
-    return exchange(python("secrets_gate.windows.tk_dialog"), question, environ, lifetime)
+    return exchange(interpreter.running("secrets_gate.windows.tk_dialog"), question, environ, lifetime)
