@@ -26,6 +26,12 @@ def place(*, keep_address: bool = False) -> None:
             draft.replace(file)
 
 
+def remove() -> None:
+    """An open chat may keep its hooks until it restarts. Without these files they do nothing."""
+    for name in ("hook.py", "address"):
+        (config().home / name).unlink(missing_ok=True)
+
+
 def command(*arguments: str) -> str:
     """Silent and successful even when Python or the script is gone: to a client, exit 2 means "deny"."""
     return f"{_invocation(*arguments)} 2>/dev/null || true"

@@ -7,7 +7,7 @@ from typing import Any
 
 from bridge import hook_program
 from bridge.clients.dialects import DIALECTS
-from bridge.installing import choices, files, joining, running, services, wiring
+from bridge.installing import choices, files, remote_server, running, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from rooms import clock
@@ -30,11 +30,11 @@ def sections() -> dict[str, list[Check]]:
 
 def _remote_server() -> tuple[Facts, list[Check]]:
     try:
-        facts = joining.describe()
+        facts = remote_server.describe()
     except Refused as refusal:
         cause, _, fix = refusal.reason.partition(". ")
         return {}, [failed("server", cause, fix)]
-    using, *cautions = joining.remarks(facts)
+    using, *cautions = remote_server.remarks(facts)
     return facts, [passed("server", using), *(noted("server", caution) for caution in cautions)]
 
 

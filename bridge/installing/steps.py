@@ -1,76 +1,22 @@
-"""Installing and uninstalling, step by step, with a line for the person about each."""
+"""Installing and uninstalling, step by step."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import suppress
 from pathlib import Path
 
 from bridge import hook_program
-from bridge.installing import choices, files, joining, kept_settings, parts, running, services
+from bridge.installing import choices, files, kept_settings, own_server, parts, remote_server, running
 from bridge.installing.choices import Choices
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
-from bridge.installing.files import Change
-from bridge.installing.services.contract import Manager
-from rooms.home import credentials, launching
+from bridge.installing.progress import Run
+from rooms.home import credentials
 from rooms.home.config import config
 from rooms.refused import Refused
-
-_SECRET = re.compile(r"(?<=Bearer )[^\s\"'<]+|(?<=://)[^/@\s\"]*:[^/@\s\"]+(?=@)")
-
-
-@dataclass
-class Run:
-    """One install or uninstall. A step that fails is reported, and the others go on."""
-
-    say: Callable[[str], None]
-    dry: bool = False
-    failures: list[str] = field(default_factory=list)
-
-    def tell(self, done: str, planned: str = "") -> None:
-        self.say(f"  {planned or done if self.dry else done}")
-
-    @contextmanager
-    def step(self, title: str) -> Iterator[None]:
-        self.say(title)
-        try:
-            yield
-        except Refused as refusal:
-            self.tell("FAILED, for the reason below")
-            self.failures.append(refusal.reason)
-
-    def make(self, changes: Iterable[Change], done: str, planned: str) -> bool:
-        """All of them, or none if one cannot be worked out or may not be written. False if none was needed."""
-        changes = list(changes)
-        any_needed = any(change.is_needed for change in changes)
-        for change in () if self.dry else changes:
-            change.refuse_if_read_only()
-        for change in changes:
-            place = f"{change.what}: {change.file}"
-            if not change.is_needed:
-                self.tell(f"unchanged {place}")
-                continue
-            backup = f" (backup: {files.backup_of(change.file).name})" if change.makes_backup else ""
-            if not self.dry:
-                change.apply()
-            self.tell(f"{done:<9} {place}{backup}", f"would {planned} {place}{backup}")
-            if change.private and change.file.is_symlink():
-                self.tell(f"It is a link to {change.file.resolve()}, so keep the token in it out of your commits.")
-            for line in change.diff() if self.dry else ():
-                self.tell(f"  {_SECRET.sub('<hidden>', line)}")
-        return any_needed
-
-    def finish(self) -> None:
-        if self.dry:
-            self.say("\nThis was a dry run: nothing was changed.")
-        if self.failures:
-            raise Refused("\n".join(self.failures))
 
 
 def install(run: Run, names: list[str], service: bool, dialogs: bool | None, server: str | None) -> None:
     """For the named clients, or else for all that are on this machine."""
-    token = "" if server is None else joining.choose(server)
-    if remote := config().server_url and joining.describe(token):
+    token = "" if server is None else remote_server.choose(server)
+    if remote := config().server_url and remote_server.describe(token):
         if dialogs:
             raise Refused("the clients' dialogs can be answered only on the server's own machine. Leave out --dialogs.")
     elif service:
@@ -82,10 +28,12 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
     _prepare_home(run, Choices(service, _left_out(chosen) if names else ()), token)
     with run.step("Server"):
         if remote:
-            _stop_own_server(run)
-            run.tell("\n  ".join(joining.remarks(remote)))
+            own_server.stop(run)
+            run.tell("\n  ".join(remote_server.remarks(remote)))
+        elif service:
+            own_server.start(run)
         else:
-            _start_server(run) if service else _leave_server(run)
+            own_server.leave_alone(run)
     changed = []
     for client in CLIENTS.values():
         with run.step(client.TITLE):
@@ -133,54 +81,12 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
     if not run.dry:
         credentials.create_home()
         if token:
-            joining.keep(token)
+            remote_server.keep(token)
         hook_program.place()
         choices.remember(chosen)
     run.tell(f"{config().home} holds the token, the hook program and the history")
     if (settings := parts.adding([kept_settings.part()])).is_needed:
         run.make([settings], "kept", "keep")
-
-
-def _leave_server(run: Run) -> None:
-    if not running.processes():
-        run.tell("not started, as you asked. Start it with `meat-proxy serve`.")
-    elif running.is_current():
-        run.tell(f"already running at {config().url}")
-    else:
-        run.tell("left running, as you asked, but it is older than this install. Restart it.")
-
-
-def _start_server(run: Run) -> None:
-    manager = services.manager()
-    if manager:
-        unit = Change(manager.TITLE, manager.file(), files.read(manager.file()), manager.definition())
-        run.make([unit], "wrote", "write")
-    else:
-        run.tell("There is no service manager here, so after a reboot run `meat-proxy install` or `meat-proxy serve`.")
-    if running.is_current() and (not manager or (not unit.is_needed and manager.is_enabled() and manager.is_running())):
-        run.tell(f"already running at {config().url}")
-        return
-    again = "re" if running.processes() else ""
-    if not run.dry:
-        _restart(manager)
-    at_login = ", and at every login" if manager else ""
-    run.tell(f"{again}started at {config().url}{at_login}", f"would {again}start it at {config().url}{at_login}")
-
-
-def _restart(manager: Manager | None) -> None:
-    if manager:
-        manager.stop()
-    running.stop()
-    if not manager:
-        launching.ensure_server()
-        return
-    (config().home / launching.START_LOG).unlink(missing_ok=True)
-    try:
-        manager.start()
-    except Refused as refusal:
-        launching.ensure_server()
-        raise Refused(f"{refusal.reason} The server is running for now, but will not start at login.") from None
-    running.wait_until_up()
 
 
 def _unwire(run: Run, client: Client) -> None:
@@ -207,23 +113,8 @@ def _tidy_beside(run: Run, file: Path, settings_folder: Path) -> None:
 
 def _remove_server(run: Run) -> None:
     if config().server_url:
-        run.make(joining.leaving(), "removed", "remove")
-    elif not _stop_own_server(run):
+        run.make(remote_server.leaving(), "removed", "remove")
+    elif not own_server.stop(run):
         run.tell("was not running")
-    # An open chat may keep its hooks until it restarts. Without these files they do nothing.
-    for name in () if run.dry else ("hook.py", "address"):
-        (config().home / name).unlink(missing_ok=True)
-
-
-def _stop_own_server(run: Run) -> bool:
-    was_running = bool(running.processes())
-    for manager in services.MANAGERS:
-        if (before := files.read(manager.file())) is not None:
-            if not run.dry and manager.is_available():
-                manager.stop()
-            run.make([Change(manager.TITLE, manager.file(), before, None)], "removed", "remove")
     if not run.dry:
-        running.stop()
-    if was_running:
-        run.tell("stopped this machine's server", "would stop this machine's server")
-    return was_running
+        hook_program.remove()

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from bridge.installing import steps
 from bridge.installing.clients import CLIENTS
+from bridge.installing.progress import Run
 from rooms.management.verb import Verb
 
 
@@ -28,5 +29,5 @@ class Command(Verb):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        run = steps.Run(self.stdout.write, dry=options["dry_run"])
+        run = Run(self.stdout.write, dry=options["dry_run"])
         steps.install(run, options["client"], not options["no_service"], options["dialogs"], options["server"])

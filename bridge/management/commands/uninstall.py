@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from bridge.installing import steps
 from bridge.installing.clients import CLIENTS
+from bridge.installing.progress import Run
 from rooms.management.verb import Verb
 
 
@@ -23,4 +24,4 @@ class Command(Verb):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        steps.uninstall(steps.Run(self.stdout.write, dry=options["dry_run"]), options["client"])
+        steps.uninstall(Run(self.stdout.write, dry=options["dry_run"]), options["client"])
