@@ -1,21 +1,22 @@
 """Using another machine's server in place of one's own."""
 
 import getpass
-import json
 import os
 import sys
 from importlib.metadata import version
 from typing import Any
 
-from bridge.installing import files
+from bridge.installing import files, running
 from bridge.installing.files import Change
 from bridge.installing.formats import TOML, Settings
 from bridge.installing.parts import Part, removing
-from rooms.home import client, credentials, values
+from rooms.home import credentials, values
 from rooms.home.config import config, key_of
 from rooms.refused import Refused
 
 KEYS = ("server_url", "server_ca")
+# Longer than at home, for a slow link.
+ANSWER_S = 30
 
 
 def choose(written: str) -> str:
@@ -33,10 +34,7 @@ def choose(written: str) -> str:
 
 
 def describe(token: str = "") -> dict[str, Any]:
-    try:
-        facts: dict[str, Any] = client.call("status", token=token)
-    except json.JSONDecodeError:
-        raise Refused(f"what answers at {config().url} is not Meat Proxy. Check the URL.") from None
+    facts = running.describe(token, ANSWER_S)
     if not facts["machine"]:
         raise Refused("that is the server's own token. Issue this machine one with `meat-proxy machines --issue NAME`.")
     return facts

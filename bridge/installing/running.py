@@ -30,13 +30,12 @@ def fingerprint() -> dict[str, str]:
     return {"Python": sys.prefix, "code": _digest(sorted(code)), "settings": _digest(settings)}
 
 
-def describe() -> dict[str, Any]:
-    """What the server says of itself. Refused unless it answers, and takes this home's token."""
-    try:
-        facts: dict[str, Any] = client.call("status", timeout=ANSWER_S)
-    except ValueError:
-        raise Refused(f"what answers at {config().url} is not Meat Proxy.") from None
-    return facts
+def describe(token: str = "", timeout: float = ANSWER_S) -> dict[str, Any]:
+    """What the server says of itself. Refused unless it answers, and takes this token or else the home's."""
+    with suppress(ValueError):
+        if isinstance(facts := client.call("status", token=token, timeout=timeout), dict) and "fingerprint" in facts:
+            return facts
+    raise Refused(f"what answers at {config().url} is not Meat Proxy. Check the URL.")
 
 
 def outdated(facts: dict[str, Any]) -> list[str]:
