@@ -3,10 +3,16 @@
 import os
 import shlex
 from pathlib import Path
+from typing import Any
 
 from bridge import hook
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
+
+# Only a backstop: the program gives up by itself long before.
+TIMEOUT_S = 10
+# Above the longest HOOK_WAIT, so that changing that setting needs no new install, which would void Codex's trust.
+STOP_TIMEOUT_S = 3660
 
 
 def source() -> bytes:
@@ -30,6 +36,11 @@ def remove() -> None:
     """An open chat may keep its hooks until it restarts. Without these files they do nothing."""
     for name in ("hook.py", "address"):
         (config().home / name).unlink(missing_ok=True)
+
+
+def handler(*arguments: str, timeout: int = TIMEOUT_S) -> dict[str, Any]:
+    """As both clients' settings take it."""
+    return {"type": "command", "command": command(*arguments), "timeout": timeout}
 
 
 def command(*arguments: str) -> str:

@@ -9,7 +9,7 @@ from bridge.clients import jsonl
 from bridge.clients.claude import chats as claude
 from bridge.clients.claude import transcript
 from bridge.clients.codex import chats as codex
-from bridge.clients.codex import rollout
+from bridge.clients.codex import rollout, sandbox
 from bridge.clients.rights import Level, Rights
 from bridge.clients.saved_chat import Activity, SavedChat
 from bridge.clients.turns import Entry
@@ -40,15 +40,33 @@ class App(NamedTuple):
 
 
 CODEX = App(
-    "codex", "codex", codex.saved_chats, codex.activities, codex.saved_chat,
-    rollout.NEEDLES, rollout.entries, rollout.newest_first,
-    codex.MODES, codex.DEFAULT_MODE, codex.rights, codex.rights_in,
-)  # fmt: skip
+    name="codex",
+    runtime="codex",
+    chats=codex.saved_chats,
+    activities=codex.activities,
+    saved_chat=codex.saved_chat,
+    needles=rollout.NEEDLES,
+    entries=rollout.entries,
+    newest_first=rollout.newest_first,
+    modes=sandbox.MODES,
+    default_mode=sandbox.DEFAULT_MODE,
+    rights=sandbox.rights,
+    rights_in=sandbox.rights_in,
+)
 CLAUDE_CLI = App(
-    "claude_cli", "claude", claude.cli_chats, claude.activities, claude.saved_chat,
-    transcript.NEEDLES, transcript.entries, transcript.newest_first,
-    claude.MODES, claude.DEFAULT_MODE, claude.rights, claude.rights_in,
-)  # fmt: skip
+    name="claude_cli",
+    runtime="claude",
+    chats=claude.cli_chats,
+    activities=claude.activities,
+    saved_chat=claude.saved_chat,
+    needles=transcript.NEEDLES,
+    entries=transcript.entries,
+    newest_first=transcript.newest_first,
+    modes=claude.MODES,
+    default_mode=claude.DEFAULT_MODE,
+    rights=claude.rights,
+    rights_in=claude.rights_in,
+)
 CLAUDE_CODE = CLAUDE_CLI._replace(name="claude_code", chats=claude.desktop_chats)
 APPS = {app.name: app for app in (CODEX, CLAUDE_CODE, CLAUDE_CLI)}
 
@@ -73,7 +91,7 @@ def chats_of(app: App, project: str = "", cwd: str = "") -> list[SavedChat]:
 
 def folder_named(project: str, chats: list[SavedChat], cwd: str) -> Path:
     project = project.strip()
-    if project in (".", "..") or project.startswith("~") or "/" in project or "\\" in project:
+    if checkouts.is_path(project):
         return checkouts.real_path(project, cwd)
     known = list(dict.fromkeys(chat.cwd for chat in chats))
     found = sorted({Path(folder).resolve() for folder in known if _key(Path(folder).name) == _key(project)})

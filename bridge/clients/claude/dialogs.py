@@ -19,7 +19,7 @@ LOOK_EVERY_S = 0.5
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook runs while the dialog is on screen."""
-    handler = {"type": "command", "command": hook_program.command(NAME, "dialog"), "timeout": WAIT_S + 60}
+    handler = hook_program.handler(NAME, "dialog", timeout=WAIT_S + 60)
     return {"PermissionRequest": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
 
 

@@ -11,15 +11,13 @@ TOOL_PREFIX = "mcp__meat-proxy__"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 PID_VARIABLE = "CLAUDE_PID"
 PATH_FIELDS = {"Edit": "file_path", "Write": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
-# Above the longest HOOK_WAIT, so that changing that setting needs no new install.
-STOP_TIMEOUT_S = 3660
 # Every Stop starts a fresh waiter. A chat that is idle for longer than this is woken through its inbox.
 WAITER_S = 24 * 3600
 
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install` adds under each event."""
-    quick = {"type": "command", "command": hook_program.command(NAME), "timeout": 10}
+    quick = hook_program.handler(NAME)
     waiter = {
         "type": "command",
         "command": hook_program.rewake_command(NAME),
@@ -37,7 +35,7 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
         "PreToolUse": [{"hooks": [quick]}],
         "PostToolUse": [{"hooks": [quick]}, {"matcher": f"{TOOL_PREFIX}.*", "hooks": [waiter]}],
         "PostToolUseFailure": [{"hooks": [quick]}],
-        "Stop": [{"hooks": [quick | {"timeout": STOP_TIMEOUT_S}, waiter]}],
+        "Stop": [{"hooks": [hook_program.handler(NAME, timeout=hook_program.STOP_TIMEOUT_S), waiter]}],
         "SessionEnd": [{"hooks": [quick]}],
     }
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ class LiveSession(NamedTuple):
 def live_sessions() -> list[LiveSession]:
     """An entry outlives a killed process, whose pid may be another's by now. Those are left out."""
     found = []
-    for file in sorted((settings_folder() / "sessions").glob("*.json")):
+    for file in sorted(_folder().glob("*.json")):
         try:
             entry = json.loads(file.read_bytes())
             if _still_runs(entry):
@@ -40,6 +41,17 @@ def live_sessions() -> list[LiveSession]:
 
 def live_session(session_id: str) -> LiveSession | None:
     return next((session for session in live_sessions() if session.id == session_id), None)
+
+
+def written_at(session: LiveSession) -> datetime | None:
+    try:
+        return datetime.fromtimestamp((_folder() / f"{session.pid}.json").stat().st_mtime, UTC)
+    except OSError:
+        return None
+
+
+def _folder() -> Path:
+    return settings_folder() / "sessions"
 
 
 def _still_runs(entry: dict[str, Any]) -> bool:

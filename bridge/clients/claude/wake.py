@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from bridge.clients.claude import inbox, registry
-from bridge.clients.claude.folders import settings_folder
 from bridge.clients.claude.registry import LiveSession
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
 from rooms import clock, names
@@ -15,6 +14,7 @@ from rooms.wakeups import Wakeup
 
 # How soon after its last hook `claude -p` is gone.
 EXITS_WITHIN = timedelta(seconds=3)
+INBOX_VARIABLE = "CLAUDE_CODE_MESSAGING_SOCKET"
 IS_IDLE = {"idle": True, "busy": False, "waiting": False}
 
 
@@ -24,7 +24,7 @@ def takes_a_waiter(chat: Chat) -> bool:
 
 
 def route_without_waiter(chat: Chat) -> str:
-    has_inbox = chat.environment.get("CLAUDE_CODE_MESSAGING_SOCKET") and Route.INBOX not in chat.wake_faults
+    has_inbox = chat.environment.get(INBOX_VARIABLE) and Route.INBOX not in chat.wake_faults
     return Route.INBOX if has_inbox else ""
 
 
@@ -47,7 +47,7 @@ async def look(chats: Sequence[Chat]) -> list[Sighting]:
 
 async def wake(chat: Chat, wakeup: Wakeup) -> bool:
     # The frame names the session, so Claude drops it if the socket has come to belong to another chat.
-    socket = Path(chat.environment.get("CLAUDE_CODE_MESSAGING_SOCKET", ""))
+    socket = Path(chat.environment.get(INBOX_VARIABLE, ""))
     try:
         await inbox.post(
             socket, chat.session_id, wakeup.text, sender=names.SERVER, sender_mode=_sender_mode(chat, wakeup)
@@ -70,19 +70,12 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
     route = route_without_waiter(chat) if _is_attended(chat) or _has_outlived_a_turn(chat) else None
     if not session:
         return Sighting(route=route)
-    written = _written_at(session)
+    written = registry.written_at(session)
     if session.id != chat.session_id:
         # The entry lags behind the hooks of the chat that /clear has just started.
         return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))
     idle = IS_IDLE.get(session.status)
     return Sighting(route=route, idle=idle, interrupted_at=written if idle else None)
-
-
-def _written_at(session: LiveSession) -> datetime | None:
-    try:
-        return datetime.fromtimestamp((settings_folder() / "sessions" / f"{session.pid}.json").stat().st_mtime, UTC)
-    except OSError:
-        return None
 
 
 def _sender_mode(chat: Chat, wakeup: Wakeup) -> str:

@@ -7,13 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bridge.clients.codex import app_server, rollout, store
-from bridge.clients.codex.folders import settings_folder
-from bridge.clients.rights import Level, Rights
+from bridge.clients.codex.folders import locks_folder
 from bridge.clients.saved_chat import Activity, SavedChat, as_title
 from rooms.refused import Refused
 
-MODES = {"read-only": Level.READS, "workspace-write": Level.EDITS, "danger-full-access": Level.ANYTHING}
-DEFAULT_MODE = "workspace-write"
 COLUMNS = ("id", "name", "title", "cwd", "rollout_path", "updated_at", "updated_at_ms")
 KIND_COLUMNS = ("archived", "source", "thread_source", "originator")
 
@@ -74,7 +71,7 @@ def _activity_on_disk(chat: SavedChat) -> Activity:
 def is_open(chat_id: str) -> bool:
     """Whether some Codex process holds the chat. A killed one leaves the lock's file, but not the lock."""
     try:
-        with (settings_folder() / "thread-writer-locks" / f"{Path(chat_id).name}.lock").open("rb") as lock:
+        with (locks_folder() / f"{Path(chat_id).name}.lock").open("rb") as lock:
             if sys.platform == "win32":
                 lock.read(1)  # Windows refuses to read what is locked.
             else:
@@ -86,48 +83,3 @@ def is_open(chat_id: str) -> bool:
     except OSError:
         return True
     return False
-
-
-def rights_in(mode: str, cwd: str) -> Rights | None:
-    return rights_with(mode, (cwd,), network=False, reviewer="user") if mode in MODES else None
-
-
-def rights_with(mode: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
-    level = max(
-        MODES[mode],
-        Level.EDITS_AND_NETWORK if network else Level.READS,
-        Level.READS if reviewer == "user" else Level.MODEL_DECIDES,
-    )
-    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES)
-
-
-def rights(chat: SavedChat) -> Rights | None:
-    settings = rollout.settings(chat.transcript) if chat.transcript else {}
-    cwd = str(settings.get("cwd") or chat.cwd)
-    match settings.get("permission_profile"):
-        case {"type": "disabled"} | {"file_system": {"type": "unrestricted"}}:
-            return rights_in("danger-full-access", cwd)
-        case {"type": "managed", "file_system": {"entries": list(entries)}, "network": network}:
-            folders = _writable_folders(entries, cwd)
-        case _:
-            return None
-    if folders is None:
-        return None
-    mode = "workspace-write" if folders else "read-only"
-    return rights_with(mode, folders or (cwd,), network != "restricted", settings.get("approvals_reviewer", "user"))
-
-
-def _writable_folders(entries: list[Any], cwd: str) -> tuple[str, ...] | None:
-    """None when the sandbox allows a write that is not understood."""
-    folders = []
-    for entry in entries:
-        match entry:
-            case {"access": "read" | "none" | "deny"} | {"path": {"value": {"kind": "slash_tmp" | "tmpdir"}}}:
-                pass
-            case {"path": {"type": "path", "path": str(folder)}}:
-                folders.append(folder)
-            case {"path": {"value": {"kind": "project_roots"}}}:
-                folders.append(cwd)
-            case _:
-                return None
-    return tuple(folders)

@@ -16,8 +16,7 @@ REPLY_TAG = "send_user_message_question_reply"
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook only tells the server, and returns at once."""
-    handler = {"type": "command", "command": hook_program.command(NAME, "dialog"), "timeout": 10}
-    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
+    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [hook_program.handler(NAME, "dialog")]}]}
 
 
 def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[str, list[Shown]]:

@@ -12,17 +12,14 @@ TOOL_PREFIX = "mcp__meat_proxy__"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 # A hook's process is the shared daemon, which says nothing about one chat.
 PID_VARIABLE = ""
-# Above the longest HOOK_WAIT: any change to a handler, even to its timeout, voids the person's trust in it.
-STOP_TIMEOUT_S = 3660
 _PATCHED_PATH = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
-    """The groups that `install` adds under each event."""
-    quick = {"type": "command", "command": hook_program.command(NAME), "timeout": 10}
-    timeouts = {"Stop": STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
-    events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", *timeouts)
-    return {event: [{"hooks": [quick | {"timeout": timeouts.get(event, 10)}]}] for event in events}
+    """The groups that `install` adds under each event. Any change to one voids the person's trust in it."""
+    timeouts = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"), hook_program.TIMEOUT_S)
+    timeouts |= {"Stop": hook_program.STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
+    return {event: [{"hooks": [hook_program.handler(NAME, timeout=seconds)]}] for event, seconds in timeouts.items()}
 
 
 def edited_paths(tool: str, tool_input: Mapping[str, Any]) -> list[str]:

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from bridge.clients.codex.folders import settings_folder
-
-LOCKS = "thread-writer-locks"
+from bridge.clients.codex.folders import locks_folder
 
 
 class Process(NamedTuple):
@@ -26,7 +24,7 @@ class Process(NamedTuple):
 
 def holder_of(thread_id: str, known_pid: int | None = None) -> Process | None:
     """The process that has the thread open."""
-    if not os.path.exists(settings_folder() / LOCKS / f"{thread_id}.lock"):  # noqa: PTH110 - it never raises
+    if not os.path.exists(locks_folder() / f"{thread_id}.lock"):  # noqa: PTH110 - it never raises
         return None
     found = _described([known_pid] if known_pid else _running())
     return next((process for process in found if thread_id in process.threads), None)
@@ -47,7 +45,7 @@ def _running() -> list[int]:
 
 
 def _described(pids: list[int]) -> Iterator[Process]:
-    locks = (settings_folder() / LOCKS).resolve()
+    locks = locks_folder().resolve()
     for pid in pids:
         with suppress(psutil.Error):
             process = psutil.Process(pid)

@@ -4,21 +4,20 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from bridge.clients.codex import app_server, chats
-from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged, thread_status
-from bridge.clients.rights import Level, Rights
+from bridge.clients.codex import app_server, sandbox
+from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged, thread_status
+from bridge.clients.rights import Rights
 from rooms.refused import Refused
-
-SANDBOXES = {"read-only": "readOnly", "workspace-write": "workspaceWrite", "danger-full-access": "dangerFullAccess"}
 
 
 async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -> str:
     """Load a closed chat or, without an id, begin one, with no more than these rights. Returns its id."""
+    limits = sandbox.limits(allowed, cwd)
     if chat_id:
-        opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, **_limits(allowed, cwd))
+        opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, **limits)
     else:
-        opened = await codex.request("thread/start", cwd=cwd, threadSource="user", **_limits(allowed, cwd))
-    given = _rights(opened, cwd)
+        opened = await codex.request("thread/start", cwd=cwd, threadSource="user", **limits)
+    given = sandbox.granted(opened, cwd)
     if not (given and allowed.covers(given)):
         raise Refused(
             f"Codex opened the chat with other permissions than were allowed ({given or 'not known'}), so nothing "
@@ -28,26 +27,6 @@ async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -
         case {"thread": {"id": str(opened_id)}}:
             return opened_id
     raise ProtocolChanged(f"an opened thread has no id: {opened}")
-
-
-def _limits(allowed: Rights, cwd: str) -> Json:
-    """Given on opening, because a turn's own sandbox still takes in the folders that config.toml adds."""
-    if not allowed.sandboxed:
-        return {"sandbox": allowed.mode}
-    settings = {
-        "sandbox_workspace_write.writable_roots": [folder for folder in allowed.folders if folder != cwd],
-        "sandbox_workspace_write.network_access": allowed.level == Level.EDITS_AND_NETWORK,
-    }
-    return {"sandbox": allowed.mode, "approvalsReviewer": "user", "config": settings}
-
-
-def _rights(opened: Json, cwd: str) -> Rights | None:
-    sandbox = opened.get("sandbox") or {}
-    mode = next((mode for mode, kind in SANDBOXES.items() if kind == sandbox.get("type")), None)
-    if not mode:
-        return None
-    folders = (opened.get("cwd") or cwd, *sandbox.get("writableRoots", ()))
-    return chats.rights_with(mode, folders, bool(sandbox.get("networkAccess")), opened.get("approvalsReviewer", "user"))
 
 
 def held_elsewhere(refusal: Declined) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from bridge.clients.codex import app_server, chats, goals, images, steering
+from bridge.clients.codex import app_server, chats, goals, images, sandbox, steering
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
 from bridge.clients.codex.queue import queue_message
 from bridge.steering.order import Order
@@ -69,7 +69,7 @@ async def _open_privately(order: Order, job: AsyncExitStack) -> Delivered:
 
 
 async def _open(codex: AppServer, order: Order) -> str:
-    allowed = order.rights or chats.rights_in(order.mode, order.cwd)
+    allowed = order.rights or sandbox.rights_in(order.mode, order.cwd)
     assert allowed
     return await steering.open_chat(codex, order.chat_id, order.cwd, allowed)
 
