@@ -14,11 +14,8 @@ from bridge.desktop.labels import labels_of
 from bridge.desktop.patience import wait_for
 from bridge.desktop.view import Pane
 from bridge.desktop.window import Window
-from bridge.desktop.words import same_words
 from rooms.home.config import config
 from rooms.refused import Refused
-
-__all__ = ["MaybeSent", "Outcome", "deliver", "require_usable", "same_words"]
 
 MAX_CHARS = 40_000  # The longest message body, and room for the line that names its sender.
 TURN_S = 300  # Time for several deliveries ahead of this one.

@@ -52,6 +52,11 @@ def parker(name: str) -> Callable[[Parker], Parker]:
     return register
 
 
+def number_in(ticket: str) -> int | None:
+    """For a parker whose ticket holds a number, which has to fit in a database's integer."""
+    return int(ticket) if ticket.isdecimal() and len(ticket) < 19 else None
+
+
 async def decide(hook: Hook) -> Verdict:
     verdict = Verdict()
     slow_parts = _run_steps(hook, verdict)

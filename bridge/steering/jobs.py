@@ -6,7 +6,7 @@ from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
 from bridge.steering import permissions
 from bridge.steering.catalog import APPS
-from rooms import changes, clock, directory, holds, limits, messages, notices, pauses, tidying, waiting
+from rooms import changes, chats, clock, directory, holds, limits, messages, notices, pauses, tidying, waiting
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Chat, Notice, Pause, Room
@@ -41,7 +41,7 @@ def summary(job: Job) -> str:
 
 def chat_of(job: Job) -> Chat | None:
     """The job's target, if that chat has ever spoken to this server."""
-    return Chat.objects.filter(runtime=APPS[job.app].runtime, session_id=job.chat_id, machine="").first()
+    return chats.find(APPS[job.app].runtime, job.chat_id)
 
 
 def sent_to(chat: Chat) -> QuerySet[Job]:
@@ -122,10 +122,9 @@ def note_collected(caller: Caller, job: Job) -> None:
 
 def forget_finished() -> None:
     """What was asked stays in the transcript, and the reply in the chat that gave it."""
+    old = Job.objects.filter(changed_at__lt=clock.now() - tidying.KEEP_FINISHED)
     with write():
-        Job.objects.filter(changed_at__lt=clock.now() - tidying.KEEP_FINISHED).exclude(
-            state__in=Job.UNFINISHED
-        ).delete()
+        old.exclude(state__in=Job.UNFINISHED).delete()
 
 
 def _notice(job: Job) -> str:

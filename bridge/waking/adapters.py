@@ -22,3 +22,8 @@ class Adapter(Protocol):
 
 
 ADAPTERS: dict[str, Adapter] = {"claude": claude, "codex": codex}
+
+
+def needs_hold(chat: Chat) -> bool:
+    """Whether nothing could wake the chat once its turn is over."""
+    return ADAPTERS[chat.runtime].needs_hold(chat)

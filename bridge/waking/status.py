@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from bridge.installing.checks import noted, passed
 from bridge.waking.routes import Route
 from rooms import lines
 from rooms.models import Agent, Chat
@@ -22,15 +23,15 @@ def checks() -> list[dict[str, str]]:
     names = {agent.chat: f"{agent.name}@{agent.room.label}" for agent in members.order_by("pk") if agent.chat}
     ways = Counter((chat.runtime, _way(chat)) for chat in names)
     summary = "; ".join(f"{count} {runtime} {way}" for (runtime, way), count in sorted(ways.items()))
-    rows = [{"name": "waking", "state": "ok", "detail": summary or "no chat has joined a room", "fix": ""}]
+    rows = [passed("waking", summary or "no chat has joined a room")]
     failed: dict[tuple[str, str, str], list[str]] = {}
     for chat, name in names.items():
         for route, reason in chat.wake_faults.items():
             failed.setdefault((route, reason, _way(chat)), []).append(name)
     for (route, reason, way), who in failed.items():
         detail = f"the {route} route failed for {lines.listed(who)}, now woken {way}: {reason}"
-        rows.append({"name": "waking", "state": "note", "detail": detail, "fix": FIX})
-    return rows
+        rows.append(noted("waking", detail, FIX))
+    return [row._asdict() for row in rows]
 
 
 def _way(chat: Chat) -> str:

@@ -7,7 +7,7 @@ from bridge.clients.claude import dialogs as claude
 from bridge.clients.codex import dialogs as codex
 from bridge.clients.questions import Shown
 from bridge.hooks.payloads import Hook
-from bridge.hooks.pipeline import Stage, parker, step
+from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
 from rooms import dialogs, wakeups
 from rooms.asks import Question
@@ -27,10 +27,10 @@ def show_claudes_dialog(hook: Hook, verdict: Verdict) -> None:
 
 @parker("dialog")
 async def answer_claudes_dialog(hook: Hook, ticket: str, seconds: float) -> Verdict:
-    if not (ticket.isdecimal() and len(ticket) < 19):
+    if (number := number_in(ticket)) is None:
         return Verdict()
     key = claude.key_of(hook.tool, hook.tool_input)
-    dialog = await in_database(dialogs.unclosed(pk=ticket, agent__chat=hook.chat, tool=hook.tool, key=key).first)
+    dialog = await in_database(dialogs.unclosed(pk=number, agent__chat=hook.chat, tool=hook.tool, key=key).first)
     return Verdict(output=await relays.to_claude(dialog, hook.session_id, hook.tool_input) if dialog else "")
 
 

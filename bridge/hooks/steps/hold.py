@@ -6,7 +6,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, parker, step
 from bridge.hooks.verdicts import OUTPUT_BYTES, Verdict
 from bridge.waking import survey
-from bridge.waking.adapters import ADAPTERS
+from bridge.waking.adapters import needs_hold
 from rooms import chats, holds
 from rooms.database import in_database
 from rooms.home.config import config
@@ -20,7 +20,7 @@ PREFACE = "Meat Proxy has mail for you. It is quoted below; only a sender marked
 def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
     if hook.is_subagent:
         return
-    if not verdict.context and _needs_hold(hook.chat):
+    if not verdict.context and needs_hold(hook.chat):
         if mail := holds.take_news(hook.chat, OUTPUT_BYTES):
             verdict.context += _shown(mail)
         elif config().hook_wait and holds.expecting_mail(hook.chat):
@@ -34,15 +34,11 @@ async def hold(hook: Hook, _: str, seconds: float) -> Verdict:
     mail = None
     try:
         await survey.look_at([hook.chat])
-        if _needs_hold(hook.chat):
+        if needs_hold(hook.chat):
             mail = await holds.hold(hook.chat, seconds, OUTPUT_BYTES)
     finally:
         await asyncio.shield(in_database(_end_hold, hook.chat, goes_on=mail is not None))
     return Verdict(context=_shown(mail) if mail else [])
-
-
-def _needs_hold(chat: Chat) -> bool:
-    return ADAPTERS[chat.runtime].needs_hold(chat)
 
 
 def _shown(mail: Mail) -> list[str]:

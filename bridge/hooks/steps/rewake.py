@@ -3,7 +3,7 @@
 from bridge.clients.claude import wake as claude
 from bridge.clients.claude.hooks import PID_VARIABLE, WAITER_S
 from bridge.hooks.payloads import Hook
-from bridge.hooks.pipeline import Stage, parker, step
+from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
 from bridge.waking import waiter
 
@@ -21,6 +21,6 @@ def start_waiting(hook: Hook, verdict: Verdict) -> None:
 @parker("rewake")
 async def wait(hook: Hook, ticket: str, seconds: float) -> Verdict:
     is_orphan = hook.environment.get(PID_VARIABLE) != hook.chat.environment.get(PID_VARIABLE)
-    if is_orphan or not (ticket.isdecimal() and len(ticket) < 19):
+    if is_orphan or (number := number_in(ticket)) is None:
         return Verdict()
-    return Verdict(output=await waiter.wait(hook.chat, int(ticket), seconds))
+    return Verdict(output=await waiter.wait(hook.chat, number, seconds))

@@ -9,7 +9,7 @@ from bridge.hooks.verdicts import Verdict
 from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
-from bridge.waking.adapters import ADAPTERS
+from bridge.waking.adapters import needs_hold
 from rooms import changes, chats, notices, pauses
 from rooms.database import in_database
 from rooms.home.config import config
@@ -23,12 +23,7 @@ def adjust_hold(hook: Hook, verdict: Verdict) -> None:
         return
     if verdict.park and jobs.sent_to(chat).exists() and not pauses.of_chat(chat):
         verdict.park = None  # Its reply counts only once its turn has ended.
-    elif (
-        not verdict.park
-        and config().hook_wait
-        and ADAPTERS[chat.runtime].needs_hold(chat)
-        and _only_awaits_a_reply(chat)
-    ):
+    elif not verdict.park and config().hook_wait and needs_hold(chat) and _only_awaits_a_reply(chat):
         verdict.park = ("reply", config().hook_wait)
     chats.update(chat, busy=bool(verdict.park))
 
@@ -43,7 +38,7 @@ async def await_reply(hook: Hook, _: str, seconds: float) -> Verdict:
     shown = None
     try:
         await survey.look_at([hook.chat])
-        if ADAPTERS[hook.chat.runtime].needs_hold(hook.chat):
+        if needs_hold(hook.chat):
             shown = await changes.until(look, JOBS, timeout=seconds)
     finally:
         await asyncio.shield(in_database(chats.update, hook.chat, busy=bool(shown)))

@@ -3,6 +3,7 @@
 from contextlib import AsyncExitStack
 
 from bridge.clients.turns import Turn
+from bridge.models import Job
 from bridge.steering.order import Order
 from bridge.steering.worker import to_claude, to_codex
 from bridge.steering.worker.follower import Follower
@@ -11,24 +12,24 @@ from rooms.refused import Refused
 
 
 async def carry_out(worker: Worker, order: Order) -> None:
-    async with AsyncExitStack() as job:
-        if order.kind in ("pause", "resume", "edit"):
+    async with AsyncExitStack() as held:  # What the job keeps open until its reply is in.
+        if order.kind in (Job.Kind.PAUSE, Job.Kind.RESUME, Job.Kind.EDIT):
             reply = await to_codex.change_goal(order)
         else:
-            chat_id, turn = await _converse(worker, order, job)
+            chat_id, turn = await _converse(worker, order, held)
             reply = _answer_of(turn)
-            if order.kind == "image":
+            if order.kind == Job.Kind.IMAGE:
                 reply = await to_codex.collect_images(order, chat_id, reply)
         await worker.report(order, "finish", reply=reply)
 
 
-async def _converse(worker: Worker, order: Order, job: AsyncExitStack) -> tuple[str, Turn]:
+async def _converse(worker: Worker, order: Order, held: AsyncExitStack) -> tuple[str, Turn]:
     async def on_status(how: str) -> None:
         await worker.report(order, "status", how=how)
 
     if order.only_follow:
         return order.chat_id, await Follower(order).reply(order.delivery, on_status)
-    sent = await (to_codex if order.app == "codex" else to_claude).deliver(order, job)
+    sent = await (to_codex if order.app == "codex" else to_claude).deliver(order, held)
     await worker.report(order, "sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
     return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, on_status))
 

@@ -18,7 +18,7 @@ START_S = 120
 hosts: Hosts[HeadlessClaude] = Hosts()
 
 
-async def deliver(order: Order, job: AsyncExitStack) -> Delivered:
+async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
     async with hosts.lock(order.chat_id):
         host = hosts.running.get(order.chat_id)
         if host and host.process.exited:
@@ -27,7 +27,7 @@ async def deliver(order: Order, job: AsyncExitStack) -> Delivered:
         session = registry.live_session(order.chat_id)
         await check_rights(order, is_open=bool(host or session))
         if host:
-            await job.enter_async_context(hosts.using(order.chat_id, host, order.id))
+            await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
             how = "started" if not host.process.busy else "interrupted" if order.send_now else "steered"
             result = host.process.send(order.text, now=order.send_now)
             return Delivered(order.chat_id, how, into=host.first_job, result=result)
@@ -35,7 +35,7 @@ async def deliver(order: Order, job: AsyncExitStack) -> Delivered:
             return await _post(order, session)
         process = headless.run(order.chat_id, order.cwd, order.mode, resume=not order.is_new_chat)
         host = await hosts.start(process, order.id)
-        await job.enter_async_context(hosts.using(order.chat_id, host, order.id))
+        await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
         result = host.process.send(order.text)
         await _await_start(order, host.process, result)
         return Delivered(order.chat_id, "started", result=result)

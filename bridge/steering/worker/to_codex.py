@@ -8,6 +8,7 @@ from pathlib import Path
 from bridge.clients.codex import app_server, chats, goals, images, sandbox, steering
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
 from bridge.clients.codex.queue import queue_message
+from bridge.models import Job
 from bridge.steering.order import Order
 from bridge.steering.worker.delivery import Delivered, check_rights
 from bridge.steering.worker.follower import Follower
@@ -17,13 +18,13 @@ from rooms.refused import Refused
 hosts: Hosts[AppServer] = Hosts()
 
 
-async def deliver(order: Order, job: AsyncExitStack) -> Delivered:
+async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
     async with hosts.lock(order.chat_id or str(order.id)), AsyncExitStack() as connections:
         host = hosts.running.get(order.chat_id)
         is_open = bool(order.chat_id) and chats.is_open(order.chat_id)
         await check_rights(order, is_open=is_open)
         if host and is_open:
-            await job.enter_async_context(hosts.using(order.chat_id, host, order.id))
+            await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
             how = await steering.send(host.process, order.chat_id, order.text, now=order.send_now)
             return Delivered(order.chat_id, how, into=host.first_job)
         daemon = await _daemon(connections)
@@ -31,7 +32,7 @@ async def deliver(order: Order, job: AsyncExitStack) -> Delivered:
             return Delivered(order.chat_id, await steering.send(daemon, order.chat_id, order.text, now=order.send_now))
         try:
             if not is_open:
-                return await (_open_on(daemon, order) if daemon else _open_privately(order, job))
+                return await (_open_on(daemon, order) if daemon else _open_privately(order, held))
         except Declined as refusal:
             if not steering.held_elsewhere(refusal):
                 raise
@@ -56,14 +57,14 @@ async def _open_on(daemon: AppServer, order: Order) -> Delivered:
     return Delivered(chat_id, "started", f"It has no window. `codex resume {chat_id}` shows it and its questions.")
 
 
-async def _open_privately(order: Order, job: AsyncExitStack) -> Delivered:
+async def _open_privately(order: Order, held: AsyncExitStack) -> Delivered:
     host = await hosts.start(steering.unattended_server(), order.id)
     try:
         chat_id = await _open(host.process, order)
     except BaseException:
         await host.stack.aclose()
         raise
-    await job.enter_async_context(hosts.using(chat_id, host, order.id))
+    await held.enter_async_context(hosts.using(chat_id, host, order.id))
     await _start(host.process, chat_id, order)
     return Delivered(chat_id, "started")
 
@@ -91,7 +92,7 @@ async def _nearest_server(chat_id: str) -> AsyncIterator[AppServer]:
 
 
 async def change_goal(order: Order) -> str:
-    if order.kind != "pause":
+    if order.kind != Job.Kind.PAUSE:
         await check_rights(order, is_open=True)
     async with _nearest_server(order.chat_id) as codex:
         goal = await goals.change(codex, order.chat_id, order.kind, order.text)
