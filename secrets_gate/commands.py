@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rooms.refused import Refused
-from secrets_gate import hazards, ssh
+from secrets_gate import hazards, hosts
 from secrets_gate.processes import own_program
 from secrets_gate.question import Question, quoted
 
@@ -57,7 +57,7 @@ def with_sudo(asker: Asker, argv: Sequence[str], server: str | None, cwd: str | 
         if cwd and not (cwd.startswith("/") and cwd.isprintable()):
             raise Refused("cwd on another host must be an absolute path. Leave it out for the login's home.")
         facts = {**question.facts, **({} if cwd else {"Folder": "the login's home"})}
-        host = ssh.find_host(server.strip())
+        host = hosts.find(server.strip())
         return question._replace(host=host, cwd=cwd or "", facts=facts, warnings=hazards.warnings(argv)).checked()
     own_program("sudo")
     facts = {"Host": "this machine", "Login": _login(), **question.facts}

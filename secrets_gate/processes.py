@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import IO
@@ -39,9 +39,13 @@ def guard_memory() -> None:
 
 def unwind_on_signals() -> None:
     """Leave through the `finally` blocks, which close the window and remove its folder."""
+    on_ending_signals(lambda number: sys.exit(128 + number))
+
+
+def on_ending_signals(react: Callable[[int], None]) -> None:
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), lambda number, frame: react(number))
 
 
 class Capture:

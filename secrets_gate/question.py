@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from rooms import limits
 from rooms.refused import Refused
 
 Kind = Literal["secret", "text", "confirm"]
@@ -14,8 +15,7 @@ Kind = Literal["secret", "text", "confirm"]
 WIDTH = 88  # Columns, where a window has no width of its own. It fits a small laptop screen in any dialog font.
 MAX_LINES = 200  # Nobody reads more than this before approving it.
 MAX_SECRET_BYTES = 16 * 1024  # Room for a private key with its certificate. Redaction time grows with it.
-MAX_TEXT_BYTES = 32 * 1024  # As for a message: the answer has to fit in one tool result.
-MAX_ESCAPED_BYTES = 39_000  # The clients cut a result of over 40,000.
+MAX_ESCAPED_BYTES = limits.RESULT_BYTES - 1_000  # The rest is for the other fields of a result.
 INDENT = " " * 10
 
 LABELS = {"secret": "SECRET", "text": "SHARED", "confirm": "CONFIRM"}
@@ -113,8 +113,8 @@ class Question(NamedTuple):
 
 
 def check_text(text: str, name: str) -> None:
-    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
-        raise Refused(f"{name} is over {MAX_TEXT_BYTES // 1024} KiB. Send it in smaller parts.")
+    if len(text.encode(errors="replace")) > limits.BODY_BYTES:
+        raise Refused(f"{name} is over {limits.BODY_BYTES // 1024} KiB. Send it in smaller parts.")
     if len(json.dumps(text, ensure_ascii=False).encode(errors="replace")) > MAX_ESCAPED_BYTES:
         raise Refused(f"{name} is too long once its quotes and line breaks are escaped. Send it in smaller parts.")
     if "\0" in text:

@@ -1,4 +1,4 @@
-"""The window worker. It takes requests and gives each to a process of its own, so it never holds a value itself."""
+"""The window worker. It takes requests and gives each to an attendant process, so it never holds a value itself."""
 
 import json
 import os
@@ -50,12 +50,12 @@ def serve(*, by_hand: bool) -> None:
     while by_hand or os.getppid() == server:
         attendants = [attendant for attendant in attendants if attendant.is_alive()]
         try:
-            job = call("take", by_hand=by_hand, timeout=TAKE_S)
+            request = call("take", by_hand=by_hand, timeout=TAKE_S)
         except Refused:
             time.sleep(RETRY_S)
             continue
-        if job:
-            attendants.append(threading.Thread(target=_attend, args=[job | {"by_hand": by_hand}], daemon=True))
+        if request:
+            attendants.append(threading.Thread(target=_attend, args=[request | {"by_hand": by_hand}], daemon=True))
             attendants[-1].start()
         elif not by_hand and not attendants:
             return
@@ -63,11 +63,11 @@ def serve(*, by_hand: bool) -> None:
         attendant.join()
 
 
-def _attend(job: dict[str, Any]) -> None:
-    # The job's input stays open while we live. Its end tells the job to stop, however we die.
-    with subprocess.Popen(interpreter.running("secrets_gate.job"), bufsize=0, stdin=subprocess.PIPE) as process:
+def _attend(request: dict[str, Any]) -> None:
+    # Its input stays open while we live. The end of that tells it to stop, however we die.
+    with subprocess.Popen(interpreter.running("secrets_gate.attendant"), bufsize=0, stdin=subprocess.PIPE) as process:
         assert process.stdin
         with suppress(BrokenPipeError):
-            process.stdin.write(json.dumps(job).encode() + b"\n")
+            process.stdin.write(json.dumps(request).encode() + b"\n")
         if process.wait():
-            report("lost", id=job["id"])
+            report("lost", id=request["id"])

@@ -15,7 +15,7 @@ from bridge.installing.clients import CLIENTS
 from rooms import checkouts, directory, names
 from rooms.home import config
 from rooms.refused import Refused
-from secrets_gate import ssh
+from secrets_gate import hosts
 from tests.faults import mutants
 
 
@@ -141,7 +141,7 @@ def test_transcripts(home, reader, rows):
 def test_host_lists(site, home, file, good, found):
     def parse(content):
         (home / file).write_bytes(content)
-        ssh.find_host("not listed, so ssh is never run")
+        hosts.find("not listed, so ssh is never run")
 
     (home / file).parent.mkdir(exist_ok=True)
     site.configure(ssh_manager_file=home / file if file.endswith(".toml") else "")

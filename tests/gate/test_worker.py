@@ -23,7 +23,7 @@ def process_of(part):
     return worker if part == "worker" else worker.children()[-1]
 
 
-@pytest.mark.parametrize("part", ["worker", "job"])
+@pytest.mark.parametrize("part", ["worker", "attendant"])
 def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, human, ember, canary, part):
     call = with_secret(claude)
     window = human.window()
@@ -44,10 +44,10 @@ def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, hu
 def test_a_request_is_given_up_when_nobody_is_left_to_report_on_it(site, claude, human):
     call = with_secret(claude)
     window = human.window()
-    worker, job = process_of("worker"), process_of("job")
-    job.suspend()
+    worker, attendant = process_of("worker"), process_of("attendant")
+    attendant.suspend()
     worker.kill()
-    job.kill()
+    attendant.kill()
     window.wait_until_closed()
     wait_until(lambda: site.advance(seconds=3) or call.future.done(), "the lease to run out")
     assert call.result()["status"] == "worker_stopped"
@@ -107,7 +107,7 @@ def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, 
 
 
 def test_nothing_that_draws_a_window_or_holds_a_value_imports_django(launch):
-    modules = ["job", "askpass", "edit", "commit_review", "windows.prompt", "windows.tmux", "windows.tk_dialog"]
+    modules = ["attendant", "askpass", "edit", "commit_review", "windows.prompt", "windows.tmux", "windows.tk_dialog"]
     imports = ", ".join(["meatproxy_site.cli.verbs.runwindows", *(f"secrets_gate.{name}" for name in modules)])
     check = launch(sys.executable, "-Ic", f"import sys, {imports}; print('django' in sys.modules)")
     assert check.communicate() == ("False\n", "")

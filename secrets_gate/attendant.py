@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import threading
 import time
@@ -12,7 +11,7 @@ from typing import Any
 from rooms.home.config import config
 from rooms.refused import Refused
 from secrets_gate import runner, windows
-from secrets_gate.processes import guard_memory
+from secrets_gate.processes import guard_memory, on_ending_signals
 from secrets_gate.question import Question, check_text
 from secrets_gate.windows import screen
 from secrets_gate.worker import REPORT_S, RETRY_S, call, report
@@ -20,20 +19,18 @@ from secrets_gate.worker import REPORT_S, RETRY_S, call, report
 OWN_SETTINGS = ("MEATPROXY_", "DJANGO_SETTINGS_MODULE")  # They may hold a database's password.
 
 
-class Job:
-    def __init__(self, job: dict[str, Any]) -> None:
-        self.id: int = job["id"]
-        self.question = Question(**job["question"])
-        self.surroundings: dict[str, str] = job["surroundings"]
-        self.by_hand: bool = job["by_hand"]
+class Attendant:
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.id: int = request["id"]
+        self.question = Question(**request["question"])
+        self.surroundings: dict[str, str] = request["surroundings"]
+        self.by_hand: bool = request["by_hand"]
         self.worker_gone = threading.Event()
         self.server_gone = threading.Event()
         self.over = threading.Event()
 
     def run(self) -> None:
-        for name in ("SIGTERM", "SIGHUP", "SIGINT"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), lambda number, frame: self.worker_gone.set())
+        on_ending_signals(lambda number: self.worker_gone.set())
         for watch in (self._watch_worker, self._watch_server):
             threading.Thread(target=watch, daemon=True).start()
         environ = os.environ if self.by_hand else windows.on_screen_of(self.surroundings)
@@ -89,7 +86,7 @@ class Job:
 if __name__ == "__main__":
     guard_memory()
     try:
-        Job(json.loads(sys.stdin.readline())).run()
+        Attendant(json.loads(sys.stdin.readline())).run()
     except Exception as error:
         # Where it happened, but not the exception's own text, which could quote the value.
         traceback.print_tb(error.__traceback__)
