@@ -20,8 +20,6 @@ class LiveSession(NamedTuple):
     cwd: str
     name: str
     status: str  # idle, busy or waiting
-    waiting_for: str
-    entrypoint: str  # cli in a terminal, sdk-cli under -p
     inbox: Path | None
     started: float = 0
 
@@ -74,8 +72,6 @@ def _session(entry: dict[str, Any]) -> LiveSession:
         cwd=text("cwd"),
         name=text("name"),
         status=text("status"),
-        waiting_for=text("waitingFor"),
-        entrypoint=text("entrypoint"),
         inbox=Path(inbox) if (inbox := text("messagingSocketPath")) else None,
         started=float(entry.get("startedAt") or 0) / 1000,
     )
