@@ -6,6 +6,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -164,3 +166,17 @@ def test_ten_callers_at_once_start_one_server_that_is_no_part_of_their_chat(mach
     assert os.getsid(server.pid) == server.pid
     assert not {"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"} & server.environ().keys()
     assert not any("link" in log.read_text() for log in machine.home.glob("*.log"))
+
+
+@pytest.mark.parametrize("body", [b'{"ok": true}', b"[]", b"<h1>Caf\xe9</h1>"])
+def test_a_server_url_at_which_another_program_answers_is_refused(machine, body):
+    class Other(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + body)
+
+    with HTTPServer(("127.0.0.1", 0), Other) as other:
+        threading.Thread(target=other.handle_request, daemon=True).start()
+        done = machine.cli("install", "--server", f"http://127.0.0.1:{other.server_port}", input="abc123")
+    assert (done.returncode, "is not Meat Proxy" in done.stderr) == (1, True), done.stderr
+    assert machine.files() == {}
