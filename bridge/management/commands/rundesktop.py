@@ -16,7 +16,10 @@ class Command(runbridge.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument(
-            "--dump-tree", choices=labels.APPS, help="print the app's accessibility tree, to find its labels, and stop"
+            "--dump-tree",
+            choices=labels.APPS,
+            metavar="APP",
+            help="print the app's accessibility tree, to find its labels, and stop",
         )
 
     def handle(self, *args: Any, exit_when_idle: bool, **options: Any) -> None:
