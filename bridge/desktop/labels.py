@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rooms.home.config import config, key_of
+from rooms.home.config import by_key, config
 from rooms.refused import Refused
 
 
@@ -63,15 +63,7 @@ def how_to_relabel(app: str, label: str) -> str:
 def _table(value: object, known: tuple[str, ...], where: str) -> dict[str, object]:
     if not isinstance(value, dict):
         raise Refused(f"{where} must be a table with some of the keys {', '.join(known)}. Correct it or remove it.")
-    table: dict[str, object] = {}
-    for written, entry in value.items():
-        key = key_of(written)
-        if key not in known:
-            raise Refused(f"{where} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
-        if key in table:
-            raise Refused(f"{where} sets {key} twice. Remove one.")
-        table[key] = entry
-    return table
+    return by_key(value, known, where)
 
 
 def _names(value: object, where: str) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Settings: MEATPROXY_<KEY> in the environment, over `key` in the home's config.toml, over the default."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -124,6 +124,19 @@ def key_of(written: str) -> str:
     return written.strip().lower().replace("-", "_")
 
 
+def by_key(table: Mapping[str, Any], known: Collection[str], where: str) -> dict[str, Any]:
+    """The table with each key in its plain spelling. One that is unknown or repeated is refused."""
+    found: dict[str, Any] = {}
+    for written, value in table.items():
+        key = key_of(written)
+        if key not in known:
+            raise Refused(f"{where} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
+        if key in found:
+            raise Refused(f"{where} sets {key} twice. Remove one.")
+        found[key] = value
+    return found
+
+
 def _home(written: str) -> Path:
     try:
         return Path(written).expanduser().absolute()
@@ -140,12 +153,4 @@ def _read_file(file: Path) -> dict[str, Any]:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         raise Refused(f"{file} cannot be read as UTF-8 TOML: {error}. Correct it or remove it.") from None
-    settings: dict[str, Any] = {}
-    for written, value in table.items():
-        key = key_of(written)
-        if key not in SETTINGS:
-            raise Refused(f"{file} has an unknown key {written!r}. The keys are: {', '.join(SETTINGS)}.")
-        if key in settings:
-            raise Refused(f"{file} sets {key} twice. Remove one.")
-        settings[key] = value
-    return settings
+    return by_key(table, SETTINGS, str(file))

@@ -7,6 +7,7 @@ import pytest
 
 from meatproxy_site import workers
 from meatproxy_site.tasks import windows as supervision
+from rooms.home import interpreter
 from tests.clients.waiting import wait_until
 from tests.gate.calls import Call, assert_echoed, has_ended, read_reply, with_secret
 from tests.servers import MEAT_PROXY, Server
@@ -64,7 +65,7 @@ def test_a_draft_stays_open_while_the_machine_sleeps(site, claude, human):
 
 def test_a_worker_that_cannot_start_is_reported(site, claude, human, monkeypatch):
     monkeypatch.setattr(supervision, "WORKER_START_S", 0.5)
-    monkeypatch.setattr(sys, "executable", "false")
+    monkeypatch.setattr(interpreter, "PYTHON", "false")
     result = with_secret(claude).result()
     assert (result["status"], "workers.log" in result["detail"]) == ("worker_stopped", True)
 
