@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from claims.disk import Disk
 from claims.shell import effects_of
 from claims.shell.effects import Change, Effects
-from rooms.checkouts import MAX_PATH
+from rooms.repositories.checkouts import MAX_PATH
 
 if TYPE_CHECKING:
     from rooms.models import Chat

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from claims import leases, paths
 from claims.models import Denial
-from rooms import changes, clock, lines, messages, notices
+from rooms import changes, clock, lines
 from rooms.database import write
+from rooms.mail import messages, notices
 from rooms.models import Agent, Chat
 
 # By then it has long been doing something else.

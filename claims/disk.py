@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rooms import checkouts
+from rooms.repositories import checkouts
 
 GIT_TIMEOUT_S = 1.0  # A hook gives up after two seconds, and a late denial is no denial.
 MAX_READ_BYTES = 1 << 20  # Enough for any patch or source file that a person would review.

@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 from claims import paths, wording
 from claims.models import Claim, PendingClaim
 from claims.paths import Place
-from rooms import changes, chats, clock, limits, lines, messages, names, pauses
+from rooms import changes, chats, clock, limits, lines, names, pauses
 from rooms.callers import Caller
 from rooms.database import write
-from rooms.locators import OWN, Locator
+from rooms.mail import messages
 from rooms.models import Agent, Message, Room
 from rooms.prepared import prepared
 from rooms.refused import Refused
+from rooms.repositories.locators import OWN, Locator
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.

@@ -5,9 +5,9 @@ import unicodedata
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from rooms.checkouts import Checkout
-from rooms.locators import Locator
 from rooms.refused import Refused
+from rooms.repositories.checkouts import Checkout
+from rooms.repositories.locators import Locator
 
 if TYPE_CHECKING:
     from rooms.models import Agent

@@ -1,6 +1,7 @@
 """Naming a chat to others, and warning one, whether or not it has joined a room."""
 
-from rooms import agents, messages, notices
+from rooms import agents
+from rooms.mail import messages, notices
 from rooms.models import Chat, Room
 
 

@@ -11,8 +11,9 @@ from claims.disk import Disk
 from claims.models import Claim
 from claims.paths import Place
 from claims.snapshots import Snapshot
-from rooms import lines, messages
+from rooms import lines
 from rooms.database import write
+from rooms.mail import messages
 from rooms.models import Chat
 
 # Enough for everything that a team of agents does during one long test run.

@@ -14,9 +14,10 @@ from claims import queue
 from meatproxy_site import hooks, tasks, workers
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
-from rooms import changes, directory, waiting
+from rooms import changes, directory
 from rooms.database import in_database
 from rooms.home.config import config
+from rooms.mail import waiting
 
 logger = logging.getLogger(__name__)
 

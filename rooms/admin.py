@@ -11,7 +11,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
-from rooms import archive, asks, chats, departures, messages, names, pauses, presence, search, turns
+from rooms import chats, departures, names, pauses, presence
+from rooms.mail import messages, turns
 from rooms.models import (
     Agent,
     Ask,
@@ -28,6 +29,8 @@ from rooms.models import (
     Room,
 )  # fmt: skip
 from rooms.refused import Refused
+from rooms.transcripts import archive, search
+from rooms.work import asks
 
 Row = TypeVar("Row")
 # The newest matches that a search of messages lists.

@@ -2,13 +2,14 @@
 
 from django.db.models import QuerySet
 
-from rooms import changes, chats, clock, departures, directory, names, pauses, turns
+from rooms import changes, chats, clock, departures, directory, names, pauses
 from rooms.callers import Caller
-from rooms.checkouts import Checkout
 from rooms.database import write
+from rooms.mail import turns
 from rooms.models import Agent, Chat, Delivery, Message, Room
 from rooms.prepared import prepared, store
 from rooms.refused import Refused
+from rooms.repositories.checkouts import Checkout
 
 # Enough to follow the exchange under way without filling a newcomer's context.
 CATCH_UP = 20

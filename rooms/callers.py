@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 
 from rooms import chats
 from rooms.database import write
-from rooms.locators import OWN, Locator
 from rooms.models import Chat, HookedCall
 from rooms.prepared import prepared
+from rooms.repositories.locators import OWN, Locator
 
 
 @dataclass(frozen=True)

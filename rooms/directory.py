@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from rooms import changes, checkouts, names, origins
-from rooms.checkouts import Checkout
+from rooms import changes, names
 from rooms.database import write
-from rooms.locators import OWN, Locator
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
 from rooms.prepared import prepared
 from rooms.refused import Refused
+from rooms.repositories import checkouts, origins
+from rooms.repositories.checkouts import Checkout
+from rooms.repositories.locators import OWN, Locator
 
 
 class Address(NamedTuple):

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, lifecycle, messages, notices
+from rooms import changes, clock, lifecycle
 from rooms.database import write
-from rooms.drafts import Draft
+from rooms.mail import messages, notices
+from rooms.mail.drafts import Draft
 from rooms.models import Agent, Chat, Notice, Pause, Room
 from rooms.prepared import prepared
 from rooms.refused import Refused

@@ -1,7 +1,8 @@
 """Changing an agent's name. Its mail, claims, report and asks stay with it."""
 
-from rooms import changes, chats, messages, names, pauses
+from rooms import changes, chats, names, pauses
 from rooms.database import write
+from rooms.mail import messages
 from rooms.models import Agent, Delivery
 
 

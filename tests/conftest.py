@@ -7,10 +7,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from meatproxy_site import workers
-from rooms import changes, database, directory, messages
-from rooms.drafts import Draft
+from rooms import changes, database, directory
 from rooms.home import credentials
 from rooms.home.config import config
+from rooms.mail import messages
+from rooms.mail.drafts import Draft
 from tests.servers import Doors, Server, new_repository
 from tests.team.engines import PostgreSQL
 

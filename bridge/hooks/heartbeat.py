@@ -1,8 +1,9 @@
 """What any hook tells us about its chat."""
 
 from bridge.hooks.payloads import Hook
-from rooms import changes, chats, clock, wakeups
+from rooms import changes, chats, clock
 from rooms.database import write
+from rooms.mail import wakeups
 from rooms.models import Chat
 
 # Whether a Stop ends the turn is for its steps to say.

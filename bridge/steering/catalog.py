@@ -13,8 +13,8 @@ from bridge.clients.codex import rollout, sandbox
 from bridge.clients.rights import Level, Rights
 from bridge.clients.saved_chat import Activity, SavedChat
 from bridge.clients.turns import Entry
-from rooms import checkouts
 from rooms.refused import Refused
+from rooms.repositories import checkouts
 
 # Fewer characters of an id would match by accident.
 ID_PREFIX = 8

@@ -6,9 +6,10 @@ from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
 from bridge.steering import permissions
 from bridge.steering.catalog import APPS
-from rooms import changes, chats, clock, directory, holds, limits, messages, notices, pauses, tidying, waiting
+from rooms import changes, chats, clock, directory, limits, pauses, tidying
 from rooms.callers import Caller
 from rooms.database import write
+from rooms.mail import holds, messages, notices, waiting
 from rooms.models import Chat, Notice, Pause, Room
 from rooms.refused import Refused
 

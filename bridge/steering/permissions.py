@@ -5,9 +5,9 @@ from pathlib import Path
 from bridge.clients.rights import Level, Rights
 from bridge.models import Approval, Job
 from bridge.steering.catalog import APPS, CLAUDE_CLI
-from rooms import checkouts
 from rooms.database import write
 from rooms.models import Chat
+from rooms.repositories import checkouts
 
 
 def rights_of(chat: Chat | None) -> Rights | None:

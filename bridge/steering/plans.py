@@ -14,10 +14,10 @@ from bridge.desktop import driver
 from bridge.models import Job
 from bridge.steering import catalog
 from bridge.steering.catalog import CLAUDE_CLI, CLAUDE_CODE, CODEX, App
-from rooms import checkouts
-from rooms.drafts import check_text
 from rooms.home.config import config
+from rooms.mail.drafts import check_text
 from rooms.refused import Refused
+from rooms.repositories import checkouts
 
 
 async def message(app: App, text: str, chat: str, project: str, send_now: bool, mode: str, cwd: str) -> Job:

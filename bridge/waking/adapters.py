@@ -4,8 +4,8 @@ from typing import Protocol
 from bridge.clients.claude import wake as claude
 from bridge.clients.codex import wake as codex
 from bridge.waking.routes import OpenChat, Sighting
+from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
-from rooms.wakeups import Wakeup
 
 
 class Adapter(Protocol):

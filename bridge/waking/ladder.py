@@ -7,8 +7,9 @@ from bridge.clients.claude import wake as claude
 from bridge.waking import survey
 from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Broken, NotSent, Route
-from rooms import changes, chats, clock, wakeups
+from rooms import changes, chats, clock
 from rooms.database import in_database
+from rooms.mail import wakeups
 from rooms.models import Chat
 from rooms.refused import Refused
 

@@ -8,8 +8,9 @@ from django.db.models import Q
 
 from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Route, Sighting
-from rooms import chats, clock, processes, wakeups
+from rooms import chats, clock, processes
 from rooms.database import in_database, write
+from rooms.mail import wakeups
 from rooms.models import Chat
 
 logger = logging.getLogger(__name__)

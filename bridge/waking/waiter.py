@@ -5,10 +5,11 @@ import time
 
 from bridge.clients.claude import wake as claude
 from bridge.waking.routes import Route
-from rooms import changes, chats, wakeups
+from rooms import changes, chats
 from rooms.database import in_database, write
+from rooms.mail import wakeups
+from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
-from rooms.wakeups import Wakeup
 
 # A parked hook tries the server at least once a second.
 RECONNECT_S = 3

@@ -3,7 +3,7 @@
 from typing import Any
 
 from meatproxy_site.api.routes import route
-from rooms import asks
+from rooms.work import asks
 
 
 @route("asks/answer")

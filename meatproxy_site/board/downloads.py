@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from meatproxy_site.board.view import View
-from rooms import exports
+from rooms.transcripts import exports
 
 
 def export(request: HttpRequest, label: str, suffix: str) -> StreamingHttpResponse:

@@ -10,8 +10,9 @@ from meatproxy_site import sign_in
 from meatproxy_site.board import receipts, regions, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import limits, names, read_marks
+from rooms import limits, names
 from rooms.models import Room
+from rooms.transcripts import read_marks
 
 MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
 

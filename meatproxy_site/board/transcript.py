@@ -9,8 +9,9 @@ from django.utils.safestring import SafeString
 
 from meatproxy_site.board import receipts
 from meatproxy_site.board.view import View
-from rooms import limits, names, search
+from rooms import limits, names
 from rooms.models import Agent, Message, Room
+from rooms.transcripts import search
 
 # Fills a tall window twice over.
 STRETCH = 50

@@ -6,8 +6,9 @@ from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from rooms import names, read_marks
+from rooms import names
 from rooms.models import Room
+from rooms.transcripts import read_marks
 
 
 @dataclass

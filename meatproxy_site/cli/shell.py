@@ -9,11 +9,12 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.clients.dialects import DIALECTS, chats_in
-from rooms import limits, locators
-from rooms.checkouts import real_path
+from rooms import limits
 from rooms.home import client
 from rooms.home.config import config
 from rooms.refused import Refused
+from rooms.repositories import locators
+from rooms.repositories.checkouts import real_path
 
 THIS_REPOSITORY = "."
 # Well above any text that a tool takes, and still inside one request when every byte needs escaping.

@@ -11,9 +11,10 @@ from bridge.installing.connection import NO_TOKEN_YET, connection
 from meatproxy_site.shim import CALLER_HEADER, LOCATED_META, meta_of
 from meatproxy_site.shim.identity import Identity
 from meatproxy_site.shim.link import Link, Lost, Message, NotSent
-from rooms import limits, locators
+from rooms import limits
 from rooms.home import launching
 from rooms.home.config import config
+from rooms.repositories import locators
 
 T = TypeVar("T")
 FILLED_IN = {

@@ -4,8 +4,9 @@ import asyncio
 
 from bridge import relays
 from bridge.clients.codex import dialogs as codex
-from rooms import changes, dialogs
+from rooms import changes
 from rooms.database import in_database
+from rooms.work import dialogs
 
 
 async def run() -> None:

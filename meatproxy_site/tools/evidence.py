@@ -10,8 +10,8 @@ from bridge.clients.dialects import DIALECTS
 from meatproxy_site import arguments
 from meatproxy_site.shim import CALLER_HEADER, LOCATED_META
 from rooms.callers import Evidence
-from rooms.checkouts import Checkout
-from rooms.locators import OWN, RemoteLocator
+from rooms.repositories.checkouts import Checkout
+from rooms.repositories.locators import OWN, RemoteLocator
 
 Id = Annotated[str, Field(max_length=200)]
 

@@ -8,10 +8,11 @@ from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
 from meatproxy_site.tools.talk import RoomName
-from rooms import agents, clock, directory, limits, lines, presence, recipients, turns
-from rooms import history as past
+from rooms import agents, clock, directory, limits, lines, presence
 from rooms.callers import Caller
+from rooms.mail import recipients, turns
 from rooms.models import Agent, Room
+from rooms.transcripts import history as past
 
 DEFAULT_LIMIT = 30
 

@@ -2,8 +2,9 @@
 
 from meatproxy_site.tools.registry import READS, WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me
-from rooms import limits, presence, receipts
+from rooms import limits, presence
 from rooms.callers import Caller
+from rooms.mail import receipts
 from rooms.models import Delivery
 
 

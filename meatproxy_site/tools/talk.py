@@ -5,15 +5,16 @@ from typing import Annotated
 from pydantic import Field
 
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
-from rooms import agents, limits, lines, messages, pauses, presence
+from rooms import agents, limits, lines, pauses, presence
 from rooms.callers import Caller
 from rooms.database import write
-from rooms.drafts import Draft
-from rooms.inboxes import Mail, Wanted
-from rooms.messages import Posted
+from rooms.mail import messages
+from rooms.mail.drafts import Draft
+from rooms.mail.inboxes import Mail, Wanted
+from rooms.mail.messages import Posted
+from rooms.mail.waiting import Wait
 from rooms.models import Agent
 from rooms.refused import Refused
-from rooms.waiting import Wait
 
 Me = Annotated[str, Field(description="Your name in the room")]
 RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]

@@ -7,10 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me, RoomName
 from meatproxy_site.tools.who import ask_data, report_data
-from rooms import agents, asks, renaming, reports
+from rooms import agents, renaming
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent, Ask
+from rooms.work import asks, reports
 
 
 class AskInReport(BaseModel):

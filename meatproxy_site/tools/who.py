@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
-from rooms import asks, clock, directory, fields, limits, lines, reports, work_list
+from rooms import clock, directory, limits, lines
 from rooms.callers import Caller
 from rooms.models import Ask, Report
-from rooms.work_list import Entry, Listing
+from rooms.work import asks, fields, reports, work_list
+from rooms.work.work_list import Entry, Listing
 
 # Enough to tell what an agent is waiting for. The board shows each ask whole.
 ASKS_SHOWN = 4

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.db.models import F
 
-from rooms import clock, compaction, exports
+from rooms import clock
 from rooms.models import Delivery, Exchange, Message
 from rooms.refused import Refused
+from rooms.transcripts import compaction, exports
 
 
 @pytest.fixture

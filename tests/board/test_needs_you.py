@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from rooms import unheard
+from rooms.mail import unheard
 from tests.board.browser import visit
 
 # Headless Chromium has nowhere to show a notification.

@@ -4,7 +4,10 @@ A name alone stands for that argument of every tool.
 """
 
 from claims import leases
-from rooms import asks, drafts, limits, reports, search
+from rooms import limits
+from rooms.mail import drafts
+from rooms.transcripts import search
+from rooms.work import asks, reports
 
 WAIT = f"Seconds to wait, from 0 to {limits.MAX_WAIT_S}. 0 only checks"
 

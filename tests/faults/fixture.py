@@ -20,9 +20,10 @@ ROOM = "/srv/ember"
 
 def converse():
     from claims import leases
-    from rooms import agents, chats, inboxes, messages
+    from rooms import agents, chats
     from rooms.callers import Caller
-    from rooms.drafts import Draft
+    from rooms.mail import inboxes, messages
+    from rooms.mail.drafts import Draft
 
     claude, codex = (
         agents.enter(Caller(chats.record(name, f"{name}-session", cwd=ROOM), ROOM), name, ROOM)

@@ -12,9 +12,10 @@ from bridge.clients.claude import transcript
 from bridge.clients.codex import rollout
 from bridge.installing import parts
 from bridge.installing.clients import CLIENTS
-from rooms import checkouts, directory, names
+from rooms import directory, names
 from rooms.home import config
 from rooms.refused import Refused
+from rooms.repositories import checkouts
 from secrets_gate import hosts
 from tests.faults import mutants
 

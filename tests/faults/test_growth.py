@@ -3,8 +3,10 @@
 from django.apps import apps
 
 from meatproxy_site.tasks.tidying import CHORES
-from rooms import chats, clock, compaction, inboxes
+from rooms import chats, clock
+from rooms.mail import inboxes
 from rooms.models import Agent, Ask, Chat, Pause
+from rooms.transcripts import compaction
 from secrets_gate.models import SecretRequest
 from tests.faults import fixture
 

@@ -25,7 +25,7 @@ QUERIES = {
     "the board's page": 26,
 }
 # A query with none of these modules above it is a background task's.
-DOORS = {"meatproxy_site.tools.registry", "rooms.waiting", "bridge.hooks.pipeline", "meatproxy_site.board.pages"}
+DOORS = {"meatproxy_site.tools.registry", "rooms.mail.waiting", "bridge.hooks.pipeline", "meatproxy_site.board.pages"}
 BOOKKEEPING = ("BEGIN", "SAVEPOINT", "RELEASE", "PRAGMA", "SELECT pg_advisory")
 # Of SQLite's virtual machine. To walk the past that the test adds would take many times as many.
 SPARE_STEPS = 500

@@ -5,7 +5,8 @@ import re
 import threading
 
 from meatproxy_site.mcp import calls
-from rooms import inboxes, limits
+from rooms import limits
+from rooms.mail import inboxes
 from tests.clients.waiting import wait_until
 from tests.faults.rig import board_socket, signed_in, unanswered
 

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from meatproxy_site.mcp import calls
-from rooms import inboxes, limits
+from rooms import limits
+from rooms.mail import inboxes
 from rooms.models import Delivery, Message
 from tests.cast import http
 from tests.clients.waiting import wait_until

@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from rooms import origins
+from rooms.repositories import origins
 from tests.board.browser import browser, live, say  # noqa: F401
 from tests.cast import in_background
 from tests.clients.waiting import PATIENCE, wait_until

@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from rooms import notices, pauses
+from rooms import pauses
+from rooms.mail import notices
 from rooms.models import Agent, Delivery
 from tests.cast import in_background
 from tests.clients.waiting import PATIENCE, wait_until

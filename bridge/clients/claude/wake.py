@@ -9,8 +9,8 @@ from bridge.clients.claude import inbox, registry
 from bridge.clients.claude.registry import LiveSession
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
 from rooms import clock, names
+from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
-from rooms.wakeups import Wakeup
 
 # How soon after its last hook `claude -p` is gone.
 EXITS_WITHIN = timedelta(seconds=3)

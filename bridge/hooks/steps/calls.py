@@ -3,7 +3,8 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import lines, receipts
+from rooms import lines
+from rooms.mail import receipts
 from rooms.models import HookedCall
 
 

@@ -9,11 +9,12 @@ from bridge.clients.questions import Shown
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
-from rooms import dialogs, wakeups
-from rooms.asks import Question
 from rooms.database import in_database
+from rooms.mail import wakeups
 from rooms.models import Ask, Dialog
 from rooms.prepared import prepared
+from rooms.work import dialogs
+from rooms.work.asks import Question
 
 
 @step(Stage.PARK, "PermissionRequest", handler="dialog")

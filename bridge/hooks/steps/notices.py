@@ -3,7 +3,7 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import notices, wakeups
+from rooms.mail import notices, wakeups
 
 
 @step(Stage.TELL, "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")

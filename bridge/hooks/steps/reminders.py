@@ -3,8 +3,8 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import reports
 from rooms.home.config import config
+from rooms.work import reports
 
 # A chat is seldom in more rooms than this, and a hook's output is limited.
 MOST_ROOMS = 5

@@ -10,9 +10,10 @@ from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
 from bridge.waking.adapters import needs_hold
-from rooms import changes, chats, notices, pauses
+from rooms import changes, chats, pauses
 from rooms.database import in_database
 from rooms.home.config import config
+from rooms.mail import notices
 from rooms.models import Chat
 
 

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import Need, action, need_source
-from rooms import asks, fields
 from rooms.models import Ask
+from rooms.work import asks, fields
 
 # A longer question is cut in the heading and the notification, and shown whole under it.
 TITLE_LENGTH = 160

@@ -2,8 +2,9 @@ from django.http import HttpRequest
 
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import action
-from rooms import directory, messages
-from rooms.drafts import Draft
+from rooms import directory
+from rooms.mail import messages
+from rooms.mail.drafts import Draft
 
 
 @action("send")

@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import archive, limits, read_marks
+from rooms import limits
 from rooms.models import Room
+from rooms.transcripts import archive, read_marks
 
 
 @slot("header", "board/room_menu.html", order=90)

@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
 from meatproxy_site.board.view import View
-from rooms import messages, turns
 from rooms.home.config import config
+from rooms.mail import messages, turns
 from rooms.models import Exchange, Room
 
 

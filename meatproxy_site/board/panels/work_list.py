@@ -5,9 +5,10 @@ from typing import Any
 
 from meatproxy_site.board.extensions import Context, agent_slot, page
 from meatproxy_site.board.view import View
-from rooms import names, work_list
+from rooms import names
 from rooms.models import Agent
-from rooms.work_list import Entry
+from rooms.work import work_list
+from rooms.work.work_list import Entry
 
 GROUPINGS = ("lane", "ticket", "room")
 # The page is drawn again at every change. The filters reach the rest.

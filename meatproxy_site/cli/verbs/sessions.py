@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meatproxy_site.cli import shell, table, work_list
-from rooms import fields
+from rooms.work import fields
 
 EXAMPLE = "meat-proxy sessions --table"
 # These columns appear only when some entry fills them.

@@ -6,10 +6,11 @@ from django.core.management.base import CommandParser
 from django.template.defaultfilters import pluralize
 
 from meatproxy_site import upgrades
-from rooms import compaction, directory
+from rooms import directory
 from rooms.home.config import config
 from rooms.management.verb import Verb
 from rooms.refused import Refused
+from rooms.transcripts import compaction
 
 
 class Command(Verb):

@@ -8,10 +8,11 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, inboxes, limits, pauses
+from rooms import changes, clock, limits, pauses
 from rooms.database import Unavailable, in_database, write
 from rooms.home.config import config
-from rooms.inboxes import Mail, Wanted
+from rooms.mail import inboxes
+from rooms.mail.inboxes import Mail, Wanted
 from rooms.models import Agent, Chat, Delivery, Message
 from rooms.prepared import prepared, store, update
 from rooms.refused import Refused

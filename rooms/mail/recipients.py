@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from rooms import agents, chats, directory, inboxes, limits, lines, names
-from rooms.locators import OWN, RemoteLocator
+from rooms import agents, chats, directory, limits, lines, names
+from rooms.mail import inboxes
 from rooms.models import Agent, Room
 from rooms.prepared import prepared
 from rooms.refused import Refused
+from rooms.repositories.locators import OWN, RemoteLocator
 
 
 @dataclass

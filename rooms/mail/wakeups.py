@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from django.db.models import Q, QuerySet
 
-from rooms import changes, chats, clock, limits, lines, notices, pauses
+from rooms import changes, chats, clock, limits, lines, pauses
 from rooms.database import write
+from rooms.mail import notices
 from rooms.models import Agent, Chat, Delivery, Notice
 from rooms.prepared import prepared
 

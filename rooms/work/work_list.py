@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from rooms import asks, chats, clock, fields, limits, presence, reports
+from rooms import chats, clock, limits, presence
 from rooms.models import Agent, Ask, Chat, Delivery, Report, Room
 from rooms.presence import Presence
 from rooms.refused import Refused
+from rooms.work import asks, fields, reports
 
 # Longer than most single tool calls, between which a working chat's hooks fire.
 STALE_AFTER = timedelta(minutes=5)

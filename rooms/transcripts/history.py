@@ -1,8 +1,9 @@
 """Reading a room's past. It consumes nothing."""
 
-from rooms import limits, search
+from rooms import limits
 from rooms.models import Message, Room
 from rooms.refused import Refused
+from rooms.transcripts import search
 
 
 def check_request(limit: int, query: str) -> None:

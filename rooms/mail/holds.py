@@ -4,9 +4,10 @@ import asyncio
 from datetime import datetime, timedelta
 from functools import partial
 
-from rooms import agents, changes, clock, inboxes, notices, pauses, turns, waiting
+from rooms import agents, changes, clock, pauses
 from rooms.database import in_database, write
-from rooms.inboxes import Mail
+from rooms.mail import inboxes, notices, turns, waiting
+from rooms.mail.inboxes import Mail
 from rooms.models import Agent, Chat, Exchange
 
 # Kept free for the lines around the messages.

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rooms import checkouts
-from rooms.checkouts import Checkout
 from rooms.refused import Refused
+from rooms.repositories import checkouts
+from rooms.repositories.checkouts import Checkout
 
 
 class Locator:

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from rooms import origins
 from rooms.home.config import config
 from rooms.refused import Refused
+from rooms.repositories import origins
 
 # Linux's PATH_MAX.
 MAX_PATH = 4096

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from rooms import clock, exports
+from rooms import clock
 from rooms.database import write
 from rooms.home.config import config
 from rooms.models import Delivery, Exchange, Message, Room
 from rooms.refused import Refused
+from rooms.transcripts import exports
 
 UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

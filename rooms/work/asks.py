@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
-from rooms import changes, chats, clock, fields, messages, names
+from rooms import changes, chats, clock, names
 from rooms.database import write
-from rooms.drafts import Draft
+from rooms.mail import messages
+from rooms.mail.drafts import Draft
 from rooms.models import Agent, Ask, Delivery, Dialog, Message
 from rooms.refused import Refused
+from rooms.work import fields
 
 # A question that needs more than this belongs in a message.
 TEXT_LENGTH = 1_000

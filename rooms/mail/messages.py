@@ -6,12 +6,13 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, lifecycle, limits, names, receipts, recipients, turns
+from rooms import changes, clock, lifecycle, limits, names
 from rooms.database import write
-from rooms.drafts import Draft
+from rooms.mail import receipts, recipients, turns
+from rooms.mail.drafts import Draft
+from rooms.mail.recipients import Audience
 from rooms.models import Agent, Delivery, Message, Room
 from rooms.prepared import insert, prepared
-from rooms.recipients import Audience
 from rooms.refused import Refused
 
 

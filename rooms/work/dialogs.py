@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from rooms import agents, asks, changes, clock, messages
-from rooms.asks import Question
+from rooms import agents, changes, clock
 from rooms.database import in_database, write
+from rooms.mail import messages
 from rooms.models import Ask, Chat, Dialog
+from rooms.work import asks
+from rooms.work.asks import Question
 
 OPENED = "dialogs"
 # A person must see all of what they answer, so a larger dialog is left to the terminal, and never cut short.

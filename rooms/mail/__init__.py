@@ -1,0 +1,1 @@
+"""A message's way from its sender to an inbox, and from there into a chat."""

@@ -1,0 +1,1 @@
+"""What was said in a room: reading, searching, exporting and putting it away."""
