@@ -3,7 +3,7 @@
 import json
 from urllib.parse import parse_qsl
 
-from bridge import hook as hook_program
+from bridge.hook import INSPECT, MAX_PAYLOAD
 from bridge.hooks import payloads, pipeline
 from meatproxy_site import access
 from meatproxy_site.endpoints import MIB, Request, endpoint
@@ -11,7 +11,7 @@ from meatproxy_site.packages import modules_in
 from rooms.refused import Refused
 
 # The variables come on top of the payload.
-MAX_BODY = hook_program.MAX_PAYLOAD + MIB // 2
+MAX_BODY = MAX_PAYLOAD + MIB // 2
 
 modules_in("bridge.hooks.steps")
 
@@ -32,7 +32,7 @@ async def serve(request: Request) -> None:
         verdict = await pipeline.decide(hook)
     status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
     if verdict.to_inspect is not None:
-        status, text = hook_program.INSPECT, json.dumps(verdict.to_inspect)
+        status, text = INSPECT, json.dumps(verdict.to_inspect)
     await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
 
 

@@ -10,13 +10,13 @@ from threading import Thread
 
 import httpx
 
-from bridge import hook as hook_program
+from bridge import hook as installed_hook
 from bridge.clients.dialects import DIALECTS
 from tests.clients.waiting import PATIENCE, wait_until
 
 SAMPLES = Path(__file__).with_name("clients") / "samples"
 # The hooks that these chats fire must not fail open just because the machine is busy.
-hook_program.PATIENCE = PATIENCE
+installed_hook.PATIENCE = PATIENCE
 http = httpx.Client(timeout=90, trust_env=False, limits=httpx.Limits(max_connections=None))
 
 
@@ -150,7 +150,7 @@ class Chat(Agent):
         """Fire a hook, through the hook program's own code, and return what it would print."""
         variables = "".join(f"{name}={value}\0" for name, value in self.environment.items())
         body = (variables + json.dumps(self.payload(event, **fields))).encode()
-        return hook_program.ask(str(self.server.home), f"{self.client}/{handler}".rstrip("/"), body).decode()
+        return installed_hook.ask(str(self.server.home), f"{self.client}/{handler}".rstrip("/"), body).decode()
 
     def hook(self, event, **fields):
         """What the model is shown by this hook: a denial's reason, added context, or nothing."""

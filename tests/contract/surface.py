@@ -24,7 +24,9 @@ ROUTES = {
     "/admin/": "Django's admin.",
     "/hooks/claude": "For the installed hook only.",
     "/hooks/claude/rewake": "For the installed hook only.",
+    "/hooks/claude/dialog": "For the installed hook only.",
     "/hooks/codex": "For the installed hook only.",
+    "/hooks/codex/dialog": "For the installed hook only.",
 }
 
 
