@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt --editable
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# Three keep two cores busy, since many tests wait on a client.
+WORKERS ?= 3
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
@@ -22,7 +24,7 @@ test-postgresql: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
 		$(CHECK)/mypy && $(CHECK)/python manage.py makemigrations --check --dry-run
 

@@ -44,7 +44,7 @@ def assert_it_serves(machine, program):
     assert machine.agent("codex").read().texts == ["Add the limiter"]
     with httpx.Client(base_url=machine.url, follow_redirects=True, trust_env=False, timeout=60) as browser:
         browser.get(machine.sign_in_link())
-        for path, words in (("/rooms/ember/", "Add the limiter"), ("/admin/", "/admin/logout/")):
+        for path, words in (("/rooms/ember/", "Add the limiter"), ("/admin/", "Back to the board")):
             page = browser.get(path).text
             assert words in page
             assets = [browser.get(url) for url in re.findall(r'<(?:link|script)[^>]* (?:href|src)="(/[^"]+)"', page)]
