@@ -5,6 +5,7 @@ import json
 from itertools import count
 from typing import Any
 
+from meatproxy_site import cancels
 from meatproxy_site.endpoints import Request
 from meatproxy_site.shim import meta_of
 from meatproxy_site.tools import evidence, registry
@@ -14,13 +15,17 @@ from rooms.refused import Refused
 # since Claude Code gives up on a call after 60 s without a first byte.
 PROGRESS_S = 15.0
 
-_running: dict[tuple[str, str], asyncio.Future[Any]] = {}
+_running: dict[cancels.CallKey, asyncio.Future[Any]] = {}
 
 
 def cancel(connection: str, request_id: object) -> None:
     # Clients count ids from 0, so without a connection's id there is no telling whose call is meant.
-    if connection and (call := _running.get((connection, str(request_id)))):
-        call.cancel("cancelled by the client")  # The message lets a tool tell this from a dropped connection.
+    if not connection:
+        return
+    key = (connection, str(request_id))
+    cancels.undo(key)
+    if call := _running.get(key):
+        call.cancel()
 
 
 async def answer(
@@ -28,6 +33,7 @@ async def answer(
 ) -> None:
     meta = meta_of(params)
     key = (connection, str(request_id))
+    cancels.current_call.set(key)
     call = _running[key] = asyncio.ensure_future(_result(request, machine, connection, params, meta))
     try:
         await request.while_connected(_report_progress(request, call, meta.get("progressToken")))

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from meatproxy_site import cancels
 from meatproxy_site.tools.registry import ACTS, WRITES, Answer, as_caller, tool
 from meatproxy_site.windows import no_window, require_window
 from rooms import changes, clock, limits
@@ -66,13 +67,8 @@ async def _open(build: Callable[[Asker], Question]) -> SecretRequest:
 
 async def _ask(build: Callable[[Asker], Question]) -> Answer:
     request = await _open(build)
-    try:
+    with cancels.undone_by(lambda: in_database(requests.withdraw, request.reply_id)):
         result = await _collect(request.reply_id, limits.DEFAULT_WAIT_S)
-    except asyncio.CancelledError as cancel:
-        # A cancel from the client has a message. A dropped connection has none, and its retry will join.
-        if cancel.args:
-            in_database(requests.withdraw, request.reply_id)
-        raise
     if request.finished_at:
         age = clock.age(request.finished_at)
         result["detail"] = f"This is the result of an identical call, {age} ago. {result.get('detail', '')}".strip()

@@ -6,6 +6,7 @@ import socket
 import psutil
 import pytest
 
+from meatproxy_site.mcp import calls as mcp_calls
 from rooms import limits, pauses
 from rooms.callers import Caller
 from secrets_gate import requests
@@ -55,15 +56,21 @@ def test_a_slow_human_gives_pending_and_a_retry_joins_so_nothing_runs_twice(clau
     assert (ember / "runs").read_text() == "run\n"
 
 
-def test_a_dropped_connection_keeps_the_window_for_the_retry(site, human, ember):
-    agent = site.agent("plain")
-    arguments = {"purpose": "log in", "argv": ECHO, "via": "stdin", "cwd": str(ember)}
-    body = json.dumps(agent.request("run_with_secret", arguments))
+def hang_up_at_the_window(site, human, agent, tool, arguments):
+    body = json.dumps(agent.request(tool, arguments))
     head = "".join(f"{name}: {value}\r\n" for name, value in agent.headers.items())
     with socket.create_connection(("127.0.0.1", site.port)) as connection:
         start = f"POST /mcp HTTP/1.1\r\nHost: 127.0.0.1:{site.port}\r\nContent-Length: {len(body)}\r\n"
         connection.sendall(f"{start}{head}\r\n{body}".encode())
         window = human.window()
+    wait_until(lambda: not mcp_calls._running, "the server to see the hang-up")
+    return window
+
+
+def test_a_dropped_connection_keeps_the_window_for_the_retry(site, human, ember):
+    agent = site.agent("plain")
+    arguments = {"purpose": "log in", "argv": ECHO, "via": "stdin", "cwd": str(ember)}
+    window = hang_up_at_the_window(site, human, agent, "run_with_secret", arguments)
     retry = Call(agent, "run_with_secret", **arguments)
     assert human.stays_empty()
     window.answer("hunter2")
@@ -83,6 +90,14 @@ def test_a_cancelled_call_closes_its_window(claude, human):
     with_secret(claude)
     window = human.window()
     claude.cancel(claude.last_request_id)
+    window.wait_until_closed()
+    assert SecretRequest.objects.get().status == "withdrawn"
+
+
+def test_a_cancel_that_follows_the_hang_up_closes_the_window_too(site, human):
+    agent = site.agent("plain")
+    window = hang_up_at_the_window(site, human, agent, "ask_user", {"purpose": "PR text"})
+    agent.cancel(agent.last_request_id)
     window.wait_until_closed()
     assert SecretRequest.objects.get().status == "withdrawn"
 
