@@ -28,6 +28,8 @@ def for_the_human(handler: Handler) -> Handler:
     @wraps(handler)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         try:
+            if "%00" in request.get_full_path():  # PostgreSQL cannot even compare with it.
+                raise Refused("the address contains a NUL character. Remove it.")
             if request.user.is_authenticated:
                 response = handler(request, **arguments)
             elif request.htmx:  # type: ignore[attr-defined]

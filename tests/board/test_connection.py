@@ -116,5 +116,6 @@ def test_no_page_or_action_works_without_the_sign_in_or_the_csrf_token(site):
         for path in ("/rooms/nowhere/", "/messages/99999999999999999999999/", "/rooms/ember/export.pdf"):
             assert "Nothing is here" in person.get(path).text
         assert "Use at most 500" in person.get("/", params={"q": "x" * 501}).text
-        assert person.get("/", params={"agent": "\0", "q": ""}).status_code == 200
+        for path in ("/?agent=%00", "/?q=a%00", "/rooms/%00/"):
+            assert "contains a NUL" in person.get(path).text
     assert site.agent("lead").call("history").texts == ["private"]
