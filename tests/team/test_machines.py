@@ -181,7 +181,10 @@ def test_the_admin_issues_and_revokes_tokens_and_people_speak_under_their_own_na
         for field in ("password1", "password2"):
             page.locator(f"[name={field}]").fill("a long phrase")
         page.locator("[name=_save]").click()
-        context.clear_cookies()
+        expect(page.get_by_text("was added successfully")).to_be_visible()
+
+    with browser.new_context(ignore_https_errors=True, base_url=team.proxy.url) as context:
+        page = context.new_page()
         for password in ("wrong", "a long phrase"):
             page.goto("/rooms/ember/")
             page.get_by_label("Name").fill("sam@example.com")
