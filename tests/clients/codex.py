@@ -14,6 +14,8 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
+# By default a turn starts without the tools of a server that takes over a second, and a script cannot adapt.
+mcp_optional_startup_grace_ms = 60000
 
 [model_providers.scripted]
 name = "scripted"
