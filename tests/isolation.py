@@ -6,6 +6,7 @@ pytest loads this plugin before Django's settings, so nothing of the product see
 import atexit
 import os
 import shutil
+import signal
 import socket
 import sys
 import tempfile
@@ -47,6 +48,8 @@ def scrub_environment():
 ROOT = Path(tempfile.mkdtemp(prefix="mp-", dir="/tmp")).resolve()
 atexit.register(shutil.rmtree, ROOT, ignore_errors=True)
 scrub_environment()
+# A script's background job ignores Ctrl+C, and every program that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
