@@ -1,4 +1,4 @@
-"""Loading the server in less time and memory."""
+"""Loading the program in less time and memory."""
 
 import gc
 import sys
@@ -14,16 +14,25 @@ UNUSED = (
 
 
 @contextmanager
-def imports() -> Iterator[None]:
-    """For importing what will stay as long as the process does."""
-    hidden = [name for name in UNUSED if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes its import fail.
-    gc.collect()  # What migrating left behind must not be frozen too.
+def lasting() -> Iterator[None]:
+    """For loading what will stay as long as the process does."""
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()  # Otherwise each full collection walks all of Django, which shows as a slow call in a hundred.
         gc.enable()
+
+
+@contextmanager
+def imports() -> Iterator[None]:
+    """For importing the server."""
+    hidden = [name for name in UNUSED if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes its import fail.
+    gc.collect()  # What migrating left behind must not be frozen too.
+    try:
+        with lasting():
+            yield
+    finally:
         for name in hidden:
             del sys.modules[name]

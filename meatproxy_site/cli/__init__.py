@@ -33,13 +33,16 @@ def _run_verb(verb: str, arguments: list[str]) -> int:
 
 
 def _run_with_django(verb: str, arguments: list[str]) -> None:
-    import django
-    from django.core.management import execute_from_command_line, get_commands
-
-    from meatproxy_site.cli import overview
+    from meatproxy_site import lean
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "meatproxy_site.settings"
-    django.setup()
+    with lean.lasting():
+        import django
+        from django.core.management import execute_from_command_line, get_commands
+
+        from meatproxy_site.cli import overview
+
+        django.setup()
     if verb in ("--help", "-h", "help") and not arguments:
         print(overview.text())
     elif verb == "--version":
