@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
+from django.db.models.signals import post_migrate
 from django.utils import timezone
 
 from meatproxy_site import workers
@@ -53,6 +54,8 @@ def django_db_modify_db_settings():
 @pytest.fixture(scope="session")
 def site_thread(django_db_setup, django_db_blocker):
     django_db_blocker.unblock()  # For good: the server's background tasks also run between tests.
+    # Making the permissions again would be most of each test's clean-up. A test that needs them calls it itself.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     from meatproxy_site import server
 
     ready = threading.Event()

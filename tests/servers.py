@@ -1,17 +1,20 @@
 """A real server process on a home of its own, and what any server offers a test."""
 
 import os
+import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import httpx
 
 from tests.cast import Agent, Chat, http
 from tests.clients.waiting import PATIENCE, wait_until
-from tests.isolation import free_port
+from tests.isolation import ROOT, free_port
 
 MEAT_PROXY = [sys.executable, "-I", "-m", "meatproxy_site"]
+DATABASE = "meat-proxy.db"
 
 
 def git(folder, *arguments):
@@ -27,6 +30,16 @@ def new_repository(folder):
     git(folder, "add", "-A")
     git(folder, "commit", "-qm", "Start")
     return folder
+
+
+@cache
+def migrated_database():
+    """An empty one to copy, since migrating is a third of a server's start."""
+    if made_outside := os.environ.get("PYTEST_MIGRATED_DATABASE"):
+        return Path(made_outside)
+    (home := ROOT / "migrated").mkdir(mode=0o700)
+    Doors(home, free_port(), database_url="").cli("migrate", check=True)
+    return home / DATABASE
 
 
 class Doors:
@@ -88,7 +101,13 @@ class Server(Doors):
     def __exit__(self, *_):
         self.stop()
 
+    def prepare_home(self):
+        if not self.settings["MEATPROXY_DATABASE_URL"] and not (self.home / DATABASE).exists():
+            self.home.mkdir(mode=0o700, exist_ok=True)
+            shutil.copy(migrated_database(), self.home)
+
     def start(self, **options):
+        self.prepare_home()
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
                 [*MEAT_PROXY, "serve"], env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
@@ -107,3 +126,10 @@ class Server(Doors):
             return self.process.wait(20)
         finally:
             self.kill()
+
+
+class Unprepared(Server):
+    """It makes its own home and database, as on a person's first start."""
+
+    def prepare_home(self):
+        pass

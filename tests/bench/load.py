@@ -12,7 +12,7 @@ from itertools import count
 
 from tests.clients.waiting import wait_until
 from tests.isolation import ROOT, free_port
-from tests.servers import Server
+from tests.servers import Server, Unprepared
 
 # Long enough for a wait to reach the server and park, before the send that ends it.
 SETTLE_S = 0.03
@@ -59,7 +59,7 @@ class Connection:
 
 def product(**settings):
     """A server whose limits are checked on every send, but too high to be reached."""
-    return Server(ROOT / f"bench{next(_homes)}", **{"max_turns": 10**9, "max_per_hour": 10**9, **settings})
+    return Unprepared(ROOT / f"bench{next(_homes)}", **{"max_turns": 10**9, "max_per_hour": 10**9, **settings})
 
 
 def connect(server):

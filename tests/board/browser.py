@@ -5,6 +5,7 @@ from tests.board.browser import browser, open_board  # noqa: F401
 page = open_board(site.sign_in_link(), "/rooms/ember/")
 """
 
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urljoin
@@ -21,8 +22,8 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @contextmanager
-def chromium():
-    executable = need("chromium")
+def chromium(program="chromium"):
+    executable = need(program)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop on this thread, which Django would take for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
@@ -71,7 +72,8 @@ def serious_violations(page):
 @pytest.fixture(scope="module")
 def browser():
     """By the module, because no other test can run an event loop on this thread while it is open."""
-    with chromium() as running:
+    # The same engine without the browser around it takes under half the processor time.
+    with chromium(shutil.which("chromium-headless-shell") or "chromium") as running:
         yield running
 
 

@@ -4,6 +4,7 @@ import httpx
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Permission, User
 from playwright.sync_api import expect
 
@@ -108,6 +109,7 @@ def test_a_cancelled_job_tells_its_caller_and_a_revoked_approval_is_asked_for_ag
 def test_staff_who_may_only_view_cannot_act(site, act):
     site.agent("claude").join()
     User.objects.update(is_superuser=False)
+    create_permissions(apps.get_app_config("rooms"), verbosity=0)
     User.objects.get().user_permissions.add(Permission.objects.get(codename="view_agent"))
     act("rooms/agent", "remove", "may only view")
     assert Agent.objects.get().is_member

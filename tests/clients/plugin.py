@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.rig import Rig
+from tests.servers import migrated_database
 
 CLIENTS = Path(__file__).resolve().parent
 REPOSITORY = CLIENTS.parents[1]
@@ -80,7 +81,7 @@ class Journey(pytest.Item):
     def _shared_folders(self):
         asked = self.get_closest_marker("sandbox", pytest.mark.sandbox.mark).kwargs
         system = [folder for folder in SYSTEM_FOLDERS if Path(folder).is_dir()]
-        for folder in (REPOSITORY, sys.prefix, CLIENTS, *system, *asked.get("ro", ())):
+        for folder in (REPOSITORY, sys.prefix, CLIENTS, migrated_database().parent, *system, *asked.get("ro", ())):
             yield from ("--ro", folder)
         for folder in asked.get("rw", ()):
             yield from ("--rw", folder)
@@ -88,7 +89,8 @@ class Journey(pytest.Item):
     def _pytest(self):
         limit = self.get_closest_marker("timeout")
         return [
-            "env", "-C", REPOSITORY, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest",
+            "env", "-C", REPOSITORY, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+            f"PYTEST_MIGRATED_DATABASE={migrated_database()}", sys.executable, "-m", "pytest",
             "--noconftest", "-p", "no:cacheprovider", "-p", "timeout", "-p", __name__, "-q", "-rsP", "--tb=short",
             "-W", "ignore::pytest.PytestConfigWarning", *([] if limit else [f"--timeout={JOURNEY_TIMEOUT_S}"]),
             f"{self.path}::{self.nodeid.partition('::')[2]}",

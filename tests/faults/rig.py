@@ -67,7 +67,7 @@ class Respawning(servers.Doors):
 
 
 def database_of(server):
-    return server.home / "meat-proxy.db"
+    return server.home / servers.DATABASE
 
 
 def opened(file):

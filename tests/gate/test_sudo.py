@@ -13,7 +13,7 @@ from tests.gate.accounts import Accounts
 from tests.gate.calls import Call
 from tests.gate.screens import Desk
 from tests.isolation import free_port
-from tests.servers import Server
+from tests.servers import Unprepared
 
 ASKPASS = str(Path(sys.executable).with_name("meatproxy-askpass"))
 HOSTS = pytest.mark.parametrize(("host", "login"), [("", "mp-ann"), ("db", "mp-bob")])
@@ -40,7 +40,7 @@ def server(accounts, desk):
         f"Host db\n  HostName 127.0.0.1\n  Port {accounts.port}\n  User mp-bob\n  RequestTTY force\n"
         f"Host down\n  HostName 127.0.0.1\n  Port {free_port()}\n"
     )
-    server = Server(home / ".meat-proxy")
+    server = Unprepared(home / ".meat-proxy")
     server.settings = accounts.env("mp-ann") | desk.env
     server.start(preexec_fn=accounts.become("mp-ann"))
     yield server

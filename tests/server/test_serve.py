@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.isolation import free_port
-from tests.servers import Doors, Server
+from tests.servers import Doors, Server, Unprepared
 
 
 def refusal(doors, **env):
@@ -18,7 +18,14 @@ def refusal(doors, **env):
     return done.stderr
 
 
-def test_serve_makes_a_private_home_listens_on_loopback_and_stops_cleanly(server):
+@pytest.fixture
+def first_start(home):
+    with Unprepared(home / ".meat-proxy") as running:
+        yield running
+
+
+def test_serve_makes_a_private_home_listens_on_loopback_and_stops_cleanly(first_start):
+    server = first_start
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (server.home, *server.home.iterdir())}
     assert modes[server.home.name] == 0o700
     assert {modes[name] for name in ("token", "human-token", "secret-key")} == {0o600}
