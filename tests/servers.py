@@ -11,6 +11,7 @@ import httpx
 
 from tests.cast import Agent, Chat, http
 from tests.clients.waiting import PATIENCE, wait_until
+from tests.forking import Forked
 from tests.isolation import ROOT, free_port
 
 MEAT_PROXY = [sys.executable, "-I", "-m", "meatproxy_site"]
@@ -90,6 +91,8 @@ class Doors:
 class Server(Doors):
     """`meat-proxy serve`, for a test that kills, restarts or measures it. The `site` fixture is quicker."""
 
+    script = Path(__file__).parents[1] / "meatproxy_site" / "__main__.py"
+
     def __init__(self, home, port=None, **settings):
         super().__init__(home, port or free_port(), **{"database_url": "", **settings})
         self.output = self.home.with_name(f"{self.home.name}-{self.port}.out")
@@ -101,17 +104,26 @@ class Server(Doors):
     def __exit__(self, *_):
         self.stop()
 
-    def prepare_home(self):
+    def launch(self):
+        self.lay_database()
+        if "CLIENT_SANDBOX" in os.environ:  # It holds one test, so forking would save nothing.
+            return self.execute(MEAT_PROXY)
+        return Forked(self.script, self.env, self.output)
+
+    def lay_database(self):
         if not self.settings["MEATPROXY_DATABASE_URL"] and not (self.home / DATABASE).exists():
             self.home.mkdir(mode=0o700, exist_ok=True)
             shutil.copy(migrated_database(), self.home)
 
-    def start(self, **options):
-        self.prepare_home()
-        with self.output.open("w") as output:
-            self.process = subprocess.Popen(
-                [*MEAT_PROXY, "serve"], env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
+    def execute(self, command, **options):
+        with self.output.open("a") as output:
+            return subprocess.Popen(
+                [*command, "serve"], env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options
             )
+
+    def start(self, **options):
+        self.output.write_text("")
+        self.process = self.launch(**options)
         wait_until(lambda: self.process.poll() is not None or "listening" in self.output.read_text(), "the server")
         assert self.process.poll() is None, self.output.read_text()
         return self
@@ -129,7 +141,7 @@ class Server(Doors):
 
 
 class Unprepared(Server):
-    """It makes its own home and database, as on a person's first start."""
+    """With no short cut: it loads everything and makes its own home and database, as on a person's first start."""
 
-    def prepare_home(self):
-        pass
+    def launch(self, **options):
+        return self.execute(MEAT_PROXY, **options)

@@ -13,8 +13,15 @@ from tests.servers import new_repository
 SAMPLES = 10
 
 
+class Unforked(Probed):
+    """A fork's resident memory leaves out the libraries' pages until it touches them."""
+
+    def launch(self):
+        return self.execute([sys.executable, "-I", self.script])
+
+
 def main(rounds=1000):
-    with Probed(ROOT / "soak", **UNLIMITED) as server:
+    with Unforked(ROOT / "soak", **UNLIMITED) as server:
         soak, process = Soak(server, new_repository(ROOT / "ember")), psutil.Process(server.process.pid)
         for done in range(1, rounds + 1):
             soak.round()

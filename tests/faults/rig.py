@@ -1,69 +1,30 @@
 """Servers that a test can hurt, and clients that behave badly."""
 
 import json
-import os
-import signal
 import socket
 import sqlite3
-import subprocess
-import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
-from unittest import mock
 
 import httpx
 from websockets.sync.client import connect
 
 from tests import servers
-from tests.clients.waiting import wait_until
-from tests.isolation import free_port
 
 UNLIMITED = {"max_turns": 0, "max_per_hour": 0}
 
 
 class Probed(servers.Server):
-    """The real server in its own process, started through `probe.py` and after any `launcher` words."""
+    """The real server in its own process, started through `probe.py`."""
 
-    launcher = ()
-
-    def start(self, **options):
-        command = [*self.launcher, sys.executable, "-I", Path(__file__).with_name("probe.py")]
-        with mock.patch.object(servers, "MEAT_PROXY", command):
-            return super().start(**options)
+    script = Path(__file__).with_name("probe.py")
 
     def jump(self, **span):
         self.api("probe/jump", seconds=timedelta(**span).total_seconds()).raise_for_status()
 
     def counts(self):
         return self.api("probe/counts").json()
-
-
-class Respawning(servers.Doors):
-    """A server process that is quick to start again, through `respawn.py`."""
-
-    def __init__(self, home, **settings):
-        super().__init__(home, free_port(), database_url="", **settings)
-        self.pid = None
-
-    def __enter__(self):
-        command = [sys.executable, "-I", Path(__file__).with_name("respawn.py")]
-        self.parent = subprocess.Popen(command, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.kill()
-        self.parent.communicate()
-
-    def start(self):
-        print(file=self.parent.stdin, flush=True)
-        self.pid = int(next(line for line in self.parent.stdout if line.strip().isdecimal()))
-        wait_until(self.is_up, "the server")
-
-    def kill(self):
-        with suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGKILL)
 
 
 def database_of(server):

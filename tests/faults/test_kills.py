@@ -10,7 +10,8 @@ import httpx
 
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
-from tests.faults.rig import UNLIMITED, Respawning, query
+from tests.faults.rig import UNLIMITED, query
+from tests.servers import Server
 
 KILLS = 20
 SENDERS = 4
@@ -54,7 +55,7 @@ class Load:
 
 def test_every_answered_send_is_there_once_and_in_order_after_twenty_kills(home):
     moments = random.Random(9)
-    with Respawning(home / ".meat-proxy", **UNLIMITED) as server:
+    with Server(home / ".meat-proxy", **UNLIMITED) as server:
         load = Load(server)
         for _ in range(KILLS):
             load.wait_for_progress()

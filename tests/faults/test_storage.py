@@ -9,13 +9,14 @@ import pytest
 
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
-from tests.faults.rig import UNLIMITED, Probed, database_of, opened, query, unanswered
+from tests.faults.rig import UNLIMITED, database_of, opened, query, unanswered
 from tests.isolation import need
+from tests.servers import MEAT_PROXY, Server
 
 UNUSABLE = "the database cannot be used just now"
 
 
-class OnSmallDisk(Probed):
+class OnSmallDisk(Server):
     """Its home is on a tmpfs in a mount namespace of its own, which this process reaches through /proc."""
 
     def __init__(self, mount, holder):
@@ -23,8 +24,12 @@ class OnSmallDisk(Probed):
         self.settings["MEATPROXY_HOME"] = str(self.home)
         self.output = mount.with_name("server.out")
         self.home = Path(f"/proc/{holder}/root{self.home}")
-        self.launcher = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
+        self.inside = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
         self.filler = self.home.with_name("filler")
+
+    def launch(self):
+        self.lay_database()
+        return self.execute([*self.inside, *MEAT_PROXY])
 
     def fill(self):
         with self.filler.open("ab", buffering=0) as filler, suppress(OSError):
