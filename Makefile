@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt --editable
+PINNED := --quiet --constraint .ci/constraints.txt
 # Three keep two cores busy, since many tests wait on a client.
 WORKERS ?= 3
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
@@ -38,11 +38,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml | $(BIN)/python
-	$(INSTALL) .
+	$(BIN)/python -m pip install $(PINNED) --editable .
 	touch $@
 
+# Compiled now, because the sandbox cannot write to the venv.
 .venv/.dev: pyproject.toml .ci/constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(BIN)/python -m pip install $(PINNED) uv
+	$(BIN)/uv pip install $(PINNED) --python $(BIN)/python --compile-bytecode --editable '.[dev]'
 	touch $@ .venv/.product
 
 # Without npm, the tests that need the real clients skip and say so.
