@@ -4,15 +4,17 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
+from django.db import connection, connections
 from django.db.models.signals import post_migrate
 from django.utils import timezone
 
-from meatproxy_site import workers
+from meatproxy_site import tasks, workers
 from rooms import changes, database, directory
 from rooms.home import credentials
 from rooms.home.config import config
 from rooms.mail import messages
 from rooms.mail.drafts import Draft
+from tests.clients.waiting import wait_until
 from tests.servers import Doors, Server, new_repository
 from tests.team.engines import PostgreSQL
 
@@ -51,16 +53,26 @@ def django_db_modify_db_settings():
         yield
 
 
+def clean_up_quickly():
+    """PostgreSQL's TRUNCATE, and making the permissions again, would each take longer than most tests."""
+    connection.ops.sql_flush = lambda style, tables, **_: [f'DELETE FROM "{table}"' for table in tables]
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+
+
 @pytest.fixture(scope="session")
 def site_thread(django_db_setup, django_db_blocker):
     django_db_blocker.unblock()  # For good: the server's background tasks also run between tests.
-    # Making the permissions again would be most of each test's clean-up. A test that needs them calls it itself.
-    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    clean_up_quickly()
     from meatproxy_site import server
 
     ready = threading.Event()
     threading.Thread(target=server.run, args=[ready.set], kwargs={"signal_handlers": False}, daemon=True).start()
     assert ready.wait(60)
+    yield
+    for task in tasks._running:  # Or they would go on calling a database that is gone.
+        task.get_loop().call_soon_threadsafe(task.cancel)
+    wait_until(lambda: all(task.done() for task in tasks._running), "the background tasks to end")
+    database._thread.submit(connections.close_all).result()
 
 
 @pytest.fixture

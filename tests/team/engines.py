@@ -44,7 +44,7 @@ class PostgreSQL(Engine):
         return self.url(name)
 
     def _spawn(self):
-        argv = [self.programs / "postgres", "-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        argv = [self.programs / "postgres", "-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
         return subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self._as)
 
     def _answers(self):
