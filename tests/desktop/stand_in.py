@@ -23,25 +23,26 @@ from tests.isolation import ROOT, need, private_folders
 PAGE = Path(__file__).with_name("stand_in.html")
 CALLER = Path(__file__).with_name("caller.py")
 PATIENCE_S = 90
-LABELS = {"codex": {"app": "Chromium"}, "claude_code": {"app": "Chromium"}}
+# Like an Electron app, it is the engine without the browser, whose own controls would be most of the tree.
+SHELL = "chromium-shell"
+LABELS = {"codex": {"app": SHELL}, "claude_code": {"app": SHELL}}
 CHROMIUM_FLAGS = (
     "--force-renderer-accessibility",
     "--no-sandbox",
-    "--no-first-run",
-    "--test-type",
+    "--content-shell-hide-toolbar",
     "--no-proxy-server",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--password-store=basic",
-    "--window-size=1000,600",
+    "--content-shell-host-window-size=1000x600",
 )
 # Chromium updates its accessibility tree some time after the page.
 AWAIT_DRAWING = f"""
 import sys, xa11y
 xa11y.set_default_timeout({PATIENCE_S})
-xa11y.App.by_name("Chromium").locator(f'static_text[name="{{sys.argv[1]}}"]').wait_attached()
+xa11y.App.by_name("{SHELL}").locator(f'static_text[name="{{sys.argv[1]}}"]').wait_attached()
 print("drawn")
 """
 
@@ -115,10 +116,10 @@ class Desktop:
         self.env = screen.env | self.register_links(port)
         self.env |= {"MEATPROXY_DESKTOP": "1", "MEATPROXY_DESKTOP_LABELS": json.dumps(LABELS)}
         screen.start(
-            "chromium",
+            SHELL,
             *CHROMIUM_FLAGS,
             f"--user-data-dir={screen.folder}/profile",
-            f"--app={PAGE.as_uri()}#{port}",
+            f"{PAGE.as_uri()}#{port}",
             env={"ACCESSIBILITY_ENABLED": "1"},
         )
         until(lambda: self.page)
@@ -177,7 +178,7 @@ class Desktop:
 
 @pytest.fixture(scope="session")
 def screen():
-    need("chromium", "Xvfb", "dbus-daemon", "openbox", "xclip", "xdotool", "xprop", "xdg-open")
+    need(SHELL, "Xvfb", "dbus-daemon", "openbox", "xclip", "xdotool", "xprop", "xdg-open")
     pytest.importorskip("xa11y")
     with ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="x", dir=ROOT))

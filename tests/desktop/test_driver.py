@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.desktop.stand_in import CALLER, PATIENCE_S, desktop, screen, until  # noqa: F401
+from tests.desktop.stand_in import CALLER, PATIENCE_S, SHELL, desktop, screen, until  # noqa: F401
 from tests.isolation import need
 
 PARSER, NOTES, DOCS = CHATS = ["Fix the parser", "Notes", 'Café "docs"']
@@ -243,7 +243,7 @@ def test_a_translated_button_is_refused_cleanly_until_its_label_is_set(app, call
     assert_nothing_sent(app, call("codex", "Hello", title=PARSER), "desktop_labels.codex.send")
     assert app.state["drafts"] == {}
 
-    labels = json.dumps({"codex": {"app": "chromium", "send": ["Senden", " ENVOYE\u0301 "]}})
+    labels = json.dumps({"codex": {"app": SHELL.upper(), "send": ["Senden", " ENVOYE\u0301 "]}})
     assert call("codex", "Hello", title=PARSER, env={"MEATPROXY_DESKTOP_LABELS": labels}) == "sent"
 
 
@@ -262,7 +262,7 @@ def test_a_missing_app_is_refused_with_the_names_of_those_running(app, call):
     answer = call("claude_code", "Hello", title=NOTES, env={"MEATPROXY_DESKTOP_LABELS": "{}"})
 
     assert_nothing_sent(app, answer, "No window of Claude was found")
-    assert "'Chromium'" in answer
+    assert repr(SHELL) in answer
 
 
 def test_a_session_without_accessibility_is_refused(app, call, home):
