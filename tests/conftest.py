@@ -1,3 +1,4 @@
+import gc
 import threading
 from contextlib import nullcontext
 from datetime import timedelta
@@ -19,6 +20,8 @@ from tests.servers import Doors, Server, new_repository
 from tests.team.engines import PostgreSQL
 
 pytest_plugins = ["tests.clients.plugin"]
+# The process holds Django, the server and every test, which the default would walk far too often.
+gc.set_threshold(50_000)
 
 
 class Site(Doors):

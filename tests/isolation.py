@@ -39,6 +39,7 @@ def scrub_environment():
     os.environ.clear()
     os.environ.update(kept, PATH=path, LANG="C.UTF-8", TERM="xterm-256color", SHELL="/bin/bash")
     os.environ.update(private_folders(ROOT), MEATPROXY_HOME=str(ROOT / "site"), MEATPROXY_PORT=str(free_port()))
+    os.environ["NODE_COMPILE_CACHE"] = str(ROOT / "node")
     if kept.get("PYTEST_DATABASE") == "postgresql":  # conftest.py starts it.
         os.environ["MEATPROXY_DATABASE_URL"] = f"postgresql://meat@127.0.0.1:{free_port()}/site"
     tempfile.tempdir = None
