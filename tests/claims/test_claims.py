@@ -72,7 +72,7 @@ def test_an_unbound_name_with_claims_in_several_rooms_must_say_which(site):
 
 def test_twenty_agents_racing_for_one_file_have_one_winner(site):
     racers = [site.agent(f"racer{number}").join() for number in range(20)]
-    for round_number in range(15):
+    for round_number in range(50):
         paths = [f"/code/{round_number}.py"]
         running = [in_background(each.attempt, "claim", me=each.name, room="ember", paths=paths) for each in racers]
         [winner] = [racer for racer, call in zip(racers, running, strict=True) if not call.result().refused]

@@ -55,12 +55,8 @@ def assert_it_serves(machine, program):
 def test_a_wheel_installed_with_pip_serves_the_board_and_carries_an_exchange(machine, clone):
     venv = machine.user / "venv"
     run(need("uv"), "build", "--wheel", "--python", sys.executable, clone)
-    [wheel] = clone.glob("dist/*.whl")
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    # pip would take half a minute to fetch what the wheel requires.
-    run(need("uv"), "pip", "install", "--python", venv, wheel)
-    run(need("uv"), "pip", "uninstall", "--python", venv, "meat-proxy")
-    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-index", wheel)
+    run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/pip", "install", "--no-compile", *clone.glob("dist/*.whl"))
     shutil.rmtree(clone)
     run(venv / "bin/meat-proxy", "install", env=machine.env)
     assert_it_serves(machine, venv / "bin/meat-proxy")
