@@ -10,10 +10,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+
+from tests.clients.waiting import PATIENCE, wait_until
 
 LIBRARIES = (
     "autobahn.twisted.websocket",
@@ -46,12 +47,8 @@ class Forked:
                 self.returncode = _ask(poll=self.pid)
         return self.returncode
 
-    def wait(self, timeout=float("inf")):
-        deadline = time.monotonic() + timeout
-        while self.poll() is None:
-            if time.monotonic() > deadline:
-                raise subprocess.TimeoutExpired("serve", timeout)
-            time.sleep(0.02)
+    def wait(self, timeout=PATIENCE):
+        wait_until(lambda: self.poll() is not None, "the server to end", timeout)
         return self.returncode
 
     def send_signal(self, number):
