@@ -7,7 +7,7 @@ from statistics import median, quantiles
 
 from tests.guard.project import CLAIMED, cases, harmed, make_project, write
 from tests.guard.shell import bash
-from tests.servers import Server
+from tests.servers import Unprepared
 
 ROUNDS = 5
 LARGE_FOLDER = 5_000
@@ -42,7 +42,7 @@ def main():
     harmful, harmless = cases("harmful", "harmful, not run"), cases("harmless", "harmless, not run")
     print(f"caught {sum(bool(harmed(command, project)) for command in harmful)} of {len(harmful)} harmful commands")
     print(f"denied {sum(bool(harmed(command, project)) for command in harmless)} of {len(harmless)} harmless ones")
-    with Server(tests.isolation.ROOT / "proxy") as server:
+    with Unprepared(tests.isolation.ROOT / "proxy") as server:
         claude, codex = server.chat("claude", project).join(), server.chat("codex", project)
         report("no claims", claude, harmless)
         codex.claim(*CLAIMED)

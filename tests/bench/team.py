@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from tests.bench.load import connect, p50, p99, product
 from tests.bench.table import Row
-from tests.servers import Server
+from tests.servers import Unprepared
 from tests.team.engines import PostgreSQL, Redis
 
 ROOMS, AGENTS_IN_ROOM, PER_SECOND, SECONDS = 100, 10, 50, 40
@@ -21,7 +21,7 @@ async def team():
         postgres, redis = running.enter_context(PostgreSQL()), running.enter_context(Redis())
         engines = {"database_url": postgres.new_database(), "redis_url": redis.url}
         first = running.enter_context(product(**engines))
-        second = Server(first.home, max_turns=10**9, max_per_hour=10**9, **engines)
+        second = Unprepared(first.home, max_turns=10**9, max_per_hour=10**9, **engines)
         delays = await _deliveries([first, running.enter_context(second)])
     measure = f"Delivery among 1,000 agents over two processes, p99 (p50 is {p50(delays):.0f} ms)"
     return [Row.under(measure, p99(delays), 250, "ms")]

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.bench.table import HEAD, Row
-from tests.servers import Server, new_repository
+from tests.servers import Unprepared, new_repository
 
 ROUNDS = 30
 LIMIT_MS = 100
@@ -26,7 +26,7 @@ VERBS = (
 def main():
     ember = new_repository(tests.isolation.ROOT / "ember")
     times = {verb: [] for verb in VERBS}
-    with Server(tests.isolation.ROOT / "proxy", max_turns=0) as server:
+    with Unprepared(tests.isolation.ROOT / "proxy", max_turns=0) as server:
         for _ in range(ROUNDS):
             for verb, taken in times.items():
                 words = verb.split()

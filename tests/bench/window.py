@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.gate.calls import with_secret
 from tests.gate.screens import Display, Tmux
-from tests.servers import Server, new_repository
+from tests.servers import Unprepared, new_repository
 
 ROUNDS = 5
 TARGET_S = 1.5
@@ -37,7 +37,7 @@ def measure(backend, screen, is_up, repository):
     cold, warm = [], []
     for _ in range(ROUNDS):
         home = Path(tempfile.mkdtemp(dir=isolation.ROOT)) / "home"
-        with Server(home, backends=backend, terminal="xterm -e") as server:
+        with Unprepared(home, backends=backend, terminal="xterm -e") as server:
             chat = server.chat("claude", repository)
             chat.environment = screen.env
             cold.append(time_to_window(chat, is_up))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tests.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench.table import HEAD, Row
-from tests.servers import Server
+from tests.servers import Unprepared
 
 ROUNDS = 20
 AGENTS = 500
@@ -40,7 +40,7 @@ def rows(server):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "home")) as running:
+    with tempfile.TemporaryDirectory() as folder, Unprepared(Path(folder, "home")) as running:
         measured = list(rows(running))
     print(HEAD, *measured, sep="\n")
     sys.exit(0 if all(row.holds for row in measured) else 1)
