@@ -1,4 +1,4 @@
-"""Claims at a tool call: denied before it, and checked after it."""
+"""Claims before a tool call: it is denied if it would change what another agent holds."""
 
 import asyncio
 from functools import partial
@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from claims import collisions, guard, inspection, leases, trespasses
+from claims import guard, inspection, leases, trespasses
 from claims.calls import ToolCall
 from claims.guard import Claimed
 from claims.inspection import Findings
@@ -30,7 +30,7 @@ def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
     if hook.machine and not (call.edited or (call.command and nearby)):
         return None
     if hook.machine or call.edited:
-        if findings := _inspected(hook, call, nearby, verdict):
+        if findings := inspected(hook, call, nearby, verdict):
             _judge(trespasses.watch(call), findings, verdict)
         return None
     watched = trespasses.watch(call)
@@ -38,7 +38,7 @@ def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
     return partial(_guard_command, watched, claimed, nearby, verdict) if claimed.others else None
 
 
-def _inspected(hook: Hook, call: ToolCall, claimed: list[Place], verdict: Verdict) -> Findings | None:
+def inspected(hook: Hook, call: ToolCall, claimed: list[Place], verdict: Verdict) -> Findings | None:
     """None if the chat's machine has yet to be asked."""
     if not hook.machine:
         return inspection.inspect(call, [Path(place.path) for place in claimed])
@@ -69,37 +69,3 @@ def _judge(watched: Watched, findings: Findings, verdict: Verdict) -> None:
     watched.denied = bool(verdict.denial)
     if not verdict.denial:
         verdict.context += guard.worktree_warnings(call, findings, guard.held_by_others(call, claims))
-
-
-@step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
-def check_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if not (call := hook.tool_call):
-        return None
-    watched = trespasses.finish(hook.chat, call.id)
-    if call.edited and hook.event == "PostToolUse":
-        if not (findings := _inspected(hook, call, [], verdict)):
-            return None
-        claims, edited = leases.standing(), findings.changed
-        verdict.context += trespasses.report(call, edited, edited, guard.held_by_others(call, claims))
-        unclaimed = [place.path for place in edited if not any(claim.place.covers(place) for claim in claims)]
-        verdict.context += collisions.note(call, unclaimed)
-    elif watched and watched.before:
-        before, watched.before = watched.before, None
-        return partial(_check_command, watched, before, verdict)
-    return None
-
-
-async def _check_command(watched: Watched, before: Snapshot, verdict: Verdict) -> None:
-    call = watched.call
-    if not (changed := await asyncio.to_thread(before.changed)):
-        return
-    others = guard.held_by_others(call, await in_database(leases.standing))
-    concurrent = await in_database(trespasses.meanwhile, watched)
-    if places := await asyncio.to_thread(trespasses.unexplained, changed, others, concurrent, call.disk):
-        verdict.context += await in_database(trespasses.report, call, places, watched.named, others)
-
-
-@step(Stage.RECORD, "Stop", "Interrupt", "SessionEnd")
-def end_calls(hook: Hook, verdict: Verdict) -> None:
-    if not hook.is_subagent:
-        trespasses.abandon(hook.chat)
