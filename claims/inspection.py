@@ -3,12 +3,14 @@
 Nothing here imports Django: on another machine, the hook runs it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from claims import paths, uncommitted
 from claims.calls import ToolCall
+from claims.claimed import ClaimedPaths
 from claims.paths import Place
 from rooms import limits
 
@@ -20,6 +22,20 @@ class Swept(NamedTuple):
     harm: str
     instead: str
     places: list[Place]
+    doubt: str = ""  # Why it is not known for certain.
+
+    def refusal(self, files: str, holders: str) -> str:
+        if self.doubt:
+            return (
+                f"Meat Proxy: `{self.name}` may {self.harm} another agent's work in {files}, and that could not be "
+                f"ruled out, because {self.doubt}: {holders}. {self.instead} "
+                "Or ask the holder to release it (meat-proxy `send`)."
+            )
+        return (
+            f"Meat Proxy: `{self.name}` would {self.harm} another agent's uncommitted work in {files}: "
+            f"{holders}. Name your own files instead: `{self.instead}`. "
+            "Or ask the holder to release it (meat-proxy `send`)."
+        )
 
 
 @dataclass
@@ -42,7 +58,9 @@ class Findings:
         return Findings(there(self.changed), swept, self.only_reads)
 
 
-def inspect(call: ToolCall, claimed: list[Path]) -> Findings:
+def inspect(call: ToolCall, held: Iterable[str | Path]) -> Findings:
+    claimed = list(ClaimedPaths.of(held))
+
     def located(found: list[Path]) -> list[Place]:
         return [paths.place(path, call.disk.checkout(path)) for path in found[: limits.PAGE]]
 
