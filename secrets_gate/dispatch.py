@@ -33,7 +33,8 @@ def take() -> dict[str, Any] | None:
     with write():
         if not (request := next_in_line()):
             return None
-        if not _in(Status.QUEUED).filter(pk=request.pk).update(status=Status.ASKING, heard_at=clock.now()):
+        now = clock.now()
+        if not _in(Status.QUEUED).filter(pk=request.pk).update(status=Status.ASKING, asked_at=now, heard_at=now):
             return None
         changes.announce(requests.TOPIC)
     return {"id": request.pk, "question": request.shown, "surroundings": requests.surroundings(request.chat)}

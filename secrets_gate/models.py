@@ -47,6 +47,7 @@ class SecretRequest(models.Model):
     timed_out = models.BooleanField(default=False)
     output = models.TextField(blank=True, help_text="JSON: redacted output until it is collected, or a shared text.")
     created_at = models.DateTimeField(default=clock.now)
+    asked_at = models.DateTimeField(null=True, blank=True, help_text="When its window opened.")
     heard_at = models.DateTimeField(null=True, blank=True, help_text="Its worker's last sign of life.")
     approved_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
