@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from meatproxy_site.board import assets, markup
 from rooms import clock, names
+from rooms.models import Message
 
 register = template.Library()
 register.filter("markdown", markup.render)
@@ -19,6 +20,18 @@ register.filter("markdown", markup.render)
 HUES = 8
 # A longer message is folded.
 FOLD_LINES, FOLD_CHARACTERS = 16, 1_400
+# A release that was not the holder's doing has its cause before the paths.
+RELEASES = {
+    "freed by the human: ": "The human freed <b>{}</b>'s claim on <code>{}</code>",
+    "expired: ": "<b>{}</b>'s claim on <code>{}</code> expired",
+    "": "<b>{}</b> released <code>{}</code>",
+}
+
+
+@register.filter
+def release(event: Message) -> SafeString:
+    cause = next(cause for cause in RELEASES if event.text.startswith(cause))
+    return format_html(RELEASES[cause], event.sender_name, event.text.removeprefix(cause))
 
 
 @register.filter
