@@ -13,7 +13,7 @@ from rooms import limits
 from rooms.home import client
 from rooms.home.config import config
 from rooms.refused import Refused
-from rooms.repositories import locators
+from rooms.repositories import locators, spellings
 from rooms.repositories.checkouts import real_path
 
 THIS_REPOSITORY = "."
@@ -69,8 +69,8 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
 
 def absolute(paths: list[str]) -> list[str]:
     """In a shell, a relative path starts at the working directory. The server would start it at the checkout."""
-    # An empty one, as from an unset variable, is left for the server to refuse: it must not claim the whole folder.
-    return [path.strip() and str(real_path(path.strip(), _working_directory())) for path in paths]
+    start = _working_directory()
+    return [str(real_path(path, start)) for written in paths for path in spellings.meant(written, start)]
 
 
 def _working_directory() -> str:

@@ -21,6 +21,7 @@ class Located(BaseModel):
 
     links: dict[str, str] = {}
     checkouts: list[Checkout] = []
+    meanings: dict[str, list[str]] = {}
 
 
 class Stated(BaseModel):
@@ -37,7 +38,8 @@ class Stated(BaseModel):
 def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
     checked = arguments.checked(Stated, dict(facts), "the caller's identity")
     located = checked.pop("located")
-    return Evidence(**checked, locator=RemoteLocator(machine, located.links, located.checkouts) if machine else OWN)
+    locator = RemoteLocator(machine, located.links, located.checkouts, located.meanings) if machine else OWN
+    return Evidence(**checked, locator=locator)
 
 
 def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:

@@ -1,6 +1,7 @@
 """Which repository a path belongs to. Read from git's own files: running git would cost more than a whole call."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from rooms.repositories import origins
 
 # Linux's PATH_MAX.
 MAX_PATH = 4096
+# Several times what nested packages reach. Each folder on a path costs a look at the disk.
+MAX_DEPTH = 100
 
 
 class Checkout(NamedTuple):
@@ -50,6 +53,8 @@ def check_path(written: str) -> None:
         raise Refused(f"the path {written[:200]!r} contains a NUL character. Remove it.")
     if len(written) > MAX_PATH:
         raise Refused(f"a path may have {MAX_PATH} characters, and this one has {len(written)}. Check it.")
+    if (depth := sum(name not in ("", ".") for name in written.split("/"))) > MAX_DEPTH:
+        raise Refused(f"a path may be {MAX_DEPTH} folders deep, and this one is {depth}. Check it.")
 
 
 def absolute(path: Path, written: str) -> Path:
@@ -59,7 +64,7 @@ def absolute(path: Path, written: str) -> Path:
 
 
 def locate(path: Path) -> Checkout:
-    for root in (path, *path.parents):
+    for root in _with_git(path):
         if git_folder := _git_folder(root):
             shared = real_path(_first_line(git_folder / "commondir") or ".", str(git_folder))
             main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
@@ -71,6 +76,15 @@ def locate(path: Path) -> Checkout:
 
 def of_folder(folder: Path) -> Checkout:
     return Checkout(folder, folder / ".git", folder)  # The same room as after a `git init` there.
+
+
+def _with_git(path: Path) -> Iterator[Path]:
+    """The folders around the path that hold a `.git`, innermost first. Making a Path of each would cost far more."""
+    folder, inner = str(path), ""
+    while folder != inner:
+        if os.path.lexists(f"{folder}/.git"):
+            yield Path(folder)
+        folder, inner = os.path.dirname(folder), folder  # noqa: PTH120
 
 
 def _git_folder(root: Path) -> Path | None:

@@ -6,15 +6,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rooms import limits
 from rooms.refused import Refused
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, spellings
 from rooms.repositories.checkouts import Checkout
+
+# The plain paths that each one meant, by how it was written and where it started.
+Meanings = Mapping[str, list[str]]
 
 
 class Locator:
     """For the machine that this process runs on."""
 
     machine = ""
+
+    def meant(self, written: str, start: str) -> list[str]:
+        return spellings.meant(written, start)
 
     def real_path(self, written: str, start: str = "") -> Path:
         return checkouts.real_path(written, start)
@@ -26,8 +33,13 @@ class Locator:
 class RemoteLocator(Locator):
     """For another machine, from what `locate_for_server` found there. Any other path is taken as written."""
 
-    def __init__(self, machine: str, links: Mapping[str, str], found: Sequence[Checkout]) -> None:
-        self.machine, self._links, self._found = machine, links, found
+    def __init__(
+        self, machine: str, links: Mapping[str, str], found: Sequence[Checkout], meanings: Meanings | None = None
+    ) -> None:
+        self.machine, self._links, self._found, self._meanings = machine, links, found, meanings or {}
+
+    def meant(self, written: str, start: str) -> list[str]:
+        return self._meanings.get(_joined(written, start)) or spellings.meant(written, start, has_disk=False)
 
     def real_path(self, written: str, start: str = "") -> Path:
         checkouts.check_path(written)
@@ -47,6 +59,7 @@ def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
     """On another machine: all that the server will need to know of the paths in a tool call."""
     links: dict[str, str] = {}
     found: dict[Path, Checkout] = {}
+    meanings: dict[str, list[str]] = {}
 
     def look(written: object, start: str) -> None:
         with suppress(Refused):  # The server says what is wrong with it.
@@ -62,10 +75,14 @@ def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
         look(room, cwd)
     paths = arguments.get("paths")
     for start in list(found):
-        for path in paths if isinstance(paths, list) else [paths]:
-            look(path, str(start))
+        for written in paths[: limits.PAGE] if isinstance(paths, list) else [paths]:
+            with suppress(Refused):
+                if isinstance(written, str):
+                    meant = meanings[_joined(written, str(start))] = spellings.meant(written, str(start))
+                    for path in meant:
+                        look(path, str(start))
     plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in found.values()]
-    return {"links": links, "checkouts": plain}
+    return {"links": links, "checkouts": plain, "meanings": meanings}
 
 
 def _joined(written: str, start: str) -> str:

@@ -1,0 +1,137 @@
+"""What a model means by a path. It writes patterns, line numbers and quotes, which as a file's name protect nothing.
+
+A name that exists is never anything else. One that could be both a new file and a spelling of another means both.
+"""
+
+import glob
+import os
+import re
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote
+
+from rooms import limits
+from rooms.refused import Refused
+from rooms.repositories.checkouts import check_path
+
+EXTENSION = r"\.[A-Za-z]\w{0,9}"
+# Each holds the path in a group: in quotes, as a Markdown link, as an item of a list, or in a JSON array.
+WRAPPERS = re.compile(
+    r"""(?x)  "([^"]*)" | '([^']*)' | `+([^`]*)`+ | “([^”]*)” | <([^<>]*)> | \[[^]]*\]\(([^()]*)\) | [-*•]\ +(.*)
+    | \[\s*(["'].*["'])\s*\] | (.*\S)[,;] | (.*\w\.[A-Za-z]\w*)[.:]""",
+    re.DOTALL,
+)
+URL = re.compile(r"file:(?://(?:localhost)?)?(?=/)", re.IGNORECASE)
+# Lines, as in a.py:10-20 and a.py#L10. After a file's name, also a test, a symbol or a remark.
+LINES = re.compile(r"(.+?)(?::L?\d[-\d:,L ]*|#L\d[-\dLC]*)")
+PART_OF_FILE = re.compile(rf"(.+?{EXTENSION})(?:[:#][^/]*| \([^/]*\)| lines? \d.*)")
+# src/**, src/*, src/**/*.* and Go's src/...
+WHOLE_FOLDER = re.compile(r"(|.*?/)(?:(?:\*+(?:\.\*)?|\.\.\.)(?:/|$))+")
+BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+ESCAPE = re.compile(r"\\([][ (){}$&'])")
+# A variable or a placeholder where the path begins. In lower case, $id is the name of a route.
+UNKNOWN_START = re.compile(r"\$(?:[A-Z_]+(?:/|$)|[({])|%\w+%|<[^>]*>|\w+://|!|:[(!^/]")
+# Each spelling is undone in one step, and no model stacks more.
+MAX_STEPS = 8
+# Braces multiply. This is enough to read as many paths as one call may name.
+MAX_CHARACTERS = 20_000
+
+
+def meant(written: str, start: str, *, has_disk: bool = True) -> list[str]:
+    """The plain paths, absolute or relative to `start`. Without the disk, as for another machine, none exists."""
+    check_path(written)
+    return Reading(start, has_disk).read(written)
+
+
+class Reading:
+    def __init__(self, start: str, has_disk: bool) -> None:
+        self.start, self.has_disk = start, has_disk
+        self.budget = MAX_CHARACTERS
+
+    def exists(self, text: str, test: Callable[[Path], bool] = os.path.lexists) -> bool:
+        path = Path(self.start, os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown user
+        return self.has_disk and path.is_absolute() and test(path)
+
+    def read(self, written: str, depth: int = 0) -> list[str]:
+        text, self.budget = written.strip().strip("\ufeff\u200b"), self.budget - len(written)
+        if not text:
+            raise Refused("a path is empty. Name a file or a folder.")
+        if self.budget < 0 or depth > MAX_STEPS:
+            raise Refused(f"{text[:200]!r} names too many paths. Name their folder, or each one plainly.")
+        if self.exists(text):
+            return [text]
+        if plainer := self._plainer(text):
+            return [path for each in plainer for path in self.read(each, depth + 1)]
+        self._refuse_if_no_name(text)
+        return [text, *self._doubles(text)]
+
+    def _plainer(self, text: str) -> list[str]:
+        """The text with one spelling undone, if it has any."""
+        if found := WRAPPERS.fullmatch(text):
+            return [found[found.lastindex or 0]]
+        if found := URL.match(text):
+            return [unquote(text[found.end() :])]
+        if "\\" in text and os.sep == "/":
+            is_escaped = "/" in text or "\\]" in text or "\\ " in text
+            return [(ESCAPE.sub(r"\1", text) if is_escaped else text).replace("\\", "/")]
+        if several := self._several(text):
+            return several
+        if found := BRACES.search(text):
+            return [text[: found.start()] + each.strip() + text[found.end() :] for each in found[1].split(",")]
+        if found := PART_OF_FILE.fullmatch(text):
+            return [found[1]]
+        if (found := LINES.fullmatch(text)) and self.exists(found[1], os.path.isfile):
+            return [found[1]]
+        if found := WHOLE_FOLDER.fullmatch(text):
+            return [found[1] or "."]
+        return [text[1:]] if text.startswith("@") and text[1:] and self.exists(text[1:]) else []
+
+    def _several(self, text: str) -> list[str]:
+        """The items of a list in one string. A name may hold commas and spaces too, so each must look like a path."""
+        if len(by_line := text.splitlines()) > 1:
+            return list(filter(str.strip, by_line))
+        items = re.split(r"(?:[,;|] ?(?:and )?| and )(?![^{]*\})", text, maxsplit=limits.PAGE)
+        if len(items) > 1 and all(map(self._looks_like_a_path, items)):
+            return items
+        words = text.split(maxsplit=limits.PAGE)
+        if len(words) > 1 and all(map(self._looks_like_a_path, words)):
+            is_plain = all("/" in word or self.exists(word) for word in words) and not self.exists(
+                words[0], os.path.isdir
+            )
+            if is_plain or all(map(self.exists, words)) or self.exists(words[0], os.path.isfile):
+                return words
+        return []
+
+    def _looks_like_a_path(self, item: str) -> bool:
+        marks = rf"""{EXTENSION}(?::[-\d]+)?$|[/*}}]$|^["'`].*["'`]$"""
+        return bool(item.strip()) and (bool(re.search(marks, item.strip())) or self.exists(item.strip()))
+
+    def _refuse_if_no_name(self, text: str) -> None:
+        if wildcard := re.search(r"\*|\{\w+\.\.\w+\}", text):
+            folder = text[: wildcard.start()].rpartition("/")[0] or "."
+            if not self.exists(text[: text.rfind("/") + 1]) or wildcard.start() > text.rfind("/"):
+                raise Refused(
+                    f"{text[:200]!r} is a pattern, and a claim is on files and folders. "
+                    f"Name the folder {folder[:200]!r}, or each file."
+                )
+        if UNKNOWN_START.match(text) and not self.exists(text.partition("/")[0]):
+            raise Refused(f"{text[:200]!r} is not a path. Write it out, absolute or relative to your checkout.")
+
+    def _doubles(self, text: str) -> list[str]:
+        """What exists of the other things that the name of a file yet to be made could mean."""
+        if not self.has_disk or not self.start:
+            return []
+        if text.startswith("@") and not self.exists(first := text.partition("/")[0]):
+            return [text[1:]] if text[1:] and (first == text or self.exists(first[1:] or "/")) else []
+        if re.search(r"\[[^]./]+\]|\?", text):
+            # [ab].py beside a.py is a pattern, and [id].tsx a route. A folder that exists is no part of the pattern.
+            folder = next(each for each in (*Path(text).parents, Path()) if self.exists(str(each)) or not each.name)
+            matches = glob.iglob(str(Path(text).relative_to(folder)), root_dir=Path(self.start, folder))  # noqa: PTH207
+            return [str(folder / match) for match in sorted(islice(matches, limits.PAGE))]
+        # From the top of the checkout, after a slash, the checkout's own name, or the a/ and b/ of git's diffs.
+        first, _, rest = text.partition("/")
+        is_prefix = first in ("", "a", "b", Path(self.start).name) and not self.exists(
+            first or f"/{rest.partition('/')[0]}"
+        )
+        return [rest] if rest and is_prefix and self.exists(rest) else []
