@@ -9,6 +9,7 @@ from typing import Any
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from rooms import limits
 from rooms.database import Unavailable
 from rooms.refused import Refused
 
@@ -98,6 +99,9 @@ def endpoint(handle: Callable[[Request], Awaitable[None]]) -> ASGIApp:
 
 
 def parse_json(body: bytes) -> Any:
+    if not limits.structure_fits(body):
+        most = limits.STRUCTURE_BYTES >> 10
+        raise Refused(f"the request has over {most} KiB of JSON outside its strings. Send fewer values.")
     try:
         return json.loads(body)
     except (ValueError, RecursionError) as error:

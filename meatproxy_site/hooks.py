@@ -1,6 +1,8 @@
 """/hooks/: the door for `bridge/hook.py`. Copies of that program stay installed, so this protocol may only grow."""
 
+import asyncio
 import json
+from functools import partial
 from urllib.parse import parse_qsl
 
 from bridge.hook import INSPECT, MAX_PAYLOAD
@@ -12,6 +14,8 @@ from rooms.refused import Refused
 
 # The variables come on top of the payload.
 MAX_BODY = MAX_PAYLOAD + MIB // 2
+# Reading a larger one would hold up the event loop for longer than handing it to a thread takes.
+LARGE_BODY = 64 * 1024
 
 modules_in("bridge.hooks.steps")
 
@@ -21,7 +25,8 @@ async def serve(request: Request) -> None:
     machine = await access.machine_of(request)
     named = request.scope["url_route"]["kwargs"]
     body = await request.body(MAX_BODY)
-    hook = payloads.parse(named["client"], named.get("handler") or "", body, machine)
+    parse = partial(payloads.parse, named["client"], named.get("handler") or "", body, machine)
+    hook = await asyncio.to_thread(parse) if len(body) > LARGE_BODY else parse()
     query = dict(parse_qsl(request.scope["query_string"].decode()))
     if "parked" in query:
         parked = await request.while_connected(pipeline.park(hook, query["parked"], _seconds(query)))

@@ -18,6 +18,22 @@ MAX_WAIT_S = 600
 # The largest id that both databases can compare.
 MAX_ID = 2**63 - 1
 
+# Of a request's JSON, what lies outside its strings. Each value takes 20 times its size in memory, and time to make.
+STRUCTURE_BYTES = 512 * 1024
+# All the paths of one claim or release.
+PATHS_LENGTH = 64 * 1024
+# In one call of an editing tool: the files, and the folders on their paths. Each costs a look at the disk.
+EDITED_FILES, EDITED_FOLDERS = 1_000, 20_000
+
+
+def structure_fits(document: bytes) -> bool:
+    """Whether parsing this JSON would make few enough values. It is found without making any."""
+    if len(document) <= STRUCTURE_BYTES:
+        return True
+    unescaped = document.replace(b"\\\\", b"").replace(b'\\"', b"")
+    pieces = unescaped.split(b'"', STRUCTURE_BYTES)
+    return len(pieces) + sum(len(piece.strip()) for piece in pieces[::2]) <= STRUCTURE_BYTES
+
 
 def checked_timeout(timeout: float, name: str = "timeout") -> float:
     if not 0 <= timeout <= MAX_WAIT_S:

@@ -2,16 +2,22 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bridge.clients.dialects import DIALECTS, Dialect
+from bridge.hook import CUT, MAX_PAYLOAD, START
 from claims.calls import ToolCall
+from rooms import limits
 from rooms.refused import Refused
+from rooms.repositories.checkouts import check_path
 
 if TYPE_CHECKING:
     from rooms.models import Chat
 
 ID_LENGTH = 200
+# The hook sends a dozen variables, of which PATH is the longest.
+MAX_VARIABLES, VARIABLE_LENGTH = 50, 32 * 1024
 # Both clients call it this, and pass its text as `command`.
 SHELL = "Bash"
 # Sent among the variables by another machine's hook, when asked: what its disk says of the call.
@@ -31,16 +37,18 @@ class Hook:
     environment: dict[str, str]
     machine: str = ""
     findings: str = ""
+    # Which limit it is past, if any. The call that it reports can then not be judged.
+    excess: str = ""
     # Filled in before the first step runs.
     chat: "Chat" = None  # type: ignore[assignment]
 
-    def text(self, field: str) -> str:
+    def text(self, field: str, most: int = MAX_PAYLOAD) -> str:
         value = self.payload.get(field)
-        return _whole(value) if isinstance(value, str) and "\0" not in value else ""
+        return _whole(value[:most]) if isinstance(value, str) and "\0" not in value else ""
 
     @property
     def event(self) -> str:
-        return self.text("hook_event_name")
+        return self.text("hook_event_name", ID_LENGTH)
 
     @property
     def session_id(self) -> str:
@@ -51,16 +59,21 @@ class Hook:
         return self.text("cwd")
 
     @property
+    def workspace(self) -> str:
+        """Where the chat works. `cwd` may be that of this one call."""
+        return self.text("workspace_cwd") or self.cwd
+
+    @property
     def is_subagent(self) -> bool:
         return bool(self.payload.get("agent_id"))
 
     @property
     def tool(self) -> str:
-        return self.text("tool_name")
+        return self.text("tool_name", 5 * ID_LENGTH)
 
     @property
     def tool_use_id(self) -> str:
-        return self.text("tool_use_id")[:ID_LENGTH]
+        return self.text("tool_use_id", ID_LENGTH)
 
     @property
     def tool_input(self) -> dict[str, Any]:
@@ -71,7 +84,7 @@ class Hook:
     def is_our_tool(self) -> bool:
         return self.tool.startswith(self.dialect.TOOL_PREFIX)
 
-    @property
+    @cached_property
     def edited_paths(self) -> list[str]:
         return list(map(_whole, self.dialect.edited_paths(self.tool, self.tool_input)))
 
@@ -86,12 +99,13 @@ class Hook:
 
     @property
     def result(self) -> str:
-        """The text of an MCP tool's result."""
+        """The text of a result of one of our tools, which is never longer than this lets through."""
         response = self.payload.get("tool_response")
         blocks = response.get("content") if isinstance(response, dict) else response
         if not isinstance(blocks, list):
-            return blocks if isinstance(blocks, str) else ""
-        return "\n".join(str(block.get("text", "")) for block in blocks if isinstance(block, dict))
+            blocks = [{"text": blocks}] if isinstance(blocks, str) else []
+        texts = (str(block.get("text", "")) for block in blocks if isinstance(block, dict))
+        return "\n".join(texts)[: 2 * limits.RESULT_BYTES]
 
 
 def _whole(text: str) -> str:
@@ -104,14 +118,49 @@ def parse(client: str, handler: str, body: bytes, machine: str = "") -> Hook:
     if client not in DIALECTS:
         raise Refused(f"there is no client {client!r}. Use one of: {', '.join(DIALECTS)}.")
     variables, _, document = body.rpartition(b"\0")
-    try:
-        payload = json.loads(document)
-    except (ValueError, RecursionError) as error:
-        raise Refused(f"the hook's payload is not JSON ({error}). Pass on the client's stdin unchanged.") from None
-    pairs = (pair.partition("=") for pair in variables.decode(errors="replace").split("\0") if pair)
-    sent = {name: value for name, _, value in pairs}
-    kept = {name: value for name, value in sent.items() if not machine or name in KEPT_FROM_ELSEWHERE}
-    hook = Hook(DIALECTS[client], handler, payload, kept, machine, sent.get(FINDINGS, ""))
+    pairs = (
+        pair.decode(errors="replace").partition("=") for pair in variables.split(b"\0", MAX_VARIABLES)[:MAX_VARIABLES]
+    )
+    sent = {name[:ID_LENGTH]: value for name, _, value in pairs if name}
+    findings, excess = sent.pop(FINDINGS, ""), ""
+    if sent.pop(CUT, "") or len(findings) > MAX_PAYLOAD // 8:
+        excess = f"the call is over {MAX_PAYLOAD >> 20} MiB"
+    elif not limits.structure_fits(document):
+        excess = f"the call has over {limits.STRUCTURE_BYTES >> 10} KiB of JSON outside its strings"
+    payload = _read(document, only_start=bool(excess))
+    kept = {name: value[:VARIABLE_LENGTH] for name, value in sent.items() if not machine or name in KEPT_FROM_ELSEWHERE}
+    hook = Hook(DIALECTS[client], handler, payload, kept, machine, findings)
     if not (isinstance(payload, dict) and hook.event and 0 < len(hook.session_id) <= ID_LENGTH):
         raise Refused("the hook's payload lacks session_id or hook_event_name. Pass on the client's stdin unchanged.")
+    hook.excess = _drop_excess(hook) or excess
     return hook
+
+
+def _read(document: bytes, *, only_start: bool) -> Any:
+    try:
+        if only_start:
+            from pydantic_core import from_json  # Slow to load for another machine's hook, which seldom needs it.
+
+            return from_json(document[:START].decode("utf-8-sig", "replace"), allow_partial=True)
+        return json.loads(document)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"the hook's payload is not JSON ({error}). Pass on the client's stdin unchanged.") from None
+
+
+def _drop_excess(hook: Hook) -> str:
+    """Take out whatever is too much for the steps to work through. Returns why, if the call could change files."""
+    excess, changes_files = "", hook.tool_call is not None
+    for field in ("cwd", "workspace_cwd"):
+        try:
+            check_path(hook.text(field))
+        except Refused as refusal:
+            excess = f"its working directory is past a limit ({refusal.reason.partition(', and')[0]})"
+            del hook.payload[field]
+    if len(hook.edited_paths) > limits.EDITED_FILES:
+        excess = f"it edits {len(hook.edited_paths):,} files, and the limit is {limits.EDITED_FILES:,}"
+    elif sum(path.count("/") for path in hook.edited_paths) > limits.EDITED_FOLDERS:
+        excess = f"its paths go through over {limits.EDITED_FOLDERS:,} folders in all"
+    else:
+        return excess if changes_files else ""
+    hook.edited_paths = []
+    return excess
