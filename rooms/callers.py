@@ -43,7 +43,7 @@ def identify(evidence: Evidence) -> Caller:
         _remember_connection(hooked.chat, evidence.connection)
     return Caller(
         chat=chat,
-        cwd=evidence.cwd or (chat.cwd if chat else ""),
+        cwd=(hooked.cwd if hooked else "") or evidence.cwd or (chat.cwd if chat else ""),
         subagent=hooked.subagent if hooked else evidence.subagent,
         sends_receipts=hooked is not None,
         locator=evidence.locator,

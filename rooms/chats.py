@@ -1,5 +1,7 @@
 """The life of a chat: first heard of, heard of again, ended."""
 
+from collections.abc import Callable
+
 from django.db.models import QuerySet
 
 from rooms import changes, clock, departures, processes
@@ -16,15 +18,25 @@ def find(runtime: str, session_id: str, machine: str = "") -> Chat | None:
 
 
 def record(
-    runtime: str, session_id: str, machine: str = "", *, cwd: str = "", pid: int | None = None, **facts: object
+    runtime: str,
+    session_id: str,
+    machine: str = "",
+    *,
+    cwd: str = "",
+    pid: int | None = None,
+    observe: Callable[[Chat], dict[str, object]] = lambda chat: {},
+    **facts: object,
 ) -> Chat:
-    """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed."""
+    """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed.
+
+    `observe` gives the fields that depend on what was known before.
+    """
     with write():
         known = find(runtime, session_id, machine)
         chat = known or Chat.objects.create(runtime=runtime, session_id=session_id, machine=machine)
         if not known or chat.ended_at:
             changes.announce(STARTED)
-        facts = {**facts, "ended_at": None, "cwd": cwd or chat.cwd}
+        facts = {**facts, **observe(chat), "ended_at": None, "cwd": cwd or chat.cwd}
         if pid and not machine and (pid != chat.pid or chat.ended_at):
             # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
             facts |= {"pid": pid, "pid_started": processes.started_at(pid)}
@@ -32,7 +44,14 @@ def record(
     return chat
 
 
+def calls_ended(chat: Chat) -> dict[str, object]:
+    """The fields of a chat whose turn is over, as after Esc. If it was running a tool, it worked until now."""
+    return {"running_calls": [], "worked_at": clock.now()} if chat.running_calls else {}
+
+
 def update(chat: Chat, **facts: object) -> None:
+    if facts.get("busy") is False:
+        facts |= calls_ended(chat)
     changed = {field: value for field, value in facts.items() if getattr(chat, field) != value}
     if not changed:
         return

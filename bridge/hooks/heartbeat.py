@@ -1,5 +1,7 @@
 """What any hook tells us about its chat."""
 
+from functools import partial
+
 from bridge.hooks.payloads import Hook
 from rooms import changes, chats, clock
 from rooms.database import write
@@ -8,20 +10,25 @@ from rooms.models import Chat
 
 # Whether a Stop ends the turn is for its steps to say.
 MID_TURN = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
+# No call of the turn before is still running, though one that failed or was refused has had no hook to say so.
+BETWEEN_TURNS = ("UserPromptSubmit", "Stop")
+# More than any client runs at once.
+MAX_RUNNING = 50
 
 
-def record(hook: Hook) -> Chat:
+def record(hook: Hook, *, is_denied: bool = False) -> Chat:
     pid = hook.environment.get(hook.dialect.PID_VARIABLE, "")
     with write():
         chat = chats.record(
             hook.dialect.NAME,
             hook.session_id,
             hook.machine,
-            cwd="" if hook.is_subagent else hook.text("workspace_cwd") or hook.cwd,
+            cwd="" if hook.is_subagent else hook.workspace,
             pid=int(pid) if pid.isdecimal() and len(pid) < 10 else None,
             hooked_at=clock.now(),
             environment=hook.environment,
             **({} if hook.is_subagent else _facts(hook)),
+            observe=partial(_work, hook, is_denied),
         )
         if not hook.is_subagent:
             _follow(hook, chat)
@@ -37,6 +44,19 @@ def _facts(hook: Hook) -> dict[str, object]:
     if mode := hook.text("permission_mode"):
         facts["permission_mode"] = mode[:64]
     return facts
+
+
+def _work(hook: Hook, is_denied: bool, chat: Chat) -> dict[str, object]:
+    """Whether the chat is at work, which keeps its claims. Talking and waiting through our own tools is not work."""
+    if hook.event in BETWEEN_TURNS and not hook.is_subagent:
+        return chats.calls_ended(chat)
+    if hook.event not in MID_TURN or hook.is_our_tool or is_denied:
+        return {}
+    running = [call for call in chat.running_calls if call != hook.tool_use_id]
+    # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
+    if hook.event == "PreToolUse" and not hook.edited_paths:
+        running.append(hook.tool_use_id)
+    return {"worked_at": clock.now(), "running_calls": running[-MAX_RUNNING:]}
 
 
 def _follow(hook: Hook, chat: Chat) -> None:

@@ -27,6 +27,8 @@ class Chat(models.Model):
     may_replace = models.JSONField(default=list, blank=True, help_text="Sessions of which one was cleared to start it.")
     started_at = models.DateTimeField(default=clock.now)
     hooked_at = models.DateTimeField(null=True, blank=True, help_text="When one of its hooks last fired.")
+    worked_at = models.DateTimeField(null=True, blank=True, help_text="When it last began or ended a tool not ours.")
+    running_calls = models.JSONField(default=list, blank=True, help_text="The ids of such calls that have not ended.")
     prompted_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
 
@@ -38,6 +40,10 @@ class Chat(models.Model):
     def __str__(self) -> str:
         return f"{self.runtime} {self.session_id[:8]}"
 
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.machine, self.runtime, self.session_id
+
 
 class HookedCall(models.Model):
     """A call to one of our tools that a hook announced. It tells the call's chat where the request does not."""
@@ -45,6 +51,7 @@ class HookedCall(models.Model):
     tool_use_id = models.CharField(max_length=200, primary_key=True)
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="hooked_calls")
     subagent = models.BooleanField(default=False)
+    cwd = models.TextField(blank=True, help_text="Where it was made. A subagent may have a worktree of its own.")
     at = models.DateTimeField(default=clock.now)
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from rooms.models import HookedCall
 @step(Stage.RECORD, "PreToolUse")
 def expect_call(hook: Hook, verdict: Verdict) -> None:
     if hook.is_our_tool and hook.tool_use_id:
-        call = HookedCall(hook.tool_use_id, chat=hook.chat, subagent=hook.is_subagent)
+        call = HookedCall(hook.tool_use_id, chat=hook.chat, subagent=hook.is_subagent, cwd=hook.workspace)
         HookedCall.objects.bulk_create([call], ignore_conflicts=True)
 
 
