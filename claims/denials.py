@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
+from django.db.models.functions import Coalesce
+
 from claims import leases, paths
-from claims.models import Denial
-from rooms import changes, clock, lines
+from claims.claimed import ClaimedPaths
+from claims.models import Claim, Denial, above, beneath
+from rooms import changes, clock, limits, lines
 from rooms.database import write
 from rooms.mail import messages, notices
 from rooms.models import Agent, Chat
@@ -16,21 +19,24 @@ REMEMBERED = timedelta(minutes=leases.MAX_MINUTES)
 
 def note(who: Agent | Chat, denied: Iterable[str]) -> None:
     owner = {"agent": who} if isinstance(who, Agent) else {"chat": who}
+    fresh = list(dict.fromkeys(denied))
     with write():
-        for path in denied:
-            Denial.objects.update_or_create(**owner, path=path, defaults={"at": clock.now()})
+        Denial.objects.filter(**owner, path__in=fresh).delete()
+        Denial.objects.bulk_create(Denial(**owner, path=path) for path in fresh)
         changes.announce(leases.CHANGED)
 
 
 def tell_what_is_free() -> None:
     """A path that somebody is in line for is not free."""
+    if not _free_paths():
+        return
     with write():
         Denial.objects.filter(at__lt=clock.now() - REMEMBERED).delete()
-        taken = [claim.place for claim in leases.standing()]
-        taken += [place for pending in leases.in_line() for place in pending.wanted]
+        free = _free_paths()
         due: dict[Agent | Chat | None, list[Denial]] = {}
-        for denial in Denial.objects.select_related("agent__room", "chat").order_by("pk"):
-            if not any(place.machine == denial.machine and paths.overlap(denial.path, place.path) for place in taken):
+        candidates = Denial.objects.select_related("agent__room", "chat").filter(path__in={path for _, path in free})
+        for denial in candidates.order_by("pk"):
+            if (denial.machine, denial.path) in free:
                 due.setdefault(denial.agent or denial.chat, []).append(denial)
         for who, freed in due.items():
             Denial.objects.filter(pk__in=[denial.pk for denial in freed]).delete()
@@ -38,6 +44,20 @@ def tell_what_is_free() -> None:
                 messages.notify(who.room, _now_free(freed, paths.start_of(who)), [who], wakes=True)
             elif who:
                 notices.tell(who, f"Meat Proxy: {_now_free(freed, who.cwd)}")
+
+
+def _free_paths() -> set[tuple[str, str]]:
+    """The machine and path of each denial that nothing is in the way of any more."""
+    free = set(Denial.objects.values_list(Coalesce("agent__machine", "chat__machine"), "path").distinct())
+    if not free:
+        return free
+    taken = [(place.machine, place.path) for pending in leases.in_line() for place in pending.wanted]
+    denied = [path for _, path in free]
+    for start in range(0, len(denied), limits.PAGE):
+        some = denied[start : start + limits.PAGE]
+        taken += Claim.objects.filter(above(some) | beneath(some)).values_list("machine", "path")
+    on = {machine: ClaimedPaths(path for where, path in taken if where == machine) for machine in dict(free)}
+    return {(machine, path) for machine, path in free if not on[machine].touches(path)}
 
 
 def _now_free(freed: list[Denial], start: str) -> str:

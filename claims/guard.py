@@ -1,87 +1,135 @@
-"""Whether a chat's tool call may go ahead. It applies to every chat but the holder's, joined or not."""
+"""Whether a chat's tool call may go ahead. It applies to every chat but the holder's, joined or not.
 
-from dataclasses import dataclass
+Deciding only reads, so that it works on a full disk or a locked database. What is to be written is in `record`.
+"""
 
-from django.db.models import QuerySet
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Max
 
 from claims import denials, leases, memory, paths, wording
 from claims.calls import ToolCall
+from claims.claimed import ClaimedPaths
 from claims.inspection import Findings
 from claims.models import Claim
 from claims.paths import Place
 from rooms import agents, lines
-from rooms.prepared import prepared
+from rooms.models import Chat
 
-_warned: memory.Recent[tuple[int, int]] = memory.Recent()
+# A chat that was denied more paths than this is waiting for the first of them too.
+MAX_REMEMBERED = 10
+INSTEAD = (
+    "Do not change it by another route. Ask the holder to release it (meat-proxy `send`), "
+    "wait for it (`claim` with a timeout), or work on something else. You will be told when it is free."
+)
+
+_warned: memory.Recent[tuple[str, int]] = memory.Recent()
+
+
+class Known:
+    """The claimed paths, kept from one hook to the next. They say where to look, and the rows then decide.
+
+    Only `rooms.database.in_reader`'s thread uses it.
+    """
+
+    def __init__(self) -> None:
+        self._rows: dict[int, tuple[str, str, str, str]] = {}
+        self._against: dict[tuple[str, str, str], ClaimedPaths] = {}
+        self._holders: set[tuple[str, str, str]] = set()
+        self._newest = 0
+
+    def refresh(self) -> bool:
+        """Whether there are claims. Ids only rise, so the same newest id and count mean the same claims."""
+        now = Claim.objects.aggregate(newest=Max("pk", default=0), count=Count("*"))
+        if (now["newest"], now["count"]) != (self._newest, len(self._rows)):
+            fields = ("pk", "machine", "agent__chat__runtime", "agent__chat__session_id", "path")
+            rows = self._rows | {
+                row[0]: row[1:] for row in Claim.objects.filter(pk__gt=self._newest).values_list(*fields)
+            }
+            if len(rows) != now["count"]:
+                rows = {pk: rows[pk] for pk in Claim.objects.values_list("pk", flat=True) if pk in rows}
+            self._rows, self._newest, self._against = rows, max(rows, default=0), {}
+            self._holders = {row[:3] for row in rows.values()}
+        return self.has_any
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._rows)
+
+    def has_others(self, chat: Chat) -> bool:
+        return bool(self._holders - {chat.identity})
+
+    def against(self, chat: Chat) -> ClaimedPaths:
+        """What others hold on this chat's machine, as of the last `refresh`."""
+        who = chat.identity
+        if who not in self._against:
+            if len(self._against) > memory.KEPT:
+                self._against.clear()
+            others = (row[3] for row in self._rows.values() if row[0] == chat.machine and row[:3] != who)
+            self._against[who] = ClaimedPaths(others)
+        return self._against[who]
+
+
+known = Known()
 
 
 @dataclass
-class Claimed:
-    """What is claimed, at a glance. Most calls come near none of it, and need no more from the database."""
+class Decision:
+    denial: str = ""
+    warnings: list[str] = field(default_factory=list)
+    # The first claim in the way, and the paths that the chat was kept from.
+    obstacle: Claim | None = None
+    denied: list[str] = field(default_factory=list)
+    # The chat's own claims that the call writes to.
+    used: list[Claim] = field(default_factory=list)
 
-    own: list[Place]
-    others: list[Place]
-
-    @classmethod
-    def around(cls, call: ToolCall) -> "Claimed | None":
-        rows = _places_by_chat()
-        own = [Place(*fields) for chat_id, *fields in rows if chat_id == call.chat.pk]
-        others = [Place(*fields) for chat_id, *fields in rows if chat_id != call.chat.pk]
-        return cls(own, others) if rows else None
-
-    def by_others_on(self, machine: str) -> list[Place]:
-        return [place for place in self.others if place.machine == machine]
-
-    def is_near(self, findings: Findings) -> bool:
-        return any(
-            held.covers(place) or held.mirrors(place) for held in self.own + self.others for place in findings.places
-        )
-
-
-@prepared
-def _places_by_chat() -> QuerySet[Claim, tuple[int | None, str, str, str, str, str]]:
-    return Claim.objects.values_list("agent__chat", "path", "checkout", "repository", "origin", "machine")
+    def record(self, chat: Chat) -> None:
+        """The holder's own edit renews its lease, and a chat that was denied is remembered as wanting the paths."""
+        leases.renew(self.used)
+        if self.obstacle:
+            members = agents.members_of(chat)
+            nearest = next((agent for agent in members if agent.room_id == self.obstacle.agent.room_id), None)
+            denials.note(nearest or (members[0] if members else chat), self.denied[:MAX_REMEMBERED])
 
 
 def held_by_others(call: ToolCall, claims: list[Claim]) -> list[Claim]:
-    return [claim for claim in claims if claim.agent.chat_id != call.chat.pk]
+    return [claim for claim in claims if not _is_held_by(call.chat, claim)]
 
 
-def judge(call: ToolCall, findings: Findings, claims: list[Claim]) -> str:
-    """Why the call must not happen, if it must not. The holder's own edit renews its lease."""
+def _is_held_by(chat: Chat, claim: Claim) -> bool:
+    """By what its client calls it, since a chat has no row before its first hook is recorded."""
+    holder = claim.agent.chat
+    return holder is not None and holder.identity == chat.identity
+
+
+def judge(call: ToolCall, findings: Findings) -> Decision:
+    claims = leases.near(findings.changed)
     others = held_by_others(call, claims)
-    if blocking := _in_the_way(call, others, findings.changed):
-        return (
-            f"Meat Proxy: {wording.describe(blocking, call.cwd)}. Do not change it by another route. "
-            "Ask the holder to release it (meat-proxy `send`), wait for it (`claim` with a timeout), "
-            "or work on something else. You will be told when it is free."
-        )
+    if blocking := _in_the_way(others, findings.changed):
+        return _denied(f"Meat Proxy: {wording.describe(blocking, call.cwd)}. {INSTEAD}", blocking, findings.changed)
     for sweep in findings.swept:
-        if blocking := _in_the_way(call, others, sweep.places):
+        if blocking := _in_the_way(held_by_others(call, leases.covering(sweep.places)), sweep.places):
             files = lines.listed(paths.shown(place.path, call.cwd) for place in sweep.places)
-            return (
-                f"Meat Proxy: `{sweep.name}` would {sweep.harm} another agent's uncommitted work in {files}: "
-                f"{wording.describe(blocking, call.cwd)}. Name your own files instead: `{sweep.instead}`. "
-                "Or ask the holder to release it (meat-proxy `send`)."
-            )
-    for claim in claims:
-        if claim not in others and any(map(claim.place.covers, findings.changed)):
-            leases.renew(claim)
-    return ""
+            return _denied(sweep.refusal(files, wording.describe(blocking, call.cwd)), blocking, sweep.places)
+    # One warning for each claim on the same file in another working tree, the first time that this chat comes near it.
+    twins = (
+        twin for twin in leases.twins(others, findings.changed) if _warned.is_first((call.chat.session_id, twin.pk))
+    )
+    return Decision(
+        warnings=[f"Meat Proxy: {wording.twin_warning(twin, call.chat.machine)}" for twin in twins],
+        used=[
+            each for each in claims if _is_held_by(call.chat, each) and any(map(each.place.covers, findings.changed))
+        ],
+    )
 
 
-def worktree_warnings(call: ToolCall, findings: Findings, others: list[Claim]) -> list[str]:
-    """One for each claim on the same file in another working tree, the first time that this chat comes near it."""
-    new = (twin for twin in leases.twins(others, findings.changed) if _warned.is_first((call.chat.pk, twin.pk)))
-    return [f"Meat Proxy: {wording.twin_warning(twin, call.chat.machine)}" for twin in new]
+def _in_the_way(others: list[Claim], places: list[Place]) -> list[Claim]:
+    blocking = [claim for claim in others if any(map(claim.place.covers, places))]
+    one_of_each = {claim.agent_id: claim for claim in blocking}
+    there = {holder for holder, claim in one_of_each.items() if leases.holder_is_there(claim)}
+    return [claim for claim in blocking if claim.agent_id in there]
 
 
-def _in_the_way(call: ToolCall, others: list[Claim], places: list[Place]) -> list[Claim]:
-    """The claims that cover these places. The chat is remembered as wanting them."""
-    blocking = [claim for claim in others if any(map(claim.place.covers, places)) and leases.holder_is_there(claim)]
-    if blocking:
-        members = agents.members_of(call.chat)
-        nearest = next((agent for agent in members if agent.room_id == blocking[0].agent.room_id), None)
-        denied = [place.path for place in places if any(claim.place.covers(place) for claim in blocking)]
-        denials.note(nearest or (members[0] if members else call.chat), denied[:10])
-    return blocking
+def _denied(reason: str, blocking: list[Claim], places: list[Place]) -> Decision:
+    denied = [place.path for place in places if any(claim.place.covers(place) for claim in blocking)]
+    return Decision(reason, obstacle=blocking[0], denied=denied)

@@ -1,20 +1,20 @@
-"""Taking, renewing and freeing claims."""
+"""Taking, finding, renewing and freeing claims. Finding one never writes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from claims import paths, wording
-from claims.models import Claim, PendingClaim
+from claims.models import Claim, PendingClaim, above, beneath
 from claims.paths import Place
 from rooms import changes, chats, clock, limits, lines, names, pauses
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.mail import messages
-from rooms.models import Agent, Message, Room
-from rooms.prepared import prepared
+from rooms.models import Agent, Chat, Message, Pause, Room
 from rooms.refused import Refused
 from rooms.repositories.locators import OWN, Locator
 
@@ -44,25 +44,52 @@ class Granted:
     twins: list[Claim]
 
 
+def end_of(claim: Claim) -> str:
+    """The topic on which it is announced that this one claim was freed."""
+    return f"claim:{claim.pk}"
+
+
 def standing() -> list[Claim]:
-    """Every claim in force. Any that has run out is freed here and its holder told, unless the holder is paused."""
-    found = _every_claim()
-    due = [claim for claim in found if claim.expires_at <= clock.now()]
-    paused = pauses.among([claim.agent for claim in due])
-    for claim in found:
-        # More time left than was granted means that the clock was set back.
-        if (claim in due and claim.agent in paused) or claim.time_left > timedelta(minutes=claim.minutes):
-            renew(claim)
-    if expired := [claim for claim in due if claim.agent not in paused]:
-        with write():
-            for agent, freed in free(Claim.objects.filter(pk__in=[c.pk for c in expired]), "expired: ").items():
-                messages.notify(agent.room, f"Your claim on {freed} expired. Claim it again to go on.", [agent])
-    return [claim for claim in found if claim not in expired]
+    """Every claim in force. It costs more with each one, so it is not for a hook's own time."""
+    return in_force(_matching(Q()))
 
 
-@prepared
-def _every_claim() -> QuerySet[Claim]:
-    return Claim.objects.select_related("agent__room", "agent__chat").order_by("pk")
+def covering(places: Sequence[Place]) -> list[Claim]:
+    """The claims in force on these places, or on a folder that holds one."""
+    found = _matching(above(place.path for place in places))
+    return in_force([claim for claim in found if any(map(claim.place.covers, places))])
+
+
+def near(places: Sequence[Place]) -> list[Claim]:
+    """The claims in force that may cover these places, or be on the same files in another worktree or clone."""
+    return in_force(_matching(above(place.path for place in places) | _mirroring(places)))
+
+
+def overlapping(places: Sequence[Place], but: Agent | None = None) -> list[Claim]:
+    """The claims on, around or in these places, with any whose time has just run out."""
+    found = [place.path for place in places]
+    candidates = _matching((above(found) | beneath(found)) & (~Q(agent=but) if but else Q()))
+    return [claim for claim in candidates if any(map(claim.place.overlaps, places))]
+
+
+def _mirroring(places: Sequence[Place]) -> Q:
+    inner, checkouts = [place.in_checkout for place in places], {(place.machine, place.checkout) for place in places}
+    same_files = above(inner, "inner_key") | beneath(inner, "inner_key")
+    if len(checkouts) == 1:
+        return same_files & ~Q(machine=places[0].machine, checkout=places[0].checkout)
+    return same_files
+
+
+def _matching(condition: Q) -> list[Claim]:
+    # Asked to sort, a database may walk all the rows in order rather than use an index.
+    return sorted(Claim.objects.select_related("agent__room", "agent__chat").filter(condition), key=lambda c: c.pk)
+
+
+def in_force(claims: Sequence[Claim]) -> list[Claim]:
+    """Those whose time has not run out, or whose holder is paused."""
+    due = {claim for claim in claims if claim.time_left <= timedelta(0)}
+    paused = set(pauses.among([claim.agent for claim in due]))
+    return [claim for claim in claims if claim not in due or claim.agent in paused]
 
 
 def in_line() -> list[PendingClaim]:
@@ -71,12 +98,16 @@ def in_line() -> list[PendingClaim]:
 
 
 def in_rooms(rooms: Iterable[Room]) -> QuerySet[Claim]:
-    """For showing. Unlike `standing`, it never writes."""
-    return Claim.objects.select_related("agent__room").filter(agent__room__in=rooms, expires_at__gt=clock.now())
+    """For showing. One that its holder's work may have kept is shown until `settle` has looked at it."""
+    over_all = Q(agent=None, room=None)
+    paused = Exists(Pause.objects.filter(Q(agent=OuterRef("agent")) | Q(room=OuterRef("agent__room")) | over_all))
+    may_hold = Q(expires_at__gt=clock.now()) | Q(agent__chat__worked_at__gt=F("used_at")) | paused
+    return Claim.objects.select_related("agent__room", "agent__chat").filter(may_hold, agent__room__in=rooms)
 
 
 def holder_is_there(claim: Claim) -> bool:
-    return not (claim.agent.chat and chats.end_if_gone(claim.agent.chat))
+    chat = claim.agent.chat
+    return not (chat and (chat.ended_at or chats.has_lost_its_process(chat)))
 
 
 def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
@@ -85,50 +116,93 @@ def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
 
 
 def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES, locator: Locator = OWN) -> Request:
+    """It reads the disk, and not the database."""
     if not 0 < minutes <= MAX_MINUTES:
         raise Refused(f"minutes must be above 0 and at most {MAX_MINUTES}, not {minutes:g}. Claim again to extend.")
     if not 0 < len(written) <= limits.PAGE:
         raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Claim a folder to cover many.")
-    named = dict.fromkeys(paths.resolve(path, paths.start_of(agent), locator) for path in written)
+    named = paths.resolve(written, paths.start_of(agent), locator)
     return Request(agent, [paths.place(path, locator.locate(path)) for path in named], minutes)
 
 
 def grant(request: Request) -> Granted:
     """For the queue, once nothing is in the way. Claiming a path again extends it."""
-    agent, minutes = request.agent, request.minutes
-    lease = {"minutes": minutes, "expires_at": clock.now() + timedelta(minutes=minutes)}
+    agent, wanted = request.agent, request.wanted
     with write():
-        taken = [
-            Claim.objects.update_or_create(agent=agent, path=place.path, defaults=lease | place._asdict())
-            for place in request.wanted
-        ]
-        if new := [claim for claim, created in taken if created]:
+        had = set(agent.claims.filter(path__in=[place.path for place in wanted]).values_list("path", flat=True))
+        taken = Claim.objects.bulk_create(
+            [Claim.on(place, agent, request.minutes) for place in wanted],
+            update_conflicts=True,
+            unique_fields=["agent", "path"],
+            update_fields=["checkout", "repository", "origin", "inner_key", "minutes", "used_at", "expires_at"],
+        )
+        if new := [claim for claim in taken if claim.path not in had]:
             messages.record_event(agent, Message.Kind.CLAIM, wording.listed(new, agent))
-        met = (d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in request.wanted))
-        agent.denials.filter(pk__in=list(met)).delete()
-        others = (claim for claim in standing() if not claim.agent.is_same_as(agent))
+        met = [d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in wanted)]
+        agent.denials.filter(pk__in=met).delete()
+        others = [claim for claim in _matching(_mirroring(wanted)) if not claim.agent.is_same_as(agent)]
         changes.announce(CHANGED, changes.of_room(agent.room_id))
-        return Granted([claim for claim, _ in taken], twins(others, request.wanted))
+        return Granted(taken, twins(in_force(others), wanted))
 
 
-def renew(claim: Claim) -> None:
-    claim.expires_at = clock.now() + timedelta(minutes=claim.minutes)
+def renew(claims: Iterable[Claim]) -> None:
+    """Their leases start afresh."""
+    now = clock.now()
+    _prolong({claim: now + claim.length for claim in claims}, used_at=now)
+
+
+def _prolong(ends: dict[Claim, datetime], **fields: datetime) -> None:
+    by_end = defaultdict(list)
+    for claim, end in ends.items():
+        by_end[end].append(claim.pk)
+    for end, ids in by_end.items():
+        with write():
+            Claim.objects.filter(pk__in=ids).update(expires_at=end, **fields)
+            changes.announce(*{changes.of_room(claim.agent.room_id) for claim in ends})
+
+
+def settle() -> None:
+    """For the background: free the claims that have ended, and store the new end of those that go on."""
+    for chat in Chat.objects.filter(pk__in=Agent.objects.filter(pk__in=Claim.objects.values("agent")).values("chat")):
+        chats.end_if_gone(chat)
+    now = clock.now()
+    is_due, clock_was_set_back = Q(expires_at__lte=now), Q(used_at__gt=now)
+    if not Claim.objects.filter(is_due | clock_was_set_back).exists():
+        return
     with write():
-        Claim.objects.filter(pk=claim.pk).update(expires_at=claim.expires_at)
-        changes.announce(changes.of_room(claim.agent.room_id))
+        ends = {claim: claim.end_as_of(now) for claim in drop_ended(_matching(is_due | clock_was_set_back))}
+        _prolong({claim: end for claim, end in ends.items() if end > now})
+        renew(claim for claim, end in ends.items() if end <= now)  # Their holders are paused.
 
 
-def release(agent: Agent, written: Sequence[str] = (), locator: Locator = OWN) -> str:
-    """Free the agent's claims on or under these paths, or all of them. Returns what was freed, as a list in words."""
+def drop_ended(claims: Sequence[Claim]) -> list[Claim]:
+    """Free those that have run out, telling their holders, and those whose holder is gone. Returns the rest."""
+    with write():
+        holders = {claim.agent.chat for claim in claims}
+        gone = {chat for chat in holders if chat and chats.end_if_gone(chat)}
+        claims = [claim for claim in claims if claim.agent.chat not in gone]
+        kept = set(in_force(claims))
+        renew(claim for claim in kept if claim.used_at > clock.now())  # The clock was set back.
+        for agent, freed in free([claim for claim in claims if claim not in kept], "expired: ").items():
+            messages.notify(agent.room, f"Your claim on {freed} expired. Claim it again to go on.", [agent])
+    return [claim for claim in claims if claim in kept]
+
+
+def to_release(agent: Agent, written: Sequence[str], locator: Locator = OWN) -> list[str]:
+    """The real paths that a release names, read as a claim's are."""
     if len(written) > limits.PAGE:
         raise Refused(f"paths may name at most {limits.PAGE} files or folders. Leave it out to release everything.")
+    return list(map(str, paths.resolve(written, paths.start_of(agent), locator)))
+
+
+def release(agent: Agent, named: Sequence[str] = ()) -> str:
+    """Free the agent's claims on or under these paths, or all of them. Returns what was freed, as a list in words."""
     start = paths.start_of(agent)
-    named = [paths.resolve(path, start, locator) for path in written]
     with write():
-        held = list(agent.claims.all())
+        held = _matching(Q(agent=agent) & (above(named) | beneath(named) if named else Q()))
         chosen = [claim for claim in held if not named or any(paths.covers(path, claim.path) for path in named)]
         for path in named:
-            if wider := next((c for c in held if c not in chosen and paths.covers(c.path, path)), None):
+            if wider := next((c for c in held if paths.covers(c.path, path) and c not in chosen), None):
                 raise Refused(
                     f"{paths.shown(path, start)} is part of your claim on {paths.shown(wider.path, start)}. "
                     "Release that, then claim what you still need."
@@ -139,7 +213,7 @@ def release(agent: Agent, written: Sequence[str] = (), locator: Locator = OWN) -
 def holders_named(caller: Caller, me: str) -> list[Agent]:
     """Whose claims a release without a room is about: never those of another chat with the same name."""
     holders = Agent.objects.select_related("room").filter(key=names.key_of(names.agent_name(me)), chat=caller.chat)
-    found = list(holders.filter(machine=caller.locator.machine, claims__expires_at__gt=clock.now()).distinct())
+    found = list(holders.filter(Exists(Claim.objects.filter(agent=OuterRef("pk"))), machine=caller.locator.machine))
     if caller.chat is None and len(found) > 1:
         labels = lines.listed(agent.room.label for agent in found)
         raise Refused(f"{me} holds claims in several rooms: {labels}. Say which with `room`.")
@@ -158,7 +232,7 @@ def free(claims: Iterable[Claim], why: str = "") -> dict[Agent, str]:
         for agent, held in by_holder.items():
             Claim.objects.filter(pk__in=[claim.pk for claim in held]).delete()
             messages.record_event(agent, Message.Kind.RELEASE, why + freed[agent])
-            changes.announce(CHANGED)
+            changes.announce(CHANGED, *map(end_of, held))
     return freed
 
 
@@ -177,5 +251,4 @@ def free_when_work_ends(agent: Agent, **_: object) -> str:
 
 
 def renew_when_resumed(agent: Agent, **_: object) -> None:
-    for claim in agent.claims.all():
-        renew(claim)
+    renew(agent.claims.all())

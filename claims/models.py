@@ -1,11 +1,31 @@
-from datetime import timedelta
+import os
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.db import models
+from django.db.models import Q
 
+from claims import paths
 from claims.paths import Place
 from rooms import clock
 from rooms.models import Agent, Chat
 from rooms.models.machines import machine_name
+
+# How long work on other things keeps a claim past its lease. A forgotten one must not block a whole working day.
+OVERTIME = timedelta(hours=4)
+
+
+def above(found: Iterable[str], column: str = "key") -> Q:
+    """Claims on these paths, or on a folder that holds one."""
+    folders = {path[:end] for path in found for end, mark in enumerate(path + os.sep) if mark == os.sep}
+    return Q(**{f"{column}__in": list(map(paths.index_key, folders))})
+
+
+def beneath(found: Iterable[str], column: str = "key") -> Q:
+    """Claims on these paths, or in them. UTF-8 has no byte 0xff, so the range holds all that begins with the key."""
+    spans = (Q(**{f"{column}__range": (key, key + b"\xff")}) for key in set(map(paths.index_key, found)))
+    return Q(Q(pk__in=[]), *spans, _connector=Q.OR)
 
 
 class Claim(models.Model):
@@ -17,9 +37,12 @@ class Claim(models.Model):
     repository = models.TextField(blank=True, help_text="What that working tree shares with the others.")
     origin = models.TextField(blank=True, help_text="On a shared server, what that repository was cloned from.")
     machine = machine_name()
-    minutes = models.FloatField(help_text="The length of the lease, which each of the holder's edits renews.")
+    key = models.BinaryField(db_index=True, help_text="The path as it is looked up.")
+    inner_key = models.BinaryField(db_index=True, help_text="The same for its path inside the working tree.")
+    minutes = models.FloatField(help_text="The length of the lease, which starts again while the holder works.")
     created_at = models.DateTimeField(default=clock.now)
-    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(default=clock.now, db_index=True, help_text="When it was last claimed or edited.")
+    expires_at = models.DateTimeField(db_index=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "path"], name="one_claim_per_path")]
@@ -27,9 +50,28 @@ class Claim(models.Model):
     def __str__(self) -> str:
         return self.path
 
+    @classmethod
+    def on(cls, place: Place, agent: Agent, minutes: float) -> "Claim":
+        keys = {"key": paths.index_key(place.path), "inner_key": paths.index_key(place.in_checkout)}
+        expires_at = clock.now() + timedelta(minutes=minutes)
+        return cls(agent=agent, minutes=minutes, expires_at=expires_at, **keys, **place._asdict())
+
+    @property
+    def length(self) -> timedelta:
+        return timedelta(minutes=self.minutes)
+
+    def end_as_of(self, now: datetime) -> datetime:
+        """The lease runs from the holder's last sign of work. A clock that was set back does not stretch it."""
+        chat, end = self.agent.chat, self.expires_at
+        if chat and chat.worked_at:
+            worked_at = now if chat.running_calls else chat.worked_at
+            end = max(end, min(worked_at, self.used_at + OVERTIME) + self.length)
+        return min(end, now + self.length)
+
     @property
     def time_left(self) -> timedelta:
-        return self.expires_at - clock.now()
+        now = clock.now()
+        return self.end_as_of(now) - now
 
     @property
     def place(self) -> Place:
@@ -46,7 +88,7 @@ class PendingClaim(models.Model):
     def __str__(self) -> str:
         return f"{self.agent} waits"
 
-    @property
+    @cached_property
     def wanted(self) -> list[Place]:
         return [Place(*fields) for fields in self.places]
 

@@ -3,18 +3,22 @@
 import os
 import sys
 import unicodedata
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
+from rooms import limits
 from rooms.refused import Refused
 from rooms.repositories.checkouts import Checkout
 from rooms.repositories.locators import Locator
 
 if TYPE_CHECKING:
     from rooms.models import Agent
+
+# The usual disks of macOS and Windows take every spelling of a name for the same file.
+FOLDS = sys.platform in ("darwin", "win32")
+# PostgreSQL cannot index much more.
+KEY_BYTES = 2_000
 
 
 class Place(NamedTuple):
@@ -48,55 +52,20 @@ class Place(NamedTuple):
         return self.path[len(self.checkout.rstrip(os.sep)) :]
 
 
-class PathSet(Collection[Path]):
-    """Real paths of one machine, such as those that other chats have claimed. No lookup goes through them all."""
-
-    def __init__(self, found: Iterable[str | PurePath] = ()) -> None:
-        self._by_key = {_key(path): str(path) for path in found}
-        self._keys = sorted(self._by_key)
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __iter__(self) -> Iterator[Path]:
-        return map(Path, self._by_key.values())
-
-    def __contains__(self, path: object) -> bool:
-        return isinstance(path, str | PurePath) and _key(path) in self._by_key
-
-    def as_text(self) -> list[str]:
-        return list(self._by_key.values())
-
-    def covering(self, path: str | PurePath) -> list[Path]:
-        """The path itself and the folders above it, as far as they are in the set. The outermost comes first."""
-        return [Path(self._by_key[key]) for key in keys_down_to(_key(path)) if key in self._by_key]
-
-    def covers(self, path: str | PurePath) -> bool:
-        return not self._by_key.keys().isdisjoint(keys_down_to(_key(path)))
-
-    def within(self, folder: str | PurePath) -> list[Path]:
-        """The folder itself and what is beneath it, as far as they are in the set."""
-        return [Path(self._by_key[self._keys[index]]) for index in self._span(folder)]
-
-    def overlapping(self, path: str | PurePath) -> list[Path]:
-        return list(dict.fromkeys([*self.covering(path), *self.within(path)]))
-
-    def overlaps(self, path: str | PurePath) -> bool:
-        return bool(self._span(path)) or self.covers(path)
-
-    def _span(self, folder: str | PurePath) -> range:
-        key = _key(folder)
-        return range(bisect_left(self._keys, key), bisect_left(self._keys, key_after(key)))
-
-
 def place(path: Path, checkout: Checkout) -> Place:
     return Place(str(path), str(checkout.root), str(checkout.repository), checkout.origin, checkout.machine)
 
 
-def resolve(written: str, start: str, locator: Locator) -> Path:
-    if not written.strip():
-        raise Refused("a path is empty. Name a file or a folder.")
-    return locator.real_path(written.strip(), start)
+def resolve(written: Sequence[str], start: str, locator: Locator) -> list[Path]:
+    """The real paths that a caller means. It reads the disk."""
+    meant: list[str] = []
+    if sum(map(len, written)) > limits.PATHS_LENGTH:
+        raise Refused(f"paths may have {limits.PATHS_LENGTH:,} characters in all. Name a folder to cover many.")
+    for each in written:
+        meant += locator.meant(each, start)
+        if len(meant) > limits.PAGE:
+            raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Name a folder to cover many.")
+    return list(dict.fromkeys(locator.real_path(path, start) for path in meant))
 
 
 def start_of(agent: "Agent") -> str:
@@ -105,7 +74,7 @@ def start_of(agent: "Agent") -> str:
 
 
 def covers(claimed: str | PurePath, path: str | PurePath) -> bool:
-    return _key(path).startswith(_key(claimed))
+    return key(path).startswith(key(claimed))
 
 
 def overlap(one: str | PurePath, other: str | PurePath) -> bool:
@@ -119,26 +88,12 @@ def shown(path: str | PurePath, start: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
-def keys_down_to(key: str) -> list[str]:
-    """The keys of the folders above a path, and then its own."""
-    return list(accumulate(f"{name}/" for name in key.split("/")[:-1]))
+def index_key(path: str) -> bytes:
+    """What the database finds a path by. It ignores case on every system, so what it finds is then compared."""
+    return key(path, folds=True).encode(errors="replace")[:KEY_BYTES]
 
 
-def key_after(key: str) -> str:
-    """In sorted order, all that is in a folder lies between the folder's key and this."""
-    return key[:-1] + chr(ord("/") + 1)
-
-
-def folded(path: str | PurePath) -> str:
-    """The key of a path on a disk that takes every spelling of a name for the same file."""
-    return _with_slash(unicodedata.normalize("NFC", str(path)).casefold())
-
-
-def _key(path: str | PurePath) -> str:
-    """A path as it is compared. The usual disks of macOS and Windows ignore case and how accents are written."""
-    return folded(path) if sys.platform in ("darwin", "win32") else _with_slash(str(path))
-
-
-def _with_slash(path: str) -> str:
-    """So that a folder is a prefix of what it holds, and not of its namesakes."""
-    return path.replace(os.sep, "/").rstrip("/") + "/"
+def key(path: str | PurePath, folds: bool = FOLDS) -> str:
+    """A path as it is compared. With a slash at the end, a folder is a prefix of what it holds and of no namesake."""
+    text = str(path).rstrip(os.sep) + os.sep
+    return unicodedata.normalize("NFC", text).casefold() if folds else text

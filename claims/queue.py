@@ -1,10 +1,11 @@
 """Waiting for a claim: first come, first served, and never in a circle."""
 
 import asyncio
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache, cached_property
 
 from claims import denials, leases, paths, wording
+from claims.claimed import ClaimedPaths
 from claims.leases import Granted, Request
 from claims.models import Claim, PendingClaim
 from claims.paths import Place
@@ -18,64 +19,79 @@ KEPT_IN_LINE = timedelta(minutes=2)
 # So that a wait whose time has just run out is still in the line for its last look.
 LAST_LOOK = timedelta(seconds=5)
 
+# The topics on which a change in the line is announced, and that every waiter is to stand in it again.
+LINE = "claims:line"
+FORGOTTEN = "claims:forgotten"
+
 
 async def claim(request: Request, timeout: float) -> Granted:
     """Take all of the paths or none, waiting so many seconds for them."""
     deadline = changes.deadline_in(timeout)
     until = clock.now() + timedelta(seconds=timeout) + LAST_LOOK if timeout else None
-    with changes.watching(leases.CHANGED, changes.PAUSES, changes.of_agent(request.agent.pk)) as changed:
-        try:
-            while not (taken := await in_database(_try, request, until)):
-                if not await changes.park(changed, deadline):
+    topics, obstacle = (FORGOTTEN, changes.PAUSES, changes.of_agent(request.agent.pk)), LINE
+    try:
+        while True:
+            # It needs all of its paths, so nothing can help it before this one obstacle has gone.
+            with changes.watching(obstacle, *topics) as changed:
+                outcome = await in_database(_try, request, until)
+                if isinstance(outcome, Granted):
+                    return outcome
+                if outcome == obstacle and not await changes.park(changed, deadline):
                     until = None
-        except (asyncio.CancelledError, Refused):
-            if timeout:
-                await asyncio.shield(in_database(_step_aside, request))
-            raise
-    return taken
+                obstacle = outcome
+    except (asyncio.CancelledError, Refused):
+        if timeout:
+            await asyncio.shield(in_database(_step_aside, request))
+        raise
 
 
 def forget_waits() -> None:
     """No wait survives the server that held it, but each may come back to its place. Another process's does at once."""
     with write():
         PendingClaim.objects.filter(until__gt=clock.now()).update(until=clock.now())
-        changes.announce(leases.CHANGED)
+        changes.announce(leases.CHANGED, FORGOTTEN)
 
 
-def _try(request: Request, wait_until: datetime | None) -> Granted | None:
-    """None while it is still to wait. With no time to wait until, it is granted or refused."""
+def _try(request: Request, wait_until: datetime | None) -> Granted | str:
+    """The claims, or the topic to watch while it waits. With no time to wait until, it is granted or refused."""
     agent = request.agent
     with write():
         pauses.refuse_if_paused(agent)
         if not Agent.objects.filter(pk=agent.pk, chat=agent.chat_id, left_at=None).exists():
             raise Refused("you left the room while waiting, so nothing was claimed.")
         PendingClaim.objects.filter(until__lt=clock.now() - KEPT_IN_LINE).delete()
-        own = _pending_for(request)
-        line = Line(leases.standing(), leases.in_line())
-        held = [claim for claim in line.claims_against(agent, request.wanted) if leases.holder_is_there(claim)]
-        ahead = line.ahead_of(agent, request.wanted, own)
+        own, line = _pending_for(request), Line()
+        held = _claims_against(agent, request.wanted)
+        ahead = [] if held else line.ahead_of(agent, request.wanted, own)
         if not (held or ahead):
             if own:
                 own.delete()
+                changes.announce(LINE)
             return leases.grant(request)
-        circle = next((claim.agent for claim in held if line.waits_for(claim.agent, agent, claims_only=True)), None)
+        holders = dict.fromkeys(claim.agent for claim in held)
+        circle = next((holder for holder in holders if line.waits_for(holder, agent, claims_only=True)), None)
         if wait_until and not circle:
             _stand_in_line(request, own, wait_until)
-            return None
+            return leases.end_of(held[0]) if held else LINE
         denials.note(agent, [place.path for place in request.wanted])
     raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {_way_on(circle, own)}")
 
 
-@dataclass
+def _claims_against(agent: Agent, wanted: list[Place]) -> list[Claim]:
+    """One that has ended is freed now, or its holder's next sign of work would bring it back beside the new one."""
+    return leases.drop_ended([each for each in leases.overlapping(wanted, agent) if not each.agent.is_same_as(agent)])
+
+
 class Line:
-    """Who holds what, and who is waiting for what, at one moment."""
+    """Who is waiting for what, and for whom, at one moment."""
 
-    claims: list[Claim]
-    pending: list[PendingClaim]
+    def __init__(self) -> None:
+        self._holders_before = cache(lambda own: {claim.agent for claim in _claims_against(own.agent, own.wanted)})
+        self._waiters_before = cache(lambda own: {each.agent for each in self._earlier(own.agent, own.wanted, own)})
 
-    def claims_against(self, agent: Agent, wanted: list[Place]) -> list[Claim]:
-        others = (claim for claim in self.claims if not claim.agent.is_same_as(agent))
-        return [claim for claim in others if any(map(claim.place.overlaps, wanted))]
+    @cached_property
+    def pending(self) -> list[PendingClaim]:
+        return leases.in_line()
 
     def ahead_of(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
         """Those who asked first, except any who cannot go on until this agent has finished."""
@@ -87,17 +103,19 @@ class Line:
         while unvisited:
             agent = unvisited.pop()
             for own in (each for each in self.pending if each.agent.is_same_as(agent)):
-                blockers = {claim.agent for claim in self.claims_against(agent, own.wanted)}
-                if not claims_only:
-                    blockers |= {earlier.agent for earlier in self._earlier(agent, own.wanted, own)}
+                blockers = self._holders_before(own) | (set() if claims_only else self._waiters_before(own))
                 unvisited += blockers - reached
                 reached |= blockers
         return any(agent.is_same_as(holder) for agent in reached)
 
     def _earlier(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
+        mine = ClaimedPaths(place.path for place in wanted)
+
+        def meets(place: Place) -> bool:
+            return mine.touches(place.path) and any(map(place.overlaps, wanted))
+
         before = (each for each in self.pending if own is None or each.pk < own.pk)
-        others = (each for each in before if not each.agent.is_same_as(agent))
-        return [each for each in others if any(theirs.overlaps(mine) for theirs in each.wanted for mine in wanted)]
+        return [each for each in before if not each.agent.is_same_as(agent) and any(map(meets, each.wanted))]
 
 
 def _pending_for(request: Request) -> PendingClaim | None:
@@ -107,14 +125,14 @@ def _pending_for(request: Request) -> PendingClaim | None:
 def _stand_in_line(request: Request, own: PendingClaim | None, until: datetime) -> None:
     if own is None or own.until < until:
         PendingClaim(own.pk if own else None, agent=request.agent, places=request.wanted, until=until).save()
-        changes.announce(leases.CHANGED, changes.of_room(request.agent.room_id))
+        changes.announce(leases.CHANGED, LINE, changes.of_room(request.agent.room_id))
 
 
 def _step_aside(request: Request) -> None:
     with write():
         if own := _pending_for(request):
             PendingClaim.objects.filter(pk=own.pk).update(until=clock.now())
-            changes.announce(leases.CHANGED, changes.of_room(request.agent.room_id))
+            changes.announce(leases.CHANGED, LINE, changes.of_room(request.agent.room_id))
 
 
 def _obstacles(request: Request, held: list[Claim], ahead: list[PendingClaim]) -> str:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 WRITE_LOCK = 0x6D656174
 # One thread and so one connection, however many calls are parked.
 _thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
+_reader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="reader")
 
 
 class Unavailable(Refused):
@@ -51,6 +52,11 @@ def write() -> Iterator[None]:
 def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run a function that uses the ORM, from async code. It must not wait on a person, socket or process."""
     return asyncio.get_running_loop().run_in_executor(_thread, _guarded, partial(work, *args, **kwargs))
+
+
+def in_reader(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    """The same for a function that only reads, and must be answered even while a write waits for the lock."""
+    return asyncio.get_running_loop().run_in_executor(_reader, _guarded, partial(work, *args, **kwargs))
 
 
 def _guarded(work: Callable[[], T]) -> T:

@@ -1,8 +1,11 @@
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from bridge.hooks.payloads import Hook
+from claims.inspection import Findings
+from rooms.models import Chat
 
 # Claude replaces more than 10,000 characters with a preview, and Codex cuts at about 2,500 tokens.
 OUTPUT_BYTES = 8_000
@@ -12,7 +15,7 @@ OUTPUT_BYTES = 8_000
 class Verdict:
     """What the steps have decided so far."""
 
-    # Refuses the tool call, and skips the later steps.
+    # Refuses the tool call, whatever happens after. Of the later steps, only those that record still run.
     denial: str = ""
     # Shown to the model. At a Stop, that makes the chat keep going.
     context: list[str] = field(default_factory=list)
@@ -22,6 +25,10 @@ class Verdict:
     park: tuple[str, float] | None = None
     # Tells another machine's hook to call again with what the call would do to these paths. Skips the later steps.
     to_inspect: list[str] | None = None
+    # What the guard found that the call would change, if it looked.
+    findings: Findings | None = None
+    # What the steps that may only read would have written. It is given the chat, once the heartbeat has stored that.
+    to_record: list[Callable[[Chat], None]] = field(default_factory=list)
 
     @property
     def is_final(self) -> bool:

@@ -1,5 +1,6 @@
 """claim and release."""
 
+import asyncio
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -9,7 +10,9 @@ from meatproxy_site.tools.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.tools.talk import Me, RoomName
 from rooms import agents, limits
 from rooms.callers import Caller
-from rooms.database import write
+from rooms.database import in_database, write
+from rooms.models import Agent
+from rooms.repositories.locators import Locator
 
 Paths = Annotated[
     list[str],
@@ -25,12 +28,8 @@ async def claim(
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
     limits.checked_timeout(timeout)
-
-    def check(caller: Caller) -> leases.Request:
-        with write():
-            return leases.request(agents.enter(caller, me, room), paths, minutes, caller.locator)
-
-    request = await as_caller(check)
+    agent, locator = await as_caller(lambda caller: (agents.enter(caller, me, room), caller.locator))
+    request = await asyncio.to_thread(leases.request, agent, paths, minutes, locator)
     granted = await queue.claim(request, timeout)
     warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
     text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
@@ -46,10 +45,14 @@ async def claim(
 async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
-    def free(caller: Caller) -> Answer:
-        with write():
-            holders = [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me)
-            freed = ", ".join(filter(None, (leases.release(agent, paths or (), caller.locator) for agent in holders)))
-        return Answer(f"Released: {freed}." if freed else "You hold no such claim.", {"released": bool(freed)})
+    def find(caller: Caller) -> tuple[list[Agent], Locator]:
+        return [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me), caller.locator
 
-    return await as_caller(free)
+    def free() -> str:
+        with write():
+            return ", ".join(filter(None, map(leases.release, holders, named)))
+
+    holders, locator = await as_caller(find)
+    named = [await asyncio.to_thread(leases.to_release, agent, paths, locator) if paths else [] for agent in holders]
+    freed = await in_database(free)
+    return Answer(f"Released: {freed}." if freed else "You hold no such claim.", {"released": bool(freed)})

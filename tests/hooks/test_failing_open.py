@@ -83,8 +83,14 @@ def test_a_broken_install_is_passed_over(edit, copy, name, content):
 
 def test_a_bad_payload_is_passed_over(site, edit):
     odd = json.loads(edit) | {"tool_input": 7, "cwd": ["x"], "tool_name": "Edit"}
-    for payload in (b"", b"{", b"[]", b"\xff", b"[" * 100_000, json.dumps(odd).encode(), edit + b" " * 2**25):
+    for payload in (b"", b"{", b"[]", b"\xff", b"[" * 100_000, json.dumps(odd).encode(), b" " * 2**25 + b"{}"):
         assert run(hook_program.command("claude"), payload) == (0, b"", b"")
+
+
+def test_a_payload_too_large_to_send_is_denied_while_another_agent_holds_a_claim(site, edit, codex):
+    assert b"the call is over 32 MiB" in run(hook_program.command("claude"), edit + b" " * 2**25)[1]
+    codex.call("release")
+    assert run(hook_program.command("claude"), edit + b" " * 2**25) == (0, b"", b"")
 
 
 def test_the_verb_never_exits_2(site):

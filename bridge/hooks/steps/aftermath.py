@@ -45,3 +45,19 @@ async def _check_command(watched: Watched, before: Snapshot, verdict: Verdict) -
 def end_calls(hook: Hook, verdict: Verdict) -> None:
     if not hook.is_subagent:
         trespasses.abandon(hook.chat)
+
+
+@step(Stage.RECORD, "PreToolUse")
+def watch_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    if not ((call := hook.tool_call) and (claims := leases.standing())):
+        return None
+    watched = trespasses.watch(call)
+    watched.denied = bool(verdict.denial)
+    nearby = [claim.place for claim in guard.held_by_others(call, claims) if not claim.machine]
+    if not (nearby and (findings := verdict.findings)) or findings.only_reads or hook.machine or call.edited:
+        return None
+
+    def look() -> None:
+        watched.named, watched.before = findings.places, Snapshot.take(nearby, call.disk)
+
+    return partial(asyncio.to_thread, look)

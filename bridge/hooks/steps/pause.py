@@ -1,10 +1,11 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import pauses
+from rooms import chats, pauses
 
 
-@step(Stage.RECORD, "PreToolUse")
+@step(Stage.HALT, "PreToolUse")
 def stop_if_paused(hook: Hook, verdict: Verdict) -> None:
-    if pause := pauses.of_chat(hook.chat):
+    chat = chats.find(hook.dialect.NAME, hook.session_id, hook.machine) if pauses.standing() else None
+    if chat and (pause := pauses.of_chat(chat)):
         verdict.denial = f"Meat Proxy: {pauses.explanation(pause)}"
