@@ -165,7 +165,8 @@ class Chat(Agent):
     def meta(self, tool_use_id):
         if self.client == "claude":
             return {"claudecode/toolUseId": tool_use_id}
-        return {"sessionId": self.session_id, "threadId": self.session_id, "callId": tool_use_id}
+        ids = {"sessionId": self.session_id, "threadId": self.session_id, "callId": tool_use_id}
+        return ids | {"x-codex-turn-metadata": {"session_id": self.session_id}}
 
     def attempt(self, tool, **arguments):
         use = {

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,17 @@ LINE_BYTES = 16 * 2**20
 SCAN_BYTES = 256 * 2**20
 
 
-def newest_first(file: Path, needles: tuple[bytes, ...], limit: int = SCAN_BYTES) -> Iterator[Row]:
+@dataclass
+class Unread:
+    """What a read has had to leave out so far."""
+
+    too_long: int = 0
+    beyond_reach: bool = False
+
+
+def newest_first(file: Path, needles: tuple[bytes, ...], limit: int = SCAN_BYTES, unread: Unread | None = None) -> Iterator[Row]:
     """The rows in the file's last `limit` bytes. Only lines that hold one of the needles are parsed."""
-    for line in _lines_backwards(file, limit):
+    for line in _lines_backwards(file, limit, unread or Unread()):
         if row := _parse(line, needles):
             yield row
 
@@ -32,7 +41,7 @@ def oldest_first(file: Path, needles: tuple[bytes, ...], start: int = 0) -> Iter
             yield _parse(line, needles), stream.tell()
 
 
-def _lines_backwards(file: Path, limit: int) -> Iterator[bytes]:
+def _lines_backwards(file: Path, limit: int, unread: Unread) -> Iterator[bytes]:
     with file.open("rb", buffering=0) as stream:
         position = line_end = stream.seek(0, os.SEEK_END)
         floor = max(0, position - limit)
@@ -48,9 +57,12 @@ def _lines_backwards(file: Path, limit: int) -> Iterator[bytes]:
                 elif line_end - start <= LINE_BYTES:
                     stream.seek(start)
                     yield stream.read(line_end - start)
+                else:
+                    unread.too_long += 1
                 line_end = start - 1
                 if cut < 0:
                     break
+        unread.beyond_reach = floor > 0
 
 
 def _parse(line: bytes, needles: tuple[bytes, ...]) -> Row | None:

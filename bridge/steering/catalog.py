@@ -29,7 +29,7 @@ class App(NamedTuple):
     saved_chat: Callable[[str], SavedChat | None]
     needles: tuple[bytes, ...]
     entries: Callable[[jsonl.Row], list[Entry]]
-    newest_first: Callable[[Path], Iterator[Entry]]
+    newest_first: Callable[[Path, jsonl.Unread], Iterator[Entry]]
     modes: Mapping[str, Level]
     default_mode: str
     rights: Callable[[SavedChat], Rights | None]

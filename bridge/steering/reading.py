@@ -5,6 +5,7 @@ from collections import defaultdict
 from datetime import timedelta
 from time import time
 
+from bridge.clients import jsonl
 from bridge.clients.codex.goals import stored_goals
 from bridge.clients.saved_chat import SavedChat
 from bridge.clients.turns import Turn, last_turns, shortened, storable
@@ -51,17 +52,23 @@ async def read(app: App, written: str, last: int) -> str:
     heading = [_describe(chat, activity)]
     if app is catalog.CODEX and (goal := (await asyncio.to_thread(stored_goals)).get(chat.id)):
         heading.append(lines.indent(shortened(str(goal), OBJECTIVE_CHARACTERS)))
-    turns = await asyncio.to_thread(turns_of, app, chat, last)
+    unread = jsonl.Unread()
+    turns = await asyncio.to_thread(turns_of, app, chat, last, unread)
     told = [fitted(_tell(turn, running=turn is turns[-1] and activity != "closed")) for turn in turns]
     kept = lines.fitting((f"{text}\n" for text in reversed(told)), TEXT_BYTES + 2)[::-1]
     if len(kept) < len(told):
         heading.append(f"[{len(told) - len(kept)} earlier turns do not fit in one result.]")
-    return "\n".join([*heading, "", *(kept or ["It has no messages yet."])]).rstrip()
+    if unread.too_long:
+        heading.append(f"[Lines over {jsonl.LINE_BYTES // 2**20} MiB were passed over: {unread.too_long}.]")
+    if unread.beyond_reach:
+        heading.append(f"[Only the last {jsonl.SCAN_BYTES // 2**20} MiB of its transcript were read.]")
+    nothing = "No message could be read." if unread.too_long or unread.beyond_reach else "It has no messages yet."
+    return "\n".join([*heading, "", *(kept or [nothing])]).rstrip()
 
 
-def turns_of(app: App, chat: SavedChat, count: int) -> list[Turn]:
+def turns_of(app: App, chat: SavedChat, count: int, unread: jsonl.Unread) -> list[Turn]:
     try:
-        return last_turns(app.newest_first(chat.transcript), count) if chat.transcript else []
+        return last_turns(app.newest_first(chat.transcript, unread), count) if chat.transcript else []
     except OSError as error:
         raise Refused(f"{chat.transcript} cannot be read: {error.strerror}. Check its permissions.") from None
 

@@ -6,6 +6,8 @@ from typing import Any
 CALLER_HEADER = "meat-proxy-caller"
 # On another machine than the server's, the key in a call's `_meta` for what its paths mean there.
 LOCATED_META = "meat-proxy/located"
+# Each message of a JSON-RPC batch may park, so one request must not bring thousands.
+BATCH_MESSAGES = 100
 
 
 def meta_of(params: dict[str, Any]) -> dict[str, Any]:

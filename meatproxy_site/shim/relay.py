@@ -3,15 +3,18 @@
 import asyncio
 import json
 import sys
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from threading import Thread
 from typing import Any
 
+from meatproxy_site.shim import BATCH_MESSAGES
 from meatproxy_site.shim.calls import Calls
 from meatproxy_site.shim.identity import Identity
 from meatproxy_site.shim.link import Message
 from rooms.refused import Refused
+
+Respond = Callable[[Message], None]
 
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
 # Hanging up ends the call as well, so a server that is slow to take the cancellation is not waited for.
@@ -43,14 +46,28 @@ class Relay:
             message = json.loads(line)
         except (ValueError, RecursionError) as error:
             return _write(_error(None, PARSE_ERROR, f"the line is not JSON ({error}). Send one message to a line."))
+        if not (isinstance(message, list) and message):
+            self._dispatch(message, _write)
+        elif len(message) > BATCH_MESSAGES:
+            _write(_error(None, INVALID_REQUEST, f"a batch holds up to {BATCH_MESSAGES} messages. Split it."))
+        else:
+            responses: list[Message] = []
+            calls = [call for member in message if (call := self._dispatch(member, responses.append))]
+            self._start(_write_together(calls, responses))
+        return None
+
+    def _dispatch(self, message: Any, respond: Respond) -> asyncio.Task[None] | None:
+        """The task that will respond, if the message is a request."""
         if not isinstance(message, dict) or not isinstance(message.get("params", {}), dict | None):
-            return _write(_error(None, INVALID_REQUEST, "send one JSON-RPC object, whose params is an object."))
+            respond(_error(None, INVALID_REQUEST, "send one JSON-RPC object, whose params is an object."))
+            return None
         message["params"] = message.get("params") or {}
         method, request_id = message.get("method"), message.get("id")
         if method == "notifications/cancelled":
             self._start(self._cancel(message))
         elif method and isinstance(request_id, int | str):
-            self._requests[request_id] = self._start(self._answer(message))
+            self._requests[request_id] = self._start(self._answer(message, respond))
+            return self._requests[request_id]
         return None  # The server keeps no session, so no other notification means anything to it.
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -59,7 +76,7 @@ class Relay:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _answer(self, request: Message) -> None:
+    async def _answer(self, request: Message, respond: Respond) -> None:
         try:
             response = {"result": {}} if request["method"] == "ping" else await self._calls.answer(request)
         except Refused as refusal:
@@ -67,7 +84,7 @@ class Relay:
         except Exception as error:  # Otherwise the client would wait for ever.
             response = _refusal(request, Refused(f"the shim failed ({error!r}). Run `meat-proxy status`."))
         if self._requests.pop(request["id"], None):  # A cancelled request gets no answer.
-            _write(response | {"jsonrpc": "2.0", "id": request["id"]})
+            respond(response | {"jsonrpc": "2.0", "id": request["id"]})
 
     async def _cancel(self, notification: Message) -> None:
         request_id = notification["params"].get("requestId")
@@ -76,6 +93,12 @@ class Relay:
             with suppress(Refused, TimeoutError):
                 await asyncio.wait_for(self._calls.pass_on(notification), CANCEL_S)
             call.cancel()
+
+
+async def _write_together(calls: list[asyncio.Task[None]], responses: list[Message]) -> None:
+    await asyncio.gather(*calls, return_exceptions=True)
+    if responses:
+        _write(responses)
 
 
 def _refusal(request: Message, refusal: Refused) -> Message:
@@ -89,7 +112,7 @@ def _error(request_id: object, code: int, reason: str) -> Message:
     return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": str(Refused(reason))}}
 
 
-def _write(message: Message) -> None:
+def _write(message: Message | list[Message]) -> None:
     with suppress(BrokenPipeError):
         sys.stdout.buffer.write(json.dumps(message).encode() + b"\n")
         sys.stdout.buffer.flush()

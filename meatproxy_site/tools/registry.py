@@ -12,6 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.types import ToolAnnotations
 from mcp_server import mcp_server
 
+from bridge.installing.connection import PRE_APPROVED
 from meatproxy_site import arguments, health
 from meatproxy_site.endpoints import FAULT
 from meatproxy_site.packages import modules_in
@@ -26,11 +27,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
-READS = ToolAnnotations(readOnlyHint=True, openWorldHint=False)
+READS = ToolAnnotations(readOnlyHint=True, destructiveHint=False, openWorldHint=False)
 # Changes only Meat Proxy's own records.
 WRITES = ToolAnnotations(readOnlyHint=False, destructiveHint=False, openWorldHint=False)
 # Runs a command, or drives another chat.
 ACTS = ToolAnnotations(readOnlyHint=False, destructiveHint=True, openWorldHint=True)
+# Codex runs a tool unasked if it is read-only, or else harmless in a closed world. Only the pre-approved may say so.
+ASKS_FIRST = {"readOnlyHint": False, "openWorldHint": True}
 # They open windows, run commands and read chats where the server is.
 OWN_MACHINE_ONLY = ("human", "chats")
 
@@ -56,7 +59,7 @@ def tool(group: str, annotations: ToolAnnotations) -> Callable[[Function], Funct
         registered = mcp_server._tool_manager.add_tool(
             function,
             description=" ".join(cleandoc(function.__doc__ or "").split()),
-            annotations=annotations,
+            annotations=annotations if function.__name__ in PRE_APPROVED else annotations.model_copy(update=ASKS_FIRST),
             structured_output=False,
         )
         _trim(registered.parameters)

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import shutil
 
 import jsonschema
 import pytest
@@ -23,7 +24,18 @@ def call(rig):
     return unrestricted(rig.server, rig.project).attempt
 
 
-def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(rig, call):
+@pytest.fixture
+def command_lines(rig, monkeypatch):
+    """The file that lists every way in which the server has started `codex`."""
+    wrapper, log = rig.home / "bin/codex", rig.logs / "command-lines"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\necho "$@" >> {log}\nexec {shutil.which("codex")} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:{rig.env['PATH']}")
+    return log
+
+
+def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(rig, command_lines, call):
     codex = rig.codex
     untrusted = rig.home / "untrusted"
     untrusted.mkdir()
@@ -62,6 +74,8 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     held = call("list_chats", app="codex", project=str(rig.project))
     assert "[busy," in held
     queued = call("send_message", app="codex", chat=held.split()[0], text="--help me next")
+    assert "app-server" in command_lines.read_text()
+    assert "help me" not in command_lines.read_text()
     assert fact("status", queued) == "queued"
     codex.say("First turn over.")
     assert "> --help me next" in codex.shown().text

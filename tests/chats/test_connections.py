@@ -26,7 +26,7 @@ def test_the_app_server_client_tells_its_failures_apart(rig):
                 pass
         async with app_server.private() as codex:
             assert await app_server.loaded_threads(codex) == []
-        with pytest.raises(Refused, match="`codex queue` failed"):
+        with pytest.raises(app_server.Declined):
             await queue.queue_message("no-such-chat", "--help")
 
     async def with_the_daemon():

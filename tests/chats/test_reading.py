@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -178,6 +179,55 @@ def test_the_last_turn_is_read_without_the_gigabytes_before_it(call, home, saved
     chat.asked("last").answered("done")
 
     assert read(call, chat, last=1) == "asked: last\nanswer: done"
+
+
+@both_apps
+def test_a_read_says_what_it_had_to_leave_out(call, home, saved):
+    chat = saved("Huge", home).asked("first").answered("one")
+    for size, said in ((jsonl.LINE_BYTES, "Lines over 16 MiB"), (jsonl.SCAN_BYTES, "Only the last 256 MiB")):
+        with chat.file.open("r+b") as stream:
+            stream.seek(size + 1, os.SEEK_END)
+            stream.write(b"\n")
+        result = call("read_chat", app=chat.app, chat=chat.id)
+        assert said in result
+        assert result.endswith("answer: one" if size == jsonl.LINE_BYTES else "No message could be read.")
+
+
+def test_a_chat_that_begins_with_a_huge_line_is_listed(call, home):
+    chat = ClaudeChat("Picture", home).asked("x" * jsonl.LINE_BYTES).answered("A cat.")
+
+    assert read(call, chat) == "answer: A cat."
+
+
+SELECTION = "<ide_selection>The user selected lines 1 to 2 from a.py:\nKEY = 1\n\nIt may be unrelated.</ide_selection>"
+OPENED = "<ide_opened_file>The user opened a.py in the IDE.</ide_opened_file>"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ([{"type": "text", "text": SELECTION}, {"type": "text", "text": "Fix this"}], "Fix this"),
+        (f"{OPENED}{SELECTION} Fix this", "Fix this"),
+        ("Fix this\n<system-reminder>Be brief.</system-reminder>", "Fix this"),
+        ("<task>Fix this</task>", "<task>Fix this</task>"),
+        ("Why is <ide_selection> a title?", "Why is <ide_selection> a title?"),
+    ],
+)
+def test_only_what_the_person_typed_is_a_claude_chats_title_and_prompt(call, home, content, words):
+    chat = ClaudeChat("", home).asked(OPENED).answered("Yes?").asked(content).answered("Done.")
+
+    assert f"{chat.id} {words!r}" in call("list_chats", app="claude_cli")
+    assert read(call, chat) == f"answer: Yes?\n\nasked: {words}\nanswer: Done."
+
+
+def test_only_what_the_person_typed_is_a_codex_chats_title_and_prompt(call, home):
+    sent = "# Context from my IDE setup:\n\n## Active selection:\nKEY = 1\n\n## My request for Codex:\nFix this\n"
+    chat = CodexChat("", home).asked(sent).answered("Done.")
+    with closing(sqlite3.connect(chat.folder / "state_5.sqlite")) as database, database:
+        database.execute("UPDATE threads SET title = ?", [sent])
+
+    assert f"{chat.id} 'Fix this'" in call("list_chats", app="codex")
+    assert read(call, chat) == "asked: Fix this\nanswer: Done."
 
 
 @settings(derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -82,7 +82,11 @@ def test_an_agents_shell_cannot_print_a_sign_in_link(site, variable):
         (b'{"method": "tools/call", "id": 1, "params": 3}', 400, "one JSON-RPC object"),
         (b'{"method": "tools/call", "id": 1, "params": {"name": "wait", "arguments": 3}}', 200, "a JSON object"),
         (b'{"method": "tools/call", "id": 1, "params": {"_meta": {"sessionId": []}}}', 200, "no tool"),
-        (b'{"method": "tools/call", "id": 1, "params": {"_meta": {"sessionId": [1]}}}', 200, "session_id"),
+        (
+            b'{"method": "tools/call", "id": 1, "params": {"_meta": {"sessionId": [1], "x-codex-turn-metadata": {}}}}',
+            200,
+            "session_id",
+        ),
         (b" " * (2**20 + 1), 413, "over 1 MiB"),
     ],
     ids=lambda value: str(value)[:20],

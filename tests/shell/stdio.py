@@ -32,7 +32,7 @@ class Shim:
 
     def _read(self):
         for message in map(json.loads, self.process.stdout):
-            self.answers[message.get("id")].set_result(message)
+            self.answers["batch" if isinstance(message, list) else message.get("id")].set_result(message)
 
     def write(self, line):
         self.process.stdin.write(line)

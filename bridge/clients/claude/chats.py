@@ -102,5 +102,7 @@ def _read_ends(file: Path, modified: float, size: int) -> SavedChat | None:
             prompt = next((entry.text for entry in transcript.entries(row) if entry.kind == "prompt"), "")
         if prompt or end > END_BYTES:
             break
+    # A first line that is too long to read must not hide the chat.
+    cwd = cwd or next((str(row["cwd"]) for row in jsonl.newest_first(file, (b'"cwd"',), END_BYTES) if "cwd" in row), "")
     title = next((str(row[key]) for key in TITLE_KEYS for row in named if row.get(key)), prompt)
     return SavedChat("claude_cli", file.stem, as_title(title), cwd, modified, file) if cwd else None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridge.clients import jsonl
+from bridge.clients import jsonl, typed
 from bridge.clients.turns import Entry, step, text_of
 
 # Every row of the conversation has one. Most bookkeeping, which copies whole prompts, does not.
@@ -29,7 +29,7 @@ def entries(row: jsonl.Row) -> list[Entry]:
         case {"attachment": {"type": "queued_command", "origin": {"kind": "peer", "body": str(body)}}}:
             return [Entry("prompt", body)]
         case {"attachment": {"type": "queued_command", "prompt": prompt}}:
-            return [Entry("prompt", text_of(prompt))]
+            return [Entry("prompt", words)] if (words := typed.words_in(prompt)) else []
         case {"type": "assistant", "isApiErrorMessage": True, "message": {"content": content}}:
             return [Entry("failed", text_of(content))]
         case {"type": "assistant", "message": {"content": list(blocks)} as message}:
@@ -44,11 +44,13 @@ def entries(row: jsonl.Row) -> list[Entry]:
 def _from_user(content: object) -> list[Entry]:
     if isinstance(content, list) and (results := _steps(content)):
         return results
-    text = text_of(content)
-    if text.startswith(INTERRUPTED):
+    whole, text = text_of(content), typed.words_in(content)
+    if whole.startswith(INTERRUPTED):
         return [Entry("interrupted")]
-    if not text or text.startswith(LOCAL_COMMAND):
+    if not whole or text.startswith(LOCAL_COMMAND) or (not text and whole.startswith(LOCAL_COMMAND)):
         return []
+    if not text:  # A notification began the turn, or a selection that came with no words.
+        return [Entry("start")]
     if skill := SKILL_CALL.match(text):
         text = " ".join(filter(None, skill.groups()))
     return [Entry("start"), Entry("prompt", text)]
@@ -67,11 +69,11 @@ def _steps(blocks: list[object]) -> list[Entry]:
     return found
 
 
-def newest_first(file: Path) -> Iterator[Entry]:
+def newest_first(file: Path, unread: jsonl.Unread | None = None) -> Iterator[Entry]:
     """Rewinding leaves the abandoned turns in the file, between a prompt and its parent. They are left out."""
     parent = None
     passed: list[Entry] = []
-    for row in jsonl.newest_first(file, NEEDLES):
+    for row in jsonl.newest_first(file, NEEDLES, unread=unread):
         found = entries(row)
         if parent and row.get("uuid") != parent:
             passed += reversed(found)

@@ -140,12 +140,13 @@ class AppServer:
 
 @asynccontextmanager
 async def _conversation(
-    send: Callable[[str], Awaitable[None]], messages: AsyncIterable[str | bytes]
+    send: Callable[[str], Awaitable[None]], messages: AsyncIterable[str | bytes], experimental: bool = False
 ) -> AsyncIterator[AppServer]:
     server = AppServer(send)
     listening = asyncio.create_task(server._listen(messages))
     try:
-        await server.request("initialize", clientInfo={"name": "meat_proxy", "version": version("meat-proxy")})
+        client = {"name": "meat_proxy", "version": version("meat-proxy")}
+        await server.request("initialize", clientInfo=client, capabilities={"experimentalApi": experimental})
         await server._send({"method": "initialized"})
         yield server
     finally:
@@ -173,7 +174,7 @@ async def daemon() -> AsyncIterator[AppServer]:
 
 
 @asynccontextmanager
-async def private(cwd: Path | None = None) -> AsyncIterator[AppServer]:
+async def private(cwd: Path | None = None, *, experimental: bool = False) -> AsyncIterator[AppServer]:
     """Run an app-server for the length of the block. It sees the settings and the saved chats, but no open one."""
     process = await asyncio.create_subprocess_exec(
         find_program("codex"), "app-server", cwd=cwd or Path.home(), env=client_environment(),
@@ -188,7 +189,7 @@ async def private(cwd: Path | None = None) -> AsyncIterator[AppServer]:
         await stdin.drain()
 
     try:
-        async with _conversation(send, process.stdout) as server:
+        async with _conversation(send, process.stdout, experimental) as server:
             yield server
     finally:
         stdin.close()

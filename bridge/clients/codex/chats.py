@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from bridge.clients import typed
 from bridge.clients.codex import app_server, rollout, store
 from bridge.clients.codex.folders import locks_folder
 from bridge.clients.saved_chat import Activity, SavedChat, as_title
@@ -40,7 +41,7 @@ def _saved(thread: dict[str, Any]) -> SavedChat:
     return SavedChat(
         app="codex",
         id=str(thread["id"]),
-        title=as_title(str(thread.get("name") or thread.get("title") or "")),
+        title=as_title(str(thread.get("name") or typed.words_in(thread.get("title")))),
         cwd=str(thread.get("cwd") or "").removeprefix("\\\\?\\"),
         updated=updated,
         transcript=file if file.is_file() else None,

@@ -1,12 +1,34 @@
 """Where Codex keeps its files."""
 
 import os
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 
 def settings_folder() -> Path:
-    """Holds config.toml, hooks.json, skills/, the databases and the transcripts."""
+    """Holds config.toml, hooks.json, skills/ and the transcripts."""
     return Path(os.environ.get("CODEX_HOME", "").strip() or "~/.codex").expanduser().absolute()
+
+
+def managed_folder() -> Path:
+    """Where an administrator puts config.toml, managed_config.toml and requirements.toml."""
+    return Path(os.environ["PROGRAMDATA"], "OpenAI", "Codex") if "PROGRAMDATA" in os.environ else Path("/etc/codex")
+
+
+def settings_files() -> list[Path]:
+    """Those that hold in every project, the strongest first."""
+    managed = managed_folder()
+    overriding = [managed / "requirements.toml", managed / "managed_config.toml"]
+    return [*overriding, settings_folder() / "config.toml", managed / "config.toml"]
+
+
+def databases_folder() -> Path:
+    for file in settings_files():
+        with suppress(OSError, ValueError, RecursionError):  # Codex itself does not start with such a file.
+            if chosen := tomllib.loads(file.read_text(encoding="utf-8-sig")).get("sqlite_home"):
+                return file.parent / Path(str(chosen)).expanduser()
+    return Path(os.environ.get("CODEX_SQLITE_HOME", "").strip() or settings_folder()).expanduser().absolute()
 
 
 def control_socket() -> Path:

@@ -12,6 +12,8 @@ TOOL_PREFIX = "mcp__meat_proxy__"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 # A hook's process is the shared daemon, which says nothing about one chat.
 PID_VARIABLE = ""
+OWN_META_KEY = "x-codex-turn-metadata"
+_CALL_ID = re.compile(r"call_[\w-]{1,100}")
 _PATCHED_PATH = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 
 
@@ -34,8 +36,9 @@ def keep_going(text: str) -> dict[str, Any]:
 
 
 def evidence_in(meta: Mapping[str, Any], connection: str) -> dict[str, Any]:
-    session_id = meta.get("sessionId")
-    if not session_id:
-        return {}
+    """Other clients send a `sessionId` too. Codex is known by its own key, or by a call that its hook announced."""
+    session_id, call_id = meta.get("sessionId"), meta.get("callId")
+    if not (session_id and OWN_META_KEY in meta):
+        return {"tool_use_id": call_id} if session_id and _CALL_ID.fullmatch(str(call_id)) else {}
     subagent = meta.get("threadId", session_id) != session_id
-    return {"runtime": NAME, "session_id": session_id, "tool_use_id": meta.get("callId", ""), "subagent": subagent}
+    return {"runtime": NAME, "session_id": session_id, "tool_use_id": call_id or "", "subagent": subagent}

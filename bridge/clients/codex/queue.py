@@ -1,30 +1,20 @@
-"""`codex queue`: the one way into a chat that another process holds."""
+"""Codex's queue: the one way into a chat that another process holds."""
 
-import asyncio
-import subprocess
+import uuid
 
-from bridge.clients.programs import client_environment, find_program
-from rooms.refused import Refused
-
-# It only writes a row, but a cold start on a busy machine takes seconds.
-QUEUE_TIMEOUT_S = 30
+from bridge.clients.codex import app_server
 
 
 async def queue_message(thread_id: str, text: str) -> None:
     """Queue text as a user turn of its own, after the running one.
 
     Success says nothing about the chat being open: a closed one runs the message when it is next resumed.
+    `codex queue` does the same, but takes the text on its command line, where other users can read it.
     """
-    argv = [find_program("codex"), "queue", f"--thread={thread_id}", f"--message={text}"]
-    if argv[0].lower().endswith((".cmd", ".bat")):
-        raise Refused(f"{argv[0]} is a batch file, which would run parts of the text. Put codex.exe on PATH.")
-    try:
-        done = await asyncio.to_thread(
-            subprocess.run, argv, env=client_environment(), input=b"", capture_output=True, timeout=QUEUE_TIMEOUT_S
+    async with app_server.private(experimental=True) as codex:
+        await codex.request(
+            "thread/queue/add",
+            threadId=thread_id,
+            clientUserMessageId=str(uuid.uuid4()),
+            input=[{"type": "text", "text": text}],
         )
-    except subprocess.TimeoutExpired:
-        raise Refused("`codex queue` did not finish. Read the chat before you send the message again.") from None
-    except (OSError, ValueError) as error:
-        raise Refused(f"`codex queue` could not be started: {error}.") from None
-    if done.returncode:
-        raise Refused(f"`codex queue` failed: {done.stderr.decode(errors='replace').strip()[-500:]}")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridge.clients import jsonl
+from bridge.clients import jsonl, typed
 from bridge.clients.turns import Entry, step, text_of
 
 # The other rows repeat these, mixed with injected context.
@@ -26,16 +26,20 @@ def entries(row: jsonl.Row) -> list[Entry]:
         case {"type": "item_completed", "item": item}:
             return _from_item(item)
         case {"type": "user_message", "message": str(prompt)}:  # Chats begun by an older Codex.
-            return [Entry("prompt", prompt)]
+            return _typed(prompt)
         case {"type": "agent_message", "message": str(answer)}:
             return [Entry("answer", answer)]
     return []
 
 
+def _typed(content: object) -> list[Entry]:
+    return [Entry("prompt", words)] if (words := typed.words_in(content)) else []
+
+
 def _from_item(item: object) -> list[Entry]:
     match item:
         case {"type": "UserMessage", "content": content}:
-            return [Entry("prompt", text_of(content))]
+            return _typed(content)
         case {"type": "FunctionCallOutput", "output": output}:
             return [Entry("prompt", text_of(output))]
         case {"type": "AgentMessage", "content": content}:
@@ -49,8 +53,8 @@ def _from_item(item: object) -> list[Entry]:
     return []
 
 
-def newest_first(file: Path) -> Iterator[Entry]:
-    for row in jsonl.newest_first(file, NEEDLES):
+def newest_first(file: Path, unread: jsonl.Unread | None = None) -> Iterator[Entry]:
+    for row in jsonl.newest_first(file, NEEDLES, unread=unread):
         yield from reversed(entries(row))
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from bridge.clients.codex.folders import settings_folder
+from bridge.clients.codex.folders import databases_folder
 from rooms.refused import Refused
 
 BUSY_TIMEOUT_S = 2
@@ -15,7 +15,7 @@ def rows(database: str, table: str, columns: tuple[str, ...], **where: str) -> l
     """Those of the columns that the table has, from the newest version of a database such as state_5.sqlite."""
     versions = {
         int(number): file
-        for file in settings_folder().glob(f"{database}_*.sqlite")
+        for file in databases_folder().glob(f"{database}_*.sqlite")
         if (number := file.stem.removeprefix(f"{database}_")).isdecimal()
     }
     if not versions:

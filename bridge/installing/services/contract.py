@@ -9,7 +9,7 @@ from rooms.home.config import config
 from rooms.refused import Refused
 
 # Where the server looks for the clients' files. A login session does not read the shell's profile.
-FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
+FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME")
 # Above the time that a manager itself gives a server to stop.
 COMMAND_S = 120
 

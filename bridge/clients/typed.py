@@ -1,0 +1,28 @@
+"""What a person typed, without the context that their editor or client put in the same message."""
+
+import re
+
+# Named one by one, because a person may well type a tag of their own.
+_CONTEXT_TAGS = (
+    r"ide_\w+|system-reminder|user-prompt-submit-hook|user-memory-input|new-diagnostics|launch-selected-element"
+    r"|preview-annotation-context|browser_instruction|local-command-\w+|bash-(?:stdout|stderr)|task-notification"
+    r"|environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|hook_prompt"
+    r"|in-app-browser-context"
+)
+# A block starts a line. One that is never closed runs to the end.
+_BLOCK = re.compile(rf"^[ \t]*(?:<({_CONTEXT_TAGS})(?: [^<>\n]*)?>.*?(?:</\1>\s*|\Z))+", re.DOTALL | re.MULTILINE)
+# Codex's editor extension and desktop app put open files and the selection first, and the request under this heading.
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+
+
+def words_in(content: object) -> str:
+    """From a user message's content, which is a string or a list of parts."""
+    parts = content if isinstance(content, list) else [{"text": content}]
+    texts = (part.get("text") for part in parts if isinstance(part, dict))
+    return "\n".join(filter(None, (_without_context(text) for text in texts if isinstance(text, str))))
+
+
+def _without_context(text: str) -> str:
+    if text.lstrip().startswith("# "):
+        text = _REQUEST.split(text)[-1]
+    return _BLOCK.sub("", text).strip()
