@@ -53,4 +53,9 @@ def broken(promised, offered):
 def _keeps(field, was, now):
     if field == "choices" and was:
         return not now or set(was) <= set(now)
-    return now == was or (field == "required" and not now)
+    # A hint may always become more cautious: the client then asks its person first.
+    return (
+        now == was
+        or (field, now) in (("readOnlyHint", False), ("openWorldHint", True))
+        or (field == "required" and not now)
+    )

@@ -50,6 +50,8 @@ def test_the_snapshot_holds_what_a_client_is_offered(site, snapshot):
         ("meat-proxy open: --browser", {"required": True}, True),
         ("setting port", {"default": 9000}, True),
         ("meat-proxy open: --browser", {"required": False}, False),
+        ("tool read_chat", {"readOnlyHint": True}, True),
+        ("tool history", {"readOnlyHint": False}, False),
         ("tool to_come: text", {"required": True}, False),
         ("tool send: room", {"required": False}, False),
         ("tool run_with_secret: via", {"choices": ["stdin", "env", "file"]}, False),
