@@ -15,7 +15,6 @@ from bridge.clients.codex import app_server, queue
 from bridge.clients.codex import folders as codex_folders
 from bridge.clients.programs import client_environment
 from bridge.clients.sockets import own_socket
-from rooms.refused import Refused
 from tests.clients.waiting import wait_until
 
 

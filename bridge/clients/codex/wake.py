@@ -1,4 +1,4 @@
-"""Waking Codex: by `turn/start` on its app-server, else with `codex queue`."""
+"""Waking Codex: by `turn/start` on its app-server, else through its queue."""
 
 import asyncio
 import time
@@ -116,7 +116,7 @@ async def _outside(chat: Chat) -> Sighting:
 
 
 async def _by_process(chat: Chat) -> Sighting:
-    """`codex queue` also accepts a closed chat, and would run the notice whenever it is resumed."""
+    """The queue also accepts a closed chat, and would run the notice whenever it is resumed."""
     holder = await asyncio.to_thread(processes.holder_of, chat.session_id, chat.pid)
     if not holder:
         return Sighting(route="")
