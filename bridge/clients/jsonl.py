@@ -24,7 +24,9 @@ class Unread:
     beyond_reach: bool = False
 
 
-def newest_first(file: Path, needles: tuple[bytes, ...], limit: int = SCAN_BYTES, unread: Unread | None = None) -> Iterator[Row]:
+def newest_first(
+    file: Path, needles: tuple[bytes, ...], limit: int = SCAN_BYTES, unread: Unread | None = None
+) -> Iterator[Row]:
     """The rows in the file's last `limit` bytes. Only lines that hold one of the needles are parsed."""
     for line in _lines_backwards(file, limit, unread or Unread()):
         if row := _parse(line, needles):

@@ -20,7 +20,7 @@ def test_codex_runs_no_tool_unasked_but_the_pre_approved(rig):
     rig.codex.shown()
     for tool in others:
         rig.codex.mcp(SERVER, tool)
-        assert "requires approval" in rig.codex.shown().text, tool
+        assert "approval is unavailable" in rig.codex.shown().text, tool
     rig.codex.say("I may not.")
 
     window = rig.codex.tui("look around")
