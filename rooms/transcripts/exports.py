@@ -1,6 +1,7 @@
 """A room's transcript as a file: Markdown for people, JSON Lines for programs."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from rooms.models import Message, Room
 
 # At the largest size of a message, 16 MB in memory at a time.
 BATCH = 500
+# What a Markdown viewer could take for HTML, fetch, or drop from a path or a command. Bold words are safe.
+_MISREAD = re.compile(r"[<&\\_\[|~]|```|(?<!\*)\*(?!\*)|[/.]\*\*\S|\*\*[/.]\S|/\*|\w\*\*\w")
+_NAME_ESCAPES = str.maketrans({"<": "&lt;", "&": "&amp;"} | {mark: f"\\{mark}" for mark in "\\`*_[]~#"})
 
 
 def batches(messages: QuerySet[Message]) -> Iterator[list[Message]]:
@@ -28,12 +32,25 @@ def as_json_line(message: Message) -> str:
 
 def as_markdown(message: Message) -> str:
     """The text is quoted, so that none of it can pass for another message."""
-    route = f"**{message.sender_name}**" + " (human)" * message.from_human
-    route += f" → {message.recipient_name}" if message.recipient_name else ""
+    route = f"**{_name(message.sender_name)}**" + " (human)" * message.from_human
+    route += f" → {_name(message.recipient_name)}" if message.recipient_name else ""
     kind = "" if message.kind == Message.Kind.MSG else message.kind
     answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""
     facts = filter(None, (route, kind, answers, f"#{message.pk}", f"{message.created_at:%Y-%m-%d %H:%M} UTC"))
-    return "\n".join(["", " · ".join(facts), "", *(f"> {line}" for line in message.text.splitlines()), ""])
+    return "\n".join(["", " · ".join(facts), "", *(f"> {line}" for line in _lines(message.text)), ""])
+
+
+def _lines(text: str) -> list[str]:
+    """Fenced, unless it is plain prose. Escapes would show to whoever reads the file as it is."""
+    written = re.split(r"\r\n?|\n", text)
+    if not _MISREAD.search(text):
+        return written
+    fence = max(["``", *re.findall("`+", text)], key=len) + "`"
+    return [fence, *written, fence]
+
+
+def _name(name: str) -> str:
+    return name.translate(_NAME_ESCAPES)
 
 
 class Format(NamedTuple):
@@ -49,6 +66,6 @@ FORMATS = {
 
 
 def chunks(room: Room, form: Format) -> Iterator[str]:
-    yield form.heading.format(label=room.label)
+    yield form.heading.format(label=_name(room.label))
     for batch in batches(room.messages.all()):
         yield "".join(map(form.entry, batch))

@@ -97,7 +97,7 @@ def test_an_agent_cannot_pass_for_the_human(board, site):
         "[a](/admin/logout/)",
         "[a](//example.invalid)",
         "<data:text/html,x>",
-        "[a]: http://x",
+        "[a]: ftp://x",
     ],
 )
 def test_only_web_and_mail_links_are_links_and_the_rest_stays_visible(text):
