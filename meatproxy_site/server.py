@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from typing import Any
 
 from daphne.server import Server, twisted_loop  # isort: skip - it installs the reactor that the next import uses
@@ -23,10 +24,23 @@ logger = logging.getLogger(__name__)
 
 # Enough for every parked agent to reconnect at once after a restart.
 BACKLOG = 2048
+# daphne hands a body over in pieces of this size, all in one turn of the event loop.
+CHUNK_BYTES = 256 * 1024
 
 
 class LimitedRequest(WebRequest):  # type: ignore[misc]
     """daphne takes in a body of any size before the application sees it. Past every route's limit, ours drops it."""
+
+    def __init__(self, channel: Any, queued: bool) -> None:
+        # Twisted would take a form apart, on the event loop and before any token is checked. Nothing uses the result.
+        super().__init__(channel, parsePOSTFormSubmission=False)
+
+    def gotLength(self, length: int | None) -> None:
+        """Twisted spools a large body to a file, and a full disk would keep this machine's hooks from the guard."""
+        if self.getClientAddress().host == "127.0.0.1":
+            self.content = BytesIO()
+        else:
+            super().gotLength(length)
 
     def handleContentChunk(self, data: bytes) -> None:
         if self.content.tell() <= hooks.MAX_BODY:
@@ -68,6 +82,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
         signal_handlers=signal_handlers,
         ready_callable=lambda: starting.append(twisted_loop.create_task(begin())),
         server_name="meat-proxy",
+        request_buffer_size=CHUNK_BYTES,
     )
     try:
         server.run()
