@@ -13,9 +13,11 @@ if __name__ == "__main__":
 
 import json
 import threading
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
+from typing import TypeVar
 
 from bridge import hook
 from rooms.home import client, credentials
@@ -23,28 +25,39 @@ from rooms.home.config import config
 
 # TLS and the package take longer to load than the local hook does.
 PATIENCE = hook.PATIENCE - 0.2
+# Once the server has answered, the call is no longer allowed for taking long. Past this, the server denies it.
+INSPECTING_S = 3
+
+T = TypeVar("T")
 
 
 def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, bytes]:
-    """On a thread, because no socket timeout covers looking up a name."""
     if not (config().home / credentials.MACHINE_TOKEN).exists():
         raise FileNotFoundError("uninstalled")
     patience -= hook.PATIENCE - PATIENCE
-    answers: list[tuple[int, bytes]] = []
-
-    def converse() -> None:
-        with suppress(Exception), closing(_connect(patience)) as connection:
-            status, verdict = _exchange(connection, route, body)
-            if status == hook.INSPECT:
-                status, verdict = _exchange(connection, route, _findings(route, body, json.loads(verdict)) + body)
-            answers.append((status, verdict))
-
-    thread = threading.Thread(target=converse, daemon=True)
-    thread.start()
-    thread.join(patience)
-    if not answers:
+    connection = _connect(patience)  # Closed only after an answer: closing would wait for a read that hangs.
+    answer = _within(patience, lambda: _exchange(connection, route, body))
+    if answer and answer[0] == hook.INSPECT:
+        findings = _findings(route, body, json.loads(answer[1]))
+        answer = _within(patience, lambda: _exchange(connection, route, findings + body))
+    if not answer:
         raise ValueError("no verdict")
-    return answers[0]
+    connection.close()
+    return answer
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T | None:
+    """None if it fails or takes longer. On a thread, because no timeout covers looking up a name or reading a disk."""
+    results: list[T] = []
+
+    def run() -> None:
+        with suppress(Exception):
+            results.append(work())
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    return next(iter(results), None)
 
 
 def _connect(patience: float) -> HTTPConnection:
@@ -68,9 +81,11 @@ def _findings(route: str, body: bytes, claimed: list[str]) -> bytes:
     from bridge.hooks import payloads
     from claims import inspection
 
-    call = payloads.parse(route.partition("/")[0], "", body).tool_call
-    findings = inspection.inspect(call, list(map(Path, claimed))) if call else inspection.Findings()
-    return f"{payloads.FINDINGS}={json.dumps(vars(findings))}\0".encode()
+    def look() -> str:
+        call = payloads.parse(route.partition("/")[0], "", body).tool_call
+        return json.dumps(vars(inspection.inspect(call, list(map(Path, claimed))) if call else inspection.Findings()))
+
+    return f"{payloads.FINDINGS}={_within(INSPECTING_S, look) or 'null'}\0".encode()
 
 
 if __name__ == "__main__":

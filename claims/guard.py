@@ -5,12 +5,10 @@ Deciding only reads, so that it works on a full disk or a locked database. What 
 
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Max
-
 from claims import denials, leases, memory, paths, wording
 from claims.calls import ToolCall
-from claims.claimed import ClaimedPaths
 from claims.inspection import Findings
+from claims.known import Known
 from claims.models import Claim
 from claims.paths import Place
 from rooms import agents, lines
@@ -24,52 +22,6 @@ INSTEAD = (
 )
 
 _warned: memory.Recent[tuple[str, int]] = memory.Recent()
-
-
-class Known:
-    """The claimed paths, kept from one hook to the next. They say where to look, and the rows then decide.
-
-    Only `rooms.database.in_reader`'s thread uses it.
-    """
-
-    def __init__(self) -> None:
-        self._rows: dict[int, tuple[str, str, str, str]] = {}
-        self._against: dict[tuple[str, str, str], ClaimedPaths] = {}
-        self._holders: set[tuple[str, str, str]] = set()
-        self._newest = 0
-
-    def refresh(self) -> bool:
-        """Whether there are claims. Ids only rise, so the same newest id and count mean the same claims."""
-        now = Claim.objects.aggregate(newest=Max("pk", default=0), count=Count("*"))
-        if (now["newest"], now["count"]) != (self._newest, len(self._rows)):
-            fields = ("pk", "machine", "agent__chat__runtime", "agent__chat__session_id", "path")
-            rows = self._rows | {
-                row[0]: row[1:] for row in Claim.objects.filter(pk__gt=self._newest).values_list(*fields)
-            }
-            if len(rows) != now["count"]:
-                rows = {pk: rows[pk] for pk in Claim.objects.values_list("pk", flat=True) if pk in rows}
-            self._rows, self._newest, self._against = rows, max(rows, default=0), {}
-            self._holders = {row[:3] for row in rows.values()}
-        return self.has_any
-
-    @property
-    def has_any(self) -> bool:
-        return bool(self._rows)
-
-    def has_others(self, chat: Chat) -> bool:
-        return bool(self._holders - {chat.identity})
-
-    def against(self, chat: Chat) -> ClaimedPaths:
-        """What others hold on this chat's machine, as of the last `refresh`."""
-        who = chat.identity
-        if who not in self._against:
-            if len(self._against) > memory.KEPT:
-                self._against.clear()
-            others = (row[3] for row in self._rows.values() if row[0] == chat.machine and row[:3] != who)
-            self._against[who] = ClaimedPaths(others)
-        return self._against[who]
-
-
 known = Known()
 
 

@@ -2,6 +2,7 @@ import os
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import accumulate
 
 from django.db import models
 from django.db.models import Q
@@ -11,6 +12,7 @@ from claims.paths import Place
 from rooms import clock
 from rooms.models import Agent, Chat
 from rooms.models.machines import machine_name
+from rooms.repositories.checkouts import MAX_DEPTH
 
 # How long work on other things keeps a claim past its lease. A forgotten one must not block a whole working day.
 OVERTIME = timedelta(hours=4)
@@ -18,8 +20,9 @@ OVERTIME = timedelta(hours=4)
 
 def above(found: Iterable[str], column: str = "key") -> Q:
     """Claims on these paths, or on a folder that holds one."""
-    folders = {path[:end] for path in found for end, mark in enumerate(path + os.sep) if mark == os.sep}
-    return Q(**{f"{column}__in": list(map(paths.index_key, folders))})
+    named = (path.split(os.sep, MAX_DEPTH + 1)[: MAX_DEPTH + 1] for path in found)
+    folders = {folder for names in named for folder in accumulate(name + os.sep for name in names)}
+    return Q(**{f"{column}__in": list(set(map(paths.index_key, folders)))})
 
 
 def beneath(found: Iterable[str], column: str = "key") -> Q:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rooms import limits
 from rooms.refused import Refused
-from rooms.repositories.checkouts import Checkout
+from rooms.repositories.checkouts import Checkout, check_path
 from rooms.repositories.locators import Locator
 
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # The usual disks of macOS and Windows take every spelling of a name for the same file.
 FOLDS = sys.platform in ("darwin", "win32")
-# PostgreSQL cannot index much more.
-KEY_BYTES = 2_000
+# Enough to tell nearly all paths apart. A query has a key for each folder above each path, so they must stay small.
+KEY_BYTES = 500
 
 
 class Place(NamedTuple):
@@ -65,7 +65,10 @@ def resolve(written: Sequence[str], start: str, locator: Locator) -> list[Path]:
         meant += locator.meant(each, start)
         if len(meant) > limits.PAGE:
             raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Name a folder to cover many.")
-    return list(dict.fromkeys(locator.real_path(path, start) for path in meant))
+    real = list(dict.fromkeys(locator.real_path(path, start) for path in meant))
+    for path in real:
+        check_path(str(path))
+    return real
 
 
 def start_of(agent: "Agent") -> str:

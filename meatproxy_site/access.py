@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from meatproxy_site.endpoints import Denied, Request
 from rooms import machines
-from rooms.database import in_database
+from rooms.database import in_reader
 from rooms.home import credentials
 from rooms.home.config import config
 
@@ -52,7 +52,7 @@ async def machine_of(request: Request) -> str:
     """Admit an agent, and name its machine: empty for the server's own."""
     if _presents(request, credentials.AGENT_TOKEN):
         return ""
-    if config().public_url and (machine := await in_database(machines.holder_of, _token_in(request))):
+    if config().public_url and (machine := await in_reader(machines.holder_of, _token_in(request))):
         return machine
     remedy = (
         "Run `meat-proxy install` and start a new chat, or send "

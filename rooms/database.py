@@ -3,10 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django import db
 from django.db import connection, transaction
@@ -22,6 +22,9 @@ WRITE_LOCK = 0x6D656174
 # One thread and so one connection, however many calls are parked.
 _thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
 _reader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="reader")
+# A read takes a millisecond. After this long the database is away, and the guard goes by what it last saw.
+READ_S = 1.5
+_overdue: Future[Any] | None = None
 
 
 class Unavailable(Refused):
@@ -54,9 +57,16 @@ def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> a
     return asyncio.get_running_loop().run_in_executor(_thread, _guarded, partial(work, *args, **kwargs))
 
 
-def in_reader(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
-    """The same for a function that only reads, and must be answered even while a write waits for the lock."""
-    return asyncio.get_running_loop().run_in_executor(_reader, _guarded, partial(work, *args, **kwargs))
+async def in_reader(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """The same for a function that only reads. It is answered while a write waits for the lock, or refused soon."""
+    global _overdue
+    if not _overdue or _overdue.done():
+        job = _reader.submit(_guarded, partial(work, *args, **kwargs))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(READ_S):
+                return await asyncio.wrap_future(job)
+        _overdue = job if job.running() else _overdue
+    raise Unavailable(TimeoutError("it does not answer"))
 
 
 def _guarded(work: Callable[[], T]) -> T:

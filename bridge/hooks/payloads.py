@@ -1,12 +1,14 @@
 """A hook as it arrives. Nothing here imports Django: on another machine, the hook reads its own payload."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bridge.clients.dialects import DIALECTS, Dialect
-from bridge.hook import CUT, MAX_PAYLOAD, START
+from bridge.hook import CUT, MAX_PAYLOAD
 from claims.calls import ToolCall
 from rooms import limits
 from rooms.refused import Refused
@@ -24,6 +26,9 @@ SHELL = "Bash"
 FINDINGS = "MEATPROXY_FINDINGS"
 # The other variables name that machine's sockets, screens and programs, which the server must not take for its own.
 KEPT_FROM_ELSEWHERE = ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
+# What is picked out of a payload that cannot be read whole. The clients put the first three before any model's text.
+ESSENTIALS = ("session_id", "hook_event_name", "tool_name", "tool_use_id", "agent_id")
+_SHORT_VALUE = re.compile(rb'\s*:\s*("(?:[^"\\]|\\.){0,1000}")')
 
 
 @dataclass
@@ -127,7 +132,12 @@ def parse(client: str, handler: str, body: bytes, machine: str = "") -> Hook:
         excess = f"the call is over {MAX_PAYLOAD >> 20} MiB"
     elif not limits.structure_fits(document):
         excess = f"the call has over {limits.STRUCTURE_BYTES >> 10} KiB of JSON outside its strings"
-    payload = _read(document, only_start=bool(excess))
+    try:
+        payload = _essentials(document) if excess else json.loads(document)
+    except (ValueError, RecursionError) as error:
+        if not (payload := _essentials(document)):
+            raise Refused(f"the hook's payload is not JSON ({error}). Pass on the client's stdin unchanged.") from None
+        excess = "the call's JSON is broken or nested too deep"
     kept = {name: value[:VARIABLE_LENGTH] for name, value in sent.items() if not machine or name in KEPT_FROM_ELSEWHERE}
     hook = Hook(DIALECTS[client], handler, payload, kept, machine, findings)
     if not (isinstance(payload, dict) and hook.event and 0 < len(hook.session_id) <= ID_LENGTH):
@@ -136,15 +146,14 @@ def parse(client: str, handler: str, body: bytes, machine: str = "") -> Hook:
     return hook
 
 
-def _read(document: bytes, *, only_start: bool) -> Any:
-    try:
-        if only_start:
-            from pydantic_core import from_json  # Slow to load for another machine's hook, which seldom needs it.
-
-            return from_json(document[:START].decode("utf-8-sig", "replace"), allow_partial=True)
-        return json.loads(document)
-    except (ValueError, RecursionError) as error:
-        raise Refused(f"the hook's payload is not JSON ({error}). Pass on the client's stdin unchanged.") from None
+def _essentials(document: bytes) -> dict[str, str]:
+    found = {}
+    for name in ESSENTIALS:
+        start = document.find(key := f'"{name}"'.encode())
+        if start >= 0 and (value := _SHORT_VALUE.match(document, start + len(key))):
+            with suppress(ValueError):
+                found[name] = json.loads(value[1])
+    return found
 
 
 def _drop_excess(hook: Hook) -> str:

@@ -2,26 +2,29 @@
 
 import asyncio
 import logging
+import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
-from functools import partial
 from operator import itemgetter
 from typing import TypeVar
-
-from django.db import connection
 
 from bridge.hooks import heartbeat
 from bridge.hooks.payloads import Hook
 from bridge.hooks.verdicts import Verdict
 from rooms import chats
-from rooms.database import in_database, in_reader
+from rooms.database import in_database
 from rooms.models import Chat
 from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)
 
-# How long a denial waits for its records to be written. The hook gives up after 1.6 s, and then allows the call.
+# A hook gives up after 1.6 s, and then allows the call. So it is told to park for a decision that takes over this long,
+DECIDING_S = 0.7
+# and for how long at most. The clients end a hook after ten seconds.
+LATE, LATE_S = "late", 6
+# How long a denial waits for its records to be written.
 RECORDING_S = 0.25
 
 # A step that must read the disk or run git returns that part, to be awaited off the database's thread.
@@ -35,7 +38,8 @@ Parker = Callable[[Hook, str, float], Awaitable[Verdict]]
 class Stage(IntEnum):
     """Deciding comes first and only reads, so that a full disk or a locked database cannot keep a denial back.
 
-    Until RECORD, a step runs on the reader's thread, and `hook.chat` holds no more than the chat's identity.
+    Until RECORD, a step runs on the event loop and reads in its slow part, through `in_reader`. `hook.chat` then
+    holds no more than the chat's identity.
     """
 
     HALT = 1
@@ -48,10 +52,11 @@ class Stage(IntEnum):
 _steps: defaultdict[tuple[str, str], list[tuple[Stage, Step]]] = defaultdict(list)
 _parkers: dict[str, Parker] = {}
 _recording: set[asyncio.Task[None]] = set()
+_late: dict[str, asyncio.Task[Verdict]] = {}
 
 
 def step(stage: Stage, *events: str, handler: str = "") -> Callable[[AnyStep], AnyStep]:
-    """Run the function at these events, on a thread that may use the database."""
+    """Run the function at these events. From RECORD on, that is on the database's thread."""
 
     def register(function: AnyStep) -> AnyStep:
         for event in events:
@@ -76,40 +81,56 @@ def number_in(ticket: str) -> int | None:
 
 
 async def decide(hook: Hook) -> Verdict:
-    verdict, steps = Verdict(), _steps.get((hook.handler, hook.event), [])
-    if deciding := [function for stage, function in steps if stage < Stage.RECORD]:
-        hook.chat = Chat(runtime=hook.dialect.NAME, session_id=hook.session_id, machine=hook.machine)
-        await _run(in_reader, _deciding_steps(deciding, hook, verdict))
-    if verdict.to_inspect is not None:
+    if not _steps_of(hook, deciding=True):
+        await _run_later_steps(hook, verdict := Verdict())
         return verdict
-    later_steps = partial(_run, in_database, _later_steps(steps, hook, verdict))
-    if not verdict.denial:
-        await (_logging_faults(later_steps) if deciding else later_steps())
-        return verdict
-    denied = Verdict(verdict.denial)
-    _recording.add(task := asyncio.create_task(_logging_faults(later_steps)))
-    task.add_done_callback(_recording.discard)
-    await asyncio.wait([task], timeout=RECORDING_S)
-    return denied
+    deciding = asyncio.create_task(_run_deciding_steps(hook))
+    if (await asyncio.wait([deciding], timeout=DECIDING_S))[0]:
+        return await _carry_out(hook, deciding.result())
+    _late[ticket := secrets.token_hex(8)] = deciding
+    asyncio.get_running_loop().call_later(LATE_S, _late.pop, ticket, None)
+    return Verdict(park=(f"{LATE}.{ticket}", LATE_S))
 
 
-async def _run(on_thread: Callable[..., Awaitable[SlowPart | None]], slow_parts: Iterator[SlowPart]) -> None:
-    while slow_part := await on_thread(next, slow_parts, None):
+def _steps_of(hook: Hook, *, deciding: bool) -> list[tuple[Stage, Step]]:
+    return [each for each in _steps.get((hook.handler, hook.event), ()) if (each[0] < Stage.RECORD) == deciding]
+
+
+async def _run_deciding_steps(hook: Hook) -> Verdict:
+    """One that fails does not keep the others from denying."""
+    verdict = Verdict()
+    hook.chat = Chat(runtime=hook.dialect.NAME, session_id=hook.session_id, machine=hook.machine)
+    for _, function in _steps_of(hook, deciding=True):
+        with _logging_faults():
+            if not verdict.is_final and (slow_part := function(hook, verdict)):
+                await slow_part()
+    return verdict
+
+
+async def _carry_out(hook: Hook, verdict: Verdict) -> Verdict:
+    """Nothing that goes wrong from here on changes what was decided."""
+
+    async def follow() -> None:
+        with _logging_faults():
+            await _run_later_steps(hook, verdict)
+
+    if verdict.denial:
+        _recording.add(task := asyncio.create_task(follow()))
+        task.add_done_callback(_recording.discard)
+        await asyncio.wait([task], timeout=RECORDING_S)
+        return Verdict(verdict.denial)
+    if verdict.to_inspect is None:
+        await follow()
+    return verdict
+
+
+async def _run_later_steps(hook: Hook, verdict: Verdict) -> None:
+    slow_parts = _later_steps(hook, verdict)
+    while slow_part := await in_database(next, slow_parts, None):
         await slow_part()
 
 
-def _deciding_steps(functions: list[Step], hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
-    """One that fails does not keep the others from denying."""
-    for function in functions:
-        try:
-            if not verdict.is_final and (slow_part := function(hook, verdict)):
-                yield partial(_logging_faults, slow_part)
-        except Exception:
-            logger.exception("Error in a step before a tool call")
-            connection.close()  # If it was the database's, the next step starts from a fresh one.
-
-
-def _later_steps(steps: list[tuple[Stage, Step]], hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
+def _later_steps(hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
     # A background handler can outlive its chat, so only the usual one counts as a sign of life.
     chat = _known_chat(hook) if hook.handler else heartbeat.record(hook, is_denied=bool(verdict.denial))
     if not chat:
@@ -117,15 +138,16 @@ def _later_steps(steps: list[tuple[Stage, Step]], hook: Hook, verdict: Verdict) 
     hook.chat = chat
     for record in verdict.to_record:
         record(chat)
-    for stage, function in steps:
-        is_due = stage == Stage.RECORD if verdict.denial else stage >= Stage.RECORD
+    for stage, function in _steps_of(hook, deciding=False):
+        is_due = stage == Stage.RECORD or not verdict.denial
         if is_due and verdict.to_inspect is None and (slow_part := function(hook, verdict)):
             yield slow_part
 
 
-async def _logging_faults(work: SlowPart) -> None:
+@contextmanager
+def _logging_faults() -> Iterator[None]:
     try:
-        await work()
+        yield
     except Refused as refusal:
         logger.warning("A hook's step was cut short: %s", refusal.reason)
     except Exception:
@@ -134,6 +156,9 @@ async def _logging_faults(work: SlowPart) -> None:
 
 async def park(hook: Hook, ticket: str, seconds: float) -> Verdict:
     name, _, rest = ticket.partition(".")
+    if name == LATE:  # Another process, or one that has just started, decides afresh.
+        deciding = _late.pop(rest) if rest in _late else _run_deciding_steps(hook)
+        return await _carry_out(hook, await deciding)
     chat = await in_database(_known_chat, hook)
     if not chat or name not in _parkers:
         return Verdict()

@@ -1,6 +1,7 @@
 """A full disk, and a database that is locked or damaged: a clear error or a delay, and then nothing is missing."""
 
 import subprocess
+import uuid
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from tests.cast import in_background
 from tests.clients.waiting import wait_until
 from tests.faults.rig import UNLIMITED, database_of, opened, query, unanswered
+from tests.guard.shell import ask
 from tests.isolation import need
 from tests.servers import MEAT_PROXY, Server
 
@@ -22,6 +24,7 @@ class OnSmallDisk(Server):
     def __init__(self, mount, holder):
         super().__init__(mount / "home", **UNLIMITED)
         self.settings["MEATPROXY_HOME"] = str(self.home)
+        self.settings["TMPDIR"] = str(mount)
         self.output = mount.with_name("server.out")
         self.home = Path(f"/proc/{holder}/root{self.home}")
         self.inside = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
@@ -76,6 +79,31 @@ def test_a_full_disk_refuses_sends_and_loses_none_that_was_answered(cramped, emb
     cramped.filler.unlink()
     assert lead.send(text, key=str(number)).startswith("Sent")
     assert everything(worker) == [*answered, f"m{number}"]
+
+
+def test_the_guard_denies_on_a_full_disk(cramped, ember):
+    holder, member, stranger = (cramped.chat("claude", ember, name) for name in ("holder", "member", "stranger"))
+    holder.claim("src/a.py")
+    member.join()
+    (ember / "src/a.py").write_text("unsaved")
+    filling = cramped.agent("filling", "elsewhere").join()
+    cramped.fill()
+    while not filling.attempt("history", me="filling", room=f"room{uuid.uuid4().hex}").refused:
+        pass
+    large = {"file_path": f"{ember}/src/a.py", "content": "x" * 2**20}  # Of a size that is spooled to disk.
+    for chat in (member, stranger):
+        assert "claimed by holder" in chat.try_edit("src/a.py")
+        assert "claimed by holder" in chat.hook("PreToolUse", tool_name="Write", tool_input=large)
+        assert "claimed by holder" in ask(chat, "git reset --hard")
+        assert not chat.try_edit("src/b.py").refused
+    assert not holder.try_edit("src/a.py").refused
+
+
+def test_the_guard_denies_while_the_database_is_locked(probed, ember):
+    probed.chat("codex", ember).claim("src/a.py")
+    with opened(database_of(probed)) as intruder:
+        intruder.execute("BEGIN IMMEDIATE")
+        assert "claimed by codex" in probed.chat("claude", ember).try_edit("src/a.py")
 
 
 def test_serve_on_a_full_disk_says_so_and_starts_once_there_is_room(cramped):

@@ -3,7 +3,6 @@
 import json
 import shutil
 import socket
-import subprocess
 from contextlib import suppress
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from bridge import hook_program
 from rooms.models import Chat
 from tests.cast import in_background
+from tests.hooks.installed import run
 from tests.isolation import free_port
 
 DENIAL = b'{"hookSpecificOutput": {"permissionDecision": "deny"}}'
@@ -22,11 +22,6 @@ ANSWERS = {
     "another program": b"HTTP/1.1 200 OK\r\n\r\n" + DENIAL,
     "cut short": b"HTTP/1.1 200 OK\r\nMeat-Proxy-Verdict: 99\r\n\r\n" + DENIAL,
 }
-
-
-def run(command, payload):
-    done = subprocess.run(command, shell=True, input=payload, capture_output=True, timeout=60)
-    return done.returncode, done.stdout, done.stderr
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -15,61 +17,71 @@ from claims import guard, inspection, paths
 from claims.calls import ToolCall
 from claims.claimed import ClaimedPaths
 from claims.inspection import Findings
-from rooms import lines
+from rooms import limits, lines
 from rooms.database import in_reader
 from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)
 
-_findings_in = TypeAdapter(Findings).validate_json
+# Reading a call takes milliseconds, and gives up by itself after about a second. Past this, something hangs.
+INSPECTING_S = 3
+
+_findings_in = TypeAdapter(Findings | None).validate_json
 
 
 @step(Stage.DENY, "PreToolUse")
 def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    call = hook.tool_call
-    if not (hook.excess or call):
-        return None
+    return partial(_guard, hook, verdict) if hook.excess or hook.tool_call else None
+
+
+async def _guard(hook: Hook, verdict: Verdict) -> None:
     try:
-        guard.known.refresh()
+        await in_reader(guard.known.refresh)
     except Exception:
         logger.exception("The claims could not be read, so the guard goes by those that it last saw")
-    claimed = guard.known.against(hook.chat)
-    if hook.excess:
-        if claimed:
-            verdict.denial = (
-                f"Meat Proxy: {hook.excess}, so this call cannot be checked against other agents' claims. "
-                "Make it smaller, or split it into several."
-            )
-        return None
+    call, claimed = hook.tool_call, guard.known.against(hook.chat)
+    if hook.excess and claimed:
+        verdict.denial = (
+            f"Meat Proxy: {hook.excess}, so this call cannot be checked against other agents' claims. "
+            "Make it smaller, or split it into several."
+        )
     # A claim on another machine cannot be harmed from here, but is worth a warning. An edit renews the chat's own.
     is_worth_a_look = bool(claimed) or (guard.known.has_others(hook.chat) and not hook.machine)
-    if call and (is_worth_a_look or (call.edited and guard.known.has_any)):
-        return partial(_guard, hook, call, claimed, verdict)
-    return None
+    if call and not hook.excess and (is_worth_a_look or (call.edited and guard.known.has_any)):
+        await _judge(hook, call, claimed, verdict)
 
 
-async def _guard(hook: Hook, call: ToolCall, claimed: ClaimedPaths, verdict: Verdict) -> None:
-    findings = None
+async def _judge(hook: Hook, call: ToolCall, claimed: ClaimedPaths, verdict: Verdict) -> None:
     try:
-        findings = verdict.findings = await asyncio.to_thread(inspected, hook, call, claimed, verdict)
-        if findings and findings.places:
-            decision = await in_reader(guard.judge, call, findings)
+        async with asyncio.timeout(INSPECTING_S):
+            verdict.findings = await asyncio.to_thread(inspected, hook, call, claimed, verdict)
+        if verdict.findings and verdict.findings.places:
+            decision = await in_reader(guard.judge, call, verdict.findings)
             verdict.denial = decision.denial
             verdict.context += decision.warnings
             verdict.to_record.append(decision.record)
     except Exception as error:
         logger.exception("The guard could not decide")
-        verdict.denial = _in_doubt(call, claimed, findings, error)
+        if at_risk := list(islice(_at_risk(call, claimed, verdict.findings), limits.PAGE)):
+            listed = lines.listed(paths.shown(path, call.cwd) for path in at_risk)
+            verdict.denial = (
+                f"Meat Proxy: another agent has claimed {listed}, and this call could not be cleared: {_why(error)}"
+            )
 
 
-def _in_doubt(call: ToolCall, claimed: ClaimedPaths, findings: Findings | None, error: Exception) -> str:
-    """With the database away or the guard at fault, whatever may reach a claim is denied, and nothing else."""
-    reached = [place.path for place in findings.places] if findings else [call.cwd, *call.edited]
-    if not (at_risk := [path for path in reached if claimed.touches(Path(call.cwd, path))]):
-        return ""
-    why = error.reason if isinstance(error, Refused) else "the guard hit an error. See server.log in its home."
-    listed = lines.listed(paths.shown(path, call.cwd) for path in at_risk)
-    return f"Meat Proxy: another agent has a claim on or in {listed}, and this call could not be cleared: {why}"
+def _at_risk(call: ToolCall, claimed: ClaimedPaths, findings: Findings | None) -> Iterable[Path]:
+    """The claims that a call may reach, as far as the guard got with it. An unread command may reach any."""
+    if call.command and not findings:
+        return claimed
+    written = (os.path.normpath(Path(call.cwd, path)) for path in call.edited)
+    reached = (place.path for place in findings.places) if findings else written
+    return dict.fromkeys(claim for path in reached for claim in claimed.covering(path))
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return f"checking it took over {INSPECTING_S} s. Try again, or split it into several."
+    return error.reason if isinstance(error, Refused) else "the guard hit an error. See server.log in its home."
 
 
 def inspected(hook: Hook, call: ToolCall, claimed: Iterable[Path], verdict: Verdict) -> Findings | None:
@@ -80,6 +92,9 @@ def inspected(hook: Hook, call: ToolCall, claimed: Iterable[Path], verdict: Verd
         verdict.to_inspect = list(map(str, claimed))
         return None
     try:
-        return _findings_in(hook.findings).on(hook.machine)
+        findings = _findings_in(hook.findings)
     except ValidationError:
         raise Refused("the hook's findings cannot be read. Run the same version on every machine.") from None
+    if not findings:
+        raise Refused("this machine's hook failed to check it in time. Try again, or split it into several.")
+    return findings.on(hook.machine)

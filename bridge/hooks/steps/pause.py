@@ -1,11 +1,18 @@
+from functools import partial
+
 from bridge.hooks.payloads import Hook
-from bridge.hooks.pipeline import Stage, step
+from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
 from rooms import chats, pauses
+from rooms.database import in_reader
 
 
 @step(Stage.HALT, "PreToolUse")
-def stop_if_paused(hook: Hook, verdict: Verdict) -> None:
+def stop_if_paused(hook: Hook, verdict: Verdict) -> SlowPart:
+    return partial(in_reader, _deny_if_paused, hook, verdict)
+
+
+def _deny_if_paused(hook: Hook, verdict: Verdict) -> None:
     chat = chats.find(hook.dialect.NAME, hook.session_id, hook.machine) if pauses.standing() else None
     if chat and (pause := pauses.of_chat(chat)):
         verdict.denial = f"Meat Proxy: {pauses.explanation(pause)}"

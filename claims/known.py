@@ -1,0 +1,101 @@
+"""The claimed paths, kept from one hook to the next. They say where to look, and the rows then decide."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, F, Func, OuterRef, QuerySet
+
+from claims.claimed import ClaimedPaths
+from claims.models import Claim
+from rooms.models import Agent, Chat
+from rooms.prepared import prepared
+
+# As in `Chat.identity`. An agent that no chat goes by has only a machine.
+Holder = tuple[str, str | None, str | None]
+
+
+class Held(NamedTuple):
+    agent_id: int
+    holder: Holder
+    path: str
+
+
+@dataclass
+class Moment:
+    """The claims as they once were, by id. It is replaced whole, so any thread may read it."""
+
+    claims: dict[int, Held] = field(default_factory=dict)
+    against: dict[Holder | str, ClaimedPaths] = field(default_factory=dict)
+
+    @cached_property
+    def version(self) -> tuple[int, int]:
+        """Ids only rise, so the same newest id and count mean the same claims."""
+        return max(self.claims, default=0), len(self.claims)
+
+    @cached_property
+    def holders(self) -> set[Holder]:
+        return {held.holder for held in self.claims.values()}
+
+    @cached_property
+    def chatless(self) -> set[int]:
+        return {held.agent_id for held in self.claims.values() if not held.holder[1]}
+
+
+class Known:
+    def __init__(self) -> None:
+        self._now = Moment()
+
+    def refresh(self) -> bool:
+        """Read what has changed, on `in_reader`'s thread. Returns whether there are claims."""
+        [(newest, count)], last = _version(), self._now
+        # A chat that takes a name which had none takes its claims with it.
+        if last.chatless and not last.chatless.isdisjoint(pk for (pk,) in _holders_with_chats()):
+            self._now = Moment(_claims_after(0))
+        elif (newest or 0, count) != last.version:
+            claims = last.claims | _claims_after(last.version[0])
+            if len(claims) > count:
+                claims = {pk: claims[pk] for (pk,) in _ids() if pk in claims}
+            self._now = Moment(claims if len(claims) >= count else _claims_after(0))
+        return self.has_any
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._now.claims)
+
+    def has_others(self, chat: Chat) -> bool:
+        return bool(self._now.holders - {chat.identity})
+
+    def against(self, chat: Chat) -> ClaimedPaths:
+        """What others hold on this chat's machine, as of the last `refresh`."""
+        now, who = self._now, chat.identity
+        key = who if who in now.holders else chat.machine  # All who hold nothing face the same.
+        if key not in now.against:
+            here = (held for held in now.claims.values() if held.holder[0] == chat.machine)
+            now.against[key] = ClaimedPaths(held.path for held in here if held.holder != who)
+        return now.against[key]
+
+
+def _claims_after(pk: int) -> dict[int, Held]:
+    return {pk: Held(agent_id, tuple(holder), path) for pk, agent_id, path, *holder in _rows_after(pk)}
+
+
+@prepared
+def _rows_after(pk: int) -> QuerySet[Claim, Any]:
+    holder = ("machine", "agent__chat__runtime", "agent__chat__session_id")
+    return Claim.objects.filter(pk__gt=pk).values_list("pk", "agent", "path", *holder)
+
+
+@prepared
+def _version() -> QuerySet[Claim, tuple[int | None, int]]:
+    return Claim.objects.values_list(Func(F("pk"), function="MAX"), Func(F("pk"), function="COUNT"))
+
+
+@prepared
+def _ids() -> QuerySet[Claim, tuple[int]]:
+    return Claim.objects.values_list("pk")
+
+
+@prepared
+def _holders_with_chats() -> QuerySet[Agent, tuple[int]]:
+    return Agent.objects.filter(Exists(Claim.objects.filter(agent=OuterRef("pk"))), chat__gt=0).values_list("pk")
