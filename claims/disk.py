@@ -56,13 +56,13 @@ class Disk:
     def checkout(self, path: Path) -> checkouts.Checkout:
         return checkouts.locate(path)
 
-    def git(self, folder: Path, arguments: Sequence[str]) -> str | None:
+    def git(self, folder: Path, arguments: Sequence[str], timeout: float = GIT_TIMEOUT_S) -> str | None:
         """What a read-only git command prints, or None if it fails. It takes no lock, so nobody's git has to wait."""
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         try:
             done = subprocess.run(
-                command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_TIMEOUT_S
+                command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
             )
         except (OSError, subprocess.TimeoutExpired):
             return None
