@@ -81,8 +81,9 @@ def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
         _announce(pause, stopped, f"The human resumed {pause}.")
         still = among(stopped)
         freed = [agent for agent in stopped if agent not in still]
-        for agent in stopped if text.strip() else ():
-            messages.post_as_human(person, agent.room, Draft(text=text, to=agent.name))
+        for room in _rooms_of(pause, stopped) if text.strip() else ():
+            draft = Draft(text, to=pause.agent.name if pause.agent else "")
+            messages.post_as_human(person, room, draft, wakes=lambda agent: agent in stopped)
         for agent in freed:
             lifecycle.resumed.send(sender=None, agent=agent)
             if agent.chat and agent.chat.hooked_at:
@@ -98,7 +99,12 @@ def stopped_by(pause: Pause) -> list[Agent]:
     return [agent for agent in members.filter(seen_at__gt=pause.created_at - clock.SILENCE) if pause.covers(agent)]
 
 
+def _rooms_of(pause: Pause, agents: list[Agent]) -> set[Room]:
+    named = pause.agent.room if pause.agent else pause.room
+    return {named} if named else {agent.room for agent in agents}
+
+
 def _announce(pause: Pause, agents: list[Agent], text: str) -> None:
-    for room in {agent.room for agent in agents} | ({pause.room} if pause.room else set()):
+    for room in _rooms_of(pause, agents):
         messages.notify(room, text)
     changes.announce(changes.PAUSES, changes.WAKE, *(topic for agent in agents for topic in agent.topics))

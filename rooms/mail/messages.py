@@ -1,6 +1,6 @@
 """Posting: by an agent, by the human, and by the server itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -38,21 +38,27 @@ def post(sender: Agent, draft: Draft) -> Posted:
     return Posted(message, audience, notes)
 
 
-def post_as_human(name: str, room: Room, draft: Draft) -> Posted:
+def post_as_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent], bool] = lambda _: True) -> Posted:
     """Only the board and the human's credential lead here. It starts a fresh exchange, unless it says DONE."""
     name = names.person_name(name.strip() or names.HUMAN)
     with write():
+        if draft.key and (earlier := Message.objects.filter(sender=None, key=draft.key, from_human=True).first()):
+            return Posted(earlier)
         _answered(draft, room, None)
         audience = recipients.resolve(draft.to, room, None)
         message = _compose(draft, audience, sender_name=name, from_human=True)
         message.exchange = turns.finish(audience.room) if message.is_done else turns.reset(audience.room)
         _publish(message, audience.agents, wakes=True)
+        message.deliveries.filter(agent__in=[agent for agent in audience.agents if not wakes(agent)]).update(
+            wakes=False
+        )
     return Posted(message, audience)
 
 
-def keep_going(person: str, room: Room) -> None:
-    """A message like any other from the human, so it starts a fresh exchange and wakes the room."""
-    post_as_human(person, room, Draft("Keep going."))
+def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
+    """A message from the human, so it starts a fresh exchange. It is said once after each, and wakes nobody silent."""
+    draft = Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}")
+    post_as_human(person, room, draft, wakes=lambda agent: agent.is_live)
 
 
 def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:

@@ -38,7 +38,9 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
 
 
 def _others_in(room: Room, sender: Agent | None) -> list[Agent]:
-    return [agent for agent in staying_in(room.pk) if not _is_self(agent, sender) and _is_there(agent)]
+    """A person's everyone is all whom the board lists. An agent's leaves out those who have fallen silent."""
+    others = [agent for agent in staying_in(room.pk) if not _is_self(agent, sender)]
+    return [agent for agent in others if (sender is None or _is_awake(agent)) and not _is_gone(agent)]
 
 
 @prepared
@@ -51,10 +53,13 @@ def _is_self(agent: Agent, sender: Agent | None) -> bool:
     return sender is not None and agent.is_same_as(sender)
 
 
-def _is_there(agent: Agent) -> bool:
+def _is_awake(agent: Agent) -> bool:
     # After the machine has slept, a wait is still parked although by the clock its time is long past.
-    awake = agent.is_live or agent.listening_until is not None
-    return awake and not (agent.chat and not agent.is_listening and chats.end_if_gone(agent.chat))
+    return agent.is_live or agent.listening_until is not None
+
+
+def _is_gone(agent: Agent) -> bool:
+    return agent.chat is not None and not agent.is_listening and chats.end_if_gone(agent.chat)
 
 
 def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
@@ -64,7 +69,7 @@ def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
     if not recipient:
         if _is_a_person(key, room):
             return Audience(room, names.HUMAN)
-        if live := [agent.name for agent in _others_in(room, sender)]:
+        if live := [agent.name for agent in _others_in(room, sender) if _is_awake(agent)]:
             raise Refused(
                 f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
                 "Name one of them, or leave `to` out to reach everyone."
