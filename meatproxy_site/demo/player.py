@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import uuid
+from collections.abc import Callable
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ SCRIPTED = (
 )
 # A refusal is the person's doing, such as Pause, so the script stands still until they undo it.
 RETRY_S = 1
+# A dismissal sends the agent nothing, so the script looks for one this often.
+DISMISSAL_S = 3
 _MESSAGE = re.compile(r"^#(\d+) (.+?)( \(human\))?(?: -> (.+?))?(?: \[(.*?)\])?: (.*(?:\n  .*)*)", re.MULTILINE)
 
 
@@ -50,7 +53,9 @@ class Player:
         await asyncio.sleep(beats * self._pace)
 
     async def call(self, tool: str, **arguments: object) -> str:
-        arguments = {"me": self.name, "room": str(self._stage.repository), **arguments}
+        return await self._call(tool, **{"me": self.name, "room": str(self._stage.repository), **arguments})
+
+    async def _call(self, tool: str, **arguments: object) -> str:
         told = ""
         while True:
             try:
@@ -66,26 +71,25 @@ class Player:
         await self.call("send", to=to, text=text, wait=False, **arguments)
         show(f"{self.name} -> {to}: {text.splitlines()[0]}")
 
-    async def hear(self, sender: str, ask: str = "") -> Heard:
-        """The next message from this agent, or the human's answer to this ask. Any other of theirs gets a reply."""
-        while True:
-            while self._inbox:
-                heard = self._inbox.pop(0)
-                if not heard.is_human:
-                    if heard.sender == sender:
-                        return heard
-                elif f"re {ask}" in heard.marks.split(", "):
-                    return heard
-                elif heard.to or self._leads:
-                    await self.own_up(heard)
-            for number, name, human, to, marks, text in _MESSAGE.findall(await self.call("wait")):
-                if int(number) not in self._seen:  # One whose receipt was missed is shown again.
-                    self._seen.add(int(number))
-                    self._inbox.append(Heard(int(number), name, bool(human), to, marks, text))
+    async def hear(self, sender: str) -> Heard:
+        """The next message from this agent."""
+        while not (heard := await self._pick(lambda heard: heard.sender == sender and not heard.is_human)):
+            await self._fetch()
+        return heard
 
     async def ask(self, text: str, *options: str) -> str:
         """The ask's id, such as #12."""
         return str(re.findall(r"#\d+", await self.call("session_ask", text=text, options=options))[0])
+
+    async def answer_to(self, ask: str) -> Heard | None:
+        """The human's answer, or None if they dismissed the question."""
+        while True:
+            # Before the mail is read, so that an answer is never taken for a dismissal.
+            is_open = "asks human" in await self._call("who")
+            await self._fetch(timeout=DISMISSAL_S if is_open else 0)
+            answer = await self._pick(lambda heard: heard.is_human and f"re {ask}" in heard.marks.split(", "))
+            if answer or not is_open:
+                return answer
 
     async def own_up(self, typed: Heard) -> None:
         await self.say("human", SCRIPTED, kind="ack", reply_to=typed.id)  # An ack spends no turn.
@@ -109,6 +113,21 @@ class Player:
         if failure := re.search(r"^\w*Error: .*", output, re.MULTILINE):
             return failure[0].strip()
         return f"{re.findall(r'Ran (.+) in', output)[0]} pass"
+
+    async def _fetch(self, **arguments: object) -> None:
+        for number, name, human, to, marks, text in _MESSAGE.findall(await self.call("wait", **arguments)):
+            if int(number) not in self._seen:  # One whose receipt was missed is shown again.
+                self._seen.add(int(number))
+                self._inbox.append(Heard(int(number), name, bool(human), to, marks, text))
+
+    async def _pick(self, is_awaited: Callable[[Heard], bool]) -> Heard | None:
+        """Whatever else the human has written gets a reply."""
+        while self._inbox:
+            if is_awaited(heard := self._inbox.pop(0)):
+                return heard
+            if heard.is_human and (heard.to or self._leads):
+                await self.own_up(heard)
+        return None
 
     async def _attempt(self, tool: str, arguments: dict[str, Any]) -> str:
         use = _use(DIALECTS[self.name].TOOL_PREFIX + tool, arguments)

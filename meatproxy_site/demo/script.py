@@ -32,6 +32,7 @@ The file is yours, so here is the fix for line 11:
 ```"""
 FIXED = "Good catch. The refill is now capped at `BURST`, and all {tests}."
 ASK = "The limiter is ready. The busiest key will get 429s as soon as it ships. How should it go out?"
+DISMISSED = "You dismissed my question, so I'll take the way that refuses nobody yet, and only log."
 
 
 async def lead(claude: Player) -> None:
@@ -63,12 +64,14 @@ async def lead(claude: Player) -> None:
     await report("waiting", "rollout")
     ask = await claude.ask(ASK, ENFORCE, LOG_ONLY)
     show(f"\n{ASKING}")
-    choice = await claude.hear(NOBODY, ask)
-    if not choice.text.endswith((ENFORCE, LOG_ONLY)):
+    choice = await claude.answer_to(ask)
+    if not choice:
+        await claude.say("human", DISMISSED, kind="ack")
+    elif not choice.text.endswith((ENFORCE, LOG_ONLY)):
         await claude.own_up(choice)
     await claude.think()
     outcome = "enforced from the next deploy"
-    if choice.text.endswith(LOG_ONLY):
+    if not choice or choice.text.endswith(LOG_ONLY):
         await claude.say("codex", "We'll only log for the first week. Please switch `ENFORCE` off.")
         await claude.hear("codex")
         outcome = "only logged until `ENFORCE` is switched on"
