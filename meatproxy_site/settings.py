@@ -85,6 +85,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = config().public_url.startswith("htt
 CSRF_TRUSTED_ORIGINS = [config().public_url] if config().public_url else []
 SESSION_COOKIE_AGE = 90 * 86400
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+CSRF_FAILURE_VIEW = "meatproxy_site.sign_in.stale_form"
 LOGIN_URL = "signed-out"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")

@@ -19,6 +19,8 @@ from rooms import names
 from rooms.database import write
 from rooms.home.config import config
 
+SIGNED_OUT = "You are signed out. Run `meat-proxy open` to sign in."
+
 
 class Codes(PasswordResetTokenGenerator):
     key_salt = "meatproxy_site.sign_in"
@@ -71,3 +73,12 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 def signed_out(request: HttpRequest, **failed: bool) -> HttpResponse:
     return render(request, "signed_out.html", {"is_shared": bool(config().public_url), **failed}, status=403)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Django's CSRF check failed. For a person, that means cookies which expired or changed under an open page."""
+    is_signed_in = request.user.is_authenticated
+    if request.htmx:  # type: ignore[attr-defined]
+        advice = "This page is out of date. Reload it: what you typed is kept." if is_signed_in else SIGNED_OUT
+        return HttpResponse(advice, "text/plain; charset=utf-8", 403)
+    return render(request, "stale_form.html", status=403) if is_signed_in else signed_out(request, form_lost=True)
