@@ -35,6 +35,16 @@ def person_name(written: str) -> str:
     return name
 
 
+def person_from(written: str) -> str:
+    """The nearest valid name to what a person calls themselves."""
+    try:
+        return person_name(written)
+    except Refused:
+        kept = NAME_PUNCTUATION.replace(":", "")
+        name = _tidy(_tidy("".join(c if _is_plain(c) or c in kept else " " for c in _tidy(written)))[:NAME_LENGTH])
+        return name if any(map(_is_plain, name)) else HUMAN
+
+
 def split_address(written: str) -> tuple[str, str]:
     """The name and the room's label in `name@room`. A leading @ is passed over, and the label may be empty."""
     name, _, label = written.strip().removeprefix("@").partition("@")

@@ -33,6 +33,10 @@ class Need:
     context: Context = field(default_factory=dict)
     # A symbol of board/icons.html.
     icon: str = "inbox"
+    # In place of the title, on a card whose template shows what the title sums up.
+    heading: str = ""
+    # When it will go by itself.
+    expires_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ AGENT_SLOTS: list[Part[FillRows]] = []
 NEED_SOURCES: list[Callable[[], Iterable[Need]]] = []
 PAGES: dict[str, Page] = {}
 ACTIONS: dict[str, Callable[..., str | None]] = {}
+ENDINGS: dict[str, Callable[..., str | None]] = {}
 
 
 def slot(position: Literal["side", "header", "banner"], template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
@@ -104,6 +109,16 @@ def action(route: str) -> Callable[[Action], Action]:
 
     def register(function: Action) -> Action:
         ACTIONS[route] = function
+        return function
+
+    return register
+
+
+def ending(route: str) -> Callable[[Action], Action]:
+    """A GET of /ending/<route>, named `ending:<function>`: why a form is gone, for whoever was typing in it."""
+
+    def register(function: Action) -> Action:
+        ENDINGS[route] = function
         return function
 
     return register

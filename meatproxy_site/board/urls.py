@@ -4,7 +4,7 @@ from django.urls import include, path, re_path
 from django.views.decorators.http import require_POST
 
 from meatproxy_site.board import assets, downloads, pages
-from meatproxy_site.board.extensions import ACTIONS, PAGES
+from meatproxy_site.board.extensions import ACTIONS, ENDINGS, PAGES
 from meatproxy_site.board.live import Live
 from meatproxy_site.board.pages import for_the_human
 from meatproxy_site.packages import modules_in
@@ -14,6 +14,9 @@ modules_in("meatproxy_site.board.panels")
 actions = [
     path(route, require_POST(for_the_human(pages.acting(function))), name=function.__name__)
     for route, function in ACTIONS.items()
+]
+endings = [
+    path(route, for_the_human(pages.acting(function)), name=function.__name__) for route, function in ENDINGS.items()
 ]
 urlpatterns = [
     path("", for_the_human(pages.conversation), name="all-rooms"),
@@ -28,6 +31,7 @@ urlpatterns = [
     ),
     *(path(f"{name}/", for_the_human(pages.extra), {"page": name}, name=name) for name in PAGES),
     path("do/", include((actions, "do"))),
+    path("ending/", include((endings, "ending"))),
     re_path(r"^board\.(?P<kind>css|js)$", assets.serve, name="bundle"),
 ]
 

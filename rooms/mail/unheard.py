@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Case, Count, Max, Min, Q, QuerySet, When
+from django.db.models.lookups import Exact
 
 from rooms import changes, clock, pauses, presence
 from rooms.database import write
@@ -19,14 +20,14 @@ class Unheard(NamedTuple):
     since: datetime
     first_id: int
     last_id: int
+    # When the last of it expires, if all of it does.
+    expires_at: datetime | None
 
 
 def find() -> list[Unheard]:
-    by_agent = _urgent().values_list("agent_id")
-    found = {
-        row[0]: row[1:]
-        for row in by_agent.annotate(Count("pk"), Min("message__created_at"), Min("message_id"), Max("message_id"))
-    }
+    expiry = Case(When(Exact(Count("message__expires_at"), Count("pk")), then=Max("message__expires_at")))
+    facts = Count("pk"), Min("message__created_at"), Min("message_id"), Max("message_id")
+    found = {row[0]: row[1:] for row in _urgent().values_list("agent_id").annotate(*facts).annotate(expiry=expiry)}
     agents = Agent.objects.filter(pk__in=found, room__archived_at=None).select_related("room", "chat")
     deaf = [agent for agent in agents if _is_deaf(agent)]
     paused = pauses.among(deaf)

@@ -18,6 +18,7 @@ from tests.isolation import need
 
 AXE = Path(__file__).parents[1] / "clients" / "node_modules" / "axe-core" / "axe.min.js"
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 720, "height": 860}
+PHONE = {"width": 375, "height": 667}
 expect.set_options(timeout=PATIENCE * 1000)
 
 

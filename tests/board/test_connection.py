@@ -36,7 +36,9 @@ def test_after_an_outage_every_missed_message_appears_once_and_the_draft_is_stil
         server.kill()
         expect(page.locator("#offline")).to_be_visible()
         page.keyboard.press("Enter")
-        expect(page.locator("#compose-error")).to_have_text("Not sent. The server did not answer.")
+        expect(page.locator("#compose-error")).to_contain_text(
+            "The server did not answer, so this may not have arrived"
+        )
 
         page.context.set_offline(True)
         server.start()

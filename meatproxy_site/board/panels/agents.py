@@ -5,9 +5,10 @@ from collections import defaultdict
 from django.db.models import Q
 from django.template.loader import render_to_string
 
+from meatproxy_site.board import presences
 from meatproxy_site.board.extensions import AGENT_SLOTS, Context, slot
 from meatproxy_site.board.view import View
-from rooms import clock, names, presence
+from rooms import clock, names
 from rooms.models import Agent
 
 # Those seen most recently. A longer list is no overview.
@@ -27,8 +28,9 @@ def agents(view: View) -> Context:
             if agent.pk in contexts:
                 context = {"view": view, "agent": agent, **contexts[agent.pk]}
                 added[agent.pk][part.position].append(render_to_string(part.template, context))
+    states = presences.of(shown)
     return {
-        "rows": [{"agent": agent, "presence": presence.of(agent).value, **added[agent.pk]} for agent in shown],
+        "rows": [{"agent": agent, "presence": states[agent.pk], **added[agent.pk]} for agent in shown],
         "listening": sum(agent.is_listening for agent in everyone),
         "more": len(everyone) - len(shown),
         "filtered": names.key_of(view.agent),

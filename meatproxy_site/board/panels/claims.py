@@ -5,7 +5,7 @@ from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import limits
+from rooms import limits, pauses
 
 
 @slot("side", "board/claims.html", order=20)
@@ -14,7 +14,8 @@ def claims(view: View) -> Context:
     rows = [
         (claim, paths.shown(claim.path, paths.start_of(claim.agent))) for claim in held.order_by("pk")[: limits.PAGE]
     ]
-    return {"rows": rows, "count": len(rows) if len(rows) < limits.PAGE else held.count()}
+    paused = set(pauses.among([claim.agent for claim, _ in rows]))
+    return {"rows": rows, "paused": paused, "count": len(rows) if len(rows) < limits.PAGE else held.count()}
 
 
 @action("claims/<int:claim_id>/free")

@@ -1,10 +1,14 @@
 """Requests for a secret, a draft or a confirmation. The board can deny any and answer a draft, but approve nothing."""
 
-from django.http import HttpRequest
+from datetime import timedelta
 
-from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from meatproxy_site.board.extensions import Context, Need, action, ending, need_source, slot
 from meatproxy_site.board.view import View
 from rooms import clock
+from rooms.home.config import config
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 
@@ -25,9 +29,17 @@ def unanswered_requests() -> list[Need]:
             template="board/secret_request.html",
             context={"asked": each, "question": each.question, "window": "\n".join(each.question.lines())},
             icon="key" if each.question.kind == "secret" else "ask",
+            expires_at=each.asked_at and each.asked_at + timedelta(seconds=config().timeout_s),
         )
         for each in requests.unanswered()
     ]
+
+
+@ending("requests/<int:request_id>")
+def of_request(request: HttpRequest, request_id: int) -> str:
+    asked = get_object_or_404(SecretRequest, pk=request_id)
+    how = "expired" if asked.status == Status.EXPIRED else "ended"
+    return f"This request has {how}: {asked.get_status_display()}."
 
 
 @slot("side", "board/secret_requests.html", order=40)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
 from meatproxy_site.board.view import View
+from rooms import clock
 from rooms.home.config import config
 from rooms.mail import messages, turns
 from rooms.models import Exchange, Room
@@ -38,7 +39,9 @@ def rooms_at_their_cap() -> list[Need]:
             each.last_at,
             each.room,
             "board/capped.html",
+            {"exchange": each},
             icon="cap",
+            expires_at=each.last_at + clock.SILENCE,
         )
         for each in turns.open_exchanges()
         if turns.is_capped(each)
@@ -47,4 +50,5 @@ def rooms_at_their_cap() -> list[Need]:
 
 @action("rooms/<int:room_id>/keep-going")
 def keep_going(request: HttpRequest, room_id: int) -> None:
-    messages.keep_going(person.name_of(request), get_object_or_404(Room, pk=room_id))
+    room = get_object_or_404(Room, pk=room_id)
+    messages.keep_going(person.name_of(request), room, request.GET.get("after", ""))

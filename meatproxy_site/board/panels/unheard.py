@@ -20,6 +20,7 @@ def mail_that_nobody_hears() -> list[Need]:
             template="board/unheard.html",
             context={"mail": mail},
             icon="mail",
+            expires_at=mail.expires_at,
         )
         for mail in unheard.find()
     ]

@@ -34,7 +34,7 @@
       if (menu) {
         menu.open = false;
         menu.firstElementChild.focus();
-      } else if (typing) (byId("transcript") ?? byId("live-page")).focus();
+      } else if (typing) leaveField();
       else byId("widen")?.click();
     } else if (!typing && Object.hasOwn(KEYS, event.key)) {
       event.preventDefault();

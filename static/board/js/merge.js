@@ -1,7 +1,7 @@
 // Updates change a region in place, and leave alone what the person has typed, chosen, opened or focused.
 {
   const isTheirs = (attribute, element) =>
-    ["open", "checked", "selected"].includes(attribute) ||
+    ["open", "checked", "selected", "aria-disabled"].includes(attribute) ||
     (attribute === "value" && element.matches("textarea, select, input:not([type=hidden])"));
 
   htmx.defineExtension("merge", {
@@ -11,8 +11,7 @@
         morphStyle: "innerHTML",
         callbacks: {
           beforeAttributeUpdated: (attribute, element) => !isTheirs(attribute, element),
-          // Or a message would go to someone other than whom it was written for.
-          beforeNodeRemoved: (node) => !(node instanceof HTMLOptionElement && node.selected),
+          beforeNodeRemoved: (node) => node.dispatchEvent(new Event("board:removing", { bubbles: true, cancelable: true })),
         },
       });
       return [target];

@@ -13,6 +13,7 @@
     socket = detail.socketWrapper;
     tell(true);
   });
+  on("htmx:wsBeforeMessage", announceUpdating);
   on("htmx:wsAfterMessage", () => {
     if (byId("signals").dataset.version !== version) return location.reload();
     clearTimeout(warning);
@@ -28,7 +29,7 @@
     // htmx reconnects by itself after a lost connection, but not after the server has closed it.
     if ([1000, 1001, 1005, RETRY].includes(detail.event.code)) setTimeout(detail.socketWrapper.reconnect, 2000);
     warning ??= setTimeout(() => {
-      byId("offline").hidden = false;
+      rearrange(() => (byId("offline").hidden = false));
       document.body.dataset.live = "no";
     }, GRACE_MS);
   });

@@ -1,2 +1,4 @@
 // A filter of the work list applies as soon as it is chosen.
-document.addEventListener("change", ({ target }) => target.closest("#work-filters")?.submit());
+on("change", ({ target }) => target.closest("#work-filters")?.submit());
+// Back brings a page with the choice that led away from it.
+addEventListener("pageshow", () => byId("work-filters")?.reset());

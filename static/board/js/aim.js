@@ -1,0 +1,69 @@
+// A control takes no click or key just after it has moved or appeared: that was aimed at what stood there before.
+{
+  // Longer than a double-click, and than it takes to see a change and hold back.
+  const SETTLE_MS = 700;
+  // Less than this is a digit that changed its width.
+  const NUDGE_PX = 4;
+  const CONTROL = "button, a[href], summary, input, select, textarea";
+  const FIELD = "input, select, textarea";
+  const ACTION = "button[hx-post], form[hx-post]:not([data-own-feedback]) button:not([type=button])";
+  const timers = new WeakMap();
+  let before, pressed, pressedTooSoon;
+
+  const isUnsettled = (control) => control?.ariaDisabled === "true";
+  const unsettle = (control) => {
+    control.ariaDisabled = "true";
+    clearTimeout(timers.get(control));
+    timers.set(control, setTimeout(() => (control.ariaDisabled = null), SETTLE_MS));
+  };
+  // A field that has the caret is where the person is typing, wherever it goes.
+  const isBeingTypedIn = (control) => control === document.activeElement && control.matches(FIELD);
+  const survey = () => {
+    const shown = [...document.querySelectorAll(`[id^="live-"] :is(${CONTROL})`)].filter((each) => each.checkVisibility());
+    return new Map(shown.map((control) => {
+      const { x, y } = control.getBoundingClientRect();
+      return [control, { x, y, does: control.getAttribute("hx-post") ?? control.getAttribute("href") }];
+    }));
+  };
+  const isSame = (was, is) => was && was.does === is.does && Math.hypot(was.x - is.x, was.y - is.y) < NUDGE_PX;
+
+  on("board:updating", () => (before ??= survey()));
+  // Once the other scripts have had their turn at the page.
+  on("board:updated", () => queueMicrotask(() => {
+    if (!before) return;
+    for (const [control, place] of survey()) {
+      if (!isSame(before.get(control), place) && !isBeingTypedIn(control)) unsettle(control);
+    }
+    before = null;
+  }));
+  // The click that opened this page may have a twin on its way.
+  document.querySelectorAll(ACTION).forEach(unsettle);
+
+  const isStray = (event, control) => event.detail > 1 && (control !== pressed || control.matches(ACTION));
+  const swallow = (event) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  const capture = (type, listener) => document.addEventListener(type, (event) => {
+    if (event.isTrusted) listener(event, event.target.closest(CONTROL));
+  }, true);
+
+  capture("mousedown", (event, control) => {
+    if (event.detail < 2) pressed = control;
+    pressedTooSoon = isUnsettled(control);
+    if (pressedTooSoon || (control && isStray(event, control))) event.preventDefault();
+  });
+  capture("click", (event, control) => {
+    if (!control) return;
+    if (isStray(event, control)) return swallow(event);
+    // Enter in a field clicks its form's button.
+    if (!event.detail && isBeingTypedIn(document.activeElement)) return;
+    if (!isUnsettled(control) && !(event.detail && pressedTooSoon)) return;
+    swallow(event);
+    toast("That had only just moved there, so nothing was done.");
+  });
+  // A held key acts once.
+  capture("keydown", (event, control) => {
+    if (event.repeat && event.key === "Enter" && !control?.matches("textarea")) swallow(event);
+  });
+}
