@@ -58,6 +58,23 @@ def say(page, text):
     expect(page.get_by_label("Message", exact=True)).to_have_value("")
 
 
+def centre_of(control):
+    """Once it takes clicks."""
+    expect(control).to_be_enabled()
+    box = control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def lose_next_answer(page):
+    """The next action reaches the server, and the browser never hears of it."""
+
+    def lose(route):
+        assert route.fetch().ok
+        route.abort()
+
+    page.route("**/do/**", lose, times=1)
+
+
 def serious_violations(page):
     """What axe-core holds against the page as it stands."""
     if not AXE.exists():
