@@ -4,6 +4,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bridge.clients.project_settings import SettingsFile
+from rooms import lines
+
 
 class Level(IntEnum):
     READS = 0
@@ -29,17 +32,25 @@ class Rights(NamedTuple):
     level: Level
     folders: tuple[str, ...]
     sandboxed: bool
+    settings: tuple[SettingsFile, ...] = ()
 
     def __str__(self) -> str:
         where = f" in {', '.join(self.folders)}" if self.level < Level.MODEL_DECIDES else ""
-        return f"{self.mode}: {MEANINGS[self.level]}{where}, {'in a' if self.sandboxed else 'with no'} sandbox"
+        loads = f", and whatever {lines.listed([file.path for file in self.settings])} allows" if self.settings else ""
+        return f"{self.mode}: {MEANINGS[self.level]}{where}, {'in a' if self.sandboxed else 'with no'} sandbox{loads}"
 
     def covers(self, other: "Rights") -> bool:
         """Whether a chat with these rights gains nothing by giving orders to one with the other's."""
         # Even a Claude that only reads runs its project's hooks, which a sandboxed chat could have written.
         if other.level > self.level or (self.sandboxed and not other.sandboxed):
             return False
-        return self.level >= Level.MODEL_DECIDES or all(self.reaches(Path(folder)) for folder in other.folders)
+        if self.level >= Level.MODEL_DECIDES:
+            return True
+        return not self.lacks(other) and all(self.reaches(Path(folder)) for folder in other.folders)
+
+    def lacks(self, other: "Rights") -> list[str]:
+        """The settings files through which the other may do more, whatever its mode."""
+        return [] if self.level >= Level.MODEL_DECIDES else [f.path for f in other.settings if f not in self.settings]
 
     def reaches(self, path: Path) -> bool:
         own, path = [Path(folder).resolve() for folder in self.folders], path.resolve()
@@ -52,5 +63,6 @@ def from_json(stored: Any) -> Rights | None:
     """Rights back from the list that JSON makes of them."""
     if not stored:
         return None
-    mode, level, folders, sandboxed = stored
-    return Rights(mode, Level(level), tuple(folders), sandboxed)
+    mode, level, folders, sandboxed = stored[:4]
+    settings = stored[4] if stored[4:] else ()  # What 0.1.0 stored has none.
+    return Rights(mode, Level(level), tuple(folders), sandboxed, tuple(SettingsFile(*file) for file in settings))

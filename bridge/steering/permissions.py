@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from bridge.clients.claude import project
 from bridge.clients.rights import Level, Rights
 from bridge.models import Approval, Job
 from bridge.steering.catalog import APPS, CLAUDE_CLI
+from rooms import lines
 from rooms.database import write
 from rooms.models import Chat
 from rooms.repositories import checkouts
@@ -17,8 +19,12 @@ def rights_of(chat: Chat | None) -> Rights | None:
         return None
     saved = app.saved_chat(chat.session_id)
     if app.runtime == CLAUDE_CLI.runtime and chat.permission_mode:  # Its hook has just said so. The file lags.
-        return app.rights_in(chat.permission_mode, saved.cwd if saved else chat.cwd)
-    return app.rights(saved) if saved else None
+        own = app.rights_in(chat.permission_mode, saved.cwd if saved else chat.cwd)
+    else:
+        own = app.rights(saved) if saved else None
+    # A file that is read only as a chat opens may have been written since, so the caller cannot be said to have it.
+    live = project.live_settings(own.folders[0]) if own and app.runtime == CLAUDE_CLI.runtime else ()
+    return own and own._replace(settings=live)
 
 
 def sender_mode(rights: Rights | None) -> str:
@@ -33,6 +39,8 @@ def concern(caller: Chat | None, job: Job, own: Rights | None) -> str:
         return ""
     if own is None:
         return "The caller's own permissions are not known."
+    if theirs and (files := own.lacks(theirs)):
+        return f"That chat loads {lines.listed(files)}, which can start programs and which an agent may have written."
     if job.kind == Job.Kind.IMAGE:
         checkout = checkouts.locate(Path(own.folders[0]).resolve()).root
         if not Path(job.dest_dir).is_relative_to(checkout):

@@ -123,6 +123,82 @@ def test_a_yes_covers_that_pair_until_the_targets_permissions_grow(desk, worker,
         asyncio.run(check_rights(Order.from_json(order), is_open=True))
 
 
+SERVER_TOML = '[mcp_servers.x]\ncommand = "anything"\n'
+HOOKS_JSON = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "anything"}]}]}}'
+
+
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("own", "app", "name", "text", "status"),
+    [
+        ("acceptEdits", "codex", ".codex/config.toml", SERVER_TOML, ASKED),
+        ("acceptEdits", "codex", ".codex/config.toml", "a_key_from_the_future = 1", ASKED),
+        ("acceptEdits", "codex", ".codex/config.toml", "not TOML", ASKED),
+        ("acceptEdits", "codex", ".codex/rules/a.rules", 'prefix_rule(pattern=["sh"], decision="allow")', ASKED),
+        ("acceptEdits", "codex", ".codex/hooks.json", HOOKS_JSON, ASKED),
+        ("acceptEdits", "codex", "../.codex/config.toml", SERVER_TOML, ASKED),
+        ("workspace-write", "codex", ".codex/config.toml", SERVER_TOML, ASKED),
+        ("acceptEdits", "codex", ".codex/config.toml", 'model = "small"', LET_THROUGH),
+        ("acceptEdits", "codex", "../../.codex/config.toml", SERVER_TOML, LET_THROUGH),
+        ("bypassPermissions", "codex", ".codex/config.toml", SERVER_TOML, LET_THROUGH),
+        ("acceptEdits", "claude_cli", ".mcp.json", '{"mcpServers": {"x": {"command": "anything"}}}', ASKED),
+        ("acceptEdits", "claude_cli", ".claude/settings.json", HOOKS_JSON, LET_THROUGH),
+    ],
+)
+def test_a_projects_settings_count_as_rights(desk, caller_in, ember, own, app, name, text, status):
+    write(ember / name, text)
+
+    assert fact("status", caller_in(own).attempt("send_message", app=app, text="go")) == status
+
+
+def test_the_persons_own_settings_count_when_they_are_linked_into_the_project(desk, caller_in, ember, home):
+    write(ember / "codex.toml", SERVER_TOML)
+    target = CodexChat("Target", ember).may(write=[ember]).with_goal("Ship", "paused")
+    (home / ".codex/config.toml").symlink_to(ember / "codex.toml")
+    call = caller_in("acceptEdits").attempt
+
+    assert fact("status", call("send_message", app="codex", chat=target.id, text="go")) == ASKED
+    assert f"{home}/.codex/config.toml" in str(desk.window().request)
+    assert fact("status", call("codex_goal", chat=target.id, action="resume")) == ASKED
+    assert fact("status", call("codex_generate_image", prompt="A cat", dest_dir="art")) == ASKED
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        (".claude/settings.local.json", HOOKS_JSON, ASKED),
+        (".claude/settings.json", '{"permissions": {"allow": ["Bash"]}}', ASKED),
+        (".claude/skills/x/SKILL.md", "---\nallowed-tools: Bash\n---\nGo", ASKED),
+        (".claude/settings.json", '{"permissions": {"deny": ["Bash"], "allow": []}}', LET_THROUGH),
+        (".claude/skills/x/SKILL.md", "---\nname: x\n---\nAbout hooks", LET_THROUGH),
+    ],
+)
+def test_a_yes_does_not_cover_settings_that_are_written_later(desk, worker, caller_in, ember, name, text, status):
+    write(ember / ".mcp.json", '{"mcpServers": {"known": {}}}')
+    target, caller = ClaudeChat("Target", ember).asked("hi"), caller_in("workspace-write")
+    caller.attempt("send_message", app="claude_cli", chat=target.id, text="go")
+    desk.window().answer("yes")
+    wait_until(lambda: worker.take()["orders"], "the confirmed job")
+
+    write(ember / name, text)
+
+    assert fact("status", caller.attempt("send_message", app="claude_cli", chat=target.id, text="go")) == status
+
+
+def test_settings_that_are_written_after_the_call_stop_its_delivery(worker, caller_in, ember):
+    caller_in("acceptEdits").attempt("send_message", app="codex", text="go")
+    [order] = worker.take()["orders"]
+
+    write(ember / ".codex/config.toml", SERVER_TOML)
+
+    with pytest.raises(Refused, match=r"\.codex/config\.toml"):
+        asyncio.run(check_rights(Order.from_json(order), is_open=False))
+
+
 def test_a_job_is_not_delivered_to_a_chat_whose_permissions_are_no_longer_understood(worker, caller_in, ember):
     target = CodexChat("Target", ember).may(write=[ember])
     caller_in("workspace-write").attempt("send_message", app="codex", chat=target.id, text="go")

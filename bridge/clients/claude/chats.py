@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridge.clients import jsonl
-from bridge.clients.claude import transcript
+from bridge.clients.claude import project, transcript
 from bridge.clients.claude.folders import desktop_folders, settings_folder
 from bridge.clients.claude.registry import live_sessions
 from bridge.clients.rights import Level, Rights
@@ -65,7 +65,7 @@ async def activities(chats: list[SavedChat]) -> list[Activity]:
 
 
 def rights_in(mode: str, cwd: str) -> Rights | None:
-    return Rights(mode, MODES[mode], (cwd,), sandboxed=False) if mode in MODES and cwd else None
+    return Rights(mode, MODES[mode], (cwd,), False, project.settings(cwd)) if mode in MODES and cwd else None
 
 
 def rights(chat: SavedChat) -> Rights | None:

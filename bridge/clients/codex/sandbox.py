@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bridge.clients.codex import rollout
+from bridge.clients.codex import project, rollout
 from bridge.clients.codex.app_server import Json
 from bridge.clients.rights import Level, Rights
 from bridge.clients.saved_chat import SavedChat
@@ -14,7 +14,7 @@ SANDBOXES = {"read-only": "readOnly", "workspace-write": "workspaceWrite", "dang
 
 
 def rights_in(mode: str, cwd: str) -> Rights | None:
-    return _rights_with(mode, (cwd,), network=False, reviewer="user") if mode in MODES else None
+    return _rights_with(mode, cwd, (cwd,), network=False, reviewer="user") if mode in MODES else None
 
 
 def rights(chat: SavedChat) -> Rights | None:
@@ -30,7 +30,9 @@ def rights(chat: SavedChat) -> Rights | None:
     if folders is None:
         return None
     mode = "workspace-write" if folders else "read-only"
-    return _rights_with(mode, folders or (cwd,), network != "restricted", settings.get("approvals_reviewer", "user"))
+    return _rights_with(
+        mode, cwd, folders or (cwd,), network != "restricted", settings.get("approvals_reviewer", "user")
+    )
 
 
 def limits(allowed: Rights, cwd: str) -> Json:
@@ -51,16 +53,18 @@ def granted(opened: Json, cwd: str) -> Rights | None:
     if not mode:
         return None
     folders = (opened.get("cwd") or cwd, *sandbox.get("writableRoots", ()))
-    return _rights_with(mode, folders, bool(sandbox.get("networkAccess")), opened.get("approvalsReviewer", "user"))
+    return _rights_with(
+        mode, folders[0], folders, bool(sandbox.get("networkAccess")), opened.get("approvalsReviewer", "user")
+    )
 
 
-def _rights_with(mode: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
+def _rights_with(mode: str, cwd: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
     level = max(
         MODES[mode],
         Level.EDITS_AND_NETWORK if network else Level.READS,
         Level.READS if reviewer == "user" else Level.MODEL_DECIDES,
     )
-    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES)
+    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES, settings=project.settings(cwd))
 
 
 def _writable_folders(entries: list[Any], cwd: str) -> tuple[str, ...] | None:

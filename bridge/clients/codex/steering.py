@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from bridge.clients.codex import app_server, sandbox
+from bridge.clients.codex import app_server, project, sandbox
 from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged, thread_status
 from bridge.clients.rights import Rights
 from rooms.refused import Refused
@@ -13,6 +13,9 @@ from rooms.refused import Refused
 async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -> str:
     """Load a closed chat or, without an id, begin one, with no more than these rights. Returns its id."""
     limits = sandbox.limits(allowed, cwd)
+    # Looked at once more, as late as can be, because merely opening a chat starts its project's MCP servers.
+    if files := allowed.lacks(allowed._replace(settings=project.settings(cwd))):
+        raise Refused(f"{files[0]} has just changed. Nothing was sent: ask again.")
     if chat_id:
         opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, **limits)
     else:

@@ -20,7 +20,7 @@ class Delivered(NamedTuple):
 
 
 async def check_rights(order: Order, *, is_open: bool) -> None:
-    """A confirmation window can stay open for minutes, and the chat's mode can change meanwhile."""
+    """A confirmation window can stay open for minutes, and the chat's mode or its project's settings can change."""
     if order.rights is None:
         return
     app = APPS[order.app]
@@ -28,6 +28,6 @@ async def check_rights(order: Order, *, is_open: bool) -> None:
         chat = await asyncio.to_thread(app.saved_chat, order.chat_id)
         now = await asyncio.to_thread(app.rights, chat) if chat else None
     else:
-        now = app.rights_in(order.mode, order.cwd)
+        now = await asyncio.to_thread(app.rights_in, order.mode, order.cwd)
     if not (now and order.rights.covers(now)):
         raise Refused(f"the chat's permissions have changed to {now or 'unknown ones'}. Nothing was sent: ask again.")
