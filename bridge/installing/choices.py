@@ -1,6 +1,7 @@
-"""What the person asked of the last install, so that `status` does not call it a fault."""
+"""What the person asked of `install`, for `status` and `uninstall` to go by."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from rooms.home.config import config
 class Choices(NamedTuple):
     service: bool = True
     left_out: tuple[str, ...] = ()
+    # By client, the settings folders that have been wired.
+    profiles: Mapping[str, list[str]] = {}
 
 
 def recalled() -> Choices:
     try:
         stored = json.loads(_file().read_bytes())
-        return Choices(bool(stored["service"]), tuple(stored["left_out"]))
-    except (OSError, ValueError, LookupError, TypeError):
+        profiles = {name: list(map(str, found)) for name, found in dict(stored.get("profiles", {})).items()}
+        return Choices(bool(stored["service"]), tuple(stored["left_out"]), profiles)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Choices()
 
 

@@ -17,6 +17,8 @@ class Client(Protocol):
     TITLE: str
     # What the person does once the files are written.
     NEXT_STEP: str
+    # It moves the settings folder.
+    FOLDER_VARIABLE: str
 
     def settings_folder(self) -> Path: ...
 

@@ -1,5 +1,7 @@
 """What every client is told about the server."""
 
+import shlex
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rooms.home import credentials, interpreter
@@ -40,6 +42,12 @@ def shim(*flags: str) -> dict[str, Any]:
     return {"command": command, "args": arguments}
 
 
-def shim_for_remote(runtime: str) -> dict[str, Any]:
-    """Another machine's server cannot see what a path means here, and the shim tells it."""
+def headers_command(client: str) -> str:
+    """The shell command that gives a client the token."""
+    python, *arguments = interpreter.running("bridge.installing.headers")
+    return shlex.join([Path(python).as_posix(), *arguments, client, config().home.as_posix()])
+
+
+def shim_for(runtime: str) -> dict[str, Any]:
+    """As `install` writes it. It tells another machine's server what a path means here, and it ignores any proxy."""
     return shim("--runtime", runtime) | {"env": {"MEATPROXY_HOME": str(config().home)}}

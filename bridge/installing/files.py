@@ -61,7 +61,7 @@ class Change:
             raise Refused(f"cannot write {self.file}: {error.strerror}. Put that right, then run this again.") from None
 
     def _write(self, target: Path, content: bytes) -> None:
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
         mode &= ~OTHERS if self.private else mode
         if target.exists() and target.stat().st_nlink > 1:  # Replacing it would cut it off from its other names.
             target.chmod(mode)
@@ -77,6 +77,11 @@ def backup_of(file: Path) -> Path:
 def others_can_read(file: Path) -> bool:
     # On Windows the mode says nothing, and the profile folder is private.
     return os.name == "posix" and file.exists() and bool(file.stat().st_mode & OTHERS)
+
+
+def is_folder(path: Path | str) -> bool:
+    """Unlike Path.is_dir, it never raises."""
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def read(file: Path) -> bytes | None:

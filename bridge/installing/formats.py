@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from bridge.installing import toml_text
+from bridge.installing import syntax, toml_text
 
 Settings = dict[str, Any]
 
@@ -56,7 +56,10 @@ def look_up(settings: Any, *keys: str) -> Any:
 
 
 def _parse_json(text: str) -> Settings:
-    settings = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+    try:
+        settings = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise ValueError(syntax.explain(text, error)) from None
     if not isinstance(settings, dict):
         raise ValueError("it should hold one JSON object")
     return settings

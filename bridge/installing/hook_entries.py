@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from bridge.installing.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.parts import Part
 
+NAME = "hooks"
 Groups = list[dict[str, Any]]
 Handlers = Callable[[], dict[str, Groups]]
 # Whichever Python and home it was installed from, so that a move leaves no second copy behind.
@@ -26,11 +28,25 @@ def part(file: Path, usual: Handlers, for_dialogs: Handlers, with_dialogs: bool 
                 wanted[event] = [*wanted.get(event, ()), *groups]
         _install(settings, wanted)
 
-    return Part("hooks", file, JSON, add, lambda settings: _install(settings, {}))
+    return Part(NAME, file, JSON, add, lambda settings: _install(settings, {}))
 
 
 def is_ours(handler: object) -> bool:
     return bool(_OUR_COMMAND.search(str(look_up(handler, "command"))))
+
+
+def homes_in(parts: list[Part]) -> set[Path]:
+    """The homes whose hook program a client's settings run."""
+    commands = (command for part in parts if part.name == NAME for command in _our_commands(part.settings()))
+    return {Path(word).parent for command in commands for word in shlex.split(command) if word.endswith("/hook.py")}
+
+
+def _our_commands(settings: Any) -> Iterator[str]:
+    if is_ours(settings):
+        yield settings["command"]
+    elif isinstance(settings, dict | list):
+        for inner in settings.values() if isinstance(settings, dict) else settings:
+            yield from _our_commands(inner)
 
 
 def _install(settings: Settings, wanted: dict[str, Groups]) -> None:

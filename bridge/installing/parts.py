@@ -59,20 +59,26 @@ def removing(parts: list[Part]) -> Change:
     if new != old:
         after = _rendered(first, before, new)
         original = files.read(files.backup_of(first.file))
-        if original is not None and _restores(parts, original, before):
+        if original is not None and _restores(parts, original, before, after):
             after = original
         elif original is None and after.strip() in (b"", b"{}") and not first.file.is_symlink():
             after = None
     return Change(_names(parts), first.file, before, after)
 
 
-def _restores(parts: list[Part], original: bytes, current: bytes | None) -> bool:
-    """Whether installing over the backup would give exactly the file that is there now."""
+def _restores(parts: list[Part], original: bytes, current: bytes | None, without_ours: bytes) -> bool:
+    """Whether the file is the backup plus our parts, as this install or an earlier one wrote them."""
     try:
         old = _parsed(parts[0], original)
+        if _filled_lines(_rendered(parts[0], original, old)) == _filled_lines(without_ours):
+            return True
         return _rendered(parts[0], original, _edited(parts[0], old, [part.add for part in parts])) == current
     except Refused:
         return False
+
+
+def _filled_lines(content: bytes) -> list[bytes]:
+    return list(filter(bytes.strip, content.splitlines()))
 
 
 def _names(parts: list[Part]) -> str:

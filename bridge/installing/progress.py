@@ -48,7 +48,7 @@ class Run:
                 change.apply()
             self.tell(f"{done:<9} {place}{backup}", f"would {planned} {place}{backup}")
             if change.private and change.file.is_symlink():
-                self.tell(f"It is a link to {change.file.resolve()}, so keep the token in it out of your commits.")
+                self.tell(f"It is a link to {change.file.resolve()}, so keep any password in it out of your commits.")
             for line in change.diff() if self.dry else ():
                 self.tell(f"  {_SECRET.sub('<hidden>', line)}")
         return any_needed

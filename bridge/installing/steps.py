@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bridge import hook_program
-from bridge.installing import choices, files, kept_settings, own_server, parts, remote_server, running
+from bridge.installing import choices, files, kept_settings, own_server, parts, profiles, remote_server, running
 from bridge.installing.choices import Choices
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.progress import Run
@@ -25,7 +25,7 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
         client for client in CLIENTS.values() if client.NAME in names or (not names and is_on_this_machine(client))
     ]
     run.say("Home")
-    _prepare_home(run, Choices(service, _left_out(chosen) if names else ()), token)
+    _prepare_home(run, choices.recalled()._replace(service=service, left_out=_left_out(chosen) if names else ()), token)
     with run.step("Server"):
         if remote:
             own_server.stop(run)
@@ -36,12 +36,18 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
             own_server.leave_alone(run)
     changed = []
     for client in CLIENTS.values():
+        others = profiles.others(client) if not names or client.NAME in names else []
         with run.step(client.TITLE):
             if client in chosen:
-                if run.make(map(parts.adding, parts.by_file(client.parts(dialogs))), "wrote", "write"):
+                if not run.dry:
+                    profiles.record(client, [profiles.current(client), *others])
+                if _wire(run, client, dialogs):
                     changed.append(client)
             else:
                 run.tell("skipped: not asked for" if names else "skipped: it is not on this machine")
+        for profile in others:
+            with profiles.using(client, profile) as title, run.step(title):
+                _wire(run, client, dialogs=None)
     if not run.dry:
         run.say("\nNext")
         for client in changed:
@@ -56,15 +62,15 @@ def uninstall(run: Run, names: list[str]) -> None:
     """From the named clients only, or else from all, along with the service."""
     for client in CLIENTS.values():
         if not names or client.NAME in names:
-            with run.step(client.TITLE):
-                _unwire(run, client)
+            _unwire_profiles(run, client)
     if not names:
         with run.step("Server"):
             _remove_server(run)
         run.say(f"\nYour history and settings stay in {config().home}. Delete that folder to be rid of them.")
     if not run.dry and config().home.is_dir():
         before = choices.recalled()
-        choices.remember(before._replace(left_out=tuple(sorted({*before.left_out, *names}))) if names else Choices())
+        left_out = tuple(sorted({*before.left_out, *names}))
+        choices.remember(before._replace(left_out=left_out) if names else Choices(profiles=before.profiles))
     run.finish()
 
 
@@ -87,6 +93,22 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
     run.tell(f"{config().home} holds the token, the hook program and the history")
     if (settings := parts.adding([kept_settings.part()])).is_needed:
         run.make([settings], "kept", "keep")
+
+
+def _wire(run: Run, client: Client, dialogs: bool | None) -> bool:
+    return run.make(map(parts.adding, parts.by_file(client.parts(dialogs))), "wrote", "write")
+
+
+def _unwire_profiles(run: Run, client: Client) -> None:
+    """One that cannot be undone stays on record for the next try."""
+    wired = [profiles.current(client), *profiles.others(client)]
+    left = list(wired)
+    for profile in wired:
+        with profiles.using(client, profile) as title, run.step(client.TITLE if profile == wired[0] else title):
+            _unwire(run, client)
+            left.remove(profile)
+    if not run.dry and config().home.is_dir():
+        profiles.record(client, left)
 
 
 def _unwire(run: Run, client: Client) -> None:

@@ -11,12 +11,17 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from bridge.installing import syntax
+
 Table = dict[str, Any]
 
 
 def parse(text: str) -> Table:
-    # A real nan is not equal to itself, so a file with one would always seem changed.
-    return tomllib.loads(text, parse_float=lambda number: number if number.endswith("nan") else float(number))
+    try:
+        # A real nan is not equal to itself, so a file with one would always seem changed.
+        return tomllib.loads(text, parse_float=lambda number: number if number.endswith("nan") else float(number))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(syntax.explain(text, error)) from None
 
 
 def render(before: str, wanted: Table) -> str:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from bridge.installing import choices, files
+from bridge.installing import choices
 from bridge.installing.checks import Check, failed, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.connection import connection
 from bridge.installing.parts import Part
-from rooms.home.config import config
 from rooms.refused import Refused
 
 
@@ -39,9 +38,7 @@ def _check(part: Part) -> Check:
     if not part.is_current():
         if not part.is_present():
             return failed(part.name, f"missing from {part.file}")
-        if part.private and not config().server_url and connection().token not in str(part.settings()):
-            return failed(part.name, f"{part.file} does not have this home's token")
+        if f"Bearer {connection().token}" in str(part.settings()):
+            return failed(part.name, f"{part.file} holds the token, which no longer belongs there")
         return failed(part.name, f"out of date in {part.file}")
-    if part.private and files.others_can_read(part.file):
-        return failed(part.name, f"other users can read the token in {part.file}")
     return passed(part.name, str(part.file))

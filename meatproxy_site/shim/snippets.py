@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, shim
+from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, headers_command, shim
 from rooms.home import credentials
 from rooms.home.config import config
 
@@ -24,7 +24,8 @@ class Client(NamedTuple):
     stdio: Entry = {}
     http: Entry = {}
     url_key: str = "url"
-    headers_key: str = "headers"
+    # For a client that can run a command to get the token. Any other has it in its settings.
+    headers_command_key: str = ""
     shim_flags: tuple[str, ...] = ()
 
 
@@ -35,18 +36,19 @@ CLIENTS = {
         both={"timeout": TOOL_TIMEOUT_S * 1000},
         stdio={"type": "stdio"},
         http={"type": "http"},
+        headers_command_key="headersHelper",
     ),
     "codex": Client(
         "~/.codex/config.toml",
         "mcp_servers",
         both={"tool_timeout_sec": TOOL_TIMEOUT_S, "omit_tools_from": ["deferred", "code_mode"]},
         stdio={"startup_timeout_sec": STARTUP_S},
-        headers_key="http_headers",
+        headers_command_key="http_headers_helper",
     ),
     "cursor": Client("~/.cursor/mcp.json", stdio={"type": "stdio"}, shim_flags=WORKSPACE),
     "gemini": Client("~/.gemini/settings.json", both={"timeout": TOOL_TIMEOUT_S * 1000}, url_key="httpUrl"),
     "vscode": Client(
-        ".vscode/mcp.json in the project",
+        "your user mcp.json (the command MCP: Open User Configuration)",
         "servers",
         stdio={"type": "stdio"},
         http={"type": "http"},
@@ -59,7 +61,7 @@ CLIENTS = {
 
 def snippet(name: str, *, http: bool) -> str:
     client = CLIENTS[name]
-    entry = {**(_over_http(client) if http else _through_shim(name, client)), **client.both}
+    entry = {**(_over_http(name, client) if http else _through_shim(name, client)), **client.both}
     settings = {client.table: {SERVER_NAME: entry}}
     if client.file.endswith(".toml"):
         import tomlkit
@@ -68,9 +70,11 @@ def snippet(name: str, *, http: bool) -> str:
     return json.dumps(settings, indent=2)
 
 
-def _over_http(client: Client) -> Entry:
+def _over_http(name: str, client: Client) -> Entry:
     credentials.create_home()  # So that the token printed now is the one that a later server has.
-    return {**client.http, client.url_key: connection().mcp_url, client.headers_key: connection().headers}
+    key = client.headers_command_key
+    credential: Entry = {key: headers_command(name)} if key else {"headers": connection().headers}
+    return {**client.http, client.url_key: connection().mcp_url, **credential}
 
 
 def _through_shim(name: str, client: Client) -> Entry:

@@ -1,6 +1,7 @@
 """A person's machine: a throw-away HOME with both clients' settings folders, and no program on its PATH."""
 
 import json
+import subprocess
 import tomllib
 from contextlib import suppress
 
@@ -78,6 +79,9 @@ class Machine(Doors):
         found = (path for path in self.user.rglob("*") if path.is_file() and self.home not in path.parents)
         return {str(path.relative_to(self.user)): path.read_bytes() for path in found}
 
+    def holders_of_the_token(self):
+        return [name for name, content in self.files().items() if self.key().encode() in content]
+
     def pid(self):
         return self.api("server", "token").json()["pid"]
 
@@ -100,6 +104,11 @@ class Machine(Doors):
 def read(file):
     text = file.read_text(encoding="utf-8-sig")
     return tomllib.loads(text) if file.suffix == ".toml" else json.loads(text)
+
+
+def headers_from(command):
+    """As a client gets them, with next to no environment."""
+    return json.loads(subprocess.check_output(command, shell=True, env={}))
 
 
 def edit_json(file, change):

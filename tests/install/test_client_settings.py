@@ -3,11 +3,20 @@
 import json
 import os
 import shutil
+from unittest.mock import ANY
 
 import pytest
 
 from bridge.clients.dialects import DIALECTS
-from tests.install.machine import THEIR_CODEX_CONFIG, THEIR_HOOK, THEIR_SETTINGS, THEIR_STATE, edit_json, read
+from tests.install.machine import (
+    THEIR_CODEX_CONFIG,
+    THEIR_HOOK,
+    THEIR_SETTINGS,
+    THEIR_STATE,
+    edit_json,
+    headers_from,
+    read,
+)
 
 
 def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
@@ -16,8 +25,8 @@ def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
     before = machine.furnish().files()
     said = machine.wire()
 
-    headers, url = {"Authorization": f"Bearer {machine.key()}"}, f"{machine.url}/mcp"
-    ours = {"type": "http", "url": url, "timeout": 660_000, "headers": headers}
+    url = f"{machine.url}/mcp"
+    ours = {"type": "http", "url": url, "timeout": 660_000, "headersHelper": ANY}
     assert read(machine.claude_state) == THEIR_STATE | {"mcpServers": THEIR_STATE["mcpServers"] | {"meat-proxy": ours}}
 
     settings = read(machine.claude_settings)
@@ -31,8 +40,9 @@ def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
     assert machine.codex_config.read_text().startswith(THEIR_CODEX_CONFIG)
     entry = read(machine.codex_config)["mcp_servers"]["meat-proxy"]
     approved = entry.pop("tools")
+    assert headers_from(entry.pop("http_headers_helper")) == {"Authorization": f"Bearer {machine.key()}"}
     assert entry == {
-        "url": url, "http_headers": headers, "tool_timeout_sec": 660, "omit_tools_from": ["deferred", "code_mode"]
+        "url": url, "tool_timeout_sec": 660, "omit_tools_from": ["deferred", "code_mode"]
     }  # fmt: skip
 
     registry.load()
@@ -109,7 +119,7 @@ def test_dialogs_stay_on_across_a_reinstall_until_they_are_turned_off(machine):
     assert machine.files() == without
 
 
-def test_links_and_modes_are_kept_but_the_token_is_readable_by_nobody_else(machine):
+def test_links_and_modes_are_kept_and_no_file_gains_the_token(machine):
     dotfiles = machine.furnish().user / "dotfiles"
     dotfiles.mkdir()
     machine.codex_config.symlink_to(machine.codex_config.rename(dotfiles / "codex.toml"))
@@ -117,14 +127,28 @@ def test_links_and_modes_are_kept_but_the_token_is_readable_by_nobody_else(machi
     for file in (machine.claude_state, machine.claude_settings, machine.codex_config):
         file.chmod(0o664)
 
-    assert "keep the token in it out of your commits" in machine.wire()
+    machine.wire()
 
     assert machine.codex_config.is_symlink()
     assert "hook.py" in (dotfiles / "hooks.json").read_text()
     assert machine.claude_settings.stat().st_mode & 0o777 == 0o664
-    holders = [name for name, content in machine.files().items() if machine.key().encode() in content]
-    assert sorted(holders) == [".claude.json", ".codex/config.toml", "dotfiles/codex.toml"]
-    assert {(machine.user / name).stat().st_mode & 0o777 for name in holders} == {0o600}
+    assert machine.holders_of_the_token() == []
+
+
+def test_a_token_that_the_first_release_wrote_is_named_and_taken_out(machine):
+    machine.wire()
+    url, bearer = f"{machine.url}/mcp", f"Bearer {machine.key()}"
+    entry = {"type": "http", "url": url, "headers": {"Authorization": bearer, "X-Mine": "1"}}
+    machine.claude_state.write_text(json.dumps({"mcpServers": {"meat-proxy": entry}}))
+    machine.codex_config.write_text(
+        f'[mcp_servers.meat-proxy]\nurl = "{url}"\nhttp_headers = {{Authorization = "{bearer}"}}\n'
+    )
+    assert all("holds the token" in machine.failures()[f"{title}: MCP entry"] for title in ("Claude Code", "Codex"))
+
+    machine.wire()
+
+    assert machine.holders_of_the_token() == []
+    assert read(machine.claude_state)["mcpServers"]["meat-proxy"]["headers"] == {"X-Mine": "1"}
 
 
 def test_a_dry_run_shows_the_diffs_and_creates_nothing(machine):
@@ -221,6 +245,68 @@ def test_the_clients_own_variables_move_their_files(machine):
         *("c/.claude.json", "c/settings.json", "c/skills/meat-proxy/SKILL.md"),
         *("x/config.toml", "x/hooks.json", "x/skills/meat-proxy/SKILL.md"),
     ]
+
+
+def profile(machine, name):
+    folders = {"CLAUDE_CONFIG_DIR": machine.user / name / "c", "CODEX_HOME": machine.user / name / "x"}
+    for folder in folders.values():
+        folder.mkdir(parents=True, exist_ok=True)
+    return {name: str(folder) for name, folder in folders.items()}
+
+
+def test_every_profile_that_was_wired_is_kept_current_and_undone(machine):
+    before = machine.furnish().files()
+    for env in ({}, profile(machine, "work"), profile(machine, "gone"), profile(machine, "Zoë's")):
+        machine.wire(env=env)
+    shutil.rmtree(machine.user / "gone")
+
+    machine.wire(env={"MEATPROXY_PORT": "9"})
+    assert read(machine.user / "work/x/config.toml")["mcp_servers"]["meat-proxy"]["url"] == "http://127.0.0.1:9/mcp"
+    assert not (machine.user / "gone").exists()
+
+    machine.run("uninstall", "--client", "codex", env=profile(machine, "work"))
+    assert not any("/x/" in name for name in machine.files())
+    assert "work/c/settings.json" in machine.files()
+    machine.run("uninstall", env=profile(machine, "work"))
+    assert machine.files() == before
+
+
+def test_a_profile_is_undone_at_the_next_try_and_left_to_another_home_that_has_taken_it(machine):
+    machine.wire(env=profile(machine, "stuck"))
+    machine.wire(env=profile(machine, "taken"))
+    machine.wire(env=profile(machine, "taken") | {"MEATPROXY_HOME": str(machine.user.parent / "other")})
+    (machine.user / "stuck/c/settings.json").chmod(0o444)
+    assert "stuck/c/settings.json is read-only" in machine.cli("uninstall").stderr
+
+    (machine.user / "stuck/c/settings.json").chmod(0o644)
+    machine.run("uninstall")
+    assert {name.partition("/")[0] for name in machine.files()} == {"taken"}
+
+
+def test_a_profile_in_a_usual_place_is_undone_without_a_record(machine):
+    (machine.user / ".claude-work").mkdir()
+    machine.wire(env={"CLAUDE_CONFIG_DIR": str(machine.user / ".claude-work")})
+    (machine.home / "install.json").unlink()
+    machine.run("uninstall")
+    assert machine.files() == {}
+
+
+@pytest.mark.parametrize(
+    ("claudes", "codexs", "causes"),
+    [
+        ('{\n"a": "//",\n// Mine\n"b": 1}', 'a = "//"\n// Mine', ["line 3 has a comment", "line 2 has a comment"]),
+        ('{"a": [1,\n]}', "a = 1\nb =\u00a02", ["line 1 has a comma after", "line 2 has a no-break space"]),
+        ('{"é": 1,\n“a”: 1}', 'a = "C:\\Users"', ["line 2 has a left double quot", "line 1 has a lone backslash"]),
+        ('{"a": 1 /* b */,\n', "a = [1,\n", ["line 1 has a comment", "line 2 ends too early"]),
+    ],
+)
+def test_a_file_that_cannot_be_parsed_is_named_with_the_line_and_the_cause(machine, claudes, codexs, causes):
+    machine.claude_settings.write_text(claudes)
+    machine.codex_config.write_text(codexs)
+    refusal, status = machine.cli("install", "--no-service").stderr, machine.cli("status").stdout
+    for file, cause in zip((machine.claude_settings, machine.codex_config), causes, strict=True):
+        assert f"{file} is left untouched: {cause}" in refusal
+        assert f"{file}: {cause}" in status
 
 
 def test_a_client_is_wired_if_its_program_or_folder_is_there_and_it_is_not_left_out(machine):

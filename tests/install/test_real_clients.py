@@ -1,6 +1,9 @@
 import json
 import re
 import subprocess
+from pathlib import Path
+
+import pytest
 
 from tests.clients import product
 from tests.install.machine import THEIR_HOOK, edit_json, read
@@ -44,3 +47,31 @@ def test_status_knows_whether_codex_trusts_the_hooks_and_uninstall_keeps_the_per
     [listed] = rig.codex.request("hooks/list", cwds=[str(rig.project)])["data"]
     assert [(hook["command"], hook["trustStatus"]) for hook in listed["hooks"]] == [("audit-log", "trusted")]
     assert len(read(rig.codex.config)["hooks"]["state"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "setting"),
+    [
+        ("claude-code/managed-settings.json", '{"allowManagedHooksOnly": true}', "allowManagedHooksOnly"),
+        ("claude-code/managed-settings.d/1.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("claude-code/managed-settings.json", '{"deniedMcpServers": [{"serverUrl": "http://*"}]}', "deniedMcpServers"),
+        ("claude-code/managed-settings.json", '{"allowedMcpServers": []}', "allowedMcpServers"),
+        ("claude-code/managed-mcp.json", '{"mcpServers": {}}', "only the MCP servers"),
+        ("codex/requirements.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"),
+        ("codex/requirements.toml", 'mcp_servers.other.identity.command = "other"', "mcp_servers"),
+        ("codex/managed_config.toml", "features.hooks = false", "hooks = false"),
+    ],
+)
+def test_a_managed_setting_that_stops_the_real_client_is_named_with_its_file(rig, name, text, setting):
+    server, file = product.start(rig), Path("/etc", name)  # The sandbox's own /etc.
+    file.parent.mkdir(parents=True)
+    file.write_text(text)
+    client = rig.codex if name.startswith("codex") else rig.claude
+
+    client.headless("hello")
+    has_tools = re.search("mcp__meat.proxy", json.dumps(client.shown().body))
+    checks = json.loads(server.cli("status", "--json").stdout)["checks"]
+
+    fired = [check for check in checks if check["name"] == "hooks fired" and check["detail"] != "never"]
+    assert not (has_tools and fired)
+    assert any(each["state"] == "fail" and str(file) in each["detail"] and setting in each["detail"] for each in checks)

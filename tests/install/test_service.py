@@ -18,7 +18,7 @@ import pytest
 from bridge.installing.services import run_key
 from rooms.home.config import config
 from tests.clients.waiting import PATIENCE, wait_until
-from tests.install.machine import Machine, read
+from tests.install.machine import Machine, headers_from, read
 from tests.isolation import free_port, need
 
 ENSURE_SERVER = [sys.executable, "-I", "-c", "from rooms.home.launching import ensure_server; print(ensure_server())"]
@@ -130,7 +130,8 @@ def test_with_no_service_manager_install_starts_the_server_and_restarts_it_when_
 
     (machine.home / "token").unlink()
     assert "restarted" in machine.run("install")
-    assert machine.key() in read(machine.claude_state)["mcpServers"]["meat-proxy"]["headers"]["Authorization"]
+    helper = read(machine.claude_state)["mcpServers"]["meat-proxy"]["headersHelper"]
+    assert machine.key() in headers_from(helper)["Authorization"]
     assert "Kept" in machine.agent("codex").call("history")
 
     psutil.Process(machine.pid()).send_signal(signal.SIGTERM)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.install.machine import edit_json, read
+from tests.servers import new_repository
 
 
 @pytest.fixture
@@ -25,8 +26,7 @@ def test_a_good_install_passes_and_shows_when_each_hook_fired(installed):
 
 
 def test_each_fault_is_named_and_its_fix_cures_it(installed):
-    installed.codex_config.write_text(installed.codex_config.read_text().replace(installed.key(), "stale"))
-    installed.claude_state.chmod(0o644)
+    installed.codex_config.write_text(installed.codex_config.read_text().replace("/mcp", "/stale"))
     edit_json(installed.claude_settings, lambda found: found["hooks"].pop("Stop"))
     edit_json(installed.claude_settings, lambda found: found.pop("permissions"))
     (installed.user / ".codex/skills/meat-proxy/SKILL.md").unlink()
@@ -35,10 +35,9 @@ def test_each_fault_is_named_and_its_fix_cures_it(installed):
     expected = {
         "Server: version": "the settings changed after the server started",
         "Server: hook program": "missing",
-        "Claude Code: MCP entry": "other users can read the token",
         "Claude Code: pre-approved tools": "missing",
         "Claude Code: hooks": "out of date",
-        "Codex: MCP entry": "does not have this home's token",
+        "Codex: MCP entry": "out of date",
         "Codex: skill": "missing",
     }
     failures = installed.failures()
@@ -78,7 +77,44 @@ def test_settings_that_defeat_a_good_install_fail(machine):
     assert "denies mcp__meat-proxy" in failures["Claude Code: tools allowed"]
     assert "/code/ember" in failures["Claude Code: project entry"]
     assert "enabled = false" in failures["Codex: tools enabled"]
-    assert f"{machine.codex_hooks}: Expecting property name" in failures["Codex: hooks"]
+    assert f"{machine.codex_hooks}: line 1 has a comma" in failures["Codex: hooks"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "check", "setting"),
+    [
+        (".claude/settings.json", '{"disableAllHooks": true}', "Claude Code: hooks enabled", "disableAllHooks"),
+        (".claude/settings.local.json", '{"disableAllHooks": true}', "Claude Code: hooks enabled", "disableAllHooks"),
+        (".claude/settings.json", '{"disabledMcpServers": ["meat-proxy"]}', "Claude Code: tools enabled", "disabledM"),
+        (".claude/settings.json", '{"permissions": {"deny": ["mcp__*"]}}', "Claude Code: tools allowed", "mcp__*"),
+        (".claude/settings.json", "{\n// Mine\n}", "Claude Code: settings", "line 2 has a comment"),
+        (".codex/config.toml", "features.hooks = false", "Codex: hooks enabled", "hooks = false"),
+        (".codex/config.toml", "mcp_servers.meat-proxy.enabled = false", "Codex: tools enabled", "enabled = false"),
+        (".codex/config.toml", 'mcp_servers.meat-proxy.disabled_tools = ["wait"]', "Codex: tools allowed", "wait"),
+    ],
+)
+def test_a_projects_setting_that_defeats_the_install_is_named_with_its_file(machine, ember, name, text, check, setting):
+    machine.codex_config.write_text(f'projects."{ember}".trust_level = "trusted"\n')
+    machine.wire()
+    (ember / name).parent.mkdir()
+    (ember / name).write_text(text)
+
+    failure = machine.failures(cwd=ember / "src")[check]
+
+    assert str(ember / name) in failure
+    assert setting in failure
+
+
+def test_what_is_switched_off_in_one_project_is_only_a_note_in_another(machine, ember):
+    machine.wire()
+    off = {str(ember): {"disabledMcpServers": ["meat-proxy"]}}
+    edit_json(machine.claude_state, lambda found: found.update(projects=off))
+    other = new_repository(machine.user / "other")
+
+    for cwd, state in ((ember, "fail"), (machine.user, "fail"), (other, "note")):
+        check = machine.checks(cwd=cwd)["Claude Code: tools enabled"]
+        assert check["state"] == state
+        assert check["detail"] == f"{machine.claude_state} lists meat-proxy in disabledMcpServers for {ember}"
 
 
 def test_before_any_install_it_fails_and_creates_nothing(machine):

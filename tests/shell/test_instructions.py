@@ -16,6 +16,7 @@ from bridge.installing import skill
 from meatproxy_site.shim.snippets import CLIENTS
 from tests.cast import http, in_background
 from tests.clients.waiting import PATIENCE, wait_until
+from tests.install.machine import headers_from
 from tests.isolation import need
 from tests.servers import Doors
 
@@ -89,7 +90,9 @@ def test_only_the_http_settings_hold_the_token_and_it_opens_the_door(site, clien
     assert site.key() not in str(entry_for(site, client))
     entry, keys = entry_for(site, client, "--http"), CLIENTS[client]
     call = site.agent("").request("who", {})
-    assert not http.post(entry[keys.url_key], headers=entry[keys.headers_key], json=call).json()["result"]["isError"]
+    headers = headers_from(entry[keys.headers_command_key]) if keys.headers_command_key else entry["headers"]
+    assert (site.key() in str(entry)) == (client not in ("claude", "codex"))
+    assert not http.post(entry[keys.url_key], headers=headers, json=call).json()["result"]["isError"]
 
 
 def test_settings_printed_before_the_first_start_hold_the_token_that_the_server_will_have(home):

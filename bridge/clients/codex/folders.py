@@ -2,13 +2,16 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+VARIABLE = "CODEX_HOME"
 
-def settings_folder() -> Path:
+
+def settings_folder(environ: Mapping[str, str] = os.environ) -> Path:
     """Holds config.toml, hooks.json, skills/ and the transcripts."""
-    return Path(os.environ.get("CODEX_HOME", "").strip() or "~/.codex").expanduser().absolute()
+    return Path(environ.get(VARIABLE, "").strip() or "~/.codex").expanduser().absolute()
 
 
 def managed_folder() -> Path:

@@ -23,7 +23,9 @@ def run(options: Namespace) -> None:
     # Only the snippet is on stdout, so that it can be piped.
     notes = [f"Merge this into {snippets.CLIENTS[options.client].file}, then restart the client."]
     if options.http:
-        notes.append("It holds your token: keep it private and out of git. The server must be running.")
+        notes.append("The server must be running.")
+        if not snippets.CLIENTS[options.client].headers_command_key:
+            notes.append("It holds your token: keep it private and out of git.")
     if options.client == snippets.GENERIC:
         notes.append(f"For one client's own format, name it: {', '.join(list(snippets.CLIENTS)[:-1])}.")
     print("", *notes, sep="\n", file=sys.stderr)
