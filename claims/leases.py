@@ -1,9 +1,11 @@
 """Taking, finding, renewing and freeing claims. Finding one never writes."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -16,11 +18,12 @@ from rooms.database import write
 from rooms.mail import messages
 from rooms.models import Agent, Chat, Message, Pause, Room
 from rooms.refused import Refused
-from rooms.repositories.locators import OWN, Locator
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.
 MAX_MINUTES = 240
+# Freeing this many at once takes a fraction of a second, for which nobody else can write.
+MAX_HELD = 5_000
 # The topic on which a claim taken or freed, or a change in the line for one, is announced.
 CHANGED = "claims"
 
@@ -32,6 +35,8 @@ class Request:
     agent: Agent
     wanted: list[Place]
     minutes: float
+    # Where nothing is yet: files to be made, or slips that would protect nothing.
+    new: list[Path]
 
     @property
     def start(self) -> str:
@@ -115,14 +120,15 @@ def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
     return [claim for claim in claims if any(map(claim.place.mirrors, places))][: wording.MAX_DESCRIBED]
 
 
-def request(agent: Agent, written: Sequence[str], minutes: float = DEFAULT_MINUTES, locator: Locator = OWN) -> Request:
+def request(agent: Agent, caller: Caller, written: Sequence[str], minutes: float) -> Request:
     """It reads the disk, and not the database."""
     if not 0 < minutes <= MAX_MINUTES:
         raise Refused(f"minutes must be above 0 and at most {MAX_MINUTES}, not {minutes:g}. Claim again to extend.")
     if not 0 < len(written) <= limits.PAGE:
         raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Claim a folder to cover many.")
-    named = paths.resolve(written, paths.start_of(agent), locator)
-    return Request(agent, [paths.place(path, locator.locate(path)) for path in named], minutes)
+    named = paths.resolve(written, agent, caller)
+    new = [] if agent.machine else [path for path in named if not os.path.lexists(path)]
+    return Request(agent, [paths.place(path, caller.locator.locate(path)) for path in named], minutes, new)
 
 
 def grant(request: Request) -> Granted:
@@ -130,6 +136,8 @@ def grant(request: Request) -> Granted:
     agent, wanted = request.agent, request.wanted
     with write():
         had = set(agent.claims.filter(path__in=[place.path for place in wanted]).values_list("path", flat=True))
+        if agent.claims.count() + len(wanted) - len(had) > MAX_HELD:
+            raise Refused(f"an agent may hold {MAX_HELD:,} claims. Release some, or claim their folder instead.")
         taken = Claim.objects.bulk_create(
             [Claim.on(place, agent, request.minutes) for place in wanted],
             update_conflicts=True,
@@ -188,11 +196,11 @@ def drop_ended(claims: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in claims if claim in kept]
 
 
-def to_release(agent: Agent, written: Sequence[str], locator: Locator = OWN) -> list[str]:
+def to_release(agent: Agent, caller: Caller, written: Sequence[str]) -> list[str]:
     """The real paths that a release names, read as a claim's are."""
     if len(written) > limits.PAGE:
         raise Refused(f"paths may name at most {limits.PAGE} files or folders. Leave it out to release everything.")
-    return list(map(str, paths.resolve(written, paths.start_of(agent), locator)))
+    return list(map(str, paths.resolve(written, agent, caller)))
 
 
 def release(agent: Agent, named: Sequence[str] = ()) -> str:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rooms import limits
 from rooms.refused import Refused
-from rooms.repositories.checkouts import Checkout, check_path
-from rooms.repositories.locators import Locator
+from rooms.repositories.checkouts import Checkout, check_path, has_worktrees
 
 if TYPE_CHECKING:
+    from rooms.callers import Caller
     from rooms.models import Agent
 
 # The usual disks of macOS and Windows take every spelling of a name for the same file.
@@ -56,19 +56,32 @@ def place(path: Path, checkout: Checkout) -> Place:
     return Place(str(path), str(checkout.root), str(checkout.repository), checkout.origin, checkout.machine)
 
 
-def resolve(written: Sequence[str], start: str, locator: Locator) -> list[Path]:
+def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Path]:
     """The real paths that a caller means. It reads the disk."""
     meant: list[str] = []
+    start, locator = start_of(agent), caller.locator
+    # In the same checkout, a chat that works in a subfolder may mean a path from there.
+    cwd = caller.cwd if start and covers(start, caller.cwd) else ""
     if sum(map(len, written)) > limits.PATHS_LENGTH:
         raise Refused(f"paths may have {limits.PATHS_LENGTH:,} characters in all. Name a folder to cover many.")
     for each in written:
-        meant += locator.meant(each, start)
+        meant += locator.meant(each, start, cwd)
         if len(meant) > limits.PAGE:
             raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Name a folder to cover many.")
+    if not (agent.checkout or all(os.path.isabs(path) or path.startswith("~") for path in meant)):  # noqa: PTH117
+        _refuse_if_any_worktree_could_be_meant(agent)
     real = list(dict.fromkeys(locator.real_path(path, start) for path in meant))
     for path in real:
         check_path(str(path))
     return real
+
+
+def _refuse_if_any_worktree_could_be_meant(agent: "Agent") -> None:
+    if not agent.machine and agent.room.repository and has_worktrees(Path(agent.room.repository)):
+        raise Refused(
+            f"your folder is not known, and {agent.room.label} has several worktrees. "
+            "Give absolute paths, or the path of your worktree as `room`."
+        )
 
 
 def start_of(agent: "Agent") -> str:

@@ -1,6 +1,7 @@
 """Claims as an agent is told of them."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from claims import paths
 from claims.models import Claim
@@ -27,6 +28,11 @@ def twin_warning(twin: Claim, machine: str) -> str:
         f"{twin.agent.name} has claimed {paths.shown(twin.path, twin.checkout)} {where}. "
         "You may go on, but your changes will have to be merged."
     )
+
+
+def not_there_yet(new: Iterable[Path], start: str) -> str:
+    files = lines.listed(paths.shown(path, start)[-200:] for path in new)
+    return f"Nothing is at {files} yet. If you meant a file that exists, claim its path."
 
 
 def listed(claims: Iterable[Claim], holder: Agent) -> str:

@@ -12,7 +12,6 @@ from rooms import agents, limits
 from rooms.callers import Caller
 from rooms.database import in_database, write
 from rooms.models import Agent
-from rooms.repositories.locators import Locator
 
 Paths = Annotated[
     list[str],
@@ -28,11 +27,13 @@ async def claim(
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
     limits.checked_timeout(timeout)
-    agent, locator = await as_caller(lambda caller: (agents.enter(caller, me, room), caller.locator))
-    request = await asyncio.to_thread(leases.request, agent, paths, minutes, locator)
+    agent, caller = await as_caller(lambda caller: (agents.enter(caller, me, room), caller))
+    request = await asyncio.to_thread(leases.request, agent, caller, paths, minutes)
     granted = await queue.claim(request, timeout)
     warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
     text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
+    if request.new:
+        text += f"\n{wording.not_there_yet(request.new, request.start)}"
     data = {
         "paths": [each.path for each in granted.claims],
         "expires_at": granted.claims[0].expires_at.isoformat(),
@@ -45,14 +46,14 @@ async def claim(
 async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
-    def find(caller: Caller) -> tuple[list[Agent], Locator]:
-        return [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me), caller.locator
+    def find(caller: Caller) -> tuple[list[Agent], Caller]:
+        return [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me), caller
 
     def free() -> str:
         with write():
             return ", ".join(filter(None, map(leases.release, holders, named)))
 
-    holders, locator = await as_caller(find)
-    named = [await asyncio.to_thread(leases.to_release, agent, paths, locator) if paths else [] for agent in holders]
+    holders, caller = await as_caller(find)
+    named = [await asyncio.to_thread(leases.to_release, agent, caller, paths) if paths else [] for agent in holders]
     freed = await in_database(free)
     return Answer(f"Released: {freed}." if freed else "You hold no such claim.", {"released": bool(freed)})

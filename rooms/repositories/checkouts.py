@@ -78,6 +78,10 @@ def of_folder(folder: Path) -> Checkout:
     return Checkout(folder, folder / ".git", folder)  # The same room as after a `git init` there.
 
 
+def has_worktrees(repository: Path) -> bool:
+    return any(repository.glob("worktrees/*/gitdir"))
+
+
 def _with_git(path: Path) -> Iterator[Path]:
     """The folders around the path that hold a `.git`, innermost first. Making a Path of each would cost far more."""
     folder, inner = str(path), ""

@@ -20,8 +20,8 @@ class Locator:
 
     machine = ""
 
-    def meant(self, written: str, start: str) -> list[str]:
-        return spellings.meant(written, start)
+    def meant(self, written: str, start: str, cwd: str) -> list[str]:
+        return spellings.meant(written, start, cwd)
 
     def real_path(self, written: str, start: str = "") -> Path:
         return checkouts.real_path(written, start)
@@ -38,7 +38,7 @@ class RemoteLocator(Locator):
     ) -> None:
         self.machine, self._links, self._found, self._meanings = machine, links, found, meanings or {}
 
-    def meant(self, written: str, start: str) -> list[str]:
+    def meant(self, written: str, start: str, cwd: str) -> list[str]:
         return self._meanings.get(_joined(written, start)) or spellings.meant(written, start, has_disk=False)
 
     def real_path(self, written: str, start: str = "") -> Path:
@@ -78,7 +78,7 @@ def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
         for written in paths[: limits.PAGE] if isinstance(paths, list) else [paths]:
             with suppress(Refused):
                 if isinstance(written, str):
-                    meant = meanings[_joined(written, str(start))] = spellings.meant(written, str(start))
+                    meant = meanings[_joined(written, str(start))] = spellings.meant(written, str(start), cwd)
                     for path in meant:
                         look(path, str(start))
     plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in found.values()]

@@ -6,7 +6,9 @@ A name that exists is never anything else. One that could be both a new file and
 import glob
 import os
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -30,23 +32,26 @@ PART_OF_FILE = re.compile(rf"(.+?{EXTENSION})(?:[:#][^/]*| \([^/]*\)| lines? \d.
 WHOLE_FOLDER = re.compile(r"(|.*?/)(?:(?:\*+(?:\.\*)?|\.\.\.)(?:/|$))+")
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 ESCAPE = re.compile(r"\\([][ (){}$&'])")
+# What only a pattern has. Routes have other brackets: [id], [...rest], (group), +page@(app).svelte.
+WILDCARD = re.compile(r"[*?|]|\{\w+\.\.\w+\}|\[(?:\w-\w)+\]|\[[!^]|\[\[:|!\(")
 # A variable or a placeholder where the path begins. In lower case, $id is the name of a route.
-UNKNOWN_START = re.compile(r"\$(?:[A-Z_]+(?:/|$)|[({])|%\w+%|<[^>]*>|\w+://|!|:[(!^/]")
+UNKNOWN_START = re.compile(r"\$(?:[A-Z_]+(?:/|$)|[({])|%\w+%|<[^>]*>|\w+://|[!^]|:[(!^/]|\.\.\.+/|…")
+DRIVE = re.compile(r"[A-Za-z]:/")
 # Each spelling is undone in one step, and no model stacks more.
 MAX_STEPS = 8
-# Braces multiply. This is enough to read as many paths as one call may name.
-MAX_CHARACTERS = 20_000
+# Braces multiply. This is enough to read as many paths as one call may name, each counting as at least so long.
+MAX_CHARACTERS, LEAST_COST = 40_000, 100
 
 
-def meant(written: str, start: str, *, has_disk: bool = True) -> list[str]:
+def meant(written: str, start: str, cwd: str = "", *, has_disk: bool = True) -> list[str]:
     """The plain paths, absolute or relative to `start`. Without the disk, as for another machine, none exists."""
     check_path(written)
-    return Reading(start, has_disk).read(written)
+    return Reading(start, cwd, has_disk).read(written)
 
 
 class Reading:
-    def __init__(self, start: str, has_disk: bool) -> None:
-        self.start, self.has_disk = start, has_disk
+    def __init__(self, start: str, cwd: str, has_disk: bool) -> None:
+        self.start, self.cwd, self.has_disk = start, cwd, has_disk
         self.budget = MAX_CHARACTERS
 
     def exists(self, text: str, test: Callable[[Path], bool] = os.path.lexists) -> bool:
@@ -54,9 +59,11 @@ class Reading:
         return self.has_disk and path.is_absolute() and test(path)
 
     def read(self, written: str, depth: int = 0) -> list[str]:
-        text, self.budget = written.strip().strip("\ufeff\u200b"), self.budget - len(written)
+        text = written.strip().strip("\ufeff\u200b").strip()
+        self.budget -= max(len(written), LEAST_COST)
         if not text:
             raise Refused("a path is empty. Name a file or a folder.")
+        check_path(text)
         if self.budget < 0 or depth > MAX_STEPS:
             raise Refused(f"{text[:200]!r} names too many paths. Name their folder, or each one plainly.")
         if self.exists(text):
@@ -64,7 +71,7 @@ class Reading:
         if plainer := self._plainer(text):
             return [path for each in plainer for path in self.read(each, depth + 1)]
         self._refuse_if_no_name(text)
-        return [text, *self._doubles(text)]
+        return [text, *filter(self.exists, self._doubles(text))]
 
     def _plainer(self, text: str) -> list[str]:
         """The text with one spelling undone, if it has any."""
@@ -85,7 +92,8 @@ class Reading:
             return [found[1]]
         if found := WHOLE_FOLDER.fullmatch(text):
             return [found[1] or "."]
-        return [text[1:]] if text.startswith("@") and text[1:] and self.exists(text[1:]) else []
+        is_mention = text.startswith("@") and not self.exists(text.partition("/")[0])
+        return [text[1:]] if is_mention and text[1:2] not in "/" and self.exists(text[1:]) else []
 
     def _several(self, text: str) -> list[str]:
         """The items of a list in one string. A name may hold commas and spaces too, so each must look like a path."""
@@ -107,31 +115,47 @@ class Reading:
         marks = rf"""{EXTENSION}(?::[-\d]+)?$|[/*}}]$|^["'`].*["'`]$"""
         return bool(item.strip()) and (bool(re.search(marks, item.strip())) or self.exists(item.strip()))
 
-    def _refuse_if_no_name(self, text: str) -> None:
-        if wildcard := re.search(r"\*|\{\w+\.\.\w+\}", text):
-            folder = text[: wildcard.start()].rpartition("/")[0] or "."
-            if not self.exists(text[: text.rfind("/") + 1]) or wildcard.start() > text.rfind("/"):
-                raise Refused(
-                    f"{text[:200]!r} is a pattern, and a claim is on files and folders. "
-                    f"Name the folder {folder[:200]!r}, or each file."
-                )
-        if UNKNOWN_START.match(text) and not self.exists(text.partition("/")[0]):
-            raise Refused(f"{text[:200]!r} is not a path. Write it out, absolute or relative to your checkout.")
+    def _split(self, text: str) -> tuple[Path, Path]:
+        """The part of a path that exists, and the rest."""
+        path = Path(text)
+        there = next(each for each in (*path.parents, Path()) if not each.name or self.exists(str(each)))
+        return there, path.relative_to(there) if there != path else Path()
 
-    def _doubles(self, text: str) -> list[str]:
-        """What exists of the other things that the name of a file yet to be made could mean."""
-        if not self.has_disk or not self.start:
-            return []
-        if text.startswith("@") and not self.exists(first := text.partition("/")[0]):
-            return [text[1:]] if text[1:] and (first == text or self.exists(first[1:] or "/")) else []
-        if re.search(r"\[[^]./]+\]|\?", text):
-            # [ab].py beside a.py is a pattern, and [id].tsx a route. A folder that exists is no part of the pattern.
-            folder = next(each for each in (*Path(text).parents, Path()) if self.exists(str(each)) or not each.name)
-            matches = glob.iglob(str(Path(text).relative_to(folder)), root_dir=Path(self.start, folder))  # noqa: PTH207
-            return [str(folder / match) for match in sorted(islice(matches, limits.PAGE))]
-        # From the top of the checkout, after a slash, the checkout's own name, or the a/ and b/ of git's diffs.
-        first, _, rest = text.partition("/")
-        is_prefix = first in ("", "a", "b", Path(self.start).name) and not self.exists(
-            first or f"/{rest.partition('/')[0]}"
-        )
-        return [rest] if rest and is_prefix and self.exists(rest) else []
+    def _refuse_if_no_name(self, text: str) -> None:
+        there, rest = self._split(text)
+        if wildcard := WILDCARD.search(str(rest)):
+            folder = there / str(rest)[: wildcard.start()].rpartition("/")[0]
+            raise Refused(
+                f"{text[:200]!r} is a pattern, and a claim is on files and folders. "
+                f"Name the folder {str(folder)[:200]!r}, or each file."
+            )
+        if not there.name and (UNKNOWN_START.match(text) or (os.sep == "/" and DRIVE.match(text))):
+            raise Refused(f"{text[:200]!r} is not a path. Write it out, absolute or relative to your checkout.")
+        if self.exists(str(there), os.path.isfile):
+            raise Refused(f"nothing can be at {text[:200]!r}, because {str(there)[:200]!r} is a file. Name that.")
+
+    def _doubles(self, text: str) -> Iterator[str]:
+        """The other things that the name of a file yet to be made could mean."""
+        there, rest = self._split(text)
+        folder = Path(self.start, os.path.expanduser(there))  # noqa: PTH111 - as above
+        if not (self.has_disk and folder.is_absolute()):
+            return
+        yield unquote(text)
+        if self.cwd:
+            yield str(Path(self.cwd, text))
+        if not there.name:
+            # From the top of the checkout: after a slash, an @, the checkout's own name, or git's a/ and b/.
+            first, _, inner = text.partition("/")
+            if inner and first in ("", "a", "b", "@", Path(self.start).name):
+                yield inner
+        if re.search(r"\[[^]./]+\]", str(rest)):  # [ab].py beside a.py is a pattern, and [id].tsx a route.
+            matches = glob.iglob(str(rest), root_dir=folder)  # noqa: PTH207
+            yield from (str(there / match) for match in sorted(islice(matches, limits.PAGE)))
+        with suppress(OSError, StopIteration):  # In other capitals, or with its accents encoded the other way.
+            for name in rest.parts:
+                folder /= next(each for each in os.listdir(folder) if _folded(each) == _folded(name))  # noqa: PTH208
+            yield str(folder)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

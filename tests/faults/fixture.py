@@ -33,7 +33,7 @@ def converse():
     inboxes.hand_over(codex, inboxes.unread(codex), budget=1000, await_receipt=False)
     messages.post(codex, Draft("Yes.\nMind the burst size.", reply_to=asked.message.pk))
     messages.post_as_human("sam", claude.room, Draft("Keep it small.", "claude"))
-    leases.grant(leases.request(codex, ["src/api"]))
+    leases.grant(leases.request(codex, Caller(), ["src/api"], leases.DEFAULT_MINUTES))
     messages.post(agents.enter(Caller(), "plain", "launch"), Draft("Anyone here?"))
     return claude, codex
 
