@@ -12,11 +12,12 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from claims import paths, wording
 from claims.models import Claim, PendingClaim, above, beneath
 from claims.paths import Place
-from rooms import changes, chats, clock, limits, lines, names, pauses
+from rooms import changes, chats, clock, limits, lines, names, pauses, whereabouts
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.mail import messages
 from rooms.models import Agent, Chat, Message, Pause, Room
+from rooms.prepared import prepared, store
 from rooms.refused import Refused
 
 DEFAULT_MINUTES = 20
@@ -171,7 +172,7 @@ def _prolong(ends: dict[Claim, datetime], **fields: datetime) -> None:
 
 def settle() -> None:
     """For the background: free the claims that have ended, and store the new end of those that go on."""
-    for chat in Chat.objects.filter(pk__in=Agent.objects.filter(pk__in=Claim.objects.values("agent")).values("chat")):
+    for chat in _holding_chats():
         chats.end_if_gone(chat)
     now = clock.now()
     is_due, clock_was_set_back = Q(expires_at__lte=now), Q(used_at__gt=now)
@@ -183,12 +184,22 @@ def settle() -> None:
         renew(claim for claim, end in ends.items() if end <= now)  # Their holders are paused.
 
 
+@prepared
+def _holding_chats() -> QuerySet[Chat]:
+    return Chat.objects.filter(Exists(Claim.objects.filter(agent__chat=OuterRef("pk"))), ended_at=None)
+
+
+def drop_abandoned(claims: Iterable[Claim]) -> list[Claim]:
+    """Free those whose holder's client was killed, which says nothing. Returns the rest."""
+    found = list(claims)
+    gone = {chat for chat in {claim.agent.chat for claim in found} if chat and chats.end_if_gone(chat)}
+    return [claim for claim in found if claim.agent.chat not in gone]
+
+
 def drop_ended(claims: Sequence[Claim]) -> list[Claim]:
     """Free those that have run out, telling their holders, and those whose holder is gone. Returns the rest."""
     with write():
-        holders = {claim.agent.chat for claim in claims}
-        gone = {chat for chat in holders if chat and chats.end_if_gone(chat)}
-        claims = [claim for claim in claims if claim.agent.chat not in gone]
+        claims = drop_abandoned(claims)
         kept = set(in_force(claims))
         renew(claim for claim in kept if claim.used_at > clock.now())  # The clock was set back.
         for agent, freed in free([claim for claim in claims if claim not in kept], "expired: ").items():
@@ -227,6 +238,7 @@ def holders_named(caller: Caller, me: str) -> list[Agent]:
         raise Refused(f"{me} holds claims in several rooms: {labels}. Say which with `room`.")
     for agent in found:
         pauses.refuse_if_paused(agent)
+        store(agent, **whereabouts.of(agent, caller))
     return found
 
 

@@ -1,8 +1,9 @@
 """Names in rooms: the first call joins, and the name then belongs to the chat that used it."""
 
+from django.db import transaction
 from django.db.models import QuerySet
 
-from rooms import changes, chats, clock, departures, directory, names, pauses
+from rooms import changes, chats, clock, departures, directory, names, pauses, whereabouts
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.mail import turns
@@ -28,7 +29,15 @@ def enter(caller: Caller, me: str, written_room: str) -> Agent:
                 f'Use me="{free_name(room, name, caller)}", or another name of your own.'
             )
         pauses.refuse_if_paused(agent)
-        _arrive(agent, name, caller, _checkout_of(caller, address.checkout))
+        _arrive(agent, name, caller, address.checkout)
+    return agent
+
+
+def preview(caller: Caller, me: str, written_room: str) -> Agent:
+    """The agent as `enter` would leave it, with nothing stored. A call that is then refused has joined nobody."""
+    with write():
+        agent = enter(caller, me, written_room)
+        transaction.set_rollback(True)
     return agent
 
 
@@ -79,21 +88,12 @@ def _members_of(chat_id: int) -> QuerySet[Agent]:
     return Agent.objects.select_related("room").filter(chat_id=chat_id, left_at=None).order_by("pk")
 
 
-def _checkout_of(caller: Caller, named_in_call: Checkout | None) -> Checkout | None:
-    """Where the caller works. Agents in a worktree often name the main checkout as their room."""
-    if not caller.cwd or (named_in_call and named_in_call.is_worktree):
-        return named_in_call
-    own = caller.locator.locate(caller.locator.real_path(caller.cwd))
-    return own if not named_in_call or own.repository == named_in_call.repository else named_in_call
-
-
-def _arrive(agent: Agent, name: str, caller: Caller, checkout: Checkout | None) -> None:
+def _arrive(agent: Agent, name: str, caller: Caller, named_in_call: Checkout | None) -> None:
     if not (agent.is_live and agent.chat == caller.chat):
         _join(agent, name, caller)
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
-    where = {"checkout": str(checkout.root), "branch": checkout.branch} if checkout else {}
-    store(agent, seen_at=clock.now(), **where)
+    store(agent, seen_at=clock.now(), **whereabouts.of(agent, caller, named_in_call))
 
 
 def _join(agent: Agent, name: str, caller: Caller) -> None:
@@ -111,6 +111,7 @@ def _join(agent: Agent, name: str, caller: Caller) -> None:
 def _take_over(agent: Agent) -> None:
     """A new chat takes the name. What was the last one's must not act on it."""
     departures.leave(agent)
+    agent.checkout = agent.called_from = agent.branch = ""
     agent.deliveries.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
     agent.sent.exclude(key=None).update(key=None)
 

@@ -1,6 +1,7 @@
 """claim and release."""
 
 import asyncio
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -27,8 +28,9 @@ async def claim(
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
     limits.checked_timeout(timeout)
-    agent, caller = await as_caller(lambda caller: (agents.enter(caller, me, room), caller))
+    agent, caller = await as_caller(lambda caller: (agents.preview(caller, me, room), caller))
     request = await asyncio.to_thread(leases.request, agent, caller, paths, minutes)
+    request = replace(request, agent=await in_database(agents.enter, caller, me, room))
     granted = await queue.claim(request, timeout)
     warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
     text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
@@ -47,11 +49,12 @@ async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
     def find(caller: Caller) -> tuple[list[Agent], Caller]:
-        return [agents.enter(caller, me, room)] if room else leases.holders_named(caller, me), caller
+        return [agents.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
 
     def free() -> str:
         with write():
-            return ", ".join(filter(None, map(leases.release, holders, named)))
+            entered = [agents.enter(caller, me, room)] if room else holders
+            return ", ".join(filter(None, map(leases.release, entered, named)))
 
     holders, caller = await as_caller(find)
     named = [await asyncio.to_thread(leases.to_release, agent, caller, paths) if paths else [] for agent in holders]

@@ -43,9 +43,9 @@ async def history(
 
 
 def _summary(room: Room, limit: int, query: str) -> Answer:
+    claims, exchange = leases.drop_abandoned(leases.in_rooms([room])), turns.current(room)
     newest_first = past.latest(room, limit, query)
     here = [agent for agent in recipients.staying_in(room.pk) if agent.is_live]
-    claims, exchange = list(leases.in_rooms([room])), turns.current(room)
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
         f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"

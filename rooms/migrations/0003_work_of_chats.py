@@ -6,6 +6,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="agent",
+            name="called_from",
+            field=models.TextField(blank=True, help_text="The checkout of its chat's folder. It may name another."),
+        ),
+        migrations.AddField(
             model_name="chat",
             name="running_calls",
             field=models.JSONField(blank=True, default=list, help_text="The ids of such calls that have not ended."),

@@ -33,6 +33,7 @@ class Agent(models.Model):
     chat = models.ForeignKey(Chat, models.SET_NULL, null=True, blank=True, related_name="agents")
     machine = machine_name()
     checkout = models.TextField(blank=True)
+    called_from = models.TextField(blank=True, help_text="The checkout of its chat's folder. It may name another.")
     branch = models.TextField(blank=True)
     joined_at = models.DateTimeField(null=True, blank=True, help_text="Empty while mail awaits its first call.")
     seen_at = models.DateTimeField(null=True, blank=True, help_text="Its last tool call or parked wait.")
