@@ -1,10 +1,11 @@
 """What agents, people and rooms may be called. No name can pass for the human or for part of a message line."""
 
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import count
 from typing import Literal
 
+from rooms import lookalikes
 from rooms.models.members import LABEL_LENGTH, NAME_LENGTH
 from rooms.refused import Refused
 
@@ -23,13 +24,17 @@ def key_of(name: str) -> str:
 
 def agent_name(written: str) -> str:
     name = person_name(written)
-    if key_of(name) in (HUMAN, SERVER):
-        raise Refused(f"the name {name!r} is reserved. Choose another, such as 'claude' or 'reviewer'.")
+    if reserved := next((each for each in (HUMAN, SERVER) if lookalikes.spells(name, each)), None):
+        raise Refused(
+            f"the name {name!r} reads as {reserved}, which is reserved. Choose another, such as 'claude' or 'reviewer'."
+        )
     return name
 
 
 def person_name(written: str) -> str:
     name = _checked(_tidy(written), "name", NAME_PUNCTUATION, NAME_LENGTH)
+    if hidden := lookalikes.INVISIBLE.search(name):
+        raise Refused(f"the name {name!r} contains the invisible character U+{ord(hidden[0]):04X}. Remove it.")
     if ": " in f"{name} ":
         raise Refused(f"the name {name!r} has a colon at the end of a word. Remove it.")
     return name
@@ -43,6 +48,12 @@ def person_from(written: str) -> str:
         kept = NAME_PUNCTUATION.replace(":", "")
         name = _tidy(_tidy("".join(c if _is_plain(c) or c in kept else " " for c in _tidy(written)))[:NAME_LENGTH])
         return name if any(map(_is_plain, name)) else HUMAN
+
+
+def refuse_if_lookalike(name: str, in_use: Iterable[str]) -> None:
+    for other in in_use:
+        if key_of(other) != key_of(name) and lookalikes.read_alike(name, other):
+            raise Refused(f"the name {name!a} would be taken for {other}, who is in this room. Choose another.")
 
 
 def split_address(written: str) -> tuple[str, str]:

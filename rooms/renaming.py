@@ -14,6 +14,7 @@ def rename(agent: Agent, wanted: str) -> str:
         taken = {key for key, other in others.items() if _holds_its_name(other)}
         if names.key_of(name) in taken:
             name = names.numbered(name, taken)
+        names.refuse_if_lookalike(name, (others[key].name for key in taken))
         if predecessor := others.get(names.key_of(name)):
             _inherit(agent, predecessor)
         agent.name, agent.key = name, names.key_of(name)
