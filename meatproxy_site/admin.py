@@ -1,13 +1,19 @@
-"""The admin of machines. It is here, beside access, because it hands out tokens."""
+"""The admin of who may come in: machines and accounts."""
+
+from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from rooms import machines
+from meatproxy_site import sign_in
+from rooms import machines, names
 from rooms.admin import Record
+from rooms.database import write
 from rooms.home.config import config
 from rooms.models import Machine
 from rooms.refused import Refused
@@ -28,15 +34,48 @@ class MachineAdmin(Record):
         """The token is in this one response. A Django message would be stored with the session."""
         if not self.has_add_permission(request):
             raise PermissionDenied
-        name, token = request.POST.get("name", ""), ""
+        facts = {"title": "Issue a token", "name": request.POST.get("name", ""), "url": config().public_url}
         if request.method == "POST":
             try:
-                name, token = machines.checked_name(name), machines.issue(name)
+                facts |= _issue(machines.checked_name(facts["name"]), request.POST.get("replaces", ""))
             except Refused as refusal:
                 messages.error(request, str(refusal))
-        facts = {"title": "Issue a token", "name": name, "token": token, "url": config().public_url}
         return TemplateResponse(request, "admin/issue_token.html", self.admin_site.each_context(request) | facts)
 
     @admin.action(description="Revoke: end its token, chats and claims")
     def revoke(self, request: HttpRequest, selected: QuerySet[Machine]) -> None:
         self.apply(request, machines.revoke, selected, "Revoked")
+
+
+def _issue(name: str, replaces: str) -> dict[str, str]:
+    """A token is replaced only by a form that names it, so posting any form again, as a reload does, ends nothing."""
+    with write():
+        in_use = Machine.objects.filter(name=name, revoked_at=None).first()
+        if in_use and replaces != in_use.issued_at.isoformat():
+            return {"name": name, "replaces": in_use.issued_at.isoformat()}
+        return {"name": name, "token": machines.issue(name)}
+
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class AccountAdmin(UserAdmin):  # type: ignore[type-arg]
+    """The owner's account cannot be shut out: every sign-in link leads to it."""
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        return ["username", *sign_in.OWNERS_RIGHTS] if _is_owner(obj) else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return not _is_owner(obj) and super().has_delete_permission(request, obj)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if not (config().public_url or _is_owner(context["original"])):
+            messages.warning(
+                request, "This server is not shared. Set MEATPROXY_PUBLIC_URL, or nobody else can sign in."
+            )
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
+def _is_owner(account: User | None) -> bool:
+    return account is not None and account.username == names.HUMAN

@@ -14,7 +14,7 @@ def parsers() -> dict[str, ArgumentParser]:
     found = {
         verb: load_command_class(app, verb).create_parser("meat-proxy", verb)
         for verb, app in get_commands().items()
-        if not app.startswith("django")
+        if not app.startswith(("django", "axes"))
     }
     quick = {verb: parser_of(verb, module) for verb, module in modules_in("meatproxy_site.cli.verbs").items()}
     return dict(sorted({**found, **quick}.items()))

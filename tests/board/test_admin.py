@@ -17,7 +17,7 @@ from tests.chats.saved import CodexChat
 from tests.chats.steering import job_id
 from tests.clients.waiting import PATIENCE, wait_until
 
-OURS = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
+OURS = [model for model in apps.get_models() if not model.__module__.startswith(("django.", "axes."))]
 
 
 @pytest.fixture
