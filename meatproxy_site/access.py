@@ -58,7 +58,7 @@ async def machine_of(request: Request) -> str:
         "Run `meat-proxy install` and start a new chat, or send "
         "`Authorization: Bearer <token>` with the contents of `token` in the Meat Proxy home."
     )
-    if not _is_from_here(request):
+    if not is_from_here(request):
         remedy = f"Have a new one issued for this machine, and run `meat-proxy install --server {config().public_url}`."
     raise Denied(401, f"the Meat Proxy token is missing or wrong. {remedy}", {"WWW-Authenticate": "Bearer"})
 
@@ -77,10 +77,10 @@ async def require_human(request: Request) -> str:
 
 def _presents(request: Request, credential: str) -> bool:
     """The home's keys vouch for paths and processes on this machine, so a copy on another is worth nothing."""
-    return compare_digest(_token_in(request).encode(), _key(credential)) and _is_from_here(request)
+    return compare_digest(_token_in(request).encode(), _key(credential)) and is_from_here(request)
 
 
-def _is_from_here(request: Request) -> bool:
+def is_from_here(request: Request) -> bool:
     if not config().public_url:
         return True
     peer, host = request.scope.get("client") or ("",), request.headers.get("host", "").lower()

@@ -8,7 +8,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.urls import path, re_path
 from starlette.types import Receive, Scope, Send
 
-from meatproxy_site import access, health, hooks
+from meatproxy_site import access, health, hooks, stored
 from meatproxy_site.api import routes
 from meatproxy_site.board.urls import socket_patterns
 from meatproxy_site.mcp import mount
@@ -24,7 +24,7 @@ HTTP: dict[str, Any] = {
     r"^hooks/(?P<client>\w+)(?:/(?P<handler>\w+))?$": hooks.serve,
     r"^api/(?P<route>.+)$": routes.serve,
     r"^healthz$": health.serve,
-    "": ASGIHandler(),
+    "": stored.only_while_sound(ASGIHandler()),
 }
 SOCKETS: Any = [*socket_patterns, path("<path:unknown>", no_such_socket), path("", no_such_socket)]  # type: ignore[arg-type]
 
@@ -32,7 +32,7 @@ application = access.own_origins_only(
     ProtocolTypeRouter(  # type: ignore[arg-type]
         {
             "http": URLRouter([re_path(pattern, app) for pattern, app in HTTP.items()]),
-            "websocket": AuthMiddlewareStack(URLRouter(SOCKETS)),
+            "websocket": stored.only_while_sound(AuthMiddlewareStack(URLRouter(SOCKETS))),
         }
     )
 )

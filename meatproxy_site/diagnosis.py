@@ -1,6 +1,7 @@
 """Every check of `meat-proxy status`, by section."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
@@ -10,6 +11,8 @@ from bridge.clients.dialects import DIALECTS
 from bridge.installing import choices, files, remote_server, running, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
+from meatproxy_site import engines
+from rooms.storage import damage, faults
 from rooms import clock
 from rooms.home import client, credentials
 from rooms.home.config import config
@@ -45,12 +48,29 @@ def _own_server() -> tuple[Facts, list[Check]]:
         server += [Check(**row) for row in client.call("waking")]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
-    return facts, [*server, _service()]
+    return facts, [*server, *_storage(), _service()]
+
+
+def _storage() -> Iterator[Check]:
+    file = engines.sqlite()["NAME"]
+    if fault := running.fault():
+        yield failed("database", fault["cause"], fault["remedy"])
+    elif not config().database_url and file.exists():
+        found = damage.find(file)
+        yield failed("database", f"{file} is damaged: {found}", faults.RECOVER) if found else passed("database", str(file))
+    if config().home.is_dir():
+        obstacle, free = faults.of_disk(), shutil.disk_usage(config().home).free
+        yield failed("disk", obstacle.cause, obstacle.remedy) if obstacle else passed("disk", f"{free >> 20:,} MB free")
 
 
 def _why_no_server(refusal: Refused) -> Check:
     if isinstance(refusal.__cause__, PermissionError):
         return failed("server", "this shell's sandbox blocks loopback", "Run `meat-proxy status` outside the sandbox.")
+    if running.fault():
+        return failed("server", f"running at {config().url}, but it cannot use its database", "See the next line.")
+    if refusal.reason.startswith(faults.UNUSABLE):
+        cause, _, fix = refusal.reason.partition("). ")
+        return failed("server", f"running, but {cause})", fix)
     answers, ours = client.health(), running.processes()
     if answers and not ours:
         fix = "Stop it or set MEATPROXY_PORT, then run `meat-proxy install`."

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rooms import limits
-from rooms.database import Unavailable
+from rooms.storage.faults import Unavailable
 from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)

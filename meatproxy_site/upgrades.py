@@ -1,6 +1,7 @@
 """Bringing the stored database up to this version without ever risking it."""
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -11,12 +12,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from rooms.refused import Refused
+from rooms.storage import damage, faults
 
-REMEDIES = {
-    "sqlite": "Check the free disk space. If it is locked, stop the program that holds it. "
-    "If it is damaged, restore a .bak copy from beside it, or move it away to start empty.",
-    "postgresql": "Check that PostgreSQL is running, and that MEATPROXY_DATABASE_URL names a database that exists.",
-}
+POSTGRESQL_REMEDY = "Check that PostgreSQL is running, and that MEATPROXY_DATABASE_URL names a database that exists."
 
 
 def migrate(alias: str = db.DEFAULT_DB_ALIAS) -> Path | None:
@@ -30,12 +28,17 @@ def migrate(alias: str = db.DEFAULT_DB_ALIAS) -> Path | None:
             return None
         copy = None
         if executor.loader.applied_migrations and connection.vendor == "sqlite":
+            damage.refuse_if_found(Path(name))
             # Not named by the time: a service that is restarted after each failed try would fill the disk.
             copy = Path(f"{name}.before-{plan[0][0]}.bak")
             _copy(connection.connection, copy)
         call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
     except (db.DatabaseError, sqlite3.Error, OSError) as error:
-        raise Refused(f"cannot open the database {name}: {error}. {REMEDIES[connection.vendor]}") from None
+        if connection.vendor != "sqlite":
+            raise Refused(f"cannot open the database {name}: {error}. {POSTGRESQL_REMEDY}") from None
+        damage.refuse_if_found(Path(name))
+        fault = faults.of_error(error)
+        raise Refused(f"cannot open the database {name}: {fault.cause}. {fault.remedy}") from None
     finally:
         connection.close()
     return copy
@@ -43,7 +46,11 @@ def migrate(alias: str = db.DEFAULT_DB_ALIAS) -> Path | None:
 
 def refuse_if_newer(loader: MigrationLoader | None = None) -> None:
     loader = loader or MigrationLoader(db.connection)
-    for app, step in loader.applied_migrations:
+    refuse_if_unknown(loader.applied_migrations, loader)
+
+
+def refuse_if_unknown(applied: Iterable[tuple[str, str]], loader: MigrationLoader) -> None:
+    for app, step in applied:
         if (app, step) not in loader.disk_migrations and _is_ours(app):
             raise Refused(
                 f"the database was written by a newer Meat Proxy (it has {app}.{step}), and is left untouched. "

@@ -3,15 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from django import db
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 
-from rooms.refused import Refused
+from rooms.storage import faults, watch
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,23 +19,14 @@ logger = logging.getLogger(__name__)
 
 # Any number will do that nothing else in the database locks.
 WRITE_LOCK = 0x6D656174
+# Longer than a write waits for the lock.
+CLOSING_S = 6
 # One thread and so one connection, however many calls are parked.
 _thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="database")
 _reader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="reader")
 # A read takes a millisecond. After this long the database is away, and the guard goes by what it last saw.
 READ_S = 1.5
 _overdue: Future[Any] | None = None
-
-
-class Unavailable(Refused):
-    """The database is locked, full, damaged or out of reach."""
-
-    def __init__(self, error: Exception) -> None:
-        cause = str(error).strip().partition("\n")[0]
-        super().__init__(
-            f"the database cannot be used just now ({cause}). Nothing was lost. "
-            "Try again; if it lasts, check the free disk space and run `meat-proxy status`."
-        )
 
 
 @contextmanager
@@ -52,6 +43,27 @@ def write() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def unsynced() -> Iterator[None]:
+    """Around a write that promises nobody anything, so that it need not wait for the disk. A power cut may undo it."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    connection.ensure_connection()
+    (sqlite := connection.connection).execute("PRAGMA synchronous=NORMAL")
+    try:
+        yield
+    finally:
+        if connection.connection is sqlite:
+            sqlite.execute("PRAGMA synchronous=FULL")
+
+
+def close() -> None:
+    """At the server's end, once the work in hand is done."""
+    wait([thread.submit(connections.close_all) for thread in (_thread, _reader)], timeout=CLOSING_S)
+    watch.stop()
+
+
 def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run a function that uses the ORM, from async code. It must not wait on a person, socket or process."""
     return asyncio.get_running_loop().run_in_executor(_thread, _guarded, partial(work, *args, **kwargs))
@@ -66,15 +78,18 @@ async def in_reader(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
             async with asyncio.timeout(READ_S):
                 return await asyncio.wrap_future(job)
         _overdue = job if job.running() else _overdue
-    raise Unavailable(TimeoutError("it does not answer"))
+    raise faults.Unavailable("it does not answer", "Try again.")
 
 
 def _guarded(work: Callable[[], T]) -> T:
+    watch.refuse_if_faulty()
     try:
-        return work()
+        result = work()
     except (db.IntegrityError, db.ProgrammingError):
         raise
     except db.Error as error:
         logger.warning("Database error: %s", error)
         connection.close()  # The next call starts from a fresh connection.
-        raise Unavailable(error) from error
+        raise watch.explain(error) from error
+    watch.refuse_if_faulty()  # What went into a deleted file is not stored.
+    return result

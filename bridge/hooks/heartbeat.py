@@ -4,7 +4,7 @@ from functools import partial
 
 from bridge.hooks.payloads import Hook
 from rooms import changes, chats, clock
-from rooms.database import write
+from rooms.database import unsynced, write
 from rooms.mail import wakeups
 from rooms.models import Chat
 
@@ -18,7 +18,7 @@ MAX_RUNNING = 50
 
 def record(hook: Hook, *, is_denied: bool = False) -> Chat:
     pid = hook.environment.get(hook.dialect.PID_VARIABLE, "")
-    with write():
+    with unsynced(), write():
         chat = chats.record(
             hook.dialect.NAME,
             hook.session_id,

@@ -21,7 +21,7 @@ def start(run: Run) -> None:
         return
     again = "re" if running.processes() else ""
     if not run.dry:
-        _restart(manager)
+        restart(manager)
     at_login = ", and at every login" if manager else ""
     run.tell(f"{again}started at {config().url}{at_login}", f"would {again}start it at {config().url}{at_login}")
 
@@ -50,7 +50,7 @@ def stop(run: Run) -> bool:
     return was_running
 
 
-def _restart(manager: Manager | None) -> None:
+def restart(manager: Manager | None) -> None:
     if manager:
         manager.stop()
     running.stop()

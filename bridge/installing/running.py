@@ -50,6 +50,12 @@ def is_current() -> bool:
         return False
 
 
+def fault() -> dict[str, Any]:
+    """What this home's server says is wrong with its database: a `cause` and a `remedy`, and its `pid`."""
+    found = (client.health() or {}).get("fault")
+    return found if isinstance(found, dict) and found.get("home") == str(config().home) else {}
+
+
 def processes() -> list[psutil.Process]:
     """Found by the home's locks, which also finds one that is stuck, on its old port or on its old database."""
     locks, found = {str(lock.resolve()) for lock in config().home.glob("server*.lock")}, []
@@ -57,7 +63,7 @@ def processes() -> list[psutil.Process]:
         with suppress(psutil.Error):
             if "serve" in (process.info["cmdline"] or ()) and any(file.path in locks for file in process.open_files()):
                 found.append(process)
-    return found
+    return found or _without_a_home()
 
 
 def stop() -> bool:
@@ -93,6 +99,14 @@ def wait_until_up() -> None:
         if b"Refused: " in (files.read(log) or b"") or time.monotonic() > deadline:
             raise Refused(f"the server did not start: {launching.last_words()}")
         time.sleep(0.1)
+
+
+def _without_a_home() -> list[psutil.Process]:
+    """One whose home was deleted or moved, and its lock with it."""
+    with suppress(psutil.Error):
+        if (pid := fault().get("pid")) and "serve" in (process := psutil.Process(pid)).cmdline() and _listens(process):
+            return [process]
+    return []
 
 
 def _listens(process: psutil.Process) -> bool:

@@ -41,6 +41,7 @@ def _run_with_django(verb: str, arguments: list[str]) -> None:
         from django.core.management import execute_from_command_line, get_commands
 
         from meatproxy_site.cli import overview
+        from rooms.storage import faults
 
         django.setup()
     if verb in ("--help", "-h", "help") and not arguments:
@@ -48,7 +49,11 @@ def _run_with_django(verb: str, arguments: list[str]) -> None:
     elif verb == "--version":
         print(overview.version())
     elif verb in get_commands() or verb == "help":
-        execute_from_command_line(["meat-proxy", verb, *arguments])
+        try:
+            execute_from_command_line(["meat-proxy", verb, *arguments])
+        except OSError as error:
+            faults.refuse_if_disk_is_full(error)
+            raise
     else:
         print(f"There is no verb {verb!r}.\n\n{overview.text()}", file=sys.stderr)
         sys.exit(2)

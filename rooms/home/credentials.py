@@ -17,6 +17,8 @@ MACHINE_TOKEN = "machine-token"
 
 def create_home() -> Path:
     """Make the home and any key that it lacks. Safe to race with another process doing the same."""
+    from rooms.storage import faults
+
     home = config().home
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -24,6 +26,7 @@ def create_home() -> Path:
         for name in (AGENT_TOKEN, HUMAN_TOKEN, SECRET_KEY):
             _create_key(home / name)
     except OSError as error:
+        faults.refuse_if_disk_is_full(error)
         raise Refused(
             f"cannot write to the home {home}: {error.strerror}. "
             "Make it a folder that you can write to, or set MEATPROXY_HOME to one."
@@ -60,7 +63,7 @@ def read(name: str) -> str:
     try:
         key = file.read_text(encoding="utf-8-sig").strip()
     except FileNotFoundError:
-        raise Refused(f"{file} does not exist yet. Run `meat-proxy serve` or `meat-proxy install` first.") from None
+        raise Refused(f"{file} does not exist: the home is new, or was deleted or moved. Run `meat-proxy install`.") from None
     except (OSError, ValueError) as error:
         raise Refused(f"cannot read {file}: {error}. Delete it and run `meat-proxy install` again.") from None
     if not key:

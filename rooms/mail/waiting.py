@@ -9,13 +9,14 @@ from datetime import timedelta
 from django.db.models import QuerySet
 
 from rooms import changes, clock, limits, pauses
-from rooms.database import Unavailable, in_database, write
+from rooms.database import in_database, write
 from rooms.home.config import config
 from rooms.mail import inboxes
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.models import Agent, Chat, Delivery, Message
 from rooms.prepared import prepared, store, update
 from rooms.refused import Refused
+from rooms.storage.faults import Unavailable
 
 # A full disk fails at once, so the tries need a pause between them.
 RETRY_S = 1

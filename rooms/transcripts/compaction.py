@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -17,6 +16,7 @@ from rooms.database import write
 from rooms.home.config import config
 from rooms.models import Delivery, Exchange, Message, Room
 from rooms.refused import Refused
+from rooms.storage import disk
 from rooms.transcripts import exports
 
 UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -81,19 +81,10 @@ def _save(due: QuerySet[Message]) -> tuple[Path, list[list[int]]]:
                 output.flush()
                 os.fsync(output.fileno())
             draft.rename(file)
-        _sync_names(folder, folder.parent)
+        disk.sync_names(folder, folder.parent)
     except OSError as error:
         raise Refused(f"cannot write to {folder}: {error.strerror}. Nothing was deleted. Put that right.") from None
     return file, saved
-
-
-def _sync_names(*folders: Path) -> None:
-    for folder in folders if sys.platform != "win32" else ():
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _delete(ids: list[int]) -> int:

@@ -46,6 +46,11 @@ def row_counts(server):
     return {name: query(server, f'SELECT count(*) FROM "{name}"')[0][0] for (name,) in names}
 
 
+def failures_in_status(server):
+    checks = json.loads(server.cli("status", "--json").stdout)["checks"]
+    return {check["name"]: f"{check['detail']} {check['fix']}" for check in checks if check["state"] == "fail"}
+
+
 def log_of(server):
     return (server.home / "server.log").read_text() + server.output.read_text()
 

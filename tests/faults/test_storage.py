@@ -1,5 +1,6 @@
 """A full disk, and a database that is locked or damaged: a clear error or a delay, and then nothing is missing."""
 
+import re
 import subprocess
 import uuid
 from contextlib import suppress
@@ -72,7 +73,10 @@ def test_a_full_disk_refuses_sends_and_loses_none_that_was_answered(cramped, emb
             break
         answered.append(f"m{number}")
     assert UNUSABLE in result
-    assert "free disk space" in result
+    assert f"the disk that holds {cramped.settings['MEATPROXY_HOME']} is full" in result
+    status = subprocess.run([*cramped.inside, *MEAT_PROXY, "status"], env=cramped.env, capture_output=True, text=True)
+    assert re.search(r"FAIL disk +the disk that holds .* is full", status.stdout)
+    assert "older token" not in status.stdout
     assert not hooked.try_edit("src/a.py").refused
     assert cramped.is_up()
 
@@ -110,7 +114,7 @@ def test_serve_on_a_full_disk_says_so_and_starts_once_there_is_room(cramped):
     cramped.agent("lead").send("kept", to="worker")
     cramped.stop()
     cramped.fill()
-    with pytest.raises(AssertionError, match=r"^Refused: .*(space|full)"):
+    with pytest.raises(AssertionError, match=r"^Refused: .*the disk that holds .* is full"):
         cramped.start()
     cramped.filler.unlink()
     assert cramped.start().agent("worker").read().texts == ["kept"]

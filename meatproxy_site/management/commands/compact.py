@@ -5,11 +5,12 @@ from django import db
 from django.core.management.base import CommandParser
 from django.template.defaultfilters import pluralize
 
-from meatproxy_site import upgrades
+from meatproxy_site import engines, upgrades
 from rooms import directory
 from rooms.home.config import config
 from rooms.management.verb import Verb
 from rooms.refused import Refused
+from rooms.storage import damage
 from rooms.transcripts import compaction
 
 
@@ -24,6 +25,8 @@ class Command(Verb):
 
     def handle(self, *args: Any, before: str, room: str | None, dry_run: bool, **options: Any) -> None:
         cutoff = compaction.cutoff_of(before)
+        if not config().database_url:
+            damage.refuse_if_found(engines.sqlite()["NAME"])
         try:
             upgrades.refuse_if_newer()
             known_room = None if room is None else directory.existing(room, str(Path.cwd()))

@@ -8,7 +8,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
-from meatproxy_site import lean, sign_in, upgrades
+from meatproxy_site import engines, lean, sign_in, upgrades
+from bridge.installing import running
+from rooms import database
+from rooms.storage import watch
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.launching import SQLITE_LOCK, own_file
@@ -31,12 +34,21 @@ class Command(Verb):
         try:
             lock.acquire()
         except Timeout:
+            refuse_if_it_has_a_fault()
             self.stdout.write(f"Meat Proxy is already running for {config().home}. `meat-proxy open` shows its board.")
             return
         refuse_beside_sqlite()
         refuse_if_port_is_busy()
         start_logging()
         raise_descriptor_limit()
+        if not config().database_url:
+            watch.start(engines.sqlite()["NAME"])
+        try:
+            self.serve()
+        finally:
+            database.close()
+
+    def serve(self) -> None:
         with FileLock(config().home / "migrating.lock"):
             copy = upgrades.migrate()
         if copy:
@@ -52,6 +64,7 @@ class Command(Verb):
         else:
             self.stdout.write(f"Open the board (this link works once): {sign_in.new_link()}")
         self.stdout.flush()
+        watch.check_in_background()
 
 
 def refuse_unsafe_settings() -> None:
@@ -84,10 +97,16 @@ def refuse_if_port_is_busy() -> None:
     try:
         socket.create_server((config().listen, config().port)).close()
     except OSError as error:
+        refuse_if_it_has_a_fault()
         holder = "a Meat Proxy with another home has it" if client.health(1) else os.strerror(error.errno or 0)
         raise Refused(
             f"port {config().port} is busy or not allowed ({holder}). Stop what is using it, or set MEATPROXY_PORT."
         ) from None
+
+
+def refuse_if_it_has_a_fault() -> None:
+    if fault := running.fault():
+        raise Refused(f"a server is running (pid {fault['pid']}), but {fault['cause']}. {fault['remedy']}")
 
 
 def start_logging() -> None:
