@@ -63,7 +63,7 @@ def how_to_relabel(app: str, label: str) -> str:
 def _table(value: object, known: tuple[str, ...], where: str) -> dict[str, object]:
     if not isinstance(value, dict):
         raise Refused(f"{where} must be a table with some of the keys {', '.join(known)}. Correct it or remove it.")
-    return by_key(value, known, where)
+    return by_key(value, known, lambda _: where)
 
 
 def _names(value: object, where: str) -> tuple[str, ...]:

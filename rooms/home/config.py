@@ -103,8 +103,7 @@ def config() -> Config:
 
 def load(environ: Mapping[str, str]) -> Config:
     home = _home(environ.get("MEATPROXY_HOME", "").strip() or "~/.meat-proxy")
-    file = Config(home).file
-    given = {key: (value, f"{key} in {file}") for key, value in _read_file(file).items()}
+    given = _read_file(Config(home).file)
     for key in SETTINGS:
         variable = f"MEATPROXY_{key.upper()}"
         if value := environ.get(variable, "").strip():
@@ -124,15 +123,15 @@ def key_of(written: str) -> str:
     return written.strip().lower().replace("-", "_")
 
 
-def by_key(table: Mapping[str, Any], known: Collection[str], where: str) -> dict[str, Any]:
-    """The table with each key in its plain spelling. One that is unknown or repeated is refused."""
+def by_key(table: Mapping[str, Any], known: Collection[str], where: Callable[[str], str]) -> dict[str, Any]:
+    """The table with each key in its plain spelling. One that is unknown or repeated is refused, saying `where` it is."""
     found: dict[str, Any] = {}
     for written, value in table.items():
         key = key_of(written)
         if key not in known:
-            raise Refused(f"{where} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
+            raise Refused(f"{where(written)} has an unknown key {written!r}. The keys are: {', '.join(known)}.")
         if key in found:
-            raise Refused(f"{where} sets {key} twice. Remove one.")
+            raise Refused(f"{where(written)} sets {key} twice. Remove one.")
         found[key] = value
     return found
 
@@ -144,13 +143,14 @@ def _home(written: str) -> Path:
         raise Refused(f"the home folder in {written!r} is not known. Set MEATPROXY_HOME to an absolute path.") from None
 
 
-def _read_file(file: Path) -> dict[str, Any]:
+def _read_file(file: Path) -> dict[str, tuple[Any, str]]:
+    """Each value, with where it stands."""
     if not os.path.isfile(file):  # noqa: PTH113 - unlike Path.is_file, it never raises
+        if os.path.lexists(file):
+            raise Refused(f"{file} is not a file, or is a link to none. Correct it or remove it.")
         return {}
-    import tomllib  # Most homes have no file, and a shell verb has no time to spare.
+    from rooms.home.settings_file import SettingsFile  # Most homes have no file, and a shell verb has no time to spare.
 
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
-        raise Refused(f"{file} cannot be read as UTF-8 TOML: {error}. Correct it or remove it.") from None
-    return by_key(table, SETTINGS, str(file))
+    settings = SettingsFile(file)
+    by_key(settings.table, SETTINGS, settings.place_of)
+    return {key_of(key): (value, f"{key} on {settings.place_of(key)}") for key, value in settings.table.items()}

@@ -6,6 +6,10 @@ Each raises ValueError with what it expected.
 from collections.abc import Callable
 from typing import Any
 
+# They look like a space, and come with text that is copied from a page or typed with Option held down.
+ODD_SPACES = "\u00a0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+UNSEEN = "\u00ad\u200b\u2060\ufeff"
+
 
 def whole_number(least: int, most: int | None = None) -> Callable[[object], int]:
     expected = f"a whole number from {least} " + (f"to {most}" if most else "up")
@@ -54,16 +58,29 @@ def text(value: object) -> str:
 
 def command(value: object) -> tuple[str, ...]:
     import json
-    import shlex
 
     try:
         if isinstance(value, str):
-            value = json.loads(value) if value.lstrip().startswith("[") else shlex.split(value)
+            value = json.loads(value) if value.lstrip().startswith("[") else words_of(value)
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
         raise ValueError('a command, such as ["program", "--flag"]')
+    for word in value:
+        if unseen := next((each for each in word if each in UNSEEN), None):
+            raise ValueError(f"a command with no invisible character (U+{ord(unseen):04X})")
+        if word.startswith(("“", "‘", "„", "–", "—")):  # noqa: RUF001
+            raise ValueError(f"a command with straight quotes and plain hyphens ({word[0]} is neither)")
     return tuple(value)
+
+
+def words_of(line: str) -> list[str]:
+    """As a shell splits it, but at every kind of space. Between quotes, each is kept."""
+    import shlex
+
+    reader = shlex.shlex(line, posix=True)
+    reader.whitespace, reader.whitespace_split, reader.commenters = reader.whitespace + ODD_SPACES, True, ""
+    return list(reader)
 
 
 def table(value: object) -> dict[str, Any]:

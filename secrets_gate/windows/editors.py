@@ -1,11 +1,11 @@
 """Which editor opens a draft, and the flags that keep the text out of its swap, backup and history files."""
 
 import os
-import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from rooms.home import values
 from rooms.home.config import config
 from secrets_gate.windows.contract import CannotOpen
 
@@ -33,7 +33,7 @@ FLAGS = {
 def command(environ: Mapping[str, str]) -> list[str]:
     """The editor and its flags. The file goes last."""
     try:
-        chosen = config().editor or shlex.split(environ.get("VISUAL", "").strip() or environ.get("EDITOR", ""))
+        chosen = config().editor or values.words_of(environ.get("VISUAL", "").strip() or environ.get("EDITOR", ""))
     except ValueError as error:
         raise CannotOpen(f"$VISUAL or $EDITOR is not a command: {error}") from None
     name, *arguments = chosen or [next(filter(shutil.which, FALLBACKS), FALLBACKS[0])]
