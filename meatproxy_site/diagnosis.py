@@ -12,12 +12,12 @@ from bridge.installing import choices, files, remote_server, running, services, 
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from meatproxy_site import engines
-from rooms.storage import damage, faults
 from rooms import clock
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.launching import own_file
 from rooms.refused import Refused
+from rooms.storage import damage, faults
 from secrets_gate import windows
 
 Facts = dict[str, Any]
@@ -57,7 +57,11 @@ def _storage() -> Iterator[Check]:
         yield failed("database", fault["cause"], fault["remedy"])
     elif not config().database_url and file.exists():
         found = damage.find(file)
-        yield failed("database", f"{file} is damaged: {found}", faults.RECOVER) if found else passed("database", str(file))
+        yield (
+            failed("database", f"{file} is damaged: {found}", faults.RECOVER)
+            if found
+            else passed("database", str(file))
+        )
     if config().home.is_dir():
         obstacle, free = faults.of_disk(), shutil.disk_usage(config().home).free
         yield failed("disk", obstacle.cause, obstacle.remedy) if obstacle else passed("disk", f"{free >> 20:,} MB free")

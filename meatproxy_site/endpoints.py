@@ -10,8 +10,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rooms import limits
-from rooms.storage.faults import Unavailable
 from rooms.refused import Refused
+from rooms.storage.faults import Unavailable
 
 logger = logging.getLogger(__name__)
 

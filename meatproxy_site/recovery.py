@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from django import db
 from django.db.migrations.executor import MigrationExecutor
@@ -122,10 +122,13 @@ def _stand_in_for_rooms(database: sqlite3.Connection, tables: list[Table]) -> li
         # Under its folder's name and with no repository, it is taken over at that repository's next call.
         folders = "SELECT checkout FROM rooms_agent WHERE room_id = ? AND checkout != '' ORDER BY length(checkout)"
         (folder,) = database.execute(folders, [room_id]).fetchone() or ("recovered",)
-        label, taken = names.label_from(Path(folder).name), {key for (key,) in database.execute("SELECT key FROM rooms_room")}
+        label, taken = (
+            names.label_from(Path(folder).name),
+            {key for (key,) in database.execute("SELECT key FROM rooms_room")},
+        )
         labels.append(label := f"{label}-{room_id}" if names.key_of(label) in taken else label)
         room = Room(pk=room_id, label=label, key=names.key_of(label))
-        stored: dict[str, Any] = {
+        stored = {
             each.column: each.get_db_prep_save(getattr(room, each.attname), db.connection) for each in Room._meta.fields
         }
         rooms.insert([Row(room_id, [stored[column.name] for column in rooms.columns])])

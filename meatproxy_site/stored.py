@@ -1,12 +1,14 @@
 """Keeps Django's own views from a database that is gone or damaged. They do not go through `in_database`."""
 
+from typing import Any
+
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from meatproxy_site.endpoints import Request
 from rooms.storage import watch
 
 
-def only_while_sound(application: ASGIApp) -> ASGIApp:
+def only_while_sound(application: Any) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive, send)
 

@@ -3,7 +3,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.db import OperationalError
+from django.db import DatabaseError, IntegrityError, ProgrammingError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
@@ -15,9 +15,9 @@ from meatproxy_site.board import regions, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
 from rooms import limits, names
-from rooms.database import Unavailable
 from rooms.models import Message
 from rooms.refused import Refused
+from rooms.storage import watch
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -42,8 +42,10 @@ def for_the_human(handler: Handler) -> Handler:
             if request.method != "POST":
                 raise
             response = plain("That is no longer there.", 404)
-        except OperationalError as error:
-            response = plain(str(Unavailable(error)), 503)
+        except (IntegrityError, ProgrammingError):
+            raise
+        except DatabaseError as error:
+            response = plain(str(watch.explain(error)), 503)
         add_never_cache_headers(response)
         return response
 

@@ -124,7 +124,7 @@ def key_of(written: str) -> str:
 
 
 def by_key(table: Mapping[str, Any], known: Collection[str], where: Callable[[str], str]) -> dict[str, Any]:
-    """The table with each key in its plain spelling. One that is unknown or repeated is refused, saying `where` it is."""
+    """The table with each key in its plain spelling. One that is unknown or repeated is refused."""
     found: dict[str, Any] = {}
     for written, value in table.items():
         key = key_of(written)

@@ -63,7 +63,9 @@ def read(name: str) -> str:
     try:
         key = file.read_text(encoding="utf-8-sig").strip()
     except FileNotFoundError:
-        raise Refused(f"{file} does not exist: the home is new, or was deleted or moved. Run `meat-proxy install`.") from None
+        raise Refused(
+            f"{file} does not exist: the home is new, or was deleted or moved. Run `meat-proxy install`."
+        ) from None
     except (OSError, ValueError) as error:
         raise Refused(f"cannot read {file}: {error}. Delete it and run `meat-proxy install` again.") from None
     if not key:

@@ -13,7 +13,7 @@ SPACE_OUTSIDE_QUOTES = re.compile(rf"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)|[{ODD
 # What people write, by how its line looks. The first that fits is said.
 MISTAKES = {
     r"^\s*(//|;|/\*)": "a comment must start with #",
-    r"[“”‘’„]": 'it has curly quotes, where straight ones (") belong',
+    r"[\u2018-\u201e]": 'it has curly quotes, where straight ones (") belong',
     r"^\s*(export\s+)?MEATPROXY_": "that is a variable's name. Here, write the key alone, such as max_turns = 20",
     r"^\s*[^=\[]*$|^\s*[\w-]+\s*:": "a setting is written as key = value",
     r"=\s*(#.*)?$": "the key has no value",

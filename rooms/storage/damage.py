@@ -40,7 +40,9 @@ def find(file: Path, *, thorough: bool = True) -> str:
 
 def refuse_if_found(file: Path, *, thorough: bool = True) -> None:
     if found := find(file, thorough=thorough):
-        raise Refused(f"cannot open the database {file}: it is damaged ({found}), and is left untouched. {faults.RECOVER}")
+        raise Refused(
+            f"cannot open the database {file}: it is damaged ({found}), and is left untouched. {faults.RECOVER}"
+        )
 
 
 def _look(file: Path, thorough: bool) -> str:

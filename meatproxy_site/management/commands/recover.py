@@ -57,5 +57,7 @@ class Command(Verb):
         if lost := sorted(str(plurals.get(table, table)) for table in outcome.incomplete):
             self.stdout.write(f"Some of these may be lost: {', '.join(lost)}.")
         if outcome.nameless_rooms:
-            self.stdout.write(f"These rooms lost their labels, and were given new ones: {', '.join(outcome.nameless_rooms)}.")
+            self.stdout.write(
+                f"These rooms lost their labels, and were given new ones: {', '.join(outcome.nameless_rooms)}."
+            )
         self.stdout.write(f"The damaged file is kept as {outcome.kept_as}.")

@@ -8,15 +8,15 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
-from meatproxy_site import engines, lean, sign_in, upgrades
 from bridge.installing import running
+from meatproxy_site import engines, lean, sign_in, upgrades
 from rooms import database
-from rooms.storage import watch
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.launching import SQLITE_LOCK, own_file
 from rooms.management.verb import Verb
 from rooms.refused import Refused
+from rooms.storage import watch
 
 LOG_BYTES = 2_000_000
 # Each parked call holds one descriptor, and macOS starts with 256.
