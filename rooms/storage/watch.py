@@ -45,9 +45,11 @@ class Watch:
         self._raw = file.open("rb", buffering=0)
         # Each run stamps the file. The stamp reaches it through the log, so it passes through these in order.
         self._stamps = [self._header()[-1], last_stamp, secrets.randbits(31)]
-        self._writer.execute(f"PRAGMA user_version = {self._stamps[-1]}")
         self._own, self._own_log = file.stat(), self.log.stat()
         self._progress, self._size = (0, 0, 0), 0
+
+    def stamp(self) -> None:
+        self._writer.execute(f"PRAGMA user_version = {self._stamps[-1]}")
 
     def check_every_page(self) -> None:
         if not self._is_checked:
@@ -164,6 +166,15 @@ def start(file: Path) -> None:
         _watch = Watch(file)
     except (sqlite3.Error, OSError) as error:
         raise faults.of_error(error) from None
+
+
+def stamp() -> None:
+    """Once the database is known to be of this version, since one that is refused must stay as it is."""
+    try:
+        if _watch:
+            _watch.stamp()
+    except sqlite3.Error as error:
+        raise explain(error) from None
 
 
 def check_in_background() -> None:

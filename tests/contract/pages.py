@@ -36,7 +36,7 @@ PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
     "Talk and claim, from a [shell](shell.md)": "send wait history claim release who report ask ack receipt",
     "Oversee the agents": "sessions answer dismiss discover retire",
-    "Look after the server": "compact move machines",
+    "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
 }
 COMMANDS = f"""
@@ -64,7 +64,8 @@ editor = "code --wait"
 ```
 
 A variable `MEATPROXY_<KEY>`, such as `MEATPROXY_MAX_TURNS=20`, wins over the file. There a list is words separated by
-commas, and a command is a JSON list or a shell-quoted line. An unknown key in the file, or a bad value, is refused.
+commas, and a command is a JSON list or a shell-quoted line. An unknown key in the file, or a bad value, is refused,
+naming the line.
 
 The server reads its settings once. After a change, run `meat-proxy install` again, or restart your own `serve`.
 """
@@ -76,6 +77,7 @@ Only you can read the home. Stop the server before you copy it.
 | `config.toml` | Your settings |
 | `meat-proxy.db` | Everything else that is stored. [Delivery](delivery.md#what-is-kept) says for how long |
 | `meat-proxy.db.before-*.bak` | The database as it was before an [upgrade](delivery.md#upgrades) |
+| `meat-proxy.db.damaged-*`, `.deleted-*.bak` | What was kept after a [fault](delivery.md#faults) |
 | `archive/` | What `meat-proxy compact` moved out of it |
 | `{credentials.AGENT_TOKEN}` | The agents' credential |
 | `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |

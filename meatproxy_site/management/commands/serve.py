@@ -51,6 +51,7 @@ class Command(Verb):
     def serve(self) -> None:
         with FileLock(config().home / "migrating.lock"):
             copy = upgrades.migrate()
+        watch.stamp()
         if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
         with lean.imports():
