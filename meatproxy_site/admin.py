@@ -21,11 +21,14 @@ from rooms.refused import Refused
 
 @admin.register(Machine)
 class MachineAdmin(Record):
-    list_display = ("name", "issued_at", "revoked_at")
+    list_display = ("name", "rooms", "issued_at", "revoked_at")
     list_filter = (("revoked_at", admin.EmptyFieldListFilter),)
     search_fields = ("name",)
     exclude = ("token_hash",)
-    actions = ("revoke",)
+    actions = ("limit", "revoke")
+
+    def rooms(self, machine: Machine) -> str:
+        return ", ".join(machine.only_rooms) or "any"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("rooms.add_machine")
@@ -41,6 +44,15 @@ class MachineAdmin(Record):
             except Refused as refusal:
                 messages.error(request, str(refusal))
         return TemplateResponse(request, "admin/issue_token.html", self.admin_site.each_context(request) | facts)
+
+    @admin.action(description="Limit the rooms that it may join")
+    def limit(self, request: HttpRequest, selected: QuerySet[Machine]) -> HttpResponse | None:
+        if "rooms" not in request.POST:
+            facts = {"title": "Limit rooms", "machines": selected, "rooms": ", ".join(selected[0].only_rooms)}
+            return TemplateResponse(request, "admin/limit_rooms.html", self.admin_site.each_context(request) | facts)
+        labels = [label for label in request.POST["rooms"].split(",") if label.strip()]
+        self.apply(request, lambda machine: machines.limit(machine, labels), selected, "Limited")
+        return None
 
     @admin.action(description="Revoke: end its token, chats and claims")
     def revoke(self, request: HttpRequest, selected: QuerySet[Machine]) -> None:

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from rooms import changes, chats, clock, departures, directory, names, pauses, whereabouts
+from rooms import changes, chats, clock, departures, directory, names, pauses, reach, whereabouts
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.mail import turns
@@ -21,6 +21,7 @@ def enter(caller: Caller, me: str, written_room: str) -> Agent:
     name, address = names.agent_name(me), directory.address_of(written_room, caller.cwd, caller.locator)
     with write():
         room = directory.open_room(address)
+        reach.refuse_if_kept_out(caller.locator.machine, room)
         agent = named(room, name) or Agent(name=name, key=names.key_of(name))
         agent.room = room
         if not is_open_to(agent, caller):
@@ -101,6 +102,7 @@ def _join(agent: Agent, name: str, caller: Caller) -> None:
     if is_elsewhere or agent.chat not in (None, caller.chat):
         _take_over(agent)
     if not agent.is_member:
+        names.refuse_if_lookalike(name, agent.room.agents.filter(left_at=None).values_list("name", flat=True))
         agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
     agent.chat = caller.chat
     agent.save()

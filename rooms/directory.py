@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from rooms import changes, names
+from rooms import changes, names, reach
 from rooms.database import write
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
@@ -58,10 +58,19 @@ def _labelled(key: str) -> QuerySet[Room]:
     return Room.objects.filter(key=key)
 
 
+def visible(written: str, cwd: str, locator: Locator) -> Room | None:
+    """For a look at a room that joins nobody."""
+    room = find(address_of(written, cwd, locator))
+    return room if room and reach.sees(locator.machine, room) else None
+
+
 def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
     if room := find(address_of(written, cwd, locator)):
+        reach.refuse_if_kept_out(locator.machine, room)
         return room
-    labels = ", ".join(Room.objects.order_by("-pk").values_list("label", flat=True)[:20]) or "none yet"
+    labels = (
+        ", ".join(reach.seen_by(locator.machine).order_by("-pk").values_list("label", flat=True)[:20]) or "none yet"
+    )
     raise Refused(f"there is no room {written!r}. The rooms are: {labels}.")
 
 

@@ -3,10 +3,11 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from rooms import chats, clock, departures
+from rooms import chats, clock, departures, names, reach
 from rooms.database import write
 from rooms.home.config import config
 from rooms.models import Agent, Chat, Machine
@@ -31,6 +32,18 @@ def revoke(machine: Machine) -> None:
     with write():
         Machine.objects.filter(pk=machine.pk, revoked_at=None).update(revoked_at=clock.now())
         _send_away(machine.name)
+
+
+def limit(machine: Machine, rooms: Iterable[str]) -> list[str]:
+    """Keep it to these rooms, which need not exist yet. With none, it may join any."""
+    labels = [names.room_label(room) for room in rooms]
+    with write():
+        Machine.objects.filter(pk=machine.pk).update(only_rooms=labels)
+        for agent in Agent.objects.filter(machine=machine.name, left_at=None).exclude(
+            room__in=reach.seen_by(machine.name)
+        ):
+            departures.leave(agent)
+    return labels
 
 
 def named(written: str) -> Machine:

@@ -1,6 +1,6 @@
 """Ending memberships on request. The chat itself goes on, and its next tool call joins again."""
 
-from rooms import agents, departures, directory, lines, names, pauses
+from rooms import agents, departures, directory, lines, names, pauses, reach
 from rooms.callers import Caller
 from rooms.database import write
 from rooms.models import Agent
@@ -32,6 +32,7 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     if not who:
         raise Refused("name who is to retire: a name, name@room or a session id. `meat-proxy who` lists them.")
     members = Agent.objects.select_related("room").filter(left_at=None).exclude(joined_at=None).order_by("pk")
+    members = members.filter(room__in=reach.seen_by(caller.locator.machine))
     if "\0" not in who and (of_chat := list(members.filter(chat__session_id__iexact=who))):
         return of_chat
     name, _, label = who.partition("@")

@@ -8,7 +8,7 @@ from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
 from meatproxy_site.tools.talk import RoomName
-from rooms import agents, clock, directory, limits, lines, presence
+from rooms import agents, clock, directory, limits, lines, presence, reach
 from rooms.callers import Caller
 from rooms.mail import recipients, turns
 from rooms.models import Agent, Room
@@ -30,13 +30,10 @@ async def history(
     past.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
-        known_room = (
-            agents.enter(caller, me, room).room
-            if me
-            else directory.find(directory.address_of(room, caller.cwd, caller.locator))
-        )
+        known_room = agents.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
         if not known_room:
-            return Answer("Nobody has used this room yet.", {"room": None, "agents": [], "claims": [], "messages": []})
+            nothing: dict[str, object] = {"room": None, "agents": [], "claims": [], "messages": []}
+            return Answer(reach.nothing_to_see(caller.locator.machine), nothing)
         return _summary(known_room, limit, query)
 
     return await as_caller(read)

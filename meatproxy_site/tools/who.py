@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from meatproxy_site.tools.registry import READS, Answer, as_caller, tool
-from rooms import clock, directory, limits, lines
+from rooms import clock, directory, limits, lines, reach
 from rooms.callers import Caller
 from rooms.models import Ask, Report
 from rooms.work import asks, fields, reports, work_list
@@ -29,11 +29,12 @@ async def who(
     Stale does not mean offline, and idle does not mean done."""
 
     def read(caller: Caller) -> Answer:
-        known_room = directory.find(directory.address_of(room, caller.cwd, caller.locator)) if room.strip() else None
+        known_room = directory.visible(room, caller.cwd, caller.locator) if room.strip() else None
         work_list.drop_the_dead()
-        found = work_list.listing(known_room, runtime=runtime, status=status, fresh=fresh, unfold=all)
+        machine = caller.locator.machine
+        found = work_list.listing(known_room, seen_by=machine, runtime=runtime, status=status, fresh=fresh, unfold=all)
         if room.strip() and not known_room:
-            return Answer("Nobody has used this room yet.", _page(Listing(), 0).data)
+            return Answer(reach.nothing_to_see(machine), _page(Listing(), 0).data)
         return _page(found, after or 0)
 
     return await as_caller(read)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from rooms import agents, chats, directory, limits, lines, names
+from rooms import agents, chats, directory, limits, lines, names, reach
 from rooms.mail import inboxes
 from rooms.models import Agent, Room
 from rooms.prepared import prepared
@@ -24,14 +24,13 @@ class Audience:
 
 def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
     """`name`, `name@room`, `#room`, or nothing or `*` for everyone. A sender of None is the human."""
-    to = to.strip()
+    to, machine = to.strip(), sender.machine if sender else ""
     if to.startswith("#"):
         to, room = "", directory.open_room(directory.Address(names.room_label(to)))
+        reach.refuse_if_kept_out(machine, room)
     elif "@" in to.removeprefix("@"):
         to, label = names.split_address(to)
-        room = directory.existing(
-            label, "", RemoteLocator(sender.machine, {}, []) if sender and sender.machine else OWN
-        )
+        room = directory.existing(label, "", RemoteLocator(machine, {}, []) if machine else OWN)
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
     return _direct(names.person_name(to.removeprefix("@")), room, sender)
@@ -70,6 +69,8 @@ def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
         if _is_a_person(key, room):
             return Audience(room, names.HUMAN)
         if live := [agent.name for agent in _others_in(room, sender) if _is_awake(agent)]:
+            if sender and not reach.sees(sender.machine, room):
+                raise Refused(f"there is no {name} in {room.label}. Join that room to see who is there.")
             raise Refused(
                 f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
                 "Name one of them, or leave `to` out to reach everyone."

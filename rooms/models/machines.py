@@ -12,6 +12,7 @@ class Machine(models.Model):
     token_hash = models.CharField(max_length=64, unique=True)
     issued_at = models.DateTimeField(default=clock.now)
     revoked_at = models.DateTimeField(null=True, blank=True)
+    only_rooms = models.JSONField(default=list, blank=True, help_text="The labels that it may use. Empty for any.")
 
     def __str__(self) -> str:
         return self.name

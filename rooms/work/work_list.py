@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from rooms import chats, clock, limits, presence
+from rooms import chats, clock, limits, presence, reach
 from rooms.models import Agent, Ask, Chat, Delivery, Report, Room
 from rooms.presence import Presence
 from rooms.refused import Refused
@@ -72,11 +72,17 @@ class Listing:
 
 
 def listing(
-    room: Room | None = None, *, runtime: str = "", status: str = "", fresh: bool = False, unfold: bool = False
+    room: Room | None = None,
+    *,
+    seen_by: str = "",
+    runtime: str = "",
+    status: str = "",
+    fresh: bool = False,
+    unfold: bool = False,
 ) -> Listing:
     """The members that match, in the order in which their names were first used."""
     status, runtime = fields.choice(status, "status", STATUSES), runtime.strip().lower()
-    everyone = _entries(Q(room=room) if room else Q())
+    everyone = _entries(Q(room=room) if room else Q(room__in=reach.seen_by(seen_by)))
     matching = [
         entry
         for entry in everyone

@@ -28,6 +28,7 @@ def test_a_name_that_reads_as_a_reserved_one_is_refused(site, name):
 )
 def test_a_name_that_reads_as_a_members_is_refused_on_joining_and_renaming(site, name):
     site.agent("claude").join()
+    assert "would be taken for claude" in site.agent(name).refused("history")
     assert "would be taken for claude" in site.agent("codex").refused("rename", name=name)
 
 

@@ -1,4 +1,4 @@
-"""List the other machines of a shared server, or issue or revoke the token of one."""
+"""List the other machines of a shared server, issue or revoke the token of one, or limit its rooms."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -13,6 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--issue", metavar="NAME", help="print a new token for this machine, ending any earlier one")
     action.add_argument("--revoke", metavar="NAME", help="end this machine's token, chats and claims")
+    action.add_argument(
+        "--limit", nargs="+", metavar=("NAME", "ROOM"), help="keep this machine to these rooms, or with none, to any"
+    )
 
 
 def run(options: Namespace) -> None:
@@ -24,6 +27,9 @@ def run(options: Namespace) -> None:
     elif options.revoke is not None:
         human.call("machines", "machines/revoke", {"name": options.revoke})
         print("Revoked.")
+    elif options.limit:
+        rooms = human.call("machines", "machines/limit", {"name": options.limit[0], "rooms": options.limit[1:]})
+        print(f"It may use only: {', '.join(rooms)}." if rooms else "It may join any room.")
     elif found := human.call("machines", "machines"):
         print(*table.lines([_row(machine) for machine in found]), sep="\n")
     else:
@@ -32,4 +38,5 @@ def run(options: Namespace) -> None:
 
 def _row(machine: dict[str, Any]) -> dict[str, str]:
     state = "revoked" if machine["revoked"] else "active"
-    return {"MACHINE": machine["name"], "TOKEN": state, "ISSUED": machine["issued_at"][:10]}
+    rooms = ", ".join(machine["rooms"]) or "any"
+    return {"MACHINE": machine["name"], "TOKEN": state, "ISSUED": machine["issued_at"][:10], "ROOMS": rooms}
