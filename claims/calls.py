@@ -1,5 +1,6 @@
 """A chat's tool call, in the terms that the guard needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,10 +29,16 @@ class ToolCall:
         assert not (self.chat and self.chat.machine), "that machine's own hook looks at its files"
         return Disk()
 
-    def effects(self, claimed: list[Path]) -> Effects:
+    @property
+    def runs_git(self) -> bool:
+        """At a glance. Stashes and commits are guarded even while nothing is claimed."""
+        return "git" in self.command
+
+    def effects(self, claimed: Iterable[Path], disk: Disk | None = None) -> Effects:
+        disk = disk or self.disk
         start = Path(self.cwd) if Path(self.cwd).is_absolute() else None
         if self.command:
-            return effects_of(self.command, start and self.disk.real(start), claimed, self.disk)
+            return effects_of(self.command, start and disk.real(start), claimed, disk)
         named = (Path(self.cwd, path) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
-        changes = [Change(self.disk.real(path), "write") for path in named if path.is_absolute()]
+        changes = [Change(disk.real(path), "write") for path in named if path.is_absolute()]
         return Effects(changes, opaque=not self.edited)

@@ -1,14 +1,13 @@
-"""Reads a shell command, without running it, for what it would plainly do to claimed paths.
-
-What cannot be understood has no effect here: a false denial costs more than a miss.
-"""
+"""Reads a shell command, without running it, for what it would plainly do to claimed paths."""
 
 import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from claims.disk import Disk
-from claims.shell.effects import Effects
+from claims.claimed import ClaimedPaths
+from claims.disk import Disk, NoAnswer
+from claims.shell import doubts
+from claims.shell.effects import Earlier, Effects
 from claims.shell.script import Shell
 from claims.shell.view import TooMuch, View
 
@@ -16,13 +15,22 @@ log = logging.getLogger(__name__)
 
 
 def effects_of(command: str, cwd: Path | None, claimed: Iterable[Path], disk: Disk) -> Effects:
-    """Never raises. Where a command works through a whole folder, only the `claimed` paths in it are listed."""
-    effects = Effects()
+    """Where a command works through a whole folder, only the `claimed` paths in it are listed.
+
+    If the reading is cut short, what it has found stands, and the rest is in doubt.
+    """
+    effects, held = Effects(), ClaimedPaths.of(claimed)
+    command = command.encode(errors="replace").decode()
     try:
-        Shell(View(disk, claimed), effects, cwd).run_script(command)
+        Shell(View(disk, held), effects, Earlier(), cwd).run_to_exit(command)
     except (TooMuch, RecursionError):
-        return Effects(opaque=True)
+        reason = "it is too long, or goes through too many files, to be read in time"
+    except NoAnswer as error:
+        reason = str(error)
     except Exception:
-        log.exception("A shell command could not be read, so it was allowed")
-        return Effects(opaque=True)
+        log.exception("A shell command could not be read")
+        reason = doubts.FAULT
+    else:
+        return effects
+    effects.opaque, effects.doubt = True, doubts.about(command, cwd, held, disk, reason)
     return effects

@@ -4,15 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from claims.shell.effects import UNKNOWN, Change, Effects
+from claims.shell.effects import UNKNOWN, Change, Earlier, Effects, Output, unknown
 from claims.shell.view import MAX_WORD, View
-
-# What a command prints. It is worked out only if another command turns out to need it.
-Output = Callable[[], str]
-
-
-def unknown() -> str:
-    return UNKNOWN
 
 
 @dataclass
@@ -39,14 +32,18 @@ class Call:
     stdin: Output
     view: View
     effects: Effects
+    earlier: Earlier
     run_command: Callable[["Call"], Output]
-    run_script: Callable[["Call", str], Output]
+    run_script: Callable[["Call", str, list[str]], Output]
 
-    def options(self, valued: str = "", *, attached: str = "", leading: bool = False, whole: bool = False) -> Options:
+    def options(
+        self, valued: str = "", *, flags: str = "", attached: str = "", leading: bool = False, whole: bool = False
+    ) -> Options:
         """Split the words as getopt would.
 
         `valued` options take a value, and `attached` ones only what follows in the same word. With `leading`, options
-        end at the first operand. With `whole`, `-abc` is one option.
+        end at the first operand. With `whole`, `-abc` is one option. If the long `flags` are given, they and the
+        valued ones may be abbreviated.
         """
         found, words = Options(), iter(self.words)
         takes_value, takes_rest = valued.split(), attached.split()
@@ -58,6 +55,7 @@ class Call:
                 found.operands += [word, *words] if leading else [word]
             elif whole or word.startswith("--"):
                 name, equals, value = word.partition("=")
+                name = in_full(name, f"{valued} {flags}") if flags else name
                 found.values.setdefault(name, []).append(
                     next(words, "") if name in takes_value and not equals else value
                 )
@@ -68,7 +66,7 @@ class Call:
                         value = word[end:] or (next(words, "") if name in takes_value else "")
                         found.values.setdefault(name, []).append(value)
                         break
-                    found.values[name] = [""]
+                    found.values.setdefault(name, []).append("")
         return found
 
     def path(self, word: str, *, follow: bool = True) -> Path | None:
@@ -76,11 +74,15 @@ class Call:
         start = Path("/") if word.startswith("/") else self.cwd
         if not 0 < len(word) <= MAX_WORD or UNKNOWN in word or start is None:
             return None
-        self.view.spend()
-        path = start / word
-        if follow or path.name in ("", "..") or word.endswith("/"):
-            return self.view.disk.real(path)
-        return self.view.disk.real(path.parent) / path.name
+        return self.view.real(start / word, follow=follow or word.endswith("/"))
+
+    def contents(self, word: str) -> Output:
+        """What a file will hold by now, if that is known."""
+        if word in ("-", "/dev/stdin"):
+            return self.stdin
+        if (path := self.path(word)) is None:
+            return unknown
+        return self.earlier.written.get(path) or (lambda: self.view.disk.text(path) or UNKNOWN)
 
     def inside(self, folder: str | None) -> "Call":
         return self if folder is None else replace(self, cwd=self.path(folder))
@@ -88,12 +90,16 @@ class Call:
     def run(self, words: Sequence[str]) -> Output:
         return self.run_command(replace(self, words=words))
 
+    def script(self, text: str, arguments: Sequence[str] = ()) -> Output:
+        return self.run_script(self, text, list(arguments))
+
     def note(self, verb: str, paths: Iterable[Path | None]) -> None:
         for path in paths:
             if path is None:
                 self.shrug()
-            elif not (path.is_relative_to("/dev") or self.view.is_litter(path)):
+            elif not (is_device(path) or self.view.is_litter(path)):
                 self.effects.changes.append(Change(path, verb))
+                self.earlier.written[path] = unknown
 
     def writes(self, words: Iterable[str]) -> None:
         self.note("write", (self.path(word) for word in words))
@@ -102,14 +108,23 @@ class Call:
         path = self.path(word, follow=False)
         if path is None:
             self.shrug()
-        elif self.view.disk.real(path) != path:
+        elif self.view.disk.is_link(path):
             self.note(verb, [path])
         elif self.view.disk.exists(path) and (recursive or not self.view.disk.is_folder(path)):
-            within = [claimed for claimed in self.view.claimed if claimed.is_relative_to(path) and claimed != path]
-            self.note(verb, [path, *filter(self.view.disk.exists, within)])
+            self.note(verb, [path])
+            self.note(verb, (inner for inner in self.view.claimed.within(path) if self.view.disk.exists(inner)))
 
     def shrug(self) -> None:
         self.effects.opaque = True
+
+
+def in_full(option: str, known: str) -> str:
+    longer = {name for name in known.split() if name.startswith(option)}
+    return longer.pop() if len(longer) == 1 else option
+
+
+def is_device(path: Path) -> bool:
+    return path.parts[1:2] == ("dev",) and path.parts[2:3] != ("shm",)
 
 
 Rule = Callable[[Call], Output | None]

@@ -4,15 +4,19 @@ A key is a program's name, or its name and first word. Options are listed in one
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from claims.shell import files, git, launchers, listings
-from claims.shell.call import Call, Output, Rule, unknown
+from claims.shell import files, git, launchers, listings, patches, wrappers
+from claims.shell.call import Call, Rule
+from claims.shell.effects import Output, unknown
 from claims.shell.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
 from claims.shell.find import find
 from claims.shell.launchers import Runs
 from claims.shell.listings import Searches
+from claims.shell.powershell import Cmdlet, powershell
 from claims.shell.python import python
+from claims.shell.view import MAX_WORD
 
 PYTHON = "py pyi"
 SCRIPTS = "js jsx mjs cjs ts tsx mts cts vue svelte"
@@ -33,10 +37,12 @@ def each(names: str, rule: Rule) -> dict[str, Rule]:
 
 COMMANDS: dict[str, Rule] = {
     # Writing, moving and deleting
-    **each("tee, sponge", Writes()),
+    "tee": files.tee,
+    "sponge": Writes(),
     "truncate": Writes(valued="-s --size -r --reference"),
     "touch": files.touch,
     "dd": files.dd,
+    "tar": files.tar,
     "sort": WritesTo("-o --output", valued="-k -t -S -T"),
     "curl": WritesTo("-o --output", valued="-H -d -X -u -A -F -e -w -b -m"),
     "wget": WritesTo("-O --output-document"),
@@ -53,7 +59,8 @@ COMMANDS: dict[str, Rule] = {
     "ruby": Edits("-i", "-e", valued="-I -r", attached="-i -F", runs_code=True),
     "yq": Edits("-i --inplace --in-place", "--from-file", valued="-o -p -I"),
     **each("awk, gawk", files.awk),
-    "patch": files.patch,
+    "patch": patches.patch,
+    **each("apply_patch, applypatch, apply-patch", patches.apply_patch),
     **each("python, python3", python),
     # Formatters
     "black": Formats(PYTHON, unless="--check --diff -c --code", valued="--config -l --line-length -t"),
@@ -76,41 +83,33 @@ COMMANDS: dict[str, Rule] = {
     "shfmt": Formats("sh bash", when="-w --write", valued="-i -ln", whole=True),
     "rubocop": Formats("rb", when="-a -A --autocorrect --autocorrect-all", valued="-c --only", default="."),
     # Running other commands
-    **each("sh, bash, zsh, dash", launchers.shell),
+    **each("sh, bash, zsh, dash, ash, ksh, fish", launchers.shell),
+    **each("source, .", launchers.source),
+    **each("pwsh, powershell", powershell),
+    **each("watch, hyperfine, tmux, screen, concurrently, entr, watchexec, sg", launchers.runs_lines),
+    "parallel": launchers.parallel,
     "xargs": launchers.xargs,
     "find": find,
-    "sudo": Runs(valued="-u -g -p --user", chdir="-D --chdir", unless="-l -i"),
-    "env": Runs(valued="-u --unset", chdir="-C --chdir", unless="-S"),
+    "sudo": Runs(valued="-u -g -p --user", chdir="-D --chdir", unless="-l"),
+    "env": Runs(valued="-u --unset", chdir="-C --chdir", script="-S --split-string"),
     "timeout": Runs(valued="-k -s --kill-after --signal", skip=1),
     "command": Runs(unless="-v -V"),
     **each("exec, time, nohup, nice, stdbuf", Runs(valued="-n -o -e -f")),
-    **each("npx, bunx, pnpx, npm exec", Runs(valued="-p --package", unless="-c -w --workspace")),
+    **each("npx, bunx, pnpx, npm exec", Runs(valued="-p --package", script="-c --call", unless="-w --workspace")),
     **each("pnpm, yarn, pdm run", Runs(chdir="-C --dir --cwd", unless="-r -F --filter", own=PACKAGE_COMMANDS)),
     **each("pnpm exec, pnpm dlx, yarn dlx", Runs(chdir="-C --dir --cwd", unless="-r -F --filter")),
     **each("uv run, uvx", Runs(valued="--with --from -p --python --project --extra --group", chdir="--directory")),
     **each("poetry run, pipx run, bundle exec", Runs()),
-    # git, which hands `git -C x reset` on as `git-reset`
-    "git": git.git,
-    "git-init": git.init,
-    "git-reset": git.reset,
-    "git-checkout": git.checkout,
-    "git-switch": git.switch,
-    "git-restore": git.restore,
-    "git-stash": git.stash,
-    "git-clean": git.clean,
-    **each("git-add, git-stage", git.add),
-    "git-commit": git.commit,
-    "git-rm": git.remove,
-    "git-mv": Copies(unless="-n --dry-run", moves=True, replaces_links=True),
-    "git-apply": git.apply,
-    "git-rev-parse": git.rev_parse,
-    "git-diff": git.diff,
-    "git-grep": git.grep,
-    "git-ls-files": git.ls_files,
-    **each("git-status, git-log, git-show, git-blame, git-branch, git-fetch, git-push", reads),
+    **each("git, hub", git.git),
+    # PowerShell's, whose names are looked up in lower case
+    **each("set-content, add-content, clear-content, out-file, tee-object, new-item", Cmdlet("tee")),
+    **each("remove-item, del, erase, ri", Cmdlet("rm -r")),
+    **each("move-item, rename-item", Cmdlet("mv", has_target=True)),
+    "copy-item": Cmdlet("cp", has_target=True),
     # Printing paths or text for the next command
     "echo": listings.echo,
     "printf": listings.printf,
+    "yes": listings.yes,
     "pwd": listings.pwd,
     "cat": listings.cat,
     "ls": listings.ls,
@@ -120,6 +119,12 @@ COMMANDS: dict[str, Rule] = {
     # Reading
     **each("head, tail, nl, wc, cut, tr, diff, cmp, stat, file, tree, du, jq, which, basename, dirname", reads),
     **each("test, true, false, :, set, exit, sleep, date, ps, mkdir, meat-proxy", reads),
+    **each("[, let, wait, alias, type, whereis, whatis, hash, man, info, help, tldr, apropos, history", reads),
+    **each("less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, write-host, write-output", reads),
+    # Their words are not a command for this checkout: they run it elsewhere, or have an `rm` or a `patch` of their own
+    **each("ssh, mosh, docker, podman, docker-compose, kubectl, oc, helm, vagrant, adb, lxc, multipass", Call.shrug),
+    **each("aws, gcloud, gsutil, az, mc, rclone, hdfs, terraform, fly, heroku, gh, glab, claude, codex", Call.shrug),
+    **each("npm, pip, pip3, apt, apt-get, brew, cargo, go, make, just, pytest, jest, vitest", Call.shrug),
 }
 
 
@@ -128,15 +133,20 @@ def run_command(call: Call) -> Output:
     call.view.spend()
     if not call.words:
         return unknown
-    folder, slash, program = call.words[0].rpartition("/")
-    # `.venv/bin/ruff`, `prettier@3` and `python3.12` are all known by their plain names.
-    name = re.sub(r"@.*|(?<=python3)\.\d+$", "", program)
-    if slash and not folder.startswith("/"):
+    if "/" in call.words[0] and not call.words[0].startswith("/"):
         call.shrug()  # A project's own `bin/test` may write anything.
-    # Nor is its `scripts/install` the program of that name.
-    if not slash or folder.endswith(("bin", "/Scripts")):
-        for key, used in ((" ".join([name, *call.words[1:2]]), 2), (name, 1)):
-            if rule := COMMANDS.get(key):
-                return rule(replace(call, words=call.words[used:])) or unknown
-    call.shrug()
+    if key := key_of(call.words):
+        return COMMANDS[key](replace(call, words=call.words[len(key.split()) :])) or unknown
+    wrappers.look_inside(replace(call, words=call.words[1:]), key_of)
     return unknown
+
+
+def key_of(words: Sequence[str]) -> str | None:
+    if len(words[0]) > MAX_WORD:
+        return None
+    folder, slash, program = words[0].rpartition("/")
+    if slash and not folder.endswith(("bin", "/Scripts", "/cmd")):
+        return None  # A project's `scripts/install` is not the program of that name.
+    # `.venv/bin/ruff`, `prettier@3`, `python3.12` and `git.exe` are all known by their plain names.
+    name = re.sub(r"@.*|(?<=python3)\.\d+$|\.exe$", "", program.lower())
+    return next((key for key in (" ".join([name, *words[1:2]]), name) if key in COMMANDS), None)

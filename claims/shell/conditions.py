@@ -1,16 +1,18 @@
 """The one kind of test whose outcome is plain: whether a file is there, as in `[ -f x ] || echo default > x`."""
 
-import re
-
 from claims.shell.call import Call
+from claims.shell.syntax.tree import Negated, Node, Simple, spelling
 
-FILE_TEST = re.compile(r"""(! )?(?:test|\[\[?) (! )?-[efds] ["']?([\w./-]+)["']?(?: \]\]?)?""")
 
-
-def outcome(condition: str, call: Call) -> bool | None:
+def outcome(condition: Node, call: Call) -> bool | None:
     """None if only running it would tell."""
-    found = FILE_TEST.fullmatch(condition)
-    path = found and call.path(found[3])
-    if not (found and path) or any(change.path == path for change in call.effects.changes):
-        return None
-    return call.view.disk.exists(path) ^ bool(found[1]) ^ bool(found[2])
+    if isinstance(condition, Negated):
+        inner = outcome(condition.body, call)
+        return None if inner is None else not inner
+    words = list(map(spelling, condition.words)) if isinstance(condition, Simple) else []
+    match [word for word in words if word not in ("]", "!")]:
+        case ["test" | "[", "-e" | "-f" | "-d" | "-s", str(name)]:
+            path = call.path(name)
+            if path and path not in call.earlier.written and not set(name) & set("*?[~"):
+                return call.view.disk.exists(path) ^ ("!" in words)
+    return None

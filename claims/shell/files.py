@@ -1,15 +1,15 @@
 """Rules for commands that write, move and delete the files that they are given."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from claims.shell.call import Call
-from claims.shell.effects import UNKNOWN
+from claims.shell.effects import UNKNOWN, Output
 from claims.shell.view import fits
 from claims.shell.words import choices
 
+ARCHIVE = f"{UNKNOWN}archive\n"  # Stands for an archive's bytes, and is followed by the names in it.
 ONLY_EXPLAINS = "--help --version"
 LEAVES_SOME_OUT = "--exclude --extend-exclude --force-exclude --ignore-pattern --ignore-path --skip --include --filter"
 
@@ -47,7 +47,9 @@ class Edits:
 
     def __call__(self, call: Call) -> None:
         # An interpreter leaves the options after a script's name to the script.
-        options = call.options(f"{self.program} {self.valued}", attached=self.attached, leading=self.runs_code)
+        options = call.options(
+            f"{self.program} {self.valued}", flags=self.when, attached=self.attached, leading=self.runs_code
+        )
         if self.runs_code:
             call.shrug()
         if options.has(self.when):
@@ -78,12 +80,12 @@ class Formats:
             if path is None:
                 continue
             if "*" in word:
-                files = [] if selective else list(matching(call, path))
+                files: Iterable[str] = [] if selective else matching(call, path)
             elif call.view.disk.is_folder(path):
-                files = [] if selective else list(call.view.claimed_under(path))
+                files = [] if selective else (file for file, _ in call.view.claimed_under(path))
             else:
-                files = [path] if call.view.disk.exists(path) else []
-            call.note("write", (file for file in files if file.suffix[1:] in self.suffixes.split()))
+                files = [str(path)] if call.view.disk.exists(path) else []
+            call.note("write", (Path(file) for file in files if file.rpartition(".")[2] in self.suffixes.split()))
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Deletes:
     valued: str = ""
 
     def __call__(self, call: Call) -> None:
-        options = call.options(self.valued)
+        options = call.options(self.valued, flags="--recursive")
         for word in options.operands:
             call.takes_away("delete", word, recursive=options.has("-r -R --recursive"))
 
@@ -118,24 +120,27 @@ class Copies:
         target = sources.pop() if folder is None else folder
         path = call.path(target)
         is_folder = bool(folder) or target.endswith("/") or (path is not None and call.view.disk.is_folder(path))
+        prunes = any(name.startswith("--del") for name in options.values)  # rsync's
         for source in sources:
-            if self.moves:
+            if self.moves or options.has("--remove-source-files"):
                 call.takes_away("move", source)
             contents = source.endswith("/.") or (self.slash_means_contents and source.endswith("/"))
             inside = is_folder and not contents and not options.has("-T --no-target-directory")
-            self.arrive(call, source, f"{target}/{Path(source).name}" if inside else target)
+            self.arrive(call, source, f"{target}/{Path(source).name}" if inside else target, prunes=prunes)
 
-    def arrive(self, call: Call, source_word: str, target_word: str) -> None:
+    def arrive(self, call: Call, source_word: str, target_word: str, *, prunes: bool) -> None:
         source, target = call.path(source_word), call.path(target_word, follow=not self.replaces_links)
         disk = call.view.disk
         if not (source and target and disk.is_folder(source) and disk.is_folder(target)):
             call.note("write", [target])
             return
         call.shrug()
-        for claimed in call.view.claimed:
-            overlap = target if target.is_relative_to(claimed) else claimed
-            if overlap.is_relative_to(target) and disk.exists(source / overlap.relative_to(target)):
-                call.note("write", [overlap])
+        for claimed in call.view.claimed.parts_of(target):
+            call.view.spend()
+            if disk.exists(source.joinpath(*claimed.parts[len(target.parts) :])):
+                call.note("write", [claimed])
+            elif prunes and disk.exists(claimed):
+                call.note("delete", [claimed])
 
 
 def edit_existing(call: Call, words: list[str]) -> None:
@@ -143,11 +148,11 @@ def edit_existing(call: Call, words: list[str]) -> None:
     call.note("write", (path for path in paths if path is None or call.view.disk.exists(path)))
 
 
-def matching(call: Call, pattern: Path) -> Iterator[Path]:
+def matching(call: Call, pattern: Path) -> Iterator[str]:
     """The claimed files that fit a quoted glob, which the program expands for itself."""
     for choice in choices(str(pattern), call.view):
-        for path in call.view.claimed_under(Path(choice.partition("*")[0] + "_").parent):
-            if fits(str(path), choice.replace("**/", "*")) if "**" in choice else path.match(choice):
+        for path, _ in call.view.claimed_under(Path(choice.partition("*")[0] + "_").parent):
+            if fits(path, choice.replace("**/", "*")) if "**" in choice else Path(path).match(choice):
                 yield path
 
 
@@ -157,6 +162,28 @@ def touch(call: Call) -> None:
     if not options.has("-c --no-create"):
         paths = map(call.path, options.operands)
         call.note("write", (path for path in paths if path is None or not call.view.disk.exists(path)))
+
+
+def tee(call: Call) -> Output:
+    options = call.options()
+    call.writes(options.operands)
+    if not options.has("-a --append"):
+        call.earlier.written.update({path: call.stdin for path in map(call.path, options.operands) if path})
+    return call.stdin
+
+
+def tar(call: Call) -> None:
+    """Only an archive that is piped in from `git archive` is known."""
+    call.shrug()
+    dashed = [word if word.startswith("-") else f"-{word}" for word in call.words[:1]]
+    options = replace(call, words=[*dashed, *call.words[1:]]).options("-f --file -C --directory")
+    spares_some = options.operands or options.has(
+        "-k -O --keep-old-files --skip-old-files --strip-components --exclude"
+    )
+    if options.has("-x --extract") and options.last("-f --file") in (None, "-") and not spares_some:
+        listing, folder = call.stdin(), options.last("-C --directory")
+        if listing.startswith(ARCHIVE):
+            call.inside(folder).writes(listing.splitlines()[1:])
 
 
 def dd(call: Call) -> None:
@@ -169,29 +196,3 @@ def awk(call: Call) -> None:
         edit_existing(call, options.operands if options.has("-f --file") else options.operands[1:])
     elif any(">" in word or "system" in word for word in options.operands):
         call.shrug()
-
-
-def patch(call: Call) -> None:
-    options = call.options("-p --strip -i --input -d --directory -o --output -r -F -B -z")
-    if options.has("--dry-run -C --check -o --output"):
-        call.writes(options.all("-o --output"))
-    elif options.operands:
-        call.writes(options.operands[:1])
-    else:
-        call = call.inside(options.last("-d --directory"))
-        apply_diffs(call, options.all("-i --input"), options.last("-p --strip"))
-
-
-def apply_diffs(call: Call, files: list[str], strip: str | None) -> None:
-    """Note the files that unified diffs change. They are read from `files`, or else from the input."""
-    call.shrug()
-    paths = [call.path(word) for word in files if word != "-"]
-    # A patch that this same command writes first is not on the disk yet, or is there in an older form.
-    if any(change.path in paths for change in call.effects.changes):
-        return
-    diff = "\n".join(call.view.disk.text(path) for path in paths if path) if paths else call.stdin()
-    for pair in re.findall(r"^--- ([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+)", diff, re.MULTILINE):
-        name = pair[0] if pair[1] == "/dev/null" else pair[1]
-        parts = name.split("/")
-        kept = parts[-1:] if strip is None else parts[int(strip) :] if re.fullmatch("[0-9]{1,3}", strip) else [UNKNOWN]
-        call.writes(["/".join(kept)])

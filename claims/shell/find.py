@@ -1,20 +1,24 @@
 """`find`, with `-delete` and `-exec`, tried on the claimed paths and the folders that lead to them."""
 
+import math
+import re
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from pathlib import Path
 
-from claims.shell.call import Call, Output
-from claims.shell.effects import UNKNOWN
+from claims.shell.call import Call
+from claims.shell.effects import UNKNOWN, Output
 from claims.shell.listings import claimed_in, listing
 from claims.shell.view import fits
 
-ACTIONS = {"-delete", "-exec", "-execdir", "-ok", "-fprint"}
-
-
-class NotUnderstood(Exception):
-    pass
+ACTIONS = {"-delete", "-exec", "-execdir", "-ok", "-okdir", "-fprint"}
+ALWAYS_TRUE = {"-a", "-and", "-depth", "-xdev", "-mount", "-follow", "-true", "-daystart", "-noleaf", "-ls"}
+AMOUNT = re.compile(r"([+-]?)(\d{1,12})([cbkMG]?)")
+BYTES = {"c": 1, "": 512, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+SECONDS = {"-mtime": 24 * 3600, "-mmin": 60}
+# A regular expression that a glob can stand for.
+SIMPLE_REGEX = re.compile(r"(?:\.\*?|\\\.|[\w/-])+\$?")
 
 
 @dataclass
@@ -23,25 +27,27 @@ class Entry:
     is_folder: bool
     pruned: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.shown.rstrip("/").rpartition("/")[2]
 
-Test = Callable[[Entry], bool]
+
+# None means that only running it would tell. What hangs on such a test counts as done.
+Test = Callable[[Entry], bool | None]
 
 
 def find(call: Call) -> Output | None:
     if not ACTIONS.intersection(call.words):
         return lambda: search(call)
     call.shrug()
-    search(call)
-    return None
+    return search(call).__str__
 
 
 def search(call: Call) -> str:
-    tops = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), call.words))
-    expression = Expression(call, list(call.words[len(tops) :]))
-    try:
-        test = expression.either()
-    except NotUnderstood:
-        return UNKNOWN
+    words = [word for word in call.words if word not in ("-H", "-L", "-P", "-E")]
+    tops = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
+    expression = Expression(call, words[len(tops) :])
+    test = expression.either()
     matched = [shown for top in tops or ["."] for shown in expression.visit(top, test)]
     return listing(expression.printed if expression.prints else matched)
 
@@ -56,32 +62,32 @@ class Expression:
 
     def visit(self, top: str, test: Test) -> Iterator[str]:
         seen: dict[str, Entry] = {}
-        for shown, path in claimed_in(self.call, top):
-            steps = Path(shown).relative_to(top).parts
+        stem = top.rstrip("/")
+        for shown, _, is_folder in claimed_in(self.call, top):
+            steps = [step for step in shown[len(stem) :].split("/") if step]
             for depth in range(len(steps) + 1):
-                name = "/".join((top.rstrip("/"), *steps[:depth])) if depth else top
+                name = "/".join((stem, *steps[:depth])) if depth else top
                 if name not in seen:
-                    seen[name] = Entry(name, depth < len(steps) or self.call.view.disk.is_folder(path))
+                    seen[name] = Entry(name, depth < len(steps) or is_folder)
                     in_range = self.depths.get("-mindepth", 0) <= depth <= self.depths.get("-maxdepth", depth)
-                    if in_range and test(seen[name]):
+                    if in_range and test(seen[name]) is not False:
                         yield name
                 if seen[name].pruned:
                     break
 
     def take(self) -> str:
-        if not self.words or UNKNOWN in self.words[0]:
-            raise NotUnderstood
-        return self.words.pop(0)
+        return self.words.pop(0) if self.words else UNKNOWN
 
     def either(self) -> Test:
         groups: list[list[Test]] = [[]]
         while self.words and self.words[0] != ")":
+            self.call.view.spend()
             if self.words[0] in ("-o", "-or"):
                 self.take()
                 groups.append([])
             else:
                 groups[-1].append(self.single())
-        return lambda entry: any(all(test(entry) for test in group) for group in groups)
+        return lambda entry: until(True, (until(False, (test(entry) for test in group)) for group in groups))
 
     def single(self) -> Test:
         match word := self.take():
@@ -91,25 +97,37 @@ class Expression:
                 return inner
             case "!" | "-not":
                 negated = self.single()
-                return lambda entry: not negated(entry)
-            case "-name" | "-iname" | "-path" | "-wholename":
+                return lambda entry: None if (result := negated(entry)) is None else not result
+            case "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-regex":
                 return named(word, self.take())
             case "-type":
-                kind = self.take()
-                return lambda entry: kind == ("d" if entry.is_folder else "f")
-            case "-maxdepth" | "-mindepth" if (depth := self.take()) in list("0123456789"):
-                self.depths[word] = int(depth)
+                kinds = self.take()
+                return lambda entry: ("d" if entry.is_folder else "f") in kinds
+            case "-maxdepth" | "-mindepth":
+                if (depth := self.take()).isdecimal():
+                    self.depths[word] = int(depth)
                 return lambda entry: True
-            case "-a" | "-and" | "-depth":
-                return lambda entry: True
+            case "-size" | "-mtime" | "-mmin" | "-empty":
+                amount = "0c" if word == "-empty" else self.take()
+                return lambda entry: self.measure(word, amount, entry)
             case "-prune" | "-print" | "-print0" | "-delete":
                 self.prints |= word.startswith("-print")
                 return lambda entry: self.act(word, entry)
-            case "-exec":
+            case "-exec" | "-execdir" | "-ok" | "-okdir":
                 command = list(takewhile(lambda word: word not in (";", "+"), self.words))
                 del self.words[: len(command) + 1]
-                return lambda entry: self.execute(command, entry)
-        raise NotUnderstood
+                return lambda entry: self.execute(command, entry, in_its_folder=word.endswith("dir"))
+        return lambda entry: True if word in ALWAYS_TRUE else None
+
+    def measure(self, test: str, amount: str, entry: Entry) -> bool | None:
+        path, wanted = self.call.path(entry.shown), AMOUNT.fullmatch(amount)
+        if not (wanted and path and (stamp := self.call.view.disk.stamp(str(path)))):
+            return None
+        if test in SECONDS:
+            actual = int((time.time() - stamp[0] / 1e9) // SECONDS[test])
+        else:
+            actual = math.ceil(stamp[1] / BYTES[wanted[3]])
+        return {"+": actual > int(wanted[2]), "-": actual < int(wanted[2]), "": actual == int(wanted[2])}[wanted[1]]
 
     def act(self, action: str, entry: Entry) -> bool:
         if action == "-prune":
@@ -120,13 +138,33 @@ class Expression:
             self.printed.append(entry.shown)
         return True
 
-    def execute(self, command: list[str], entry: Entry) -> bool:
-        """Whether the command succeeds is unknown, so nothing that depends on it is taken to happen."""
-        self.call.run([word.replace("{}", entry.shown) for word in command])
-        return False
+    def execute(self, command: list[str], entry: Entry, *, in_its_folder: bool) -> bool:
+        """A search for text is tried. After any other command that may be a test, nothing is taken to happen."""
+        folder, name = (entry.shown.rpartition("/")[0] or ".", entry.name) if in_its_folder else (None, entry.shown)
+        words = [word.replace("{}", name) for word in command]
+        if words[:1] == ["grep"]:
+            words = ["grep", "-l", *(word for word in words[1:] if word != "-q")]
+            return name in self.call.inside(folder).run(words)().splitlines()
+        self.call.inside(folder).run(words)
+        return words[:1] in (["echo"], ["cp"], ["ls"], ["chmod"])
+
+
+def until(decisive: bool, results: Iterator[bool | None]) -> bool | None:
+    """`any` for True and `all` for False, with room for an unknown result."""
+    outcome: bool | None = not decisive
+    for result in results:
+        if result is decisive:
+            return decisive
+        outcome = None if result is None else outcome
+    return outcome
 
 
 def named(test: str, pattern: str) -> Test:
-    if test == "-iname":
-        return lambda entry: fits(Path(entry.shown).name.lower(), pattern.lower())
-    return lambda entry: fits(Path(entry.shown).name if test == "-name" else entry.shown, pattern)
+    if UNKNOWN in pattern:
+        return lambda entry: False
+    if test == "-regex":
+        if not SIMPLE_REGEX.fullmatch(pattern):
+            return lambda entry: None
+        pattern = re.sub(r"\.\*|\\\.|\.|\$", lambda found: {".*": "*", r"\.": ".", ".": "?"}.get(found[0], ""), pattern)
+    fold = str.lower if test.startswith("-i") else str
+    return lambda entry: fits(fold(entry.name if test in ("-name", "-iname") else entry.shown), fold(pattern))

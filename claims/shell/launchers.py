@@ -1,10 +1,11 @@
 """Rules for commands that run other commands."""
 
+import re
 import shlex
 from dataclasses import dataclass, replace
 
-from claims.shell.call import Call, Output, unknown
-from claims.shell.effects import UNKNOWN
+from claims.shell.call import Call
+from claims.shell.effects import UNKNOWN, Output, unknown
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,13 @@ class Runs:
     skip: int = 0  # Operands of its own, such as the seconds of `timeout`.
     chdir: str = ""
     unless: str = ""
+    script: str = ""  # Options whose value is a command line, such as the `-c` of `flock`.
     own: str = ""  # First words that name no program, such as the `install` of `pnpm install`.
 
     def __call__(self, call: Call) -> Output | None:
-        options = call.options(f"{self.valued} {self.chdir}", leading=True)
+        options = call.options(f"{self.valued} {self.chdir} {self.script}", leading=True)
+        if line := options.last(self.script):
+            return call.script(f"{line} {shlex.join(options.operands)}")
         if options.has(self.unless) or set(options.operands[:1]) & set(self.own.split()):
             call.shrug()
             return None
@@ -29,17 +33,43 @@ class Runs:
 
 
 def shell(call: Call) -> Output | None:
-    options = call.options("-o -O --rcfile", leading=True)
+    options = replace(call, words=[re.sub(r"^\+(?=\w+$)", "-", word) for word in call.words]).options(
+        "-o -O --rcfile", leading=True
+    )
     if options.has("-n"):
         return None
     if options.has("-c") and options.operands:
         script, *arguments = options.operands
-        numbered = {str(number): value for number, value in enumerate(arguments)}
-        return call.run_script(replace(call, variables={**call.variables, **numbered}), script)
+        return replace(call, variables={**call.variables, "0": [*arguments, UNKNOWN][0]}).script(script, arguments[1:])
     if options.operands and not options.has("-s"):
-        call.shrug()
-        return None
-    return call.run_script(replace(call, stdin=unknown), call.stdin())
+        return source(replace(call, words=options.operands))
+    return replace(call, stdin=unknown).script(call.stdin(), options.operands)
+
+
+def source(call: Call) -> Output | None:
+    """A script file is read only if this same command spells it out."""
+    call.shrug()
+    if call.words and (call.words[0] in ("-", "/dev/stdin") or call.path(call.words[0]) in call.earlier.written):
+        return replace(call, stdin=unknown).script(call.contents(call.words[0])(), call.words[1:])
+    return call.run([UNKNOWN, *call.words[1:]])
+
+
+def runs_lines(call: Call) -> None:
+    """Takes whole command lines among its words, like `watch` and `tmux`."""
+    for word in call.words:
+        if " " in word:
+            call.script(word)
+    call.run([UNKNOWN, *call.words])
+
+
+def parallel(call: Call) -> None:
+    call.shrug()
+    words = call.options("-j --jobs -P -n -N", leading=True).operands
+    split_at = words.index(":::") if ":::" in words else len(words)
+    line = " ".join(words[:split_at])
+    for item in words[split_at + 1 :] or call.stdin().splitlines():
+        given = shlex.quote(item) if line else item
+        replace(call, stdin=unknown).script(line.replace("{}", given) if "{}" in line else f"{line} {given}")
 
 
 def xargs(call: Call) -> Output | None:

@@ -3,18 +3,22 @@
 A search is never carried out in full. It is tried on the claimed paths, and UNKNOWN stands for its other results.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
-from claims.shell.call import Call, Output
-from claims.shell.effects import UNKNOWN
+from claims.shell.call import Call
+from claims.shell.effects import UNKNOWN, Output
+from claims.shell.syntax.scanner import c_unescaped
 from claims.shell.view import fits
 from claims.shell.words import choices
 
 # A pattern that is plain text, but for escaped punctuation and `\b`. A dot is taken as a dot, which can only find less.
 PLAIN_PATTERN = re.compile(r"(?:[^\\^$*+?()\[\]{}|\0]|\\[./b-])+")
+MAX_JOINED = 20  # More files than this are given to `cat` to be read, not to be piped into a shell or a patch.
 GREP_VALUED = "-e --regexp --include --exclude --exclude-dir -g --glob -t --type -A -B -C -m -f"
 GREP_UNDERSTOOD = "-e --regexp --include -g --glob -t --type -l --files-with-matches -r -R -F -E -w -i -I -Z -0 --null"
 
@@ -23,23 +27,38 @@ def listing(paths: Iterable[str]) -> str:
     return "".join(f"{path}\n" for path in (*paths, UNKNOWN))
 
 
-def claimed_in(call: Call, word: str) -> Iterator[tuple[str, Path]]:
-    """The claimed paths at or beneath a word, each as a search from that word would print it."""
+def claimed_in(call: Call, word: str) -> Iterator[tuple[str, str, bool]]:
+    """Each claimed path at or beneath a word: as a search would print it, as it is, and whether it is a folder."""
     if top := call.path(word):
-        for path in call.view.claimed_under(top):
-            yield word if path == top else f"{word.rstrip('/')}/{path.relative_to(top)}", path
+        start = len(str(top).rstrip(os.sep))
+        for path, is_folder in call.view.claimed_under(top):
+            inner = path[start:].replace(os.sep, "/")
+            yield word.rstrip("/") + inner if inner else word, path, is_folder
 
 
 def echo(call: Call) -> Output:
-    options = call.options(leading=True)
-    text = " ".join(options.operands) + "\n"
-    return lambda: UNKNOWN if options.has("-e") else text
+    flags = "".join(takewhile(re.compile("-[neE]+").fullmatch, call.words))
+    words = call.words[flags.count("-") :]
+    return lambda: (c_unescaped if "e" in flags else str)(" ".join(words)) + "\n"
 
 
 def printf(call: Call) -> Output | None:
-    if call.words and call.words[0] in (r"%s\n", r"%s\0"):
-        return lambda: "".join(f"{word}\n" for word in call.words[1:])
-    return None
+    if not call.words or re.search("%[^s]|^-v", call.words[0]):
+        return None
+
+    def printed() -> str:
+        first, *rest = c_unescaped(call.words[0].replace(r"\0", r"\n")).split("%s")
+        values = list(reversed(call.words[1:]))
+        text: list[str] = []
+        while not text or (values and rest):
+            text += [first, *((values.pop() if values else "") + after for after in rest)]
+        return "".join(text)
+
+    return printed
+
+
+def yes(call: Call) -> Output:
+    return lambda: "y\n"
 
 
 def pwd(call: Call) -> Output:
@@ -47,7 +66,9 @@ def pwd(call: Call) -> Output:
 
 
 def cat(call: Call) -> Output | None:
-    return None if call.words else call.stdin
+    options = call.options()
+    outputs = [call.contents(word) for word in options.operands[:MAX_JOINED] or ["-"]]
+    return None if options.values else lambda: "".join(output() for output in outputs)
 
 
 def ls(call: Call) -> Output | None:
@@ -87,9 +108,9 @@ class Searches:
         names = [choice for name in names for choice in choices(name, call.view)]
         recursive = self.recursive or options.has("-r -R")
         for top in tops or ["."]:
-            for shown, path in claimed_in(call, top):
-                wanted = (recursive or shown == top) and any(fits(path.name, name) for name in names)
-                if wanted and sought.search(call.view.disk.text(path)):
+            for shown, path, _ in claimed_in(call, top):
+                wanted = (recursive or shown == top) and any(fits(shown.rpartition("/")[2], name) for name in names)
+                if wanted and sought.search(call.view.disk.text(Path(path))):
                     yield shown
 
 

@@ -5,26 +5,34 @@ out, directly or through a variable.
 """
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from posixpath import join
 
-from claims.shell.call import Call, Output
-from claims.shell.effects import UNKNOWN
+from claims.shell.call import Call
+from claims.shell.effects import UNKNOWN, Output
+from claims.shell.view import MAX_WORD
 
 MAX_CHARACTERS = 200_000  # Python's parser cannot be interrupted, and this much takes it a fraction of a second.
+# A string literal. One that is too long to be a path is left out of a long program.
+LONG_TEXT = re.compile(r"""[rbf]{0,2}(?:(['"])\1\1(?s:.*?)\1\1\1|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")""")
 STRAIGHT = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign)
 MAY_NOT_RUN = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def python(call: Call) -> Output | None:
-    if call.words[:1] == ["-m"]:
+    if list(call.words[:1]) == ["-m"]:
         return call.run(call.words[1:])
     call.shrug()
     options = call.options("-c -m -W -X", leading=True)
-    if options.has("-m") or (not options.has("-c") and options.operands[:1] not in ([], ["-"])):
+    if options.has("-m"):
         return None
+    if not options.has("-c") and options.operands[:1] not in ([], ["-"]):
+        return call.run([UNKNOWN, *options.operands[1:]])
     source = options.last("-c") or call.stdin()
+    if len(source) > MAX_CHARACTERS:
+        source = LONG_TEXT.sub(lambda found: "..." if len(found[0]) > MAX_WORD else found[0], source)
     if len(source) > MAX_CHARACTERS or "chdir" in source:
         return None
     try:

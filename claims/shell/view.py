@@ -1,19 +1,24 @@
 """The part of the disk that matters to one reading, and the limit on that reading's cost."""
 
+import fnmatch
+import os
 import time
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+from claims import ignored
+from claims.claimed import ClaimedPaths
 from claims.disk import Disk
 
 # Hundreds of times what a usual command takes. It is processor time, so a busy machine gives the same verdicts.
-BUDGET_S = 0.25
+BUDGET_S = 0.3
 # A folder of these is never anybody's work, and can be larger than all the rest.
 NOT_WORK = frozenset(
     {".git", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 )
 MAX_WORD = 1024  # Resolving a path and compiling a glob take quadratic time, and cannot be interrupted.
+STEPS_PER_LOOK = 16  # Reading the clock costs more than most steps do.
 
 
 class TooMuch(Exception):
@@ -21,49 +26,54 @@ class TooMuch(Exception):
 
 
 def fits(name: str, pattern: str) -> bool:
-    return len(pattern) <= MAX_WORD and fnmatchcase(name, pattern)
+    return len(pattern) <= MAX_WORD and fnmatch.fnmatchcase(name, pattern)
 
 
 class View:
-    def __init__(self, disk: Disk, claimed: Iterable[Path]) -> None:
-        self.disk = disk
-        self.claimed = list(claimed)
-        self.deadline = time.thread_time() + BUDGET_S
+    def __init__(self, disk: Disk, claimed: ClaimedPaths) -> None:
+        self.disk, self.claimed = disk, claimed
+        self.real_folder, self.git = cache(disk.real), cache(disk.git_answer)
+        self._deadline, self._steps = time.thread_time() + BUDGET_S, 0
 
-    def out_of_time(self) -> bool:
-        return time.thread_time() > self.deadline
+    def spend(self, steps: int = 1) -> None:
+        self._steps += steps
+        if self._steps >= STEPS_PER_LOOK:
+            self._steps = 0
+            if time.thread_time() > self._deadline or self.disk.is_late():
+                raise TooMuch
 
-    def spend(self) -> None:
-        if self.out_of_time():
-            raise TooMuch
+    def real(self, path: Path, *, follow: bool) -> Path:
+        self.spend(STEPS_PER_LOOK)
+        if path.name in ("", "..") or (follow and self.disk.is_link(path)):
+            return self.disk.real(path)
+        return self.real_folder(path.parent) / path.name
 
     def is_litter(self, path: Path) -> bool:
         """In a cache or the like, which a claim on the folder around it is not meant to cover."""
         if NOT_WORK.isdisjoint(path.parts):
             return False
-        inner = [path.relative_to(claimed) for claimed in self.claimed if path.is_relative_to(claimed)]
-        return not any(NOT_WORK.isdisjoint(each.parts) for each in inner)
+        return not any(NOT_WORK.isdisjoint(path.parts[len(claim.parts) :]) for claim in self.claimed.covering(path))
 
-    def claimed_under(self, folder: Path) -> Iterator[Path]:
-        """The claimed files and folders at or beneath a real path, as far as they exist."""
-        for claimed in self.claimed:
-            if folder.is_relative_to(claimed):
-                yield from self.tree(folder)
-            elif claimed.is_relative_to(folder):
-                yield from self.tree(claimed)
+    def claimed_under(self, folder: Path) -> Iterator[tuple[str, bool]]:
+        """The claimed work at or beneath a real path, as far as it exists, and whether each is a folder."""
+        around = [folder] if self.claimed.covers(folder) and folder not in self.claimed else []
+        skipped = None
+        for top in (*around, *self.claimed.within(folder)):
+            self.spend()
+            if self.disk.is_folder(top):
+                yield str(top), True
+                skipped = ignored.under(folder, self.disk) if skipped is None else skipped
+                yield from self._beneath(str(top), skipped)
+            elif self.disk.exists(top):
+                yield str(top), False
 
-    def tree(self, top: Path) -> Iterator[Path]:
-        if self.disk.exists(top):
-            yield top
-            yield from self._beneath(top)
-
-    def _beneath(self, folder: Path) -> Iterator[Path]:
+    def _beneath(self, folder: str, skipped: set[str]) -> Iterator[tuple[str, bool]]:
         for name, is_folder in self.disk.entries(folder):
             self.spend()
-            if name not in NOT_WORK:
-                yield folder / name
+            if name not in NOT_WORK and (path := folder + os.sep + name) not in skipped:
+                yield path, is_folder
                 if is_folder:
-                    yield from self._beneath(folder / name)
+                    yield from self._beneath(path, skipped)
 
     def names_matching(self, folder: Path, pattern: str) -> list[str]:
         """As in the shell, a name with a leading dot is matched only by a pattern with one."""

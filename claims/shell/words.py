@@ -9,33 +9,33 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tree_sitter import Node
-
 from claims.shell.effects import UNKNOWN
-from claims.shell.syntax import Script
-from claims.shell.view import View
+from claims.shell.syntax.tree import Computed, Parameter, Part, Substitution, Text, Word
+from claims.shell.view import MAX_WORD, STEPS_PER_LOOK, View, fits
 
-VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?:(:-|%|#)([\w./-]*))?\}")
 BRACES = re.compile(r"\\.|\{((?:\\.|[^\\{},])*+(?:,(?:\\.|[^\\{},])*+)++)\}", re.DOTALL)
 FIELD = re.compile(r"(?:\\.|[^\\\s])++", re.DOTALL)
 ALTERNATIVE = re.compile(r"((?:\\.|[^\\,])*+),", re.DOTALL)
 ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+MEANINGFUL = re.compile(r"[*?\[{~\s]")
 MAX_VALUE = 1 << 20  # A variable that doubles itself in a loop must not fill the memory.
+BETWEEN_ITEMS = "\ud801"  # An array is kept as one text. No script holds half a surrogate pair.
 
 
 @dataclass
 class Words:
-    script: Script
     view: View
     cwd: Path | None
     variables: Mapping[str, str]
-    output_of: Callable[[Node], str]
+    substitute: Callable[[Substitution], str]
 
-    def fields(self, node: Node) -> list[str]:
+    def fields(self, word: Word) -> list[str]:
         """The arguments that one word becomes."""
-        marked = self.marked(node)
-        if not marked:
-            return [""] if node.type in ("string", "raw_string") else []
+        pieces = [(part, self.text(part)) for part in word]
+        if all(is_quoted(part) or not MEANINGFUL.search(text) for part, text in pieces):
+            whole = "".join(text for _, text in pieces)
+            return whole.split(BETWEEN_ITEMS) if whole or any(map(is_quoted, word)) else []
+        marked = "".join(mark(part, text) for part, text in pieces).replace(BETWEEN_ITEMS, " ")
         return [
             match
             for choice in choices(marked, self.view)
@@ -43,52 +43,34 @@ class Words:
             for match in self.globbed(self.at_home(field))
         ]
 
-    def value(self, node: Node) -> str:
+    def value(self, word: Word) -> str:
         """One word where the shell neither splits nor globs, as in an assignment."""
-        return ESCAPED.sub(r"\1", self.at_home(self.marked(node)))
+        text = "".join(map(self.text, word)).replace(BETWEEN_ITEMS, " ")
+        is_home = word and isinstance(word[0], Text) and not word[0].quoted and text[:2] in ("~", "~/")
+        return self.variables.get("HOME", UNKNOWN) + text[1:] if is_home else text
 
-    def marked(self, node: Node) -> str:
-        text = self.script.text(node)
-        match node.type:
-            case "word" | "number":
-                return text.replace("\\\n", "")
-            case "raw_string":
-                return literal(text[1:-1])
-            case "string":
-                return literal(self.interpolated(node, node.start_byte + 1, node.end_byte - 1))
-            case "concatenation" | "command_name":
-                return "".join(self.marked(child) for child in node.children)
-        return re.sub(r"[\\{},~]", r"\\\g<0>", self.substituted(node))
-
-    def interpolated(self, node: Node, start: int, end: int) -> str:
-        """The inside of double quotes, or the body of a here-document."""
-        parts = []
-        for child in node.named_children:
-            if child.type not in ("string_content", "heredoc_content"):
-                parts += [unescaped(self.script.between(start, child.start_byte)), self.substituted(child)]
-                start = child.end_byte
-        return "".join(parts) + unescaped(self.script.between(start, end))
-
-    def substituted(self, node: Node) -> str:
+    def text(self, part: Part) -> str:
         self.view.spend()
-        if node.type == "command_substitution":
-            return self.output_of(node).rstrip("\n")
-        if node.type == "process_substitution":
-            self.output_of(node)
-        found = VARIABLE.fullmatch(self.script.text(node))
-        if not found:
-            return UNKNOWN
-        value = self.variables.get(found[1] or found[2], UNKNOWN)
+        match part:
+            case Text():
+                return part.text
+            case Substitution():
+                return self.substitute(part).rstrip("\n")
+            case Parameter():
+                return self.parameter(part)
+        self.value(part.inner)
+        return UNKNOWN
+
+    def parameter(self, part: Parameter) -> str:
+        name, _, index = part.name.rstrip("]").partition("[")
+        value, argument = self.variables.get(name.replace("*", "@"), UNKNOWN), self.value(part.argument)
         if len(value) > MAX_VALUE:
             return UNKNOWN
-        match found[3]:
-            case ":-":
-                return value or found[4]
-            case "%":
-                return value.removesuffix(found[4])
-            case "#":
-                return value.removeprefix(found[4])
-        return value
+        if not {name, index} & {"@", "*"}:
+            value = next(iter(value.split(BETWEEN_ITEMS)[int(index or 0) :]), UNKNOWN)
+        if part.operator.startswith(("%", "#")):
+            return trimmed(value, part.operator, argument)
+        return value or (argument if part.operator.startswith(":") else "")
 
     def at_home(self, marked: str) -> str:
         if not marked.startswith("~"):
@@ -97,6 +79,7 @@ class Words:
         return (UNKNOWN if user else literal(self.variables.get("HOME", UNKNOWN))) + slash + rest
 
     def globbed(self, marked: str) -> list[str]:
+        self.view.spend()
         plain = ESCAPED.sub(r"\1", marked)
         if UNKNOWN in marked or not is_pattern(marked):
             return [plain]
@@ -105,17 +88,43 @@ class Words:
             return [UNKNOWN]
         matches = [""]
         for part in marked.split("/"):
+            self.view.spend()
             if is_pattern(part):
                 pattern = ESCAPED.sub(lambda found: glob.escape(found[1]), part).replace("[^", "[!")
                 matches = [f"{to}{name}/" for to in matches for name in self.view.names_matching(start / to, pattern)]
             else:
                 matches = [to + ESCAPED.sub(r"\1", part) + "/" for to in matches]
-        return [match[:-1] for match in matches if self.view.disk.exists(start / match)] or [plain]
+        were_listed = is_pattern(marked.rpartition("/")[2])
+        return [match[:-1] for match in matches if were_listed or self.view.disk.exists(start / match[:-1])] or [plain]
+
+
+def is_quoted(part: Part) -> bool:
+    return isinstance(part, Computed) or part.quoted
+
+
+def mark(part: Part, text: str) -> str:
+    if len(text) > MAX_VALUE:
+        return UNKNOWN
+    if is_quoted(part):
+        return literal(text)
+    return text if isinstance(part, Text) else re.sub(r"[\\{},~]", r"\\\g<0>", text)
+
+
+def trimmed(value: str, operator: str, pattern: str) -> str:
+    """`${value%pattern}` and its kin. A doubled operator takes off the longest match."""
+    if UNKNOWN in value + pattern or len(value) > MAX_WORD:
+        return UNKNOWN
+    for length in sorted(range(len(value) + 1), reverse=len(operator) == 2):
+        cut = length if operator[0] == "#" else len(value) - length
+        gone, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
+        if fits(gone, pattern):
+            return kept
+    return value
 
 
 def choices(marked: str, view: View) -> Iterator[str]:
     """`a.{js,ts}` as `a.js` and `a.ts`."""
-    view.spend()
+    view.spend(STEPS_PER_LOOK)
     braces = next((found for found in BRACES.finditer(marked) if found[1]), None) if "{" in marked else None
     if not braces:
         yield marked
@@ -126,10 +135,6 @@ def choices(marked: str, view: View) -> Iterator[str]:
 
 def literal(text: str) -> str:
     return re.sub(r"[\\*?\[\]{},~\s]", r"\\\g<0>", text)
-
-
-def unescaped(text: str) -> str:
-    return re.sub(r'\\(?:\n|([$`"\\]))', r"\1", text)
 
 
 def is_pattern(marked: str) -> bool:

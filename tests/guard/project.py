@@ -4,13 +4,12 @@ import re
 import subprocess
 from pathlib import Path
 
-from claims.disk import Disk
-from claims.shell import effects_of
-from claims.uncommitted import endangered
+from claims.calls import ToolCall
+from claims.inspection import inspect
 
-CLAIMED = ("src/api.py", "src/limiter.py", "config.json", "web")
+CLAIMED = ("src/api.py", "src/limiter.py", "config.json", "web", ".env")
 COMMITTED = {
-    ".gitignore": "__pycache__/\nnode_modules/\n.ruff_cache/\n",
+    ".gitignore": "__pycache__/\nnode_modules/\n.ruff_cache/\ndist/\n*.log\n.env\n",
     "README.md": "See src/api.py\n",
     "config.json": '{"port": 8080}\n',
     "port.diff": '--- a/config.json\n+++ b/config.json\n@@ -1 +1 @@\n-{"port": 8080}\n+{"port": 9090}\n',
@@ -30,7 +29,11 @@ UNCOMMITTED = {
     "web/new.ts": "export const fresh = 1\n",
     "web/node_modules/left-pad/index.js": "",
     "web/__pycache__/build.pyc": "",
+    "web/dist/bundle.js": "",
+    "web/debug.log": "",
+    ".env": "PORT=1\n",
 }
+ALIASES = {"st": "status --short", "nuke": "reset --hard", "scrub": "!git nuke && git clean -fd"}
 
 
 def git(folder, *arguments):
@@ -49,6 +52,8 @@ def make_project(folder):
     git(folder, "init", "-q", "-b", "fix", "--template=")
     git(folder, "config", "user.name", "Sam")
     git(folder, "config", "user.email", "sam@example.com")
+    for name, meaning in ALIASES.items():
+        git(folder, "config", f"alias.{name}", meaning)
     write(folder, {"config.json": "{}\n"})
     git(folder, "add", "-A")
     git(folder, "commit", "-qm", "Start")
@@ -62,11 +67,10 @@ def make_project(folder):
 
 def harmed(command, project, claimed=CLAIMED):
     """The claimed paths that the guard expects the command to change, relative to the project."""
-    disk, held = Disk(), [project / name for name in claimed]
-    effects = effects_of(command, project, held, disk)
-    paths = [change.path for change in effects.changes if any(map(change.path.is_relative_to, held))]
-    paths += [path for sweep in effects.sweeps for path in endangered(sweep, held, disk)]
-    return {str(path.relative_to(project)) for path in paths}
+    held = [project / name for name in claimed]
+    places = inspect(ToolCall(None, "", str(project), command=command), held).places
+    paths = [Path(place.path) for place in places]
+    return {str(path.relative_to(project)) for path in paths if any(map(path.is_relative_to, held))}
 
 
 def cases(*sections):

@@ -9,6 +9,7 @@ from tests.guard.project import CLAIMED, cases, git, harmed, make_project
 
 HARMFUL = cases("harmful", "harmful, not run")
 HARMLESS = cases("harmless", "harmless, not run")
+BUILT = {"node_modules", "__pycache__", "dist", "debug.log", "build.log"}
 
 
 @pytest.fixture(scope="module")
@@ -17,15 +18,15 @@ def project(tmp_path_factory):
 
 
 def test_no_harmless_command_is_denied(project):
-    assert len(HARMLESS) >= max(50, len(HARMFUL))
+    assert len(HARMLESS) >= 200
     assert [command for command in HARMLESS if harmed(command, project)] == []
 
 
 def test_at_least_95_in_100_harmful_commands_are_caught(project):
     missed = [command for command in HARMFUL if not harmed(command, project)]
-    assert len(HARMFUL) >= 50
+    assert len(HARMFUL) >= 200
     assert len(missed) <= 0.05 * len(HARMFUL), missed
-    assert [command[:18] for command in missed] == ["python3 scripts/re", 'node -e "const fs=']
+    assert [command[:18] for command in missed] == ["python3 scripts/re", "git status --porce", 'node -e "const fs=']
 
 
 @pytest.mark.parametrize("command", ["yarn test -u", "pnpm test", "bin/test", "./scripts/diff"])
@@ -35,7 +36,7 @@ def test_a_projects_script_is_not_taken_for_its_namesake_that_only_reads(project
 
 def claimed_work(project):
     files = [path for name in CLAIMED for path in (project / name, *(project / name).glob("**/*")) if path.is_file()]
-    contents = {path: path.read_bytes() for path in files if not {"node_modules", "__pycache__"} & set(path.parts)}
+    contents = {path: path.read_bytes() for path in files if not BUILT & set(path.relative_to(project).parts)}
     return contents, git(project, "ls-files", "--stage", "--", *CLAIMED)
 
 

@@ -45,7 +45,7 @@ def test_a_path_through_a_link_or_the_home_folder_is_still_the_claimed_one(claud
 
 def test_a_shell_call_with_odd_input_is_allowed(claude, codex):
     codex.claim("src/a.py")
-    for tool_input in ({}, {"command": ["rm", "src/a.py"]}, {"command": "rm src/a.py '"}, "rm src/a.py"):
+    for tool_input in ({}, {"command": 5}, "rm src/a.py"):
         assert claude.hook("PreToolUse", tool_name="Bash", tool_input=tool_input) == ""
     assert claude.hook("PreToolUse", tool_name="Bash", tool_input={"command": "rm src/a.py"}, cwd="") == ""
 
