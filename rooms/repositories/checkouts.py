@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from rooms.home.config import config
 from rooms.refused import Refused
-from rooms.repositories import origins
+from rooms.repositories import origins, reftables
 
 # Linux's PATH_MAX.
 MAX_PATH = 4096
 # Several times what nested packages reach. Each folder on a path costs a look at the disk.
 MAX_DEPTH = 100
+# What the HEAD file holds where the real one is in a reftable.
+REFTABLE_HEAD = "ref: refs/heads/.invalid"
 
 
 class Checkout(NamedTuple):
@@ -25,6 +27,8 @@ class Checkout(NamedTuple):
     # Both are empty unless several machines share the server.
     origin: str = ""
     machine: str = ""
+    # Only another machine sends it. For its own, the server looks when it needs one.
+    birthmark: str = ""
 
     @property
     def is_worktree(self) -> bool:
@@ -66,11 +70,9 @@ def absolute(path: Path, written: str) -> Path:
 def locate(path: Path) -> Checkout:
     for root in _with_git(path):
         if git_folder := _git_folder(root):
-            shared = real_path(_first_line(git_folder / "commondir") or ".", str(git_folder))
+            shared = real_path(_first_line(git_folder / "commondir") or _usual_way_up(git_folder), str(git_folder))
             main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
-            head = _first_line(git_folder / "HEAD")
-            branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
-            return Checkout(root, shared, main, branch, origins.of(shared) if config().is_shared else "")
+            return Checkout(root, shared, main, _branch(git_folder), origins.of(shared) if config().is_shared else "")
     return of_folder(path.parent if os.path.isfile(path) else path)  # noqa: PTH113 - Path's raises on a long name
 
 
@@ -80,6 +82,17 @@ def of_folder(folder: Path) -> Checkout:
 
 def has_worktrees(repository: Path) -> bool:
     return any(repository.glob("worktrees/*/gitdir"))
+
+
+def _usual_way_up(git_folder: Path) -> str:
+    """Once the main checkout has been moved, a worktree points to a folder that is no longer there to say."""
+    return "../.." if git_folder.parent.name == "worktrees" and not os.path.lexists(git_folder) else "."
+
+
+def _branch(git_folder: Path) -> str:
+    if (head := _first_line(git_folder / "HEAD")) == REFTABLE_HEAD:
+        head = reftables.head(git_folder / "reftable")
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
 
 
 def _with_git(path: Path) -> Iterator[Path]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rooms import limits
 from rooms.refused import Refused
-from rooms.repositories import checkouts, spellings
+from rooms.repositories import birthmarks, checkouts, spellings
 from rooms.repositories.checkouts import Checkout
 
 # The plain paths that each one meant, by how it was written and where it started.
@@ -81,7 +81,8 @@ def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
                     meant = meanings[_joined(written, str(start))] = spellings.meant(written, str(start), cwd)
                     for path in meant:
                         look(path, str(start))
-    plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in found.values()]
+    marked = (checkout._replace(birthmark=birthmarks.of(checkout.repository)) for checkout in found.values())
+    plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in marked]
     return {"links": links, "checkouts": plain, "meanings": meanings}
 
 
