@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from contextlib import ExitStack, closing
 
 import httpx
@@ -13,6 +14,7 @@ from tests.servers import new_repository
 
 SIZES = (1_000, 1_000_000)
 ROUNDS = 200
+STARTS = 7
 
 
 def fill(server, size):
@@ -63,15 +65,32 @@ def prepare(server, repository, size):
     }
 
 
+def starts(servers):
+    """Each after a kill, which leaves the most to check."""
+    times = {server: [] for server in servers}
+    for server in servers:
+        server.kill()
+    for _ in range(STARTS):
+        for server, spent in times.items():
+            began = time.perf_counter()
+            server.start().agent("lead").join()
+            spent.append(time.perf_counter() - began)
+            server.kill()
+    return map(p50, times.values())
+
+
 async def scale():
     repository = new_repository(ROOT / "scale")
-    with ExitStack() as servers:
-        calls = {size: prepare(servers.enter_context(product()), repository, size) for size in SIZES}
+    with ExitStack() as stack:
+        servers = {size: stack.enter_context(product()) for size in SIZES}
+        calls = {size: prepare(server, repository, size) for size, server in servers.items()}
         times = {(name, size): [] for name in calls[SIZES[0]] for size in SIZES}
         for round_number in range(ROUNDS):
             for name, size in sorted(times, key=lambda key: key[1], reverse=bool(round_number % 2)):
                 times[name, size].append(await timed(calls[size][name]()))
-    return [
+        small, large = starts(servers.values())
+    rows = [
         Row.ratio(f"{name} at 1,000,000 messages", *(p50(times[name, size]) for size in SIZES[::-1]), "ms", at_most=1.2)
         for name in calls[SIZES[0]]
     ]
+    return [*rows, Row.ratio("`serve` to first answer at 1,000,000 messages", large, small, "ms", at_most=1.2)]
