@@ -40,7 +40,8 @@ def test_a_limited_machine_leaves_every_other_room_and_cannot_join_or_write_ther
     codex, waiting = devbox("codex").join(), devbox("codex", "payroll").join()
     waiting.read()
     parked = waiting.park()
-    assert site.cli("machines", "--limit", "devbox", " Ember", "#later").stdout == "It may use only: Ember, later.\n"
+    limited = site.cli("machines", "--limit", "devbox", "--room", " Ember", "--room", "#later")
+    assert limited.stdout == "It may use only: Ember, later.\n"
     site.agent("accountant", "payroll").send("Bonuses too")
     assert "Bonuses" not in parked.result()
     for arguments in ({"room": "payroll"}, {"to": "#payroll"}, {"to": "accountant@payroll"}, {"room": "new"}):
