@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 import tests.isolation  # noqa: F401 - before anything of the product can see the real home
-from tests.bench import footprint, scale, speed, team
+from tests.bench import claims, footprint, scale, speed, team
 from tests.bench.table import HEAD
 
 MEASURES = (
@@ -12,6 +12,9 @@ MEASURES = (
     speed.hook,
     speed.throughput,
     scale.scale,
+    claims.many_claims,
+    claims.line,
+    claims.oversized,
     footprint.memory,
     footprint.idle,
     footprint.start,
