@@ -75,6 +75,16 @@ def test_the_pair_plays_to_the_end_and_leaves_nothing_behind(open_board, home, t
     assert list(scratch.iterdir()) == []
 
 
+def test_the_pair_goes_on_when_the_question_is_dismissed(open_board, tmp_path):  # noqa: F811
+    output = tmp_path / "output"
+    with demo(output, "--print"):
+        page = open_board(server_of(output)[0], "/rooms/ember-demo/")
+        printed(output, "Waiting for you")
+        page.get_by_role("button", name="Dismiss").click()
+        printed(output, "That is the whole script")
+        expect(page.get_by_text("You dismissed my question")).to_be_visible()
+
+
 def test_closing_the_terminal_mid_script_cleans_up_too(tmp_path):
     output = tmp_path / "output"
     with demo(output, "--print") as process:

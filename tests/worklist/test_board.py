@@ -50,6 +50,25 @@ def test_the_work_list_shows_observed_beside_reported_and_groups_by_lane_or_tick
     assert groups(live(page)) == {"ember#7": ["codex"]}
 
 
+def test_the_filters_agree_with_the_rows_after_back_and_clearing_them_keeps_the_grouping(site, claude, open_board):  # noqa: F811
+    claude.call("session_update", task="Add the limiter", status="working", ticket="ENG-12")
+    page = open_board(site.sign_in_link(), "/work-list/?by=ticket")
+    with page.expect_navigation():
+        page.get_by_label("Hide stale").check()
+    with page.expect_navigation():
+        live(page).get_by_label("Status").select_option("blocked")
+    page.go_back()
+    expect(page.get_by_label("Status")).to_have_value("")
+    expect(page.get_by_label("Hide stale")).to_be_checked()
+    page.go_back()
+    expect(page.get_by_label("Hide stale")).not_to_be_checked()
+    page.go_forward(), page.go_forward()
+    expect(page.get_by_label("Status")).to_have_value("blocked")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Clear the filters").click()
+    assert groups(live(page)) == {"ENG-12": ["claude"]}
+
+
 def test_an_ask_is_answered_by_button_or_in_words_or_dismissed(site, claude, codex, open_board):  # noqa: F811
     claude.join()
     page = open_board(site.sign_in_link(), "/rooms/ember/", color_scheme="dark")
