@@ -33,7 +33,7 @@ def for_the_human(handler: Handler) -> Handler:
             if request.user.is_authenticated:
                 response = handler(request, **arguments)
             elif request.htmx:  # type: ignore[attr-defined]
-                response = plain("You are signed out. Run `meat-proxy open` to sign in.", 403)
+                response = plain(sign_in.SIGNED_OUT, 403)
             else:
                 response = sign_in.signed_out(request)
         except Refused as refusal:

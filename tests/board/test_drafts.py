@@ -189,7 +189,7 @@ def test_a_name_that_cannot_be_posted_under_stops_no_answer(board, claude):
 
 @pytest.mark.parametrize(
     ("lost", "advice"),
-    [("meatproxy_", "Run `meat-proxy open`"), ("meatproxy_csrf", "Reload it: what you typed is kept")],
+    [("meatproxy_", "You are signed out. Reload"), ("meatproxy_csrf", "Reload it: what you typed is kept")],
 )
 def test_posting_with_an_expired_sign_in_says_what_to_do_and_keeps_the_draft(board, site, claude, lost, advice):
     claude.join()
