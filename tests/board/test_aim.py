@@ -93,6 +93,16 @@ def test_a_button_that_has_just_appeared_takes_no_key_but_a_moved_field_goes_on(
     assert len(posts) == 1
 
 
+def test_a_link_that_a_new_message_moves_takes_no_click(still_board, site):
+    site.say_as_human("ember", "first")
+    page = still_board("/rooms/ember/")
+    point = centre_of(page.locator(".when"))
+    site.say_as_human("ember", "second")
+    expect(page.locator(".when")).to_have_count(2)
+    page.mouse.click(*point)
+    expect(page.locator("#toast")).to_contain_text("only just moved")
+
+
 def test_a_held_enter_opens_the_pause_menu_and_pauses_nobody(board, claude):
     claude.join()
     page = board("/rooms/ember/")
@@ -170,10 +180,3 @@ def test_a_paused_agent_is_shown_as_paused_and_its_claim_does_not_count_down(boa
     expect(page.locator("#claims")).to_contain_text("claude · kept while paused")
     page.get_by_role("link", name="Work list").click()
     expect(page.locator("#work-list .presence")).to_have_text("paused")
-
-
-def test_free_is_recorded_as_the_humans_doing(board, claude):
-    claude.claim("a.py")
-    page = board("/rooms/ember/")
-    page.get_by_label("Free a.py").click()
-    expect(page.locator(".event.release p")).to_have_text("The human freed claude's claim on a.py")

@@ -4,6 +4,8 @@
   const SETTLE_MS = 700;
   // Less than this is a digit that changed its width.
   const NUDGE_PX = 4;
+  // Messages move only at the end of a transcript, and no window shows more than these.
+  const LATEST = 50;
   const CONTROL = "button, a[href], summary, input, select, textarea";
   const FIELD = "input, select, textarea";
   const ACTION = "button[hx-post], form[hx-post]:not([data-own-feedback]) button:not([type=button])";
@@ -19,7 +21,8 @@
   // A field that has the caret is where the person is typing, wherever it goes.
   const isBeingTypedIn = (control) => control === document.activeElement && control.matches(FIELD);
   const survey = () => {
-    const shown = [...document.querySelectorAll(`[id^="live-"] :is(${CONTROL})`)].filter((each) => each.checkVisibility());
+    const moving = [...document.querySelectorAll('[id^="live-"]'), ...[...(byId("messages")?.children ?? [])].slice(-LATEST)];
+    const shown = moving.flatMap((part) => [...part.querySelectorAll(CONTROL)]).filter((each) => each.checkVisibility());
     return new Map(shown.map((control) => {
       const { x, y } = control.getBoundingClientRect();
       return [control, { x, y, does: control.getAttribute("hx-post") ?? control.getAttribute("href") }];

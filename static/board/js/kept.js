@@ -19,6 +19,10 @@
   const successorOf = ({ dataset }) =>
     dataset.topic && document.querySelector(`.need:not(.kept) form[data-topic="${dataset.topic}"]`);
 
+  const whyItEnded = async ({ ending, ended }) => {
+    const answer = ending && (await fetch(ending).catch(() => null));
+    return answer?.ok ? answer.text() : ended;
+  };
   const explain = async (holder) => {
     if (holder.matches(".kept")) return;
     const { form } = fieldOf(holder), note = byId("kept-note").content.firstElementChild.cloneNode(true);
@@ -26,9 +30,11 @@
     holder.classList.add("kept");
     form.closest("details")?.setAttribute("open", "");
     (holder.matches(".need") ? holder : form).append(note);
-    const answer = form.dataset.ending && (await fetch(form.dataset.ending).catch(() => null));
-    const why = answer?.ok ? await answer.text() : form.dataset.ended;
-    queueMicrotask(() => rearrange(() => (line.textContent = `${why} Your text was not sent.`)));
+    const why = await whyItEnded(form.dataset);
+    rearrange(() => {
+      line.textContent = `${why} What you typed is kept here.`;
+      if (holder.matches(":focus-within")) note.scrollIntoView({ block: "nearest" });
+    });
   };
 
   on("board:removing", (event) => {
