@@ -1,5 +1,6 @@
 """What one tab has yet to be sent, as fragments for htmx to swap in."""
 
+from itertools import accumulate
 from typing import Annotated
 
 from django.http import Http404, QueryDict
@@ -10,11 +11,13 @@ from meatproxy_site import sign_in
 from meatproxy_site.board import receipts, regions, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import limits, names
-from rooms.models import Room
-from rooms.transcripts import read_marks
+from rooms import limits
 
 MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
+# A tab that was offline has more to report than one screen holds.
+MOST_SHOWN = 1_000
+# A tab that is behind gets about this much text in a frame, so that it stays responsive while it catches up.
+ARRIVING_CHARACTERS = 100_000
 
 
 class TabState(BaseModel):
@@ -26,8 +29,8 @@ class TabState(BaseModel):
     after: MessageId | None = None
     # The messages on screen, whose delivery state is kept true.
     visible: list[MessageId] = Field(default=[], max_length=limits.PAGE)
-    # The last message that the person has seen.
-    read: MessageId = 0
+    # The unread messages that have been on screen since it last said so.
+    shown: list[MessageId] = Field(default=[], max_length=MOST_SHOWN)
 
 
 class Feed:
@@ -43,6 +46,8 @@ class Feed:
         if not (messages := transcript.after(view, after).messages):
             return ""
         self._require_sign_in()
+        ahead = accumulate((len(message.text) for message in messages), initial=0)
+        messages = [message for message, size in zip(messages, ahead, strict=False) if size < ARRIVING_CHARACTERS]
         return format_html('<div hx-swap-oob="beforeend:#messages">{}</div>', transcript.render(view, messages))
 
     def changes(self) -> str:
@@ -52,9 +57,6 @@ class Feed:
         changed = [(target, html) for target, html in current.items() if self._sent.get(target) != html]
         self._sent = current
         return format_html_join("", '<div hx-swap-oob="merge:#{}">{}</div>', changed)
-
-    def mark_read(self) -> None:
-        read_marks.mark_read(Room.objects.filter(key=names.key_of(self.label)), self.tab.read)
 
     def _require_sign_in(self) -> None:
         if not sign_in.still_holds(self.session_key):

@@ -20,6 +20,7 @@ from pydantic import ValidationError
 from meatproxy_site.board.feed import Feed, TabState
 from rooms import changes
 from rooms.database import in_database
+from rooms.transcripts import read_marks
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +34,10 @@ PANELS_DELAY_S = 0.1
 REST = {"messages": 2, "panels": 6}
 # Close codes: the first makes the page reload, the second makes it reconnect.
 RELOAD, RETRY, NONSENSE = 4000, 4001, 4002
+# daphne sends no message over 1 MiB, and a character takes up to four bytes. A longer frame goes in pieces.
+PIECE_CHARACTERS = 250_000
+# Ends every piece but the last, for pieces.js.
+CONTINUED = "\x17"
 
 watchers: set["Live"] = set()
 _thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="board")
@@ -87,8 +92,8 @@ class Live(AsyncWebsocketConsumer):
             self.stale["messages"].set()
         if tab.visible != earlier.visible:
             self.stale["panels"].set()
-        if tab.read > earlier.read:
-            await in_database(self.feed.mark_read)
+        if tab.shown:
+            await in_database(read_marks.mark_shown, tab.shown)
 
     async def board_changed(self, event: object = None) -> None:
         for stale in self.stale.values():
@@ -115,5 +120,7 @@ class Live(AsyncWebsocketConsumer):
             frame, cost = await asyncio.get_running_loop().run_in_executor(_thread, _timed, render)
             if frame:
                 self.asked.clear()
-                await self.send(frame)
+                for start in range(0, len(frame), PIECE_CHARACTERS):
+                    end = start + PIECE_CHARACTERS
+                    await self.send(frame[start:end] + CONTINUED * (end < len(frame)))
         return cost

@@ -18,6 +18,7 @@ from rooms import limits, names
 from rooms.models import Message
 from rooms.refused import Refused
 from rooms.storage import watch
+from rooms.transcripts import search, words
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -62,15 +63,26 @@ def acting(function: Callable[..., str | None]) -> Handler:
 
 def conversation(request: HttpRequest, label: str = "") -> HttpResponse:
     view = View.of(request.GET, label)
+    unread = transcript.first_unread(view)
     try:
-        return _with_transcript(request, view, transcript.before(view, size=transcript.OPENING))
+        if unread and request.GET.get("at") != "end":
+            opening = transcript.around(view, unread)
+        else:
+            opening = transcript.before(view, size=transcript.OPENING)
     except Refused as refusal:
         return _with_transcript(request, view, transcript.Stretch([]), refusal=refusal)
+    return _with_transcript(request, view, opening, first_unread=unread, **_marking(view.query))
 
 
 def message(request: HttpRequest, message_id: int) -> HttpResponse:
     view = View(get_object_or_404(Message, pk=message_id).room)
-    return _with_transcript(request, view, transcript.around(view, message_id), linked=message_id)
+    context = {"linked": message_id, "first_unread": transcript.first_unread(view)}
+    hit = request.GET.get("hit", "")[: search.MAX_QUERY]
+    return _with_transcript(request, view, transcript.around(view, message_id), **context, **_marking(hit))
+
+
+def source(request: HttpRequest, message_id: int) -> HttpResponse:
+    return plain(get_object_or_404(Message, pk=message_id).text)
 
 
 def stretch(request: HttpRequest, side: str, message_id: int, label: str = "") -> HttpResponse:
@@ -89,8 +101,15 @@ def install_check(request: HttpRequest) -> HttpResponse:
     return render(request, "board/install_check.html", {"clients": wiring.summary()})
 
 
+def _marking(query: str) -> dict[str, Any]:
+    """What found.js needs to mark the words of a search."""
+    if not (sought := " ".join(words.of(query))):
+        return {}
+    return {"marking": {"sought": sought, "unspaced": words.UNSPACED, "optional": words.OPTIONAL}}
+
+
 def _with_transcript(request: HttpRequest, view: View, stretch: transcript.Stretch, **context: Any) -> HttpResponse:
-    context |= {"stretch": stretch, "transcript": transcript.render(view, stretch.messages)}
+    context |= {"stretch": stretch, "transcript": transcript.render(view, stretch.messages, context.get("linked"))}
     title = view.room.label if view.room else "All rooms"
     return _framed(request, view, "board/conversation.html", title=title, **context)
 

@@ -18,10 +18,11 @@ def of(view: View) -> dict[str, SafeString]:
     queue = needs.queue()
     frame = {"view": view, "need_count": len(queue)}
     pages = sorted(PAGES.values(), key=lambda page: page.order)
-    archived = [room for room in view.every_room if room.archived_at]
     needy = {need.room.pk for need in queue if need.room}
     regions = {
-        "nav": render_to_string("board/nav.html", frame | {"pages": pages, "archived": archived, "needy": needy}),
+        "nav": render_to_string(
+            "board/nav.html", frame | {"pages": pages, "archived": view.archived_rooms, "needy": needy}
+        ),
         "signals": render_to_string(
             "board/signals.html", frame | {"needs": queue, "done": _recently_done(), "version": assets.version()}
         ),

@@ -11,12 +11,14 @@ from meatproxy_site.board import receipts
 from meatproxy_site.board.view import View
 from rooms import limits, names
 from rooms.models import Agent, Message, Room
-from rooms.transcripts import search
+from rooms.transcripts import read_marks, search
 
 # Fills a tall window twice over.
 STRETCH = 50
 # A page opens with fewer, since laying them out is most of its time. The browser fetches more if they leave a gap.
 OPENING = 25
+# Above the message that a page opens at: enough that the browser need not fetch more at once.
+LEAD_IN = 12
 
 
 @dataclass
@@ -42,14 +44,22 @@ def after(view: View, message_id: int, size: int = STRETCH) -> Stretch:
 
 
 def around(view: View, message_id: int) -> Stretch:
-    older, newer = before(view, message_id, OPENING), after(view, message_id - 1, OPENING)
+    older, newer = before(view, message_id, LEAD_IN), after(view, message_id - 1, OPENING)
     return Stretch(older.messages + newer.messages, older.has_older, newer.has_newer)
 
 
-def render(view: View, messages: Collection[Message]) -> SafeString:
+def first_unread(view: View) -> int | None:
+    """A search or a filter has none: it opens at its end."""
+    if view.query or view.agent:
+        return None
+    rooms = Room.objects.filter(pk=view.room.pk) if view.room else Room.objects.filter(archived_at=None)
+    return read_marks.first_unread(rooms)
+
+
+def render(view: View, messages: Collection[Message], unfolded: int | None = None) -> SafeString:
     shown = receipts.of([message.pk for message in messages])
     rows = [(message, shown[message.pk]) for message in messages]
-    return render_to_string("board/messages.html", {"view": view, "rows": rows})
+    return render_to_string("board/messages.html", {"view": view, "rows": rows, "unfolded": unfolded})
 
 
 def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:

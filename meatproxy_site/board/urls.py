@@ -24,6 +24,7 @@ urlpatterns = [
     path("rooms/<str:label>/export.<slug:suffix>", for_the_human(downloads.export), name="export"),
     path("install-check/", for_the_human(pages.install_check), name="install-check"),
     path("messages/<int:message_id>/", for_the_human(pages.message), name="message"),
+    path("messages/<int:message_id>/source", for_the_human(pages.source)),
     *(
         path(f"{room}{side}/<int:message_id>/", for_the_human(pages.stretch), {"side": side})
         for room in ("", "rooms/<str:label>/")

@@ -46,6 +46,10 @@ class View:
         return list(read_marks.with_counts(Room.objects.order_by("key")))
 
     @property
+    def archived_rooms(self) -> list[Room]:
+        return [room for room in self.every_room if room.archived_at]
+
+    @property
     def rooms(self) -> list[Room]:
         """The rooms in view: this one, or all that are not archived."""
         return [self.room] if self.room else [room for room in self.every_room if not room.archived_at]

@@ -14,6 +14,7 @@ from rooms.mail.recipients import Audience
 from rooms.models import Agent, Delivery, Message, Room
 from rooms.prepared import insert, prepared
 from rooms.refused import Refused
+from rooms.transcripts import words
 
 
 @dataclass
@@ -141,10 +142,12 @@ def _way_back(answered: Message | None, sender: Agent) -> str:
 
 
 def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
+    message.words = words.indexed(message.text)
+    message.seen = message.from_human or message.kind not in Message.TALK
     insert(message)
     for agent in agents:
         insert(Delivery(message_id=message.pk, agent_id=agent.pk, wakes=wakes))
-    if message.room.archived_at:
+    if message.room.archived_at and message.is_speech:
         Room.objects.filter(pk=message.room_id).update(archived_at=None)
     topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]
     if wakes and any(agent.chat_id for agent in agents):

@@ -18,7 +18,6 @@ class Room(models.Model):
     folder = models.TextField(blank=True, help_text="Its main checkout on the server's own machine.")
     created_at = models.DateTimeField(default=clock.now)
     archived_at = models.DateTimeField(null=True, blank=True)
-    read_up_to = models.BigIntegerField(default=0, help_text="The newest message that the human has seen.")
 
     def __str__(self) -> str:
         return self.label

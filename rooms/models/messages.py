@@ -58,6 +58,8 @@ class Message(models.Model):
     recipient_name = models.TextField(blank=True, help_text="Empty for a broadcast.")
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.MSG)
     text = models.TextField()
+    words = models.TextField(blank=True, db_default="", default="", help_text="What a search finds, if not ASCII.")
+    seen = models.BooleanField(db_default=False, default=False, help_text="The human has seen it, or need not.")
     is_done = models.BooleanField(default=False)
     reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replies")
     key = models.CharField(max_length=200, null=True, blank=True, help_text="Makes a retried send safe.")  # noqa: DJ001
@@ -71,11 +73,17 @@ class Message(models.Model):
         indexes = [
             models.Index(fields=["room", "id"], name="messages_by_room"),
             models.Index(fields=["room", "counted"], name="messages_by_count"),
+            models.Index(fields=["room", "id"], condition=models.Q(seen=False), name="unread_messages"),
         ]
         constraints = [models.UniqueConstraint(fields=["sender", "key"], name="one_message_per_key")]
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def is_speech(self) -> bool:
+        """Someone chose to say it. An agent's ask is a notice with a sender."""
+        return self.kind not in self.EVENTS and (self.kind != self.Kind.NOTICE or self.sender_id is not None)
 
     @property
     def is_expired(self) -> bool:

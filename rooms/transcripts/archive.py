@@ -1,4 +1,4 @@
-"""Putting a room out of sight. Nothing in it changes, and its next message brings it back."""
+"""Putting a room out of sight. Nothing in it changes, and it comes back when someone speaks in it."""
 
 from datetime import datetime
 

@@ -1,13 +1,11 @@
 """Full-text search over messages, on the database's own index."""
 
-import re
-import unicodedata
-
 from django.db import connection
 
 from rooms import limits
 from rooms.models import Message, Room
 from rooms.refused import Refused
+from rooms.transcripts import words
 
 MAX_QUERY = 500
 # The query, how it writes one word, and how it joins them.
@@ -21,10 +19,10 @@ _DIALECTS = {
     ),
     "postgresql": (
         """SELECT id FROM rooms_message
-           WHERE rooms_words(text) @@ to_tsquery('simple', rooms_plain(%s)) AND id < %s
+           WHERE rooms_words(words, text) @@ %s::tsquery AND id < %s
              AND room_id = COALESCE(%s, room_id)
            ORDER BY id DESC LIMIT %s""",
-        "{}:*",
+        "'{}':*",
         " & ",
     ),
 }
@@ -34,17 +32,17 @@ def words_of(query: str) -> list[str]:
     if len(query) > MAX_QUERY:
         raise Refused(f"the search is {len(query)} characters long. Use at most {MAX_QUERY}.")
     # Only words reach the index, so nothing that a person types is taken for its syntax.
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query))
+    return words.sought(query)
 
 
 def find(query: str, *, room: Room | None = None, before: int | None = None, limit: int = limits.PAGE) -> list[Message]:
     """The newest messages with every word of the query, each as the start of a word. Case and accents do not count."""
-    words = words_of(query)
-    if not words:
+    sought = words_of(query)
+    if not sought:
         return []
     sql, term, joiner = _DIALECTS[connection.vendor]
     with connection.cursor() as cursor:
-        expression = joiner.join(map(term.format, words))
+        expression = joiner.join(map(term.format, sought))
         cursor.execute(sql, [expression, before or limits.MAX_ID, room.pk if room else None, limit])
         ids = [row[0] for row in cursor.fetchall()]
     return list(Message.objects.filter(pk__in=ids).select_related("room").order_by("-pk"))

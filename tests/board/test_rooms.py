@@ -16,15 +16,14 @@ def test_unread_counts_rise_until_the_room_is_opened(board, site):
     talker.send("seen")
     page = board("/rooms/ember/")
     expect(link(page, "ember").locator(".count")).to_have_count(0)
-    visit(page, "/")
+    visit(page, "/needs-you/")
     talker.send("one"), talker.send("two"), talker.claim("/tmp/x"), site.say_as_human("ember", "mine")
-    expect(texts(page)).to_have_count(4)
     expect(link(page, "ember").locator(".count")).to_have_text("2 unread")
     link(page, "ember").click()
     expect(page.locator(".divider.new + .message .prose")).to_have_text("one")
     expect(link(page, "ember").locator(".count")).to_have_count(0)
 
-    visit(page, "/")
+    visit(page, "/?q=nothing")
     for number in range(101):
         talker.send(f"flood {number}")
     expect(link(page, "ember").locator(".count")).to_have_text("99+ unread")

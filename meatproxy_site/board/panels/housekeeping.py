@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import limits
 from rooms.models import Room
 from rooms.transcripts import archive, read_marks
 
@@ -17,7 +16,9 @@ def room_menu(view: View) -> Context | None:
 
 @slot("banner", "board/archived.html")
 def archived(view: View) -> Context | None:
-    return {} if view.room and view.room.archived_at else None
+    if view.room:
+        return {} if view.room.archived_at else None
+    return {} if view.archived_rooms and not view.rooms and not view.page else None
 
 
 @action("rooms/<int:room_id>/archive")
@@ -32,4 +33,9 @@ def restore_room(request: HttpRequest, room_id: int) -> None:
 
 @action("read-all")
 def mark_all_read(request: HttpRequest) -> None:
-    read_marks.mark_read(Room.objects.all(), limits.MAX_ID)
+    read_marks.mark_rooms(Room.objects.all())
+
+
+@action("rooms/<int:room_id>/read")
+def mark_room_read(request: HttpRequest, room_id: int) -> None:
+    read_marks.mark_rooms(Room.objects.filter(pk=room_id))

@@ -28,7 +28,7 @@ const [remembered, rememberedInTab] = ["localStorage", "sessionStorage"].map((st
 }));
 
 // What the socket tells the server of this tab. Scripts fill it in and call `sendTabState`.
-const tabState = { after: null, visible: [], read: 0 };
+const tabState = { after: null, visible: [], shown: [] };
 const sendTabState = () => document.dispatchEvent(new Event("board:tab-state"));
 
 function toast(text) {

@@ -3,21 +3,21 @@ if (byId("transcript")) {
   const list = byId("messages");
   const format = new Intl.DateTimeFormat([], { weekday: "long", day: "numeric", month: "long", year: "numeric" });
   const divider = (kind, textContent) => Object.assign(document.createElement("p"), { className: `divider ${kind}`, textContent });
+  const unread = divider("new", "New");
 
   whenUpdated(() => {
+    const first = byId(`m${byId("transcript").dataset.firstUnread}`);
+    if (!first) unread.remove();
+    else if (unread.nextElementSibling !== first) first.before(unread);
+
     let day;
     for (const message of list.querySelectorAll(".message")) {
       message.day ??= format.format(new Date(message.querySelector("time").dateTime));
-      const above = message.previousElementSibling?.matches(".day") ? message.previousElementSibling : null;
+      const start = message === first ? unread : message;
+      const above = start.previousElementSibling?.matches(".day") ? start.previousElementSibling : null;
       if (message.day === day) above?.remove();
-      else if (!above) message.before(divider("day", message.day));
+      else if (!above) start.before(divider("day", message.day));
       day = message.day;
     }
   });
-
-  const readUpTo = Number(byId("transcript").dataset.readUpTo);
-  const unread = [...list.querySelectorAll(".message:not(.human)")].find((message) => message.dataset.id > readUpTo);
-  if (readUpTo && unread) {
-    (unread.previousElementSibling?.matches(".day") ? unread.previousElementSibling : unread).before(divider("new", "New"));
-  }
 }

@@ -6,7 +6,11 @@
   let socket, warning;
 
   htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 2000);
-  const tell = (next) => socket?.send(JSON.stringify({ ...tabState, next }));
+  const tell = (next) => {
+    if (!socket) return;
+    socket.send(JSON.stringify({ ...tabState, next }));
+    tabState.shown = [];
+  };
 
   on("board:tab-state", () => tell(false));
   on("htmx:wsOpen", ({ detail }) => {

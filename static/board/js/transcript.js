@@ -1,34 +1,30 @@
-// Scrolling: follow the end only while the reader is there, and load more at either edge.
+// The reader's place: where a transcript opens, and following its end only while the reader is there.
 if (byId("transcript")) {
   const [scroller, list, older, newer, latest] = ["transcript", "messages", "older", "newer", "latest"].map(byId);
+  const { messages, idOf, lastId } = stretches;
   const NEAR_END_PX = 40;
-  // A board that is left open all day drops its oldest messages. They load again on scrolling up.
+  // Leaves room above the first unread message for its line, and the day's.
+  const ABOVE_UNREAD_PX = 76;
+  // A board that is left open all day holds no more than this. The rest load on scrolling.
   const KEPT = 2000;
-  const messages = list.getElementsByClassName("message");
-  const idOf = (message) => Number(message?.dataset.id ?? 0);
-  const lastId = () => idOf(messages[messages.length - 1]);
   const isLive = () => newer.hidden && !scroller.dataset.query;
-  const linked = byId(`m${scroller.dataset.linked}`);
-  let following = !linked, seen = lastId(), lastTop = 0, readTimer;
+  const firstUnread = () => ({ id: Number(scroller.dataset.firstUnread), offset: ABOVE_UNREAD_PX });
+  // `waiting`: the tab is hidden, and holds the first unread message in view for when the person returns.
+  let following = false, waiting = false, seen = lastId(), lastTop = 0;
 
-  const markRead = () => {
-    readTimer = null;
-    if (document.hidden || !("readUpTo" in scroller.dataset) || tabState.read >= seen) return;
-    tabState.read = seen;
-    sendTabState();
-  };
   const settle = () => {
+    if (waiting) stretches.goTo(firstUnread());
     if (following) {
       scroller.scrollTop = scroller.scrollHeight;
       lastTop = scroller.scrollTop;
       seen = lastId();
-      readTimer ??= setTimeout(markRead, 300);
     }
     const missed = newer.hidden && !following ? [...messages].filter((message) => idOf(message) > seen).length : 0;
     latest.hidden = following || !messages.length;
     latest.lastChild.textContent = missed ? `${missed} new` : "Jump to latest";
   };
   const noteScroll = () => {
+    if (waiting) return;
     const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
     // Only moving up stops the following: the end also recedes when a message or a card arrives.
     following = newer.hidden && (atEnd || (following && scroller.scrollTop >= lastTop));
@@ -41,59 +37,98 @@ if (byId("transcript")) {
     settle();
   };
 
-  const load = async (edge) => {
-    if (edge.hidden || edge.disabled) return;
-    edge.disabled = true;
-    try {
-      const from = () => (edge === older ? `before/${idOf(messages[0])}` : `after/${lastId()}`);
-      const asked = from();
-      const response = await fetch(`${document.body.dataset.url}${asked}/${linked ? "" : location.search}`);
-      const html = await response.text();
-      if (!response.ok || asked !== from()) return;
-      const anchor = messages[0], top = anchor.getBoundingClientRect().top;
-      list.insertAdjacentHTML(edge === older ? "afterbegin" : "beforeend", html);
-      edge.hidden = response.headers.get("More") !== "yes";
-      announceUpdate();
-      scroller.scrollTop += anchor.getBoundingClientRect().top - top;
-      sendTabState();
-      // It may still be in sight.
-      edges.unobserve(edge);
-      edges.observe(edge);
-    } catch {
-      toast("More messages could not be loaded. The server did not answer.");
-    } finally {
-      edge.disabled = false;
+  // Arrivals. A frame that was on its way when the list was read again may no longer fit its end.
+  let before = { count: 0, id: 0 };
+  on("htmx:wsBeforeMessage", () => {
+    noteScroll();
+    before = { count: messages.length, id: lastId() };
+  });
+  const receive = () => {
+    for (const message of [...messages].slice(before.count)) {
+      if (!isLive() || idOf(message) <= before.id) message.remove();
     }
+    const unread = [...list.querySelectorAll("[data-unread]")], arrived = unread.find((each) => idOf(each) > before.id);
+    if (arrived && (following ? document.hidden : arrived === unread[0])) {
+      scroller.dataset.firstUnread = idOf(arrived);
+      [waiting, following] = [following, false];
+    }
+    if (!following && messages.length > KEPT) newer.hidden = false;
   };
-  const edges = new IntersectionObserver(
-    (entries) => entries.forEach((entry) => entry.isIntersecting && load(entry.target)),
-    { root: scroller, rootMargin: "300px" },
-  );
+  // While capturing, which is before the other scripts hear of the update.
+  document.addEventListener("htmx:wsAfterMessage", receive, true);
+  on("visibilitychange", () => {
+    settle();
+    waiting &&= document.hidden;
+    noteScroll();
+  });
 
-  on("htmx:wsBeforeMessage", noteScroll);
+  const archivedRooms = () => [...document.querySelectorAll("#nav-archived a")].map((link) => link.id).join();
+  let archived = archivedRooms();
   whenUpdated(() => {
     while (following && messages.length > KEPT) {
       list.firstElementChild.remove();
       older.hidden = false;
     }
+    if ("allRooms" in scroller.dataset && archived !== archivedRooms()) {
+      archived = archivedRooms();
+      const atEnd = following;
+      stretches.readAgain(atEnd).then(() => atEnd && !waiting && follow());
+    }
     tabState.after = isLive() ? lastId() : null;
     settle();
   });
-  if (linked) {
+
+  // A long message opens at its start, or at the first word that was searched for.
+  const showLinked = (linked) => {
     linked.classList.add("linked");
-    linked.scrollIntoView({ block: "center" });
+    linked.scrollIntoView({ block: linked.offsetHeight < scroller.clientHeight ? "center" : "start" });
+    const [hit] = CSS.highlights?.get("found") ?? [];
+    if (!hit) return;
+    const word = new Range(), frame = scroller.getBoundingClientRect();
+    word.setStart(hit.startContainer, hit.startOffset);
+    word.setEnd(hit.endContainer, hit.endOffset);
+    const { bottom, right } = word.getBoundingClientRect(), wide = hit.startContainer.parentElement.closest("pre, table");
+    if (bottom > frame.bottom - NEAR_END_PX) scroller.scrollTop += bottom - frame.top - frame.height / 2;
+    if (wide) wide.scrollLeft += right + NEAR_END_PX - wide.getBoundingClientRect().right;
+  };
+  const returnTo = async (place) => {
+    while (messages.length < KEPT && idOf(messages[0]) > place.id && (await stretches.load(older)));
+    while (messages.length < KEPT && lastId() < place.id && (await stretches.load(newer)));
+    // Without what is below it, the place could not be scrolled to the top.
+    if (lastId() >= place.id) await stretches.load(newer);
+    following = false;
+    stretches.goTo(place);
+  };
+  const open = async () => {
+    const address = new URL(location), linked = byId(`m${scroller.dataset.linked}`);
+    const { type } = performance.getEntriesByType("navigation")[0];
+    const left = (type === "back_forward" || scroller.dataset.query) && history.state?.place;
+    if (linked) showLinked(linked);
+    else if (address.searchParams.has("at") || !scroller.dataset.firstUnread) follow();
+    else stretches.goTo(firstUnread());
+    if (address.searchParams.has("at")) {
+      address.searchParams.delete("at");
+      history.replaceState(null, "", address);
+    }
+    if (left) await returnTo(left);
     noteScroll();
-  }
-  for (const edge of [older, newer]) {
-    edges.observe(edge);
-    edge.addEventListener("click", () => load(edge));
-  }
+    stretches.watchEdges();
+  };
+  open().then(() => {
+    let timer;
+    const keepPlace = () => history.replaceState({ ...history.state, place: following ? null : stretches.place() }, "");
+    document.addEventListener("click", keepPlace, true);
+    scroller.addEventListener("scroll", () => {
+      clearTimeout(timer);
+      timer = setTimeout(keepPlace, 150);
+    });
+  });
+
   const sizes = new ResizeObserver(settle);
   sizes.observe(scroller);
   sizes.observe(list);
   scroller.addEventListener("scroll", noteScroll);
-  on("visibilitychange", settle);
-  on("board:sent", () => (isLive() ? follow() : location.assign(document.body.dataset.url)));
+  on("board:sent", () => (isLive() ? follow() : location.assign(`${document.body.dataset.url}?at=end`)));
   latest.addEventListener("click", (event) => {
     if (!newer.hidden) return;
     event.preventDefault();
