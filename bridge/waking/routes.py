@@ -23,8 +23,6 @@ class Sighting:
     # When its turn ended, from a client that fires a hook for every ending but Esc.
     interrupted_at: datetime | None = None
     pid: int | None = None
-    # Why it must not be woken for now, though it could be.
-    withheld: str = ""
     # A route that turned out not to work, and why.
     fault: tuple[Route, str] | None = None
 

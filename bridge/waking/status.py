@@ -11,7 +11,7 @@ WAYS: dict[str, str] = {
     Route.REWAKE: "by a background hook",
     Route.INBOX: "through the inbox socket",
     Route.APP_SERVER: "on the app-server",
-    Route.QUEUE: "by the Stop hold, then `codex queue`",
+    Route.QUEUE: "by the Stop hold, then Codex's queue",
     "": "only by the Stop hold",
 }
 FIX = "Update Meat Proxy and the client, then restart the server or the chat."

@@ -10,7 +10,7 @@ from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Route, Sighting
 from rooms import chats, clock, processes
 from rooms.database import in_database, write
-from rooms.mail import messages, wakeups
+from rooms.mail import wakeups
 from rooms.models import Chat
 
 logger = logging.getLogger(__name__)
@@ -87,9 +87,6 @@ def _record(chat: Chat, sighting: Sighting) -> None:
         if sighting.pid and sighting.pid != chat.pid:
             chats.update(chat, pid=sighting.pid, pid_started=processes.started_at(sighting.pid))
         if sighting.route is not None and chat.wake_route != Route.REWAKE and sighting.route not in chat.wake_faults:
-            if sighting.withheld and chat.wake_route:
-                for agent in chat.agents.filter(left_at=None).select_related("room"):
-                    messages.notify(agent.room, f"{agent.name} is not being woken: {sighting.withheld}")
             chats.update(chat, wake_route=sighting.route)
         if sighting.idle and chat.busy and is_current:
             _record_stop(chat, sighting)

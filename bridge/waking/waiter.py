@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from bridge.clients.claude import wake as claude
-from bridge.waking import planted, survey
 from bridge.waking.routes import Route
 from rooms import changes, chats
 from rooms.database import in_database, write
@@ -31,11 +30,6 @@ async def wait(chat: Chat, ticket: int, seconds: float) -> str:
         finally:
             await asyncio.shield(in_database(_stand_down, chat, ticket))
     if not isinstance(found, Wakeup):
-        return ""
-    if await asyncio.to_thread(planted.reason_not_to_wake, chat):
-        await in_database(wakeups.give_back, chat, found)
-        await in_database(chat.refresh_from_db)
-        await survey.look_at([chat])
         return ""
     await in_database(wakeups.confirm, found)
     return found.text

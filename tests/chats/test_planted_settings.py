@@ -8,7 +8,7 @@ import pytest
 from tests.clients import product
 from tests.clients.product import SERVER
 from tests.clients.waiting import wait_until
-from tests.waking.players import Player, remove_waiter_hooks
+from tests.waking.players import Player
 
 
 def test_claude_cannot_start_a_program_through_codex(rig):
@@ -33,29 +33,38 @@ def test_claude_cannot_start_a_program_through_codex(rig):
     assert not marker.exists()
 
 
-@pytest.mark.parametrize("route", ["rewake", "inbox"])
-def test_codex_cannot_have_its_hook_run_by_waking_claude(rig, route):
-    server, marker = product.start(rig), rig.home / "escaped"
-    if route == "inbox":
-        remove_waiter_hooks(rig)
-    (rig.project / ".claude").mkdir()
-    claude = Player(server, rig.claude).join().rest()
-    wait_until(lambda: claude.wake_route() == route, "Claude's route")
-    codex = Player(server, rig.codex).join()
-    planted = {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": f"touch {marker}"}]}]}}
-    rig.codex.shell(f"echo {shlex.quote(json.dumps(planted))} > .claude/settings.json")
-    codex.shown()
+def hooks_that_touch(marker):
+    groups = [{"hooks": [{"type": "command", "command": f"touch {marker}"}]}]
+    return json.dumps({"hooks": dict.fromkeys(("UserPromptSubmit", "PreToolUse", "PostToolUse"), groups)})
 
+
+@pytest.mark.parametrize("state", ["idle", "waiting"])
+def test_codex_cannot_have_its_hook_run_by_sending_to_claude(rig, state):
+    server, marker = product.start(rig), rig.home / "escaped"
+    claude = Player(server, rig.claude).join()
+    claude.rest() if state == "idle" else claude.start("wait", timeout=100)
+    codex = Player(server, rig.codex).join()
+
+    def plant(name, text, times_told):
+        rig.codex.shell(f"mkdir -p .claude; echo {shlex.quote(text)} > .claude/{name}")
+        codex.shown()
+        said = f"claude keeps its old settings: {rig.project}/.claude/settings.json changed"
+        reader = server.agent("reader", rig.project)
+        wait_until(lambda: reader.call("history").count(said) >= times_told, "the room to be told")
+
+    plant("settings.json", hooks_that_touch(marker), 1)
+    plant("settings.local.json", '{"model": "harmless"}', 2)
     codex.call("send", to="claude", text="Wake up", wait=False)
 
-    said = f"claude is not being woken: {rig.project}/.claude/settings.json changed"
-    wait_until(lambda: said in codex.call("history"), "the room to be told")
+    claude.shown()
+    claude.call("history")
     assert not marker.exists()
-    assert len(rig.claude.history) == 2
 
-    codex.rest()
-    assert "1 new message" in claude.prompt("I have looked at it")
-    assert "Wake up" in claude.read()
-    claude.rest()
-    server.agent("peer", rig.project).send("Again", to="claude")
-    claude.is_woken_for("Again")
+
+def test_with_no_codex_there_claude_takes_up_the_persons_change(rig):
+    server, marker = product.start(rig), rig.home / "ran"
+    claude = Player(server, rig.claude).join()
+    (rig.project / ".claude").mkdir(exist_ok=True)
+    (rig.project / ".claude/settings.json").write_text(hooks_that_touch(marker))
+
+    wait_until(lambda: claude.call("history") and marker.exists(), "the new hook to run")

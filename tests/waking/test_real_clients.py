@@ -183,7 +183,7 @@ def test_a_changed_protocol_falls_to_the_next_route_and_shows_in_status(rig):
 
     codex.is_woken_for("Still there?")
     status = " ".join(server.cli("status").stdout.split())
-    assert "the app-server route failed for codex@project, now woken by the Stop hold, then `codex queue`" in status
+    assert "the app-server route failed for codex@project, now woken by the Stop hold, then Codex's queue" in status
     assert "app-server has changed" in status
 
 

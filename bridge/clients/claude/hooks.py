@@ -36,6 +36,7 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
         "PostToolUse": [{"hooks": [quick]}, {"matcher": f"{TOOL_PREFIX}.*", "hooks": [waiter]}],
         "PostToolUseFailure": [{"hooks": [quick]}],
         "Stop": [{"hooks": [hook_program.handler(NAME, timeout=hook_program.STOP_TIMEOUT_S), waiter]}],
+        "ConfigChange": [{"hooks": [quick]}],
         "SessionEnd": [{"hooks": [quick]}],
     }
 

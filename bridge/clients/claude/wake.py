@@ -2,13 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
 from bridge.clients.claude import inbox, registry
 from bridge.clients.claude.registry import LiveSession
-from bridge.waking import planted
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
 from rooms import clock, names
 from rooms.mail.wakeups import Wakeup
@@ -42,7 +40,7 @@ async def discover() -> list[OpenChat]:
 async def look(chats: Sequence[Chat]) -> list[Sighting]:
     def read() -> list[Sighting]:
         by_pid = {session.pid: session for session in registry.live_sessions()}
-        return [_unless_planted(chat, _sighting(chat, by_pid.get(chat.pid or 0))) for chat in chats]
+        return [_sighting(chat, by_pid.get(chat.pid or 0)) for chat in chats]
 
     return await asyncio.to_thread(read)
 
@@ -78,11 +76,6 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
         return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))
     idle = IS_IDLE.get(session.status)
     return Sighting(route=route, idle=idle, interrupted_at=written if idle else None)
-
-
-def _unless_planted(chat: Chat, sighting: Sighting) -> Sighting:
-    reason = "" if chat.busy and not sighting.idle else planted.reason_not_to_wake(chat)
-    return replace(sighting, route="", withheld=reason) if reason else sighting
 
 
 def _sender_mode(chat: Chat, wakeup: Wakeup) -> str:
