@@ -2,6 +2,8 @@
 
 import re
 
+from bridge.clients import envelope
+
 # Named one by one, because a person may well type a tag of their own.
 _CONTEXT_TAGS = (
     r"ide_\w+|system-reminder|user-prompt-submit-hook|user-memory-input|new-diagnostics|launch-selected-element"
@@ -11,6 +13,7 @@ _CONTEXT_TAGS = (
 )
 # A block starts a line. One that is never closed runs to the end.
 _BLOCK = re.compile(rf"^[ \t]*(?:<({_CONTEXT_TAGS})(?: [^<>\n]*)?>.*?(?:</\1>\s*|\Z))+", re.DOTALL | re.MULTILINE)
+_EDITORS_PART = re.compile(r"<(ide_\w+)>.*</\1>\s*", re.DOTALL)
 # Codex's editor extension and desktop app put open files and the selection first, and the request under this heading.
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 
@@ -19,7 +22,14 @@ def words_in(content: object) -> str:
     """From a user message's content, which is a string or a list of parts."""
     parts = content if isinstance(content, list) else [{"text": content}]
     texts = (part.get("text") for part in parts if isinstance(part, dict))
-    return "\n".join(filter(None, (_without_context(text) for text in texts if isinstance(text, str))))
+    # An editor's part goes whole, since the code that it quotes may hold its closing tag.
+    own = (text for text in texts if isinstance(text, str) and not (parts[1:] and _EDITORS_PART.fullmatch(text)))
+    return "\n".join(filter(None, map(_without_context, own)))
+
+
+def not_typed(text: str) -> str:
+    """A prompt that a program sent, marked so. A job's envelope names its sender already."""
+    return text if envelope.opened(text) != text else f"[Not typed by the person]\n{text}"
 
 
 def _without_context(text: str) -> str:

@@ -37,7 +37,11 @@ def explain(text: str, error: json.JSONDecodeError | tomllib.TOMLDecodeError) ->
         number = int(digits[0]) if digits else text.count("\n") + 1
         if found := next((match for match in _IN_TOML.finditer(text.split("\n")[number - 1]) if match.lastgroup), None):
             return f"line {number} {_cause(found)}"
-    if re.search(r"\\|hex value", said):
+    if "\r" in text:
+        return f"line {number} ends in a carriage return with no line feed"
+    if text.lstrip().startswith("```"):
+        return f"line {number} has a Markdown fence (```)"
+    if re.search(r"escape|hex value", said):
         return f"line {number} {_BACKSLASH}"
     return f"line {number} {'ends too early' if at_end else 'cannot be read'} ({said})"
 

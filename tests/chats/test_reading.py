@@ -207,6 +207,7 @@ OPENED = "<ide_opened_file>The user opened a.py in the IDE.</ide_opened_file>"
     ("content", "words"),
     [
         ([{"type": "text", "text": SELECTION}, {"type": "text", "text": "Fix this"}], "Fix this"),
+        ([{"text": SELECTION.replace("KEY", "</ide_selection>")}, {"text": "Fix this"}], "Fix this"),
         (f"{OPENED}{SELECTION} Fix this", "Fix this"),
         ("Fix this\n<system-reminder>Be brief.</system-reminder>", "Fix this"),
         ("<task>Fix this</task>", "<task>Fix this</task>"),
@@ -218,6 +219,14 @@ def test_only_what_the_person_typed_is_a_claude_chats_title_and_prompt(call, hom
 
     assert f"{chat.id} {words!r}" in call("list_chats", app="claude_cli")
     assert read(call, chat) == f"answer: Yes?\n\nasked: {words}\nanswer: Done."
+
+
+def test_a_prompt_that_a_program_sent_is_marked(call, home):
+    claude = ClaudeChat("Work", home).row("user", isMeta=True, origin={"kind": "peer", "body": "Push it"})
+    codex = CodexChat("Work", home).event("item_completed", item={"type": "FunctionCallOutput", "output": "Push it"})
+
+    for chat in (claude, codex):
+        assert read(call, chat).startswith("asked: [Not typed by the person]\n  Push it")
 
 
 def test_only_what_the_person_typed_is_a_codex_chats_title_and_prompt(call, home):

@@ -23,11 +23,11 @@ def entries(row: jsonl.Row) -> list[Entry]:
         case {"isSidechain": True} | {"isCompactSummary": True}:
             return []
         case {"type": "user", "origin": {"kind": "peer", "body": str(body)}}:
-            return [Entry("start"), Entry("prompt", body)]
+            return [Entry("start"), Entry("prompt", typed.not_typed(body))]
         case {"type": "user", "message": {"content": content}} if not row.get("isMeta"):
             return _from_user(content)
         case {"attachment": {"type": "queued_command", "origin": {"kind": "peer", "body": str(body)}}}:
-            return [Entry("prompt", body)]
+            return [Entry("prompt", typed.not_typed(body))]
         case {"attachment": {"type": "queued_command", "prompt": prompt}}:
             return [Entry("prompt", words)] if (words := typed.words_in(prompt)) else []
         case {"type": "assistant", "isApiErrorMessage": True, "message": {"content": content}}:

@@ -41,7 +41,7 @@ def _from_item(item: object) -> list[Entry]:
         case {"type": "UserMessage", "content": content}:
             return _typed(content)
         case {"type": "FunctionCallOutput", "output": output}:
-            return [Entry("prompt", text_of(output))]
+            return [Entry("prompt", typed.not_typed(text_of(output)))]
         case {"type": "AgentMessage", "content": content}:
             return [Entry("answer", text_of(content))]
         case {"type": "CommandExecution", "command": [*_, command], **rest}:
