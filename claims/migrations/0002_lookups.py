@@ -1,15 +1,22 @@
+import os
+import unicodedata
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import rooms.clock
-from claims.paths import Place, index_key
+
+
+def index_key(path: str) -> bytes:
+    """As claims were looked up when this migration was written."""
+    return unicodedata.normalize("NFC", path.rstrip(os.sep) + os.sep).casefold().encode(errors="replace")[:500]
 
 
 def fill_keys(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for claim in apps.get_model("claims", "Claim").objects.using(schema_editor.connection.alias):
         claim.key = index_key(claim.path)
-        claim.inner_key = index_key(Place(claim.path, claim.checkout, claim.repository).in_checkout)
+        claim.inner_key = index_key(claim.path[len(claim.checkout.rstrip(os.sep)) :])
         claim.save(update_fields=["key", "inner_key"])
 
 
