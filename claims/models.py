@@ -110,3 +110,35 @@ class Denial(models.Model):
     @property
     def machine(self) -> str:
         return who.machine if (who := self.agent or self.chat) else ""
+
+
+class Copy(models.Model):
+    """One version of a claimed file. Its bytes are in the home, under its digest."""
+
+    class Source(models.TextChoices):
+        HOLDER = "holder", "As its holder left it"
+        UNSURE = "unsure", "By its holder or something else"
+        OTHER = "other", "By something else"
+        REPLACED = "replaced", "Replaced by a restore"
+
+    name = models.BinaryField(help_text="The absolute path, which need not be text.")
+    key = models.BinaryField(db_index=True, help_text="The path as it is looked up.")
+    digest = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+    mode = models.PositiveIntegerField(help_text="Its permissions, and whether it is a link.")
+    source = models.CharField(max_length=16, choices=Source)
+    holder = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="copies")
+    holder_name = models.TextField(blank=True)
+    in_place = models.BooleanField(help_text="The file was like this when it was last looked at.")
+    kept_at = models.DateTimeField(default=clock.now)
+    lost_at = models.DateTimeField(null=True, blank=True, help_text="When something else displaced it, until restored.")
+
+    class Meta:
+        verbose_name_plural = "copies"
+
+    def __str__(self) -> str:
+        return paths.shown(self.path, "")
+
+    @property
+    def path(self) -> str:
+        return os.fsdecode(bytes(self.name))

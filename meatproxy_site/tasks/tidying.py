@@ -3,6 +3,7 @@ import asyncio
 from django.contrib.sessions.backends.db import SessionStore
 
 from bridge.steering import jobs
+from claims.copies import space
 from rooms import tidying
 from rooms.database import in_database
 from secrets_gate import requests
@@ -15,4 +16,5 @@ async def run() -> None:
     while True:
         for chore in CHORES:
             await in_database(chore)
+        await space.prune()
         await asyncio.sleep(INTERVAL_S)

@@ -16,6 +16,7 @@ from bridge.installing.connection import PRE_APPROVED
 from meatproxy_site import arguments, health
 from meatproxy_site.endpoints import FAULT
 from meatproxy_site.packages import modules_in
+from meatproxy_site.tools import holders
 from meatproxy_site.tools.instructions import INSTRUCTIONS
 from rooms import callers
 from rooms.callers import Caller, Evidence
@@ -92,13 +93,15 @@ async def call(name: object, given: object, evidence: Evidence) -> Answer:
     checked = arguments.checked(found.fn_metadata.arg_model, given, found.name)
     _evidence.set(evidence)
     try:
+        await holders.look_before(checked)
         answer: Answer = await found.fn(**checked)
+        told = await holders.look_after(checked, evidence)
     except Refused:
         raise
     except Exception:
         logger.exception("Error in the tool %s", found.name)
         raise Refused(FAULT) from None
-    return answer
+    return answer._replace(text="\n".join([answer.text, *told]))
 
 
 @cache

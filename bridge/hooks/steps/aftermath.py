@@ -1,63 +1,135 @@
-"""Claims after a tool call: what it changed, and who is to hear of it."""
+"""Claims around a tool call: what it changed, what is to be kept, and who is to hear of it."""
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.steps.guard import inspected
 from bridge.hooks.verdicts import Verdict
 from claims import collisions, guard, leases, trespasses
-from claims.snapshots import Snapshot
-from claims.trespasses import Watched
+from claims.calls import ToolCall
+from claims.claimed import ClaimedPaths
+from claims.copies import watch
+from claims.copies.news import News
+from claims.copies.watch import Holding
+from claims.paths import Place
+from claims.shell.effects import Effects
+from claims.trespasses import Blame, Holder, Trespass, Watched
 from rooms.database import in_database
 
 
-@step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
-def check_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if not (call := hook.tool_call):
+@step(Stage.RECORD, "PreToolUse", "UserPromptSubmit")
+def before_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    if hook.machine:
         return None
-    watched = trespasses.finish(hook.chat, call.id)
-    if call.edited and hook.event == "PostToolUse":
-        if not (findings := inspected(hook, call, [], verdict)):
-            return None
-        claims, edited = leases.standing(), findings.changed
-        verdict.context += trespasses.report(call, edited, edited, guard.held_by_others(call, claims))
-        unclaimed = [place.path for place in edited if not any(claim.place.covers(place) for claim in claims)]
-        verdict.context += collisions.note(call, unclaimed)
-    elif watched and watched.before:
-        before, watched.before = watched.before, None
-        return partial(_check_command, watched, before, verdict)
+    watched = None
+    if call := hook.tool_call:
+        watched, findings = _watched(hook, call), verdict.findings
+        watched.denied = bool(verdict.denial)
+        if findings:
+            watched.named = ClaimedPaths(place.path for place in findings.places)
+            watched.is_open_ended &= not findings.only_reads
+    if watch.may_hold_any() and not verdict.denial:
+        return partial(_look_before, hook, watched)
+    if watched:
+        trespasses.begin(watched)
     return None
 
 
-async def _check_command(watched: Watched, before: Snapshot, verdict: Verdict) -> None:
-    call = watched.call
-    if not (changed := await asyncio.to_thread(before.changed)):
+async def _look_before(hook: Hook, watched: Watched | None) -> None:
+    """What has changed up to now is not this call's doing. If the chat's own work is gone, it hears now."""
+    holdings = await watch.holdings()
+    own, call = _own(hook, holdings), hook.tool_call
+    if watched and call and own and (call.command or not watched.named):
+        await asyncio.to_thread(_read_as_holders, watched, call, own)
+    if concerned := holdings if watched and watched.is_open_ended else own:
+        await watch.glance(hook.chat.pk, concerned, _edited(watched), at_all=False)
+    if watched:
+        trespasses.begin(watched)
+
+
+def _read_as_holders(watched: Watched, call: ToolCall, own: list[Holding]) -> None:
+    """The guard has read the call only for what it does to others' claims."""
+    claimed = own[0].tree.claimed if len(own) == 1 else ClaimedPaths(p for each in own for p in each.tree.claimed)
+    effects = call.effects(claimed)
+    watched.named = ClaimedPaths([*watched.named, *(change.path for change in effects.changes), *_reverted(effects)])
+    watched.is_open_ended = not call.edited and (not effects.only_reads or bool(watched.named))
+
+
+def _reverted(effects: Effects) -> list[Path]:
+    return [
+        sweep.repository.folder / pathspec
+        for sweep in effects.sweeps
+        if sweep.harm == "discard"
+        for pathspec in sweep.pathspecs or [str(sweep.repository.top)]
+    ]
+
+
+@step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
+def after_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    if not (call := hook.tool_call):
+        return None
+    watched = _watched(hook, call) if hook.machine else trespasses.finish(_watched(hook, call))
+    if call.edited:
+        watched.denied = hook.event != "PostToolUse"
+        return None if watched.denied else partial(_check_edit, hook, call, watched, verdict)
+    if watched.is_open_ended and not hook.machine and watch.may_hold_any():
+        return partial(_check_command, hook, watched, verdict)
+    return None
+
+
+async def _check_command(hook: Hook, watched: Watched, verdict: Verdict) -> None:
+    await watch.glance(hook.chat.pk, await watch.holdings(), [], at_all=True)
+    _pass_on(watched, verdict)
+
+
+async def _check_edit(hook: Hook, call: ToolCall, watched: Watched, verdict: Verdict) -> None:
+    if not (findings := await asyncio.to_thread(inspected, hook, call, [], verdict)):
         return
-    others = guard.held_by_others(call, await in_database(leases.standing))
-    concurrent = await in_database(trespasses.meanwhile, watched)
-    if places := await asyncio.to_thread(trespasses.unexplained, changed, others, concurrent, call.disk):
-        verdict.context += await in_database(trespasses.report, call, places, watched.named, others)
+    watched.named = ClaimedPaths(place.path for place in findings.changed)
+    if not hook.machine:
+        edited = _edited(watched)
+        if concerned := [each for each in await watch.holdings() if any(map(each.tree.claimed.covers, edited))]:
+            await watch.glance(hook.chat.pk, concerned, edited, at_all=len(call.edited) > len(edited))
+    verdict.context += await in_database(_report_edit, call, watched, findings.changed)
+    _pass_on(watched, verdict)
+
+
+def _report_edit(call: ToolCall, watched: Watched, edited: list[Place]) -> list[str]:
+    """It needs no look at the disk, so it covers other machines too. What a look has reported is not said again."""
+    claims = leases.covering(edited)
+    for holder in {claim.agent for claim in guard.held_by_others(call, claims)}:
+        held = [place for place in edited if any(c.agent == holder and c.place.covers(place) for c in claims)]
+        News(holder).of_trespasses([Trespass(place, Blame(Holder.NO, [watched])) for place in held])
+    unclaimed = [place.path for place in edited if not any(claim.place.covers(place) for claim in claims)]
+    return collisions.note(call, unclaimed)
 
 
 @step(Stage.RECORD, "Stop", "Interrupt", "SessionEnd")
-def end_calls(hook: Hook, verdict: Verdict) -> None:
-    if not hook.is_subagent:
-        trespasses.abandon(hook.chat)
-
-
-@step(Stage.RECORD, "PreToolUse")
-def watch_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if not ((call := hook.tool_call) and (claims := leases.standing())):
-        return None
-    watched = trespasses.watch(call)
-    watched.denied = bool(verdict.denial)
-    nearby = [claim.place for claim in guard.held_by_others(call, claims) if not claim.machine]
-    if not (nearby and (findings := verdict.findings)) or findings.only_reads or hook.machine or call.edited:
+def end_calls(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    if hook.is_subagent or not (trespasses.abandon(hook.chat) and watch.may_hold_any()):
         return None
 
-    def look() -> None:
-        watched.named, watched.before = findings.places, Snapshot.take(nearby, call.disk)
+    async def look() -> None:
+        await watch.glance(hook.chat.pk, await watch.holdings(), [], at_all=True)
 
-    return partial(asyncio.to_thread, look)
+    return look
+
+
+def _watched(hook: Hook, call: ToolCall) -> Watched:
+    return Watched(hook.chat, call.id, call.cwd, is_edit=bool(call.edited), is_open_ended=not call.edited)
+
+
+def _own(hook: Hook, holdings: list[Holding]) -> list[Holding]:
+    return [each for each in holdings if each.agent.chat_id == hook.chat.pk]
+
+
+def _edited(watched: Watched | None) -> list[str]:
+    return list(map(str, watched.named)) if watched and watched.is_edit else []
+
+
+def _pass_on(watched: Watched, verdict: Verdict) -> None:
+    told, watched.to_tell = watched.to_tell, None
+    verdict.context += told or []

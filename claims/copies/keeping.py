@@ -1,0 +1,173 @@
+"""What to do about claimed files that have changed: copy the uncommitted ones, and note whose work was displaced.
+
+It reads the disk and runs git, and leaves the database to its caller.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from claims import paths
+from claims.copies import git, space, store, versions
+from claims.copies.store import Content, NotKept
+from claims.copies.tree import Stamp, Tree, stamp
+from claims.models import Copy
+from claims.paths import Place
+from claims.trespasses import FIRST_SIGHT, Blame, Holder, Trespass
+from rooms import clock
+from rooms.models import Agent
+from rooms.repositories import checkouts
+
+# For one agent. More than this is a data set or build output that git was not told to ignore.
+MAX_KEPT_FILES = 5_000
+
+Source = Copy.Source
+
+
+@dataclass
+class Outcome:
+    stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    # The files that are now as a copy has them.
+    in_place: list[str] = field(default_factory=list)
+    new: list[Copy] = field(default_factory=list)
+    changed: list[Copy] = field(default_factory=list)
+    trespasses: list[Trespass] = field(default_factory=list)
+    # Files, by the reason why they have no copy.
+    not_kept: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+@dataclass
+class Keeper:
+    holder: Agent
+    tree: Tree
+    # Each file's copies so far, the newest first.
+    copies: dict[str, list[Copy]]
+    # How many more files may be kept.
+    spare: int
+    outcome: Outcome = field(default_factory=Outcome)
+
+    def deal_with(self, files: Iterable[str], blame_for: Callable[[Place, Stamp | None], Blame]) -> Outcome:
+        locate = cache(checkouts.locate)
+        by_checkout: defaultdict[str, dict[Place, Blame]] = defaultdict(dict)
+        for path in sorted(files):
+            if (now := stamp(path)) != self.tree.stamps.get(path) or (now is None and self._in_place(path)):
+                self.outcome.stamps[path] = now
+                checkout = locate(Path(path).parent)
+                # Outside a repository, every folder is a checkout of its own, and git has nothing to say of any.
+                top = str(checkout.root) if checkout.branch else ""
+                place = paths.place(Path(path), checkout)
+                by_checkout[top][place] = blame_for(place, now)
+        for top, blames in by_checkout.items():
+            self._in_checkout(top, blames)
+        return self.outcome
+
+    def _in_checkout(self, top: str, blames: dict[Place, Blame]) -> None:
+        # What the holder has just edited is taken to be uncommitted, which spares the usual edit a run of git.
+        unsure = {place.path for place, blame in blames.items() if self._may_be_committed(place.path, blame)}
+        status = git.status(Path(top), unsure) if top and unsure else None
+        found = []
+        for place, blame in blames.items():
+            path, is_work = place.path, True
+            if status and path in unsure:
+                if self._is_build_output(path, status):
+                    continue
+                is_work = status.uncommitted.covers(path) or status.ignored.covers(path)
+            if trespass := self._one(place, blame, is_work):
+                found.append(trespass)
+        if top:
+            _drop_committed(Path(top), [trespass for trespass in found if trespass.lost])
+        for trespass in found:
+            if trespass.lost:
+                trespass.lost.lost_at = clock.now()
+        self.outcome.trespasses += found
+
+    def _may_be_committed(self, path: str, blame: Blame) -> bool:
+        return bool(self.outcome.stamps[path] or path in self.tree.stamps) and not blame.is_holders_edit
+
+    def _is_build_output(self, path: str, status: git.Status) -> bool:
+        """Ignored by git, unless that is what was claimed, or the holder has worked on it."""
+        ignored, claimed = status.ignored.covering(path), self.tree.claimed.covering(path)
+        if not ignored or self._in_place(path) or (claimed and paths.covers(ignored[-1], claimed[0])):
+            return False
+        self.tree.ignored.add(str(ignored[-1]))
+        if str(ignored[-1]) != path:
+            self.outcome.stamps[path] = None  # Its folder is not entered again.
+        return True
+
+    def _one(self, place: Place, blame: Blame, is_work: bool) -> Trespass | None:
+        path, content, is_unreadable = place.path, None, False
+        before = self._in_place(path)
+        try:
+            content = store.read(path) if is_work or before else None
+        except NotKept as why:
+            is_unreadable = True
+            if is_work:
+                self.outcome.not_kept[str(why)].append(path)
+        is_same = bool(before and content and before.digest == content.digest)
+        if before and content and is_same and before.mode == content.mode:
+            self._carry_on(before, blame)
+            return None
+        if before:
+            before.in_place = False
+            self.outcome.changed.append(before)
+            self.spare += 1
+        if content and is_work:
+            self._keep(path, content, Source(before.source) if before and is_same else _source(blame))
+        is_wiped = not (is_work and (content or is_unreadable))
+        if is_same or blame is FIRST_SIGHT or not self._is_news(path, blame, before, is_wiped):
+            return None
+        return Trespass(place, blame, before if before and self._is_loss(before, is_wiped) else None, is_wiped)
+
+    def _is_news(self, path: str, blame: Blame, before: Copy | None, is_wiped: bool) -> bool:
+        if blame.holder in (Holder.YES, Holder.LIKELY):
+            return blame.holder == Holder.LIKELY and bool(before) and is_wiped
+        was, now = self.tree.stamps.get(path), self.outcome.stamps[path]
+        is_rewritten = not (was and now and (was.size, was.written_ns) == (now.size, now.written_ns))
+        return bool(before or (blame.others and is_rewritten))
+
+    def _is_loss(self, displaced: Copy, is_wiped: bool) -> bool:
+        """What someone else wrote counts only when it vanishes, and the holder has no loss to see to already."""
+        if displaced.source != Source.OTHER:
+            return True
+        holders = (copy for copy in self.copies[displaced.path] if copy.source != Source.OTHER)
+        return is_wiped and not getattr(next(holders, None), "lost_at", None)
+
+    def _in_place(self, path: str) -> Copy | None:
+        return next((copy for copy in self.copies.get(path, ()) if copy.in_place), None)
+
+    def _carry_on(self, copy: Copy, blame: Blame) -> None:
+        """The copy is still right. It may be from an earlier claim, and now belongs to this one."""
+        self.outcome.in_place.append(copy.path)
+        if blame is FIRST_SIGHT:
+            copy.holder, copy.holder_name, copy.kept_at = self.holder, self.holder.name, clock.now()
+            copy.source = Source.HOLDER
+            self.outcome.changed.append(copy)
+
+    def _keep(self, path: str, content: Content, source: Source) -> None:
+        try:
+            if self.spare <= 0:
+                raise NotKept(f"your claims hold over {MAX_KEPT_FILES:,} uncommitted files")
+            space.put(content)
+        except NotKept as why:
+            self.outcome.not_kept[str(why)].append(path)
+        else:
+            self.spare -= 1
+            self.outcome.in_place.append(path)
+            self.outcome.new.append(versions.new(path, content, source, self.holder))
+
+
+def _source(blame: Blame) -> Source:
+    if blame.holder == Holder.NO:
+        return Source.OTHER
+    return Source.UNSURE if blame.others or blame.holder == Holder.MAYBE else Source.HOLDER
+
+
+def _drop_committed(top: Path, trespasses: list[Trespass]) -> None:
+    """A copy that has been committed since it was made is no loss."""
+    if copies := [trespass.lost for trespass in trespasses if trespass.lost]:
+        committed = git.committed(top, [copy.path for copy in copies], min(copy.kept_at for copy in copies))
+        for trespass, copy in zip(trespasses, copies, strict=True):
+            if (content := store.get(copy.digest, copy.mode)) and (copy.path, git.blob_id(content.data)) in committed:
+                trespass.lost = None
