@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rooms.models import Message
 
+SERVERS_MACHINE = "the server's machine"
 _ID = re.compile(r"^#(\d{1,18}) ", re.MULTILINE)
 
 
@@ -12,13 +13,15 @@ def indent(text: str) -> str:
     return "  ".join(text.splitlines(keepends=True))
 
 
-def of(message: Message, *marks: str) -> str:
-    """Such as `#12 claude -> codex [question, old]: text`."""
+def of(message: Message, *marks: str, read_on: str = "") -> str:
+    """Such as `#12 claude -> codex [question, old]: text`. Mail from another machine than the reader's names it."""
     sender = f"{message.sender_name} (human)" if message.from_human else message.sender_name
     route = f"{sender} -> {message.recipient_name}" if message.recipient_name else sender
     kind = "" if message.kind == Message.Kind.MSG else message.kind
     answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""
-    notes = ", ".join(filter(None, (kind, answers, *marks)))
+    is_foreign = message.sender_id and (message.machine or "") != read_on
+    origin = f"from {message.machine or SERVERS_MACHINE}" if is_foreign else ""
+    notes = ", ".join(filter(None, (origin, kind, answers, *marks)))
     return f"#{message.pk} {route}{notes and f' [{notes}]'}: {indent(message.text)}"
 
 
@@ -28,6 +31,7 @@ def data(message: Message) -> dict[str, object]:
         "id": message.pk,
         "sender": message.sender_name,
         "human": message.from_human,
+        "machine": message.machine,
         "to": message.recipient_name or None,
         "kind": str(message.kind),
         "text": message.text,

@@ -34,8 +34,9 @@ class TabState(BaseModel):
 
 
 class Feed:
-    def __init__(self, params: QueryDict, session_key: str, label: str = "", page: str = "") -> None:
+    def __init__(self, params: QueryDict, account: object, session_key: str, label: str = "", page: str = "") -> None:
         self.params, self.session_key, self.label, self.page = params, session_key, label, page
+        self.account = account
         self.tab = TabState()
         self._sent: dict[str, str] = {}
 
@@ -65,4 +66,4 @@ class Feed:
     def _view(self) -> View:
         if self.page and self.page not in PAGES:
             raise Http404(self.page)
-        return View.of(self.params, self.label, self.page)
+        return View.of(self.params, self.label, self.page).seen_by(self.account)

@@ -59,7 +59,8 @@ class Live(AsyncWebsocketConsumer):
         self.asked = asyncio.Event()
         self.one_at_a_time = asyncio.Lock()
         scope: Any = self.scope
-        self.feed = Feed(QueryDict(scope["query_string"]), scope["session"].session_key, **scope["url_route"]["kwargs"])
+        params, place = QueryDict(scope["query_string"]), scope["url_route"]["kwargs"]
+        self.feed = Feed(params, scope["user"], scope["session"].session_key, **place)
         await self.accept()  # A browser cannot tell a refused socket from a server that is down.
         if not scope["user"].is_authenticated:
             return await self.close(RELOAD)

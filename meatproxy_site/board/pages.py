@@ -118,7 +118,7 @@ def _framed(request: HttpRequest, view: View, template: str, **context: Any) -> 
     get_token(request)  # Sets the cookie, which the page reads at each request because a sign-in changes it.
     context |= {
         "view": view,
-        "regions": regions.of(view),
+        "regions": regions.of(view.seen_by(request.user)),
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
         "picks_name": request.user.get_username() == names.HUMAN,
     }

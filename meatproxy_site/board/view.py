@@ -1,6 +1,7 @@
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
@@ -20,10 +21,16 @@ class View:
     # The name of a page, or nothing for a transcript.
     page: str = ""
     params: QueryDict = field(default_factory=QueryDict)
+    # Whether the account has a permission, so that no link is shown which it cannot follow.
+    may: Callable[[str], bool] = lambda permission: False
 
     @classmethod
     def of(cls, params: QueryDict, label: str = "", page: str = "") -> Self:
         return cls(get_object_or_404(Room, key=names.key_of(label)) if label else None, page, params)
+
+    def seen_by(self, account: Any) -> Self:
+        self.may = lambda permission: account.is_staff and account.has_perm(permission)
+        return self
 
     @property
     def agent(self) -> str:

@@ -34,12 +34,12 @@ async def history(
         if not known_room:
             nothing: dict[str, object] = {"room": None, "agents": [], "claims": [], "messages": []}
             return Answer(reach.nothing_to_see(caller.locator.machine), nothing)
-        return _summary(known_room, limit, query)
+        return _summary(known_room, limit, query, caller.locator.machine)
 
     return await as_caller(read)
 
 
-def _summary(room: Room, limit: int, query: str) -> Answer:
+def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
     claims, exchange = leases.drop_abandoned(leases.in_rooms([room])), turns.current(room)
     newest_first = past.latest(room, limit, query)
     here = [agent for agent in recipients.staying_in(room.pk) if agent.is_live]
@@ -48,7 +48,8 @@ def _summary(room: Room, limit: int, query: str) -> Answer:
         f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"
         f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
-    rows = lines.fitting(map(lines.of, newest_first), limits.RESULT_BYTES - len(head.encode()) - 100)
+    said = (lines.of(message, read_on=machine) for message in newest_first)
+    rows = lines.fitting(said, limits.RESULT_BYTES - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
     foot = [f"{left_out} older left out for size: use query to find them."] if left_out else []
     empty = [] if newest_first else ["No message matches." if query else "No messages yet."]

@@ -142,6 +142,7 @@ def _way_back(answered: Message | None, sender: Agent) -> str:
 
 
 def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
+    message.machine = (message.sender.machine or None) if message.sender else None
     message.words = words.indexed(message.text)
     message.seen = message.from_human or message.kind not in Message.TALK
     insert(message)

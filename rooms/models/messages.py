@@ -54,6 +54,8 @@ class Message(models.Model):
     exchange = models.ForeignKey(Exchange, models.SET_NULL, null=True, blank=True, related_name="messages")
     sender = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="sent", db_index=False)
     sender_name = models.TextField()
+    # Null, so that adding it did not rewrite a table of millions.
+    machine = models.TextField(null=True, blank=True, help_text="Its sender's, if not the server's own.")  # noqa: DJ001
     from_human = models.BooleanField(default=False)
     recipient_name = models.TextField(blank=True, help_text="Empty for a broadcast.")
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.MSG)

@@ -33,6 +33,7 @@ def as_json_line(message: Message) -> str:
 def as_markdown(message: Message) -> str:
     """The text is quoted, so that none of it can pass for another message."""
     route = f"**{_name(message.sender_name)}**" + " (human)" * message.from_human
+    route += f" (on {_name(message.machine)})" if message.machine else ""
     route += f" → {_name(message.recipient_name)}" if message.recipient_name else ""
     kind = "" if message.kind == Message.Kind.MSG else message.kind
     answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""

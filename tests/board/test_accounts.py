@@ -55,7 +55,8 @@ def test_a_colleague_is_told_the_truth_at_the_admin_and_can_change_their_passwor
     live(stranger).goto("/admin/rooms/room/")
     expect(stranger.get_by_text("You are signed in as sam")).to_be_visible()
     assert serious_violations(stranger) == []
-    stranger.goto("/password/")
+    stranger.get_by_role("link", name="Back to the board").click()
+    stranger.get_by_role("link", name="Password").click()
     for old, outcome in (("wrong", "entered incorrectly"), (PASSWORD, "Your password is changed")):
         for field, value in {
             "old_password": old,
@@ -70,6 +71,14 @@ def test_a_colleague_is_told_the_truth_at_the_admin_and_can_change_their_passwor
     live(stranger).get_by_role("button", name="Sign out").click()
     sign_in(stranger, "quite another")
     live(stranger)
+
+
+def test_only_an_account_that_may_open_a_request_gets_a_link_to_it(busy, shared, stranger, board):
+    sign_in(stranger)
+    for page, may in ((live(stranger), False), (board(), True)):
+        expect(page.locator("#secret-requests .item").first).to_be_visible()
+        assert bool(page.locator("#secret-requests a[href]").count()) == may
+    assert stranger.locator('a[href^="/admin"]').count() == 0
 
 
 def test_reloading_the_page_of_a_new_token_keeps_that_token(site, shared, board):

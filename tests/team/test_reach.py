@@ -64,3 +64,17 @@ def test_the_admin_limits_a_machine(site, devbox, open_board):  # noqa: F811
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".field-rooms")).to_have_text("ember, api")
     devbox("codex", "payroll").refused("history")
+
+
+def test_mail_from_another_machine_names_it_wherever_it_is_shown(site, devbox, open_board):  # noqa: F811
+    claude, codex, neighbour = site.agent("claude"), devbox("codex").join(), devbox("neighbour").join()
+    codex.send("Run this"), claude.send("No"), site.say_as_human("ember", "Stop")
+    for shown in (claude.read(), claude.call("history")):
+        assert "codex [from devbox]: Run this" in shown
+    for shown in [neighbour.call("history")]:
+        assert "codex: Run this" in shown
+        assert "claude [from the server's machine]: No" in shown
+        assert "sam (human): Stop" in shown
+    page = open_board(site.sign_in_link(), "/rooms/ember/")
+    expect(page.locator(".message .machine")).to_have_text(["on devbox"])
+    assert "(on devbox)" in page.request.get(f"{site.url}/rooms/ember/export.md").text()

@@ -47,7 +47,7 @@ def recent_requests(view: View) -> Context | None:
     since = clock.now() - requests.KEPT
     newest = SecretRequest.objects.defer("output").order_by("-pk")[:RECENT]
     rows = [(each, _tone(each)) for each in newest if each.is_open or each.created_at > since]
-    return {"rows": rows} if rows else None
+    return {"rows": rows, "links": view.may("secrets_gate.view_secretrequest")} if rows else None
 
 
 def _tone(asked: SecretRequest) -> str:
