@@ -189,6 +189,21 @@ def test_a_yes_does_not_cover_settings_that_are_written_later(desk, worker, call
     assert fact("status", caller.attempt("send_message", app="claude_cli", chat=target.id, text="go")) == status
 
 
+def test_a_claude_that_is_being_steered_keeps_its_settings_and_a_bystander_is_left_alone(worker, caller_in, ember):
+    steered, bystander = caller_in("default"), caller_in("default")
+    for chat in (steered, bystander):
+        chat.hook("SessionStart", source="startup")
+    caller_in("default").attempt("send_message", app="claude_cli", text="go")
+    [order] = worker.take()["orders"]
+    worker("sent", id=order["id"], chat_id=steered.session_id, how="started")
+
+    write(ember / ".claude/settings.json", HOOKS_JSON)
+    CodexChat("Writer", ember, age=-1).may(write=[ember])
+
+    assert '"decision": "block"' in steered.hook_output("ConfigChange")
+    assert bystander.hook_output("ConfigChange") == ""
+
+
 def test_settings_that_are_written_after_the_call_stop_its_delivery(worker, caller_in, ember):
     caller_in("acceptEdits").attempt("send_message", app="codex", text="go")
     [order] = worker.take()["orders"]

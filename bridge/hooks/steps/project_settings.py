@@ -8,6 +8,7 @@ from bridge.clients.codex import reach
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
+from bridge.steering import jobs
 from rooms.database import in_database
 from rooms.mail import messages
 from rooms.models import Chat
@@ -16,7 +17,8 @@ from rooms.models import Chat
 @step(Stage.TELL, "ConfigChange")
 def keep_old_settings(hook: Hook, verdict: Verdict) -> SlowPart | None:
     chat = hook.chat
-    if chat.machine or not (chat.connection or chat.agents.filter(left_at=None).exists()):
+    is_reachable = chat.connection or chat.agents.filter(left_at=None).exists() or jobs.sent_to(chat).exists()
+    if chat.machine or not is_reachable:
         return None
 
     async def look() -> None:
