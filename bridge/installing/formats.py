@@ -59,7 +59,7 @@ def _parse_json(text: str) -> Settings:
     try:
         settings = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise ValueError(syntax.explain(text, error)) from None
+        raise ValueError(syntax.explain_json(text, error)) from None
     if not isinstance(settings, dict):
         raise ValueError("it should hold one JSON object")
     return settings

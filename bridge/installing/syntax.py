@@ -1,53 +1,52 @@
-"""Why a settings file cannot be parsed, in a person's words and with its line."""
+"""Why a client's settings file cannot be parsed, in a person's words and with its line."""
 
 import json
 import re
 import tomllib
 import unicodedata
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_ODD = r"(?P<odd>[^\x00-\x7f])"
-# Each passes over what the format allows, and names the first thing that it does not.
+from rooms.home import settings_file
+
+# It passes over strings, and names each thing that people write and JSON does not allow.
 _IN_JSON = re.compile(
-    rf"{_STRING}|(?P<comment>//|/\*|#)|(?P<comma>,(?=\s*[}}\]]))|(?P<quote>')|{_ODD}|(?P<bare>\b[A-Za-z_]\w*(?=\s*:))"
+    r'"(?:[^"\\\n]|\\.)*"|(?P<comment>//|/\*|#)|(?P<comma>,(?=\s*[}\]]))|(?P<fence>```)'
+    r"|(?P<quote>')|(?P<odd>[^\x00-\x7f])|(?P<bare>\b[A-Za-z_]\w*(?=\s*:))"
 )
-_IN_TOML = re.compile(rf"{_STRING}|'[^'\n]*'|#.*|(?P<slashes>(?<!:)//|/\*|^\s*;)|{_ODD}")
 _CAUSES = {
     "comment": "has a comment, which JSON does not allow",
     "comma": "has a comma after the last item, which JSON does not allow",
+    "fence": "has a Markdown fence (```)",
     "quote": "has single quotes, where JSON takes double ones",
     "bare": "has a key without double quotes",
-    "slashes": "has a comment that does not start with #",
 }
-_BACKSLASH = "has a lone backslash in a string, where a path needs two"
 
 
-def explain(text: str, error: json.JSONDecodeError | tomllib.TOMLDecodeError) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        number, said = error.lineno, error.msg.removesuffix(" at").removesuffix(" starting")
-        line_end = error.pos + len(text[error.pos :].partition("\n")[0])
-        # From the top, because a comma is found to be one too many only on a later line.
-        found = next((match for match in _IN_JSON.finditer(text, 0, line_end) if match.lastgroup), None)
-        at_end = not text[error.pos :].strip()
-        if found and found.start() <= error.pos:
-            return f"line {text.count(chr(10), 0, found.start()) + 1} {_cause(found)}"
-    else:
-        said, _, place = str(error).rpartition(" (at ")
-        at_end = not (digits := re.search(r"\d+", place))
-        number = int(digits[0]) if digits else text.count("\n") + 1
-        if found := next((match for match in _IN_TOML.finditer(text.split("\n")[number - 1]) if match.lastgroup), None):
-            return f"line {number} {_cause(found)}"
+def explain_json(text: str, error: json.JSONDecodeError) -> str:
+    # From the top, because a comma is found to be one too many only on a later line.
+    found = next((match for match in _IN_JSON.finditer(text) if match.lastgroup), None)
+    if found and found.start() <= error.pos:
+        return f"line {_line_at(text, found.start())} {_CAUSES.get(str(found.lastgroup)) or _has(found[0])}"
+    if "escape" in error.msg:
+        return f"line {error.lineno} has a lone backslash in a string, where a path needs two"
+    cause = "cannot be read" if text[error.pos :].strip() else "ends too early"
+    return f"line {error.lineno} {cause} ({error.msg.removesuffix(' at').removesuffix(' starting')})"
+
+
+def explain_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Our own settings file may have odd spaces, but the client would not read its file with them."""
     if "\r" in text:
-        return f"line {number} ends in a carriage return with no line feed"
-    if text.lstrip().startswith("```"):
-        return f"line {number} has a Markdown fence (```)"
-    if re.search(r"escape|hex value", said):
-        return f"line {number} {_BACKSLASH}"
-    return f"line {number} {'ends too early' if at_end else 'cannot be read'} ({said})"
+        return f"line {_line_at(text, text.index(chr(13)))} ends in a carriage return with no line feed"
+    number, cause = settings_file.mistake_in(text, str(error))
+    spaces = (
+        found[0] for found in settings_file.SPACE_OUTSIDE_QUOTES.finditer(text.split("\n")[number - 1]) if not found[1]
+    )
+    return f"line {number} {_has(space)}" if (space := next(spaces, "")) else f"on line {number}, {cause}"
 
 
-def _cause(found: re.Match[str]) -> str:
-    if found.lastgroup != "odd":
-        return _CAUSES[str(found.lastgroup)]
-    name = unicodedata.name(found[0], "character").lower()
-    return f"has a {name} (U+{ord(found[0]):04X}) outside a string, where only plain characters may stand"
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _has(character: str) -> str:
+    name = unicodedata.name(character, "character").lower()
+    return f"has a {name} (U+{ord(character):04X}) outside a string, where only plain characters may stand"

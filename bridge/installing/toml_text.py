@@ -21,7 +21,7 @@ def parse(text: str) -> Table:
         # A real nan is not equal to itself, so a file with one would always seem changed.
         return tomllib.loads(text, parse_float=lambda number: number if number.endswith("nan") else float(number))
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(syntax.explain(text, error)) from None
+        raise ValueError(syntax.explain_toml(text, error)) from None
 
 
 def render(before: str, wanted: Table) -> str:

@@ -41,17 +41,23 @@ class SettingsFile:
         try:
             self.table: dict[str, Any] = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise self._refusal(str(error)) from None
+            line, cause = mistake_in(text, str(error))
+            raise Refused(
+                f"{file} cannot be read as UTF-8 TOML, at line {line}: {cause}. Correct it or remove it."
+            ) from None
 
     def place_of(self, key: str) -> str:
         starts = re.compile(rf"""\s*\[*\s*["']?{re.escape(key)}["']?\s*[]=.]""")
         line = next((number for number, text in enumerate(self.lines, 1) if starts.match(text)), None)
         return f"line {line} of {self.file}" if line else str(self.file)
 
-    def _refusal(self, complaint: str) -> Refused:
-        """The line itself is not quoted, because it may hold a password."""
-        at = re.search(r"at line (\d+)", complaint)
-        line = min(int(at[1]), len(self.lines)) if at else len(self.lines)
-        causes = (cause for looks, cause in MISTAKES.items() if re.search(looks, self.lines[line - 1][:1000]))
-        cause = "its key is already set" if "overwrite" in complaint else next(causes, complaint.partition(" (at")[0])
-        return Refused(f"{self.file} cannot be read as UTF-8 TOML, at line {line}: {cause}. Correct it or remove it.")
+
+def mistake_in(text: str, complaint: str) -> tuple[int, str]:
+    """The line and the cause of the parser's complaint. The line is not quoted, because it may hold a password."""
+    lines = text.rstrip().split("\n")
+    at = re.search(r"at line (\d+)", complaint)
+    line = min(int(at[1]), len(lines)) if at else len(lines)
+    if "overwrite" in complaint or "twice" in complaint:
+        return line, "its key is already set"
+    causes = (cause for looks, cause in MISTAKES.items() if re.search(looks, lines[line - 1][:1000]))
+    return line, next(causes, complaint.partition(" (at")[0])
