@@ -8,7 +8,7 @@ from typing import Any
 
 from bridge import hook_program
 from bridge.clients.dialects import DIALECTS
-from bridge.installing import choices, files, remote_server, running, services, wiring
+from bridge.installing import choices, files, profiles, remote_server, running, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from meatproxy_site import engines
@@ -26,7 +26,11 @@ Facts = dict[str, Any]
 def sections() -> dict[str, list[Check]]:
     facts, server = _remote_server() if config().server_url else _own_server()
     found = {"Server": [*server, _token(), _hook_program()]}
-    found |= {each.TITLE: list(_client(each, facts)) for each in CLIENTS.values()}
+    for each in CLIENTS.values():
+        found[each.TITLE] = list(_client(each, facts))
+        for profile in profiles.others(each):
+            with profiles.using(each, profile) as title:
+                found[title] = list(_client(each, {}))  # The server does not know whose hooks it has heard.
     has_windows = "human" in config().tools and not config().server_url
     return found | ({"Windows for secrets and drafts": list(_windows())} if has_windows else {})
 

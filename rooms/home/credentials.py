@@ -25,6 +25,9 @@ def create_home() -> Path:
         home.chmod(0o700)
         for name in (AGENT_TOKEN, HUMAN_TOKEN, SECRET_KEY):
             _create_key(home / name)
+        # Some people keep their whole home folder in a repository.
+        if not (ignored := home / ".gitignore").exists():
+            ignored.write_text("*\n")
     except OSError as error:
         faults.refuse_if_disk_is_full(error)
         raise Refused(

@@ -17,6 +17,7 @@ from tests.install.machine import (
     headers_from,
     read,
 )
+from tests.servers import git
 
 
 def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
@@ -135,6 +136,16 @@ def test_links_and_modes_are_kept_and_no_file_gains_the_token(machine):
     assert machine.holders_of_the_token() == []
 
 
+def test_committing_the_whole_home_folder_commits_no_key(machine):
+    machine.wire()
+    git(machine.user, "init", "-q")
+    git(machine.user, "add", "-A")
+
+    staged = git(machine.user, "diff", "--cached")
+    assert "meat-proxy" in staged
+    assert not any(machine.key(name) in staged for name in ("token", "human-token", "secret-key"))
+
+
 def test_a_token_that_the_first_release_wrote_is_named_and_taken_out(machine):
     machine.wire()
     url, bearer = f"{machine.url}/mcp", f"Bearer {machine.key()}"
@@ -182,7 +193,7 @@ def test_settings_with_a_trailing_comma_are_named_and_left_untouched(machine):
 @pytest.mark.parametrize(
     ("claudes", "codexs", "causes"),
     [
-        (b'{"env": {"A": "1"}, "env": {}}', b"model = ", ["'env' appears twice", "Invalid value"]),
+        (b'{"env": {"A": "1"}, "env": {}}', b"model = ", ["'env' appears twice", "the key has no value"]),
         (b'{"hooks": {"Stop": {}}}', b"mcp_servers = 3", ["`Stop` should hold a list", "`mcp_servers` should hold"]),
         (b"[]", 'model = "x"'.encode("utf-16"), ["one JSON object", "not UTF-8"]),
     ],
@@ -294,10 +305,10 @@ def test_a_profile_in_a_usual_place_is_undone_without_a_record(machine):
 @pytest.mark.parametrize(
     ("claudes", "codexs", "causes"),
     [
-        ('{\n"a": "//",\n// Mine\n"b": 1}', 'a = "//"\n// Mine', ["line 3 has a comment", "line 2 has a comment"]),
+        ('{\n"a": "//",\n// Mine\n"b": 1}', 'a = "//"\n// Mine', ["line 3 has a comment", "on line 2, a comment must"]),
         ('{"a": [1,\n]}', "a = 1\nb =\u00a02", ["line 1 has a comma after", "line 2 has a no-break space"]),
-        ('{"é": 1,\n“a”: 1}', 'a = "C:\\Users"', ["line 2 has a left double quot", "line 1 has a lone backslash"]),
-        ('{"a": 1 /* b */,\n', "a = [1,\n", ["line 1 has a comment", "line 2 ends too early"]),
+        ('{"é": 1,\n“a”: 1}', 'a = "C:\\Users"', ["line 2 has a left double quot", "on line 1, a backslash"]),
+        ('{"a": 1 /* b */,\n', "a = 1\nb = x", ["line 1 has a comment", "on line 2, text must"]),
     ],
 )
 def test_a_file_that_cannot_be_parsed_is_named_with_the_line_and_the_cause(machine, claudes, codexs, causes):

@@ -117,6 +117,15 @@ def test_what_is_switched_off_in_one_project_is_only_a_note_in_another(machine, 
         assert check["detail"] == f"{machine.claude_state} lists meat-proxy in disabledMcpServers for {ember}"
 
 
+def test_every_wired_profile_is_checked(machine):
+    (work := machine.user / "work").mkdir()
+    machine.wire(env={"CLAUDE_CONFIG_DIR": str(work)})
+    machine.wire()
+    edit_json(work / "settings.json", lambda found: found.update(disableAllHooks=True))
+
+    assert [name for name in machine.failures() if "Claude" in name] == [f"Claude Code in {work}: hooks enabled"]
+
+
 def test_before_any_install_it_fails_and_creates_nothing(machine):
     assert {"Server: server", "Server: token", "Codex: hooks"} <= machine.failures().keys()
     assert not machine.home.exists()
