@@ -167,6 +167,7 @@ def test_a_message_and_its_warning_show_although_a_filter_was_on(board, site, co
     box(page).fill("anyone?"), box(page).press("Enter")
     expect(page.locator(".message.human")).to_be_in_viewport()
     expect(page.locator("#toast")).to_have_text("Posted, but no agent is active in ember just now.")
+    expect(box(page)).to_be_focused()
 
 
 def test_a_filter_stays_on_for_a_message_that_it_shows(board, codex):

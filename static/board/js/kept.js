@@ -59,6 +59,10 @@
       holder.querySelector("[data-kept=move]").hidden = !successorOf(fieldOf(holder).form);
     }
   });
+  // A page can load again in the middle of a sentence, whose rest must not be taken for shortcuts.
+  const caretAt = (field) => `${document.body.dataset.url} ${field.id}`;
+  addEventListener("pagehide", () => rememberedInTab.set("caret", caretAt(document.activeElement)));
+  [...document.querySelectorAll(`#text, ${FIELD}`)].find((field) => caretAt(field) === rememberedInTab.get("caret"))?.focus();
   on("input", ({ target }) => {
     if (!target.matches(FIELD)) return;
     if (progress.get(holderOf(target)) === "sent") progress.delete(holderOf(target));
