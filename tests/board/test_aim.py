@@ -180,3 +180,10 @@ def test_a_paused_agent_is_shown_as_paused_and_its_claim_does_not_count_down(boa
     expect(page.locator("#claims")).to_contain_text("claude · kept while paused")
     page.get_by_role("link", name="Work list").click()
     expect(page.locator("#work-list .presence")).to_have_text("paused")
+
+
+def test_free_is_recorded_as_the_humans_doing(board, claude):
+    claude.claim("a.py")
+    page = board("/rooms/ember/")
+    page.get_by_label("Free a.py").click()
+    expect(page.locator(".event.release p")).to_have_text("The human freed claude's claim on a.py")

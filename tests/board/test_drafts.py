@@ -139,6 +139,19 @@ def test_a_message_to_everyone_reaches_the_long_idle_and_shows_each_state(board,
     expect(receipt.locator("li").last).to_be_visible()
 
 
+def test_the_delivery_states_open_under_the_pointer(board, site):
+    for number in range(8):
+        site.agent(f"agent-{number}").join()
+    for number in range(30):
+        site.say_as_human("ember", f"message {number}")
+    page = board("/rooms/ember/")
+    summary = page.locator(".receipt summary").nth(-10)
+    top = summary.bounding_box()["y"]
+    summary.click()
+    expect(page.locator("#latest")).to_be_visible()
+    assert summary.bounding_box()["y"] == top
+
+
 def test_keep_going_wakes_nobody_who_had_fallen_silent(site, claude, codex):
     codex.join()
     site.advance(minutes=31)

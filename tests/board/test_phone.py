@@ -76,3 +76,16 @@ def test_a_finger_reaches_the_search_and_each_delivery_state(phone, site, claude
     assert page.locator("#search").bounding_box()["width"] > PHONE["width"] * 0.9
     page.keyboard.type("hello\n")
     expect(page.locator(".narrowed")).to_contain_text("hello")
+
+
+def test_what_arrives_behind_the_side_panel_stays_unread(phone, claude):
+    claude.join()
+    page = phone("/rooms/ember/")
+    page.get_by_role("button", name="Agents and claims").tap()
+    claude.send("hello")
+    expect(page.locator(".nav-link.room")).to_contain_text("1 unread")
+    claude.claim("a.py")
+    expect(page.locator("#claims")).to_contain_text("a.py")
+    expect(page.locator(".message[data-unread]", has_text="hello")).to_be_attached()
+    page.get_by_role("button", name="Agents and claims").tap()
+    expect(page.locator(".nav-link.room")).not_to_contain_text("unread")

@@ -140,6 +140,16 @@ def test_a_reason_and_a_message_on_resuming_outlive_their_forms(board, claude):
     expect(page.get_by_label("Message on resuming")).to_have_value("use main")
 
 
+def test_a_reason_outlives_the_agent_that_it_was_for(board, claude):
+    claude.join()
+    page = board("/rooms/ember/")
+    page.get_by_title("Pause claude").click()
+    page.get_by_role("textbox", name="Reason").fill("wrong branch")
+    claude.end()
+    expect(page.locator(".kept")).to_contain_text("claude has left.")
+    expect(page.get_by_role("textbox", name="Reason")).to_be_focused()
+
+
 @pytest.mark.parametrize("text", ["Which store?\nRedis is up.", "Which store? " + "It matters. " * 20 + "Redis is up."])
 def test_a_long_question_is_shown_whole_and_once(board, claude, text):
     claude.call("session_ask", text=text)

@@ -49,6 +49,8 @@ def of_ask(request: HttpRequest, ask_id: int) -> str:
             return f"{ask.agent.name} has left, so this was withdrawn."
         case Ask.Ending.WITHDRAWN:
             return f"{ask.agent.name} has withdrawn this question."
+    if Ask.objects.open().filter(pk=ask.pk).exists():
+        return "Older cards have taken this one's place. Answer it in Needs you."
     return "This can no longer be answered from here: its chat or dialog is out of reach."
 
 

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board import person
-from meatproxy_site.board.extensions import Context, action, agent_slot, slot
+from meatproxy_site.board.extensions import Context, action, agent_slot, ending, slot
 from meatproxy_site.board.view import View
 from rooms import lines, pauses
 from rooms.models import Agent, Pause, Room
@@ -51,6 +51,16 @@ def pause_room(request: HttpRequest, room_id: int) -> None:
 @action("agents/<int:agent_id>/pause")
 def pause_agent(request: HttpRequest, agent_id: int) -> None:
     pauses.pause(get_object_or_404(Agent, pk=agent_id), request.POST.get("reason", ""))
+
+
+@ending("agents/<int:agent_id>/pause")
+def of_pausing(request: HttpRequest, agent_id: int) -> str:
+    agent = get_object_or_404(Agent, pk=agent_id)
+    if not agent.is_member:
+        return f"{agent.name} has left."
+    if pauses.covering(agent):
+        return f"{agent.name} has been paused from elsewhere."
+    return f"{agent.name} is no longer in this list. Pause it in its room."
 
 
 @action("pauses/<int:pause_id>/resume")

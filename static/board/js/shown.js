@@ -5,7 +5,8 @@ if (byId("transcript") && !byId("transcript").dataset.query) {
   const inView = new Set();
 
   const report = () => {
-    if (document.hidden || !inView.size) return;
+    const isCovered = !byId("transcript").checkVisibility({ visibilityProperty: true });
+    if (document.hidden || isCovered || !inView.size) return;
     for (const message of inView) {
       delete message.dataset.unread;
       observer.unobserve(message);

@@ -1,4 +1,5 @@
 // On a phone there is room for the transcript or the side panel, and a button changes between them.
 byId("show-side")?.addEventListener("click", ({ currentTarget: button }) => {
   button.ariaPressed = String(button.ariaPressed !== "true");
+  announceUpdate();
 });

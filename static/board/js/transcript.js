@@ -135,6 +135,9 @@ if (byId("transcript")) {
     follow();
   });
   list.addEventListener("click", ({ target }) => {
+    // Following the end would push what is opened in the upper half out of sight.
+    const frame = scroller.getBoundingClientRect();
+    if (target.matches("summary") && target.getBoundingClientRect().top < frame.top + frame.height / 2) following = false;
     if (!target.matches(".fold")) return;
     const folded = target.previousElementSibling.classList.toggle("folded");
     target.textContent = folded ? "Show more" : "Show less";
