@@ -11,6 +11,8 @@ PAGE = "needs-you"
 SHOWN = 50
 # Under a transcript, which must stay readable. The rest are named in one line.
 SHOWN_IN_TRAY = 2
+# A card that is being answered stays in the tray when older ones, as of a restored room, push it back this far.
+HELD_IN_TRAY = 6
 
 
 def queue() -> list[Need]:
@@ -21,7 +23,7 @@ def queue() -> list[Need]:
 def cards(needs: list[Need], view: View) -> SafeString:
     bodies = [
         (need, render_to_string(need.template, {"need": need, "view": view, **need.context}) if need.template else "")
-        for need in needs[:SHOWN]
+        for need in needs[: SHOWN if view.page else HELD_IN_TRAY]
     ]
     shown = SHOWN if view.page else SHOWN_IN_TRAY
     return render_to_string("board/needs.html", {"view": view, "cards": bodies, "shown": shown, "rest": needs[shown:]})

@@ -47,8 +47,9 @@ def _slot(position: str, view: View) -> SafeString:
     return mark_safe("".join(shown))
 
 
-def _addressable(view: View) -> list[Agent]:
-    return list(Agent.objects.filter(room__in=view.rooms, left_at=None).select_related("room").order_by("key"))
+def _addressable(view: View) -> list[tuple[int, str, str]]:
+    members = Agent.objects.filter(room__in=view.rooms, left_at=None)
+    return list(members.order_by("key").values_list("pk", "name", "room__label"))
 
 
 def _recently_done() -> list[Message]:

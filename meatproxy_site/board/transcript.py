@@ -65,13 +65,20 @@ def render(view: View, messages: Collection[Message], unfolded: int | None = Non
 def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:
     candidates = Message.objects.filter(side).order_by(order)
     if view.room and not view.agent:
-        found = candidates.filter(room=view.room)
-    else:
-        # Each way in has an index, which an OR of them would not read in order.
-        ways = _ways_of_agent(view) if view.agent else _ways_of_rooms(candidates, order, count)
-        ids = {pk for way in ways for pk in candidates.filter(way).values_list("pk", flat=True)[:count]}
-        found = candidates.filter(pk__in=sorted(ids, reverse=order == "-pk")[:count])
-    return list(found.select_related("exchange").prefetch_related("room")[:count])
+        return _first(candidates.filter(room=view.room), count)
+    if not view.agent:
+        # Seldom is one of the very nearest in an archived room. Only then are the rooms read one by one.
+        found = _first(candidates, count)
+        if not any(message.room.archived_at for message in found):
+            return found
+    # Each way in has an index, which an OR of them would not read in order.
+    ways = _ways_of_agent(view) if view.agent else _ways_of_rooms(candidates, order, count)
+    ids = {pk for way in ways for pk in candidates.filter(way).values_list("pk", flat=True)[:count]}
+    return _first(candidates.filter(pk__in=sorted(ids, reverse=order == "-pk")[:count]), count)
+
+
+def _first(messages: QuerySet[Message], count: int) -> list[Message]:
+    return list(messages.select_related("exchange").prefetch_related("room")[:count])
 
 
 def _ways_of_rooms(candidates: QuerySet[Message], order: str, count: int) -> list[Q]:

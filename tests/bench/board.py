@@ -1,8 +1,10 @@
 """The board in a real Chromium, on a room of 100,000 messages: `python -m tests.bench.board`."""
 
+import sqlite3
 import statistics
 import sys
 import time
+from contextlib import closing
 from urllib.parse import urljoin
 
 import tests.isolation  # noqa: F401 - before anything of the product can see the real home
@@ -48,6 +50,8 @@ def prepare(server):
     worker.read()
     server.stop()
     fill(server, SIZE)
+    with closing(sqlite3.connect(server.home / "meat-proxy.db")) as db, db:
+        db.execute("UPDATE rooms_message SET seen = TRUE")  # So that it opens at its end.
     server.start()
     worker.claim("/src")
     return lead, worker

@@ -110,3 +110,14 @@ def test_a_write_that_got_past_the_guard_shows(board, claude, codex, ember):
     (ember / "src/a.py").write_text("new\n")
     codex.hook("PostToolUse", **edit, tool_response="Success")
     expect(page.locator(".event.notice", has_text="src/a.py").first).to_contain_text("codex")
+
+
+def test_all_rooms_lists_a_few_of_a_large_team_and_the_rest_on_request(board, site):
+    for number in range(10):
+        agent = site.agent(f"agent-{number}", f"room-{number}")
+        agent.claim(f"/work/{number}/a", f"/work/{number}/b"), agent.send("hello")
+    page = board()
+    for rows, few, everything in (("#agents .agent", 8, 10), ("#claims .item", 15, 20), ("#exchanges .item", 5, 10)):
+        expect(page.locator(rows)).to_have_count(few)
+        page.locator(rows.split()[0]).get_by_role("link", name=f"Show {everything - few} more").click()
+        expect(page.locator(rows)).to_have_count(everything)

@@ -2,25 +2,30 @@
 
 from collections import defaultdict
 
-from django.db.models import Q
+from django.db.models import Count, F, Q
 from django.template.loader import render_to_string
 
-from meatproxy_site.board import presences
+from meatproxy_site.board import overview, presences
 from meatproxy_site.board.extensions import AGENT_SLOTS, Context, slot
 from meatproxy_site.board.view import View
 from rooms import clock, names
 from rooms.models import Agent
 
-# Those seen most recently. A longer list is no overview.
-SHOWN = 40
+# Those seen most recently. In brief, as many as fit beside the transcript.
+SHOWN, SHOWN_IN_BRIEF = 100, 8
 
 
 @slot("side", "board/agents.html", order=10)
 def agents(view: View) -> Context:
     recent = Q(left_at=None) | Q(left_at__gt=clock.now() - clock.SILENCE)
-    everyone = list(Agent.objects.filter(recent, room__in=view.rooms).select_related("room", "chat"))
-    everyone.sort(key=lambda agent: (agent.is_live, agent.seen_at or clock.now()), reverse=True)
-    shown = sorted(everyone[:SHOWN], key=lambda agent: (agent.room.key, not agent.is_member, agent.key))
+    everyone = Agent.objects.filter(recent, room__in=view.rooms)
+    brief = overview.is_brief(view, "agents")
+    latest = everyone.order_by(F("left_at").desc(nulls_first=True), F("seen_at").desc(nulls_last=True))
+    found = list(latest.select_related("room", "chat")[: SHOWN_IN_BRIEF if brief else SHOWN])
+    counts = {"all": len(found), "listening": sum(agent.is_listening for agent in found)}
+    if len(found) in (SHOWN_IN_BRIEF, SHOWN):
+        counts = everyone.aggregate(all=Count("pk"), listening=Count("pk", filter=Q(listening_until__gt=clock.now())))
+    shown = sorted(found, key=lambda agent: (agent.room.key, not agent.is_member, agent.key))
     added: dict[int, dict[str, list[str]]] = {agent.pk: defaultdict(list) for agent in shown}
     for part in AGENT_SLOTS:
         contexts = part.fill(shown)
@@ -31,7 +36,8 @@ def agents(view: View) -> Context:
     states = presences.of(shown)
     return {
         "rows": [{"agent": agent, "presence": states[agent.pk], **added[agent.pk]} for agent in shown],
-        "listening": sum(agent.is_listening for agent in everyone),
-        "more": len(everyone) - len(shown),
+        "listening": counts["listening"],
+        "more": counts["all"] - len(shown),
+        "brief": brief,
         "filtered": names.key_of(view.agent),
     }

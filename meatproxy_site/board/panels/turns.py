@@ -3,13 +3,16 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from meatproxy_site.board import person
+from meatproxy_site.board import overview, person
 from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
 from meatproxy_site.board.view import View
 from rooms import clock
 from rooms.home.config import config
 from rooms.mail import messages, turns
 from rooms.models import Exchange, Room
+
+# Those nearest their cap. More would push the agents out of sight.
+SHOWN_IN_BRIEF = 5
 
 
 def _meter(exchange: Exchange | None) -> Context:
@@ -26,8 +29,14 @@ def turns_in_room(view: View) -> Context | None:
 
 @slot("side", "board/exchanges.html", order=5)
 def turns_in_all_rooms(view: View) -> Context | None:
-    exchanges = [] if view.room else sorted(turns.open_exchanges(), key=lambda exchange: exchange.room.key)
-    return {"meters": [_meter(exchange) for exchange in exchanges]} if exchanges else None
+    if view.room or not (exchanges := turns.open_exchanges()):
+        return None
+    brief = overview.is_brief(view, "exchanges")
+    longest = sorted(exchanges, key=lambda exchange: (-exchange.turns, exchange.pk))[
+        : SHOWN_IN_BRIEF if brief else None
+    ]
+    meters = [_meter(exchange) for exchange in sorted(longest, key=lambda exchange: exchange.room.key)]
+    return {"meters": meters, "more": len(exchanges) - len(meters), "brief": brief}
 
 
 @need_source
