@@ -11,7 +11,7 @@ from meatproxy_site.board import receipts
 from meatproxy_site.board.view import View
 from rooms import limits, names
 from rooms.models import Agent, Message, Room
-from rooms.transcripts import read_marks, search
+from rooms.transcripts import search
 
 # Fills a tall window twice over.
 STRETCH = 50
@@ -52,8 +52,9 @@ def first_unread(view: View) -> int | None:
     """A search or a filter has none: it opens at its end."""
     if view.query or view.agent:
         return None
-    rooms = Room.objects.filter(pk=view.room.pk) if view.room else Room.objects.filter(archived_at=None)
-    return read_marks.first_unread(rooms)
+    in_view = set(view.rooms)
+    firsts = (room.first_unread for room in view.every_room if room in in_view)  # type: ignore[attr-defined]
+    return min(filter(None, firsts), default=None)
 
 
 def render(view: View, messages: Collection[Message], unfolded: int | None = None) -> SafeString:
@@ -65,7 +66,7 @@ def render(view: View, messages: Collection[Message], unfolded: int | None = Non
 def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:
     candidates = Message.objects.filter(side).order_by(order)
     if view.room and not view.agent:
-        return _first(candidates.filter(room=view.room), count)
+        return _first(view.room.messages.filter(side).order_by(order), count)  # These know their room already.
     if not view.agent:
         # Seldom is one of the very nearest in an archived room. Only then are the rooms read one by one.
         found = _first(candidates, count)

@@ -13,15 +13,12 @@ MOST_COUNTED = 100
 
 
 def with_counts(rooms: QuerySet[Room]) -> QuerySet[Room]:
-    """Give each room `unread`: how many messages from agents the human has not seen."""
+    """Give each room `unread`, how many messages from agents the human has not seen, and the id of `first_unread`."""
     unseen = Message.objects.filter(room=OuterRef(OuterRef("pk")), seen=False).values("pk")[:MOST_COUNTED]
     count = Func(F("pk"), function="COUNT", output_field=IntegerField())
-    return rooms.annotate(unread=Subquery(Message.objects.filter(pk__in=unseen).values(n=count)))
-
-
-def first_unread(rooms: QuerySet[Room]) -> int | None:
     first = Message.objects.filter(room=OuterRef("pk"), seen=False).order_by("pk").values("pk")[:1]
-    return min(filter(None, rooms.annotate(first=Subquery(first)).values_list("first", flat=True)), default=None)
+    counted = Message.objects.filter(pk__in=unseen).values(n=count)
+    return rooms.annotate(unread=Subquery(counted), first_unread=Subquery(first))
 
 
 def mark_shown(message_ids: Collection[int]) -> None:

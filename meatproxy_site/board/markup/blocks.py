@@ -68,7 +68,7 @@ def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 def _quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """As in mail, the marks stay: they may be a redirection or a prompt."""
-    if state.is_code_block(line) or state.sCount[line] < state.blkIndent or not line_at(state, line).startswith(">"):
+    if state.is_code_block(line) or not line_at(state, line).startswith(">"):
         return False
     if not silent:
         quoted = "\n".join(lines_while(state, line, end, lambda text: text.startswith(">")))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import Count, F, Q
+from django.db.models import Case, Count, Q, When
 from django.template.loader import render_to_string
 
 from meatproxy_site.board import overview, presences
@@ -11,7 +11,7 @@ from meatproxy_site.board.view import View
 from rooms import clock, names
 from rooms.models import Agent
 
-# Those seen most recently. In brief, as many as fit beside the transcript.
+# A longer list is no overview. In brief, as many as fit beside the transcript.
 SHOWN, SHOWN_IN_BRIEF = 100, 8
 
 
@@ -20,8 +20,10 @@ def agents(view: View) -> Context:
     recent = Q(left_at=None) | Q(left_at__gt=clock.now() - clock.SILENCE)
     everyone = Agent.objects.filter(recent, room__in=view.rooms)
     brief = overview.is_brief(view, "agents")
-    latest = everyone.order_by(F("left_at").desc(nulls_first=True), F("seen_at").desc(nulls_last=True))
-    found = list(latest.select_related("room", "chat")[: SHOWN_IN_BRIEF if brief else SHOWN])
+    # Not by their last call, or a busy team's rows would keep changing.
+    live = Q(seen_at__gt=clock.now() - clock.SILENCE, left_at=None)
+    live_first = everyone.order_by(Case(When(live, then=0), default=1), "-pk")
+    found = list(live_first.select_related("room", "chat")[: SHOWN_IN_BRIEF if brief else SHOWN])
     counts = {"all": len(found), "listening": sum(agent.is_listening for agent in found)}
     if len(found) in (SHOWN_IN_BRIEF, SHOWN):
         counts = everyone.aggregate(all=Count("pk"), listening=Count("pk", filter=Q(listening_until__gt=clock.now())))
