@@ -52,6 +52,7 @@ def find(name: str) -> dict[str, str]:
         "port": settings["port"],
         "login": settings["user"],
         "key": entry.get("keypath", ""),
+        "overrides": ssh.overrides(settings),
     }
 
 

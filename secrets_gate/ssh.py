@@ -8,10 +8,28 @@ from secrets_gate.processes import own_program
 
 CONNECT_S = 15  # Less than the time for which sudo's input is held open, waiting for its prompt.
 
+# A host's settings for logging in by hand, which would replace our command, take its input or output, or make it fail.
+ONE_COMMAND = {
+    "remotecommand": "none",
+    "sessiontype": "default",
+    "stdinnull": "no",
+    "forkafterauthentication": "no",
+    "permitlocalcommand": "no",
+    "clearallforwardings": "yes",
+    "tunnel": "no",
+    "controlmaster": "no",  # An open connection is still used.
+}
+
+
+def overrides(settings: Mapping[str, str]) -> str:
+    """Of those, the ones that `ssh -G` printed. An older ssh rejects an option that it does not know."""
+    return " ".join(f"{name}={value}" for name, value in ONE_COMMAND.items() if name in settings)
+
 
 def command(host: Mapping[str, str], remote_line: str) -> list[str]:
     """Pins what the window showed, in case the settings changed since. With a terminal, ssh would echo the password."""
     options = ["BatchMode=yes", f"ConnectTimeout={CONNECT_S}", f"HostName={host['address'].replace('%', '%%')}"]
+    options += host.get("overrides", "").split()
     key = ["-i", host["key"]] if host["key"] else []
     pinned = [*(f"-o{option}" for option in options), "-l", host["login"], "-p", host["port"], *key]
     return [*program(), "-T", *pinned, "--", host["target"], remote_line]

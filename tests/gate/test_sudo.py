@@ -17,6 +17,14 @@ from tests.servers import Unprepared
 
 ASKPASS = str(Path(sys.executable).with_name("meatproxy-askpass"))
 HOSTS = pytest.mark.parametrize(("host", "login"), [("", "mp-ann"), ("db", "mp-bob")])
+FOR_LOGGING_IN = {
+    "by-hand-tmux": "RemoteCommand tmux new -A -s %r\n  RequestTTY yes",
+    "by-hand-tunnel": "SessionType none\n  StdinNull yes\n  ForkAfterAuthentication yes",
+    "by-hand-forward": "LocalForward 127.0.0.1:{port} 127.0.0.1:{port}\n  ExitOnForwardFailure yes",
+    "by-hand-greeting": "PermitLocalCommand yes\n  LocalCommand echo hello",
+    "by-hand-shared": "ControlMaster auto\n  ControlPath ~/shared\n  ControlPersist 5",
+    "by-hand-jump": "ProxyJump by-hand-tmux\n  RemoteCommand bash -l",
+}
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +46,8 @@ def server(accounts, desk):
     (home / ".ssh/hosts.d").mkdir()
     (home / ".ssh/hosts.d/work").write_text(
         f"Host db\n  HostName 127.0.0.1\n  Port {accounts.port}\n  User mp-bob\n  RequestTTY force\n"
+        + "".join(f"Host {name}\n  {lines}\n" for name, lines in FOR_LOGGING_IN.items()).format(port=accounts.port)
+        + f"Host by-hand-*\n  HostName 127.0.0.1\n  Port {accounts.port}\n  User mp-bob\n"
         f"Host down\n  HostName 127.0.0.1\n  Port {free_port()}\n"
     )
     server = Unprepared(home / ".meat-proxy")
@@ -118,6 +128,13 @@ for argv, seconds in ((["timeout", "60", "cat"], 60), (["timeout", "60", "sleep"
     )
     assert (reads["exit_code"], reads["stdout"], hangs["timed_out"]) == (0, "", True)
     assert "may still be running as root" in hangs["detail"]
+
+
+@pytest.mark.parametrize("host", FOR_LOGGING_IN)
+def test_a_hosts_settings_for_logging_in_by_hand_do_not_get_in_the_way(accounts, sudo, host):
+    _, result = sudo(["id", "-un"], accounts.passwords["mp-bob"], host)
+    assert result == {"status": "ran", "exit_code": 0, "timed_out": False, "stdout": "root\n", "stderr": ""}
+    assert not (accounts.root / "mp-ann/shared").exists()
 
 
 def test_a_host_that_is_down_has_a_status_of_its_own(accounts, sudo):
