@@ -9,11 +9,12 @@ from typing import Any
 from secrets_gate import ssh
 from secrets_gate.processes import Child, own_program
 from secrets_gate.question import Question
-from secrets_gate.redaction import MIN_LINE, Redactor
+from secrets_gate.redaction import Redactor
 
 # Without a prompt by then, sudo needs no password, and a command that reads its input must be given the end of it.
 PROMPT_WAIT_S = 20
 SSH_FAILED = 255
+MIN_PASSWORD = 8  # Anything shorter that sudo never asked for is taken for a word of approval.
 
 Result = dict[str, Any]
 
@@ -86,7 +87,7 @@ def run(
             if sudo:
                 sudo.step(child)
 
-    if sudo and not sudo.sent and len(value) < MIN_LINE:
+    if sudo and not sudo.sent and len(value) < MIN_PASSWORD:
         redactor = Redactor("")  # A mere "y" that approved the command. Masking it would garble the output.
     code = child.process.returncode
     result: Result = {"status": "ran", "exit_code": code, "timed_out": not finished and not stopped()}
