@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 from rooms.home.config import config
@@ -34,7 +35,7 @@ class Attendant:
         for watch in (self._watch_worker, self._watch_server):
             threading.Thread(target=watch, daemon=True).start()
         environ = os.environ if self.by_hand else windows.on_screen_of(self.surroundings)
-        answer = windows.ask(self.question, environ, config().timeout_s, self._unwanted)
+        answer = self._ask(environ)
         if answer.status == "withdrawn":
             if not self.over.is_set():
                 self._report("finish", status="server_stopped" if self.server_gone.is_set() else "worker_stopped")
@@ -43,17 +44,22 @@ class Attendant:
         elif self.question.kind == "confirm":
             self._report("finish", status="allowed")
         elif self.question.kind == "text":
-            self._share(answer.value)
+            self._report("finish", status="answered", text=answer.value)
         elif call("start", id=self.id):
             self._run_command(answer.value)
 
-    def _share(self, text: str) -> None:
-        try:
-            check_text(text, "the human's text")
-        except Refused as refusal:
-            self._report("finish", status="failed", detail=refusal.reason)
-        else:
-            self._report("finish", status="answered", text=text)
+    def _ask(self, environ: Mapping[str, str]) -> windows.Answer:
+        question, seconds = self.question, config().timeout_s
+        if question.kind != "text":
+            return windows.ask(question, environ, seconds, self._unwanted)
+        while True:  # A text that cannot be sent goes back to the human, who would otherwise lose it.
+            answer = windows.ask(question, environ, seconds, self._unwanted, seconds_once_unlocked=seconds)
+            try:
+                check_text(answer.value, "your text")
+            except Refused as refusal:
+                question = question._replace(draft=answer.value, warnings=[f"Not sent: {refusal.reason}"])
+            else:
+                return answer
 
     def _run_command(self, value: str) -> None:
         environ = {name: text for name, text in os.environ.items() if not name.startswith(OWN_SETTINGS)}

@@ -48,12 +48,16 @@ def on_screen_of(chat: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def ask(
-    question: Question, environ: Mapping[str, str], seconds: float, withdrawn: Callable[[], bool] = lambda: False
+    question: Question,
+    environ: Mapping[str, str],
+    seconds: float,
+    withdrawn: Callable[[], bool] = lambda: False,
+    seconds_once_unlocked: float = 0,
 ) -> Answer:
     """Wait for this user's other windows to close, then show the question in the first backend that opens."""
     from filelock import FileLock, Timeout
 
-    lifetime = Lifetime(seconds, withdrawn)
+    lifetime = Lifetime(seconds, withdrawn, seconds_once_unlocked)
     turn = FileLock(credentials.create_home() / "window.lock")
     try:
         while not turn.is_locked:

@@ -8,7 +8,11 @@ from secrets_gate.processes import TICK_S, Capture, Child
 from secrets_gate.question import Question
 
 MAX_ANSWER_BYTES = 1024 * 1024  # Far over any answer that is accepted. It only bounds memory.
-QUIET_S = 0.5  # Keys that come sooner than this after a window opens were meant for something else.
+# A window opens locked, because it may take the keyboard from someone who is typing elsewhere.
+CHORD = "Ctrl+Y"
+QUIET_S = 0.5  # A key that comes sooner than this after another is part of that typing, even if it is the chord.
+UNLOCKED = b'{"unlocked": true}\n'  # What a window's program may say ahead of its answer.
+UNFINISHED = "the human had begun to answer"
 
 
 class CannotOpen(Exception):
@@ -25,9 +29,17 @@ class Closed(Exception):
 class Lifetime:
     """How long a window is wanted."""
 
-    def __init__(self, seconds: float, withdrawn: Callable[[], bool]) -> None:
+    def __init__(self, seconds: float, withdrawn: Callable[[], bool], seconds_once_unlocked: float = 0) -> None:
         self._deadline = time.monotonic() + seconds
         self._withdrawn = withdrawn
+        self._seconds_once_unlocked = seconds_once_unlocked
+        self.unlocked = False
+
+    def unlock(self) -> None:
+        """The human has turned to the window."""
+        if not self.unlocked:
+            self.unlocked = True
+            self._deadline = max(self._deadline, time.monotonic() + self._seconds_once_unlocked)
 
     @property
     def remaining(self) -> float:
@@ -37,7 +49,7 @@ class Lifetime:
         if self._withdrawn():
             raise Closed("withdrawn")
         if self.remaining <= 0:
-            raise Closed("expired")
+            raise Closed("expired", UNFINISHED if self.unlocked else "")
 
     def pause(self) -> None:
         time.sleep(TICK_S)
@@ -61,6 +73,8 @@ def converse(argv: Sequence[str], text: str, environ: Mapping[str, str], lifetim
     with start(argv, environ) as dialog:
         dialog.feed(text.encode(errors="replace"))
         while not dialog.finished():
+            if dialog.stdout.data().startswith(UNLOCKED):
+                lifetime.unlock()
             lifetime.check()
     lifetime.check()
     if dialog.stdout.size > MAX_ANSWER_BYTES:

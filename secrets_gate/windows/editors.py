@@ -11,17 +11,25 @@ from secrets_gate.windows.contract import CannotOpen
 
 FALLBACKS = ("nvim", "vim", "nano", "vi")
 
+# Only a saved draft is sent, and `:x`, `ZZ` and Emacs's save skip a file that has not changed. So it counts as changed,
+# though not for a plain `:q`. A vim that was built without scripting skips what is inside an `if`.
+VIM_ALWAYS_SAVES = (
+    "if 1 | set modified | execute 'autocmd QuitPre <buffer> if !changenr() | set nomodified | endif' | endif"
+)
+EMACS_ALWAYS_SAVES = "(advice-add 'save-buffer :before (lambda (&rest _) (set-buffer-modified-p t)))"
+
 # Modelines and file variables are off as well: they would let an agent's draft configure the editor.
 VIM = (
     *("-n", "-i", "NONE"),
     *("--cmd", "autocmd BufReadPre * setlocal nomodeline"),
     *("-c", "set nobackup nowritebackup noundofile noswapfile"),
+    *("-c", VIM_ALWAYS_SAVES),
 )
 EMACS = "(setq make-backup-files nil auto-save-default nil create-lockfiles nil enable-local-variables nil)"
 FLAGS = {
     "vim": VIM,
     "nvim": VIM,
-    "emacs": ("-nw", "--eval", EMACS),
+    "emacs": ("-nw", "--eval", EMACS, "--eval", EMACS_ALWAYS_SAVES),
     "micro": ("-backup", "false", "-savecursor", "false", "-saveundo", "false", "-savehistory", "false"),
     "nano": ("--ignorercfiles",),
     "hx": ("--log", os.devnull),

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from rooms.home.config import config
 from secrets_gate.question import Question
-from secrets_gate.windows.contract import CannotOpen, Closed, Lifetime, converse
+from secrets_gate.windows.contract import UNLOCKED, CannotOpen, Closed, Lifetime, converse
 
 
 def obstacle(environ: Mapping[str, str]) -> str | None:
@@ -29,7 +29,7 @@ def exchange(argv: Sequence[str], question: Question, environ: Mapping[str, str]
         "timeout_s": math.ceil(lifetime.remaining),
     }
     dialog = converse(argv, json.dumps(request) + "\n", environ, lifetime)
-    code, printed = dialog.process.returncode, dialog.stdout.data()
+    code, printed = dialog.process.returncode, dialog.stdout.data().removeprefix(UNLOCKED)
     if code > 0 and not printed.strip():
         raise CannotOpen(f"its program exited with {code} and no answer")
     try:

@@ -10,7 +10,7 @@ TOP_MARKER = "# ---- Meat Proxy: this line and all above it are left out ----"
 WIDTH = 68  # With its "# ", it fits a popup over an 80-column terminal.
 HOW = {
     "secret": "Put the secret above the marker and save. Leave it empty to refuse.",
-    "text": "Edit the text and save it. Delete it to refuse.",
+    "text": "Save and quit to send the text. Quit without saving to refuse.",
 }
 
 

@@ -5,13 +5,14 @@ import re
 import select
 import socket
 import sys
+import time
 from collections.abc import Callable
 
 from secrets_gate.windows.contract import QUIET_S
 
 PASTE_ON, PASTE_OFF = "\x1b[?2004h", "\x1b[?2004l"
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
-ESCAPE, CTRL_C, CTRL_D, CTRL_U = b"\x1b", b"\x03", b"\x04", b"\x15"
+ESCAPE, CTRL_C, CTRL_D, CTRL_U, CTRL_Y = b"\x1b", b"\x03", b"\x04", b"\x15", b"\x19"
 BACKSPACE = (b"\x7f", b"\x08")
 ENTER = (b"\r", b"\n", b"\r\n")
 KEY = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\r\n|.", re.DOTALL)
@@ -27,6 +28,16 @@ class Keyboard:
     def discard_until_quiet(self, seconds: float) -> None:
         while self._fill(seconds):
             self._unread = b""
+
+    def wait_for_chord(self) -> bool:
+        """Drop every key up to the chord. False for a refusal. Neither counts in the middle of typing or a paste."""
+        typed_at = -QUIET_S
+        while True:
+            key = self._key()
+            if key not in (CTRL_Y, ESCAPE, CTRL_C) or (key == ESCAPE and self._unread):  # That is Alt and a key.
+                typed_at = time.monotonic()
+            elif time.monotonic() - typed_at >= QUIET_S:
+                return key == CTRL_Y
 
     def read_line(self, echo: Callable[[str], None]) -> str | None:
         """The value up to Enter, or None for a refusal. A line break inside a paste is part of the value."""

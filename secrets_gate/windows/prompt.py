@@ -8,13 +8,17 @@ import signal
 import socket
 import subprocess
 import sys
+import termios
+import time
 import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from secrets_gate.processes import TICK_S, guard_memory, unwind_on_signals
 from secrets_gate.question import Question
 from secrets_gate.windows import form
-from secrets_gate.windows.contract import QUIET_S
+from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
 from secrets_gate.windows.keyboard import PASTE_OFF, PASTE_ON, Keyboard
 
 CLEAR, LOUD, PLAIN = "\x1b[H\x1b[2J", "\x1b[1m", "\x1b[0m"
@@ -35,6 +39,8 @@ def main(path: Path) -> None:
                 answer = {"value": edit(question, editor, path.parent, relay) if editor else ask(question, relay)}
             except UnicodeError:
                 answer = {"failed": "the answer was not UTF-8 text"}
+            except termios.error:
+                return  # The window was closed.
             except OSError as error:
                 answer = {"failed": f"the window broke: {error.strerror}"}
             relay.sendall(json.dumps(answer).encode() + b"\n")
@@ -43,17 +49,14 @@ def main(path: Path) -> None:
 
 
 def ask(question: Question, relay: socket.socket) -> str | None:
-    tty.setraw(sys.stdin)
     keyboard = Keyboard(relay)
-    columns, rows = os.get_terminal_size()
-    lines = question.lines(max(columns - 1, MIN_COLUMNS))
-    page = max(rows - 4, 1)
-    _draw(PASTE_ON)
-    try:
-        for first in range(0, len(lines), page):
-            _draw(CLEAR + "".join(_styled(line, question) + "\r\n" for line in lines[first : first + page]))
-            keyboard.discard_until_quiet(QUIET_S)
-            if unread := len(lines[first + page :]):
+    pages = _pages(question)
+    with _raw_terminal():
+        if not _unlock(pages[0], "to answer", keyboard, relay):
+            return None
+        for number, page in enumerate(pages, 1):
+            _show(page)
+            if unread := sum(map(len, pages[number:])):
                 _draw(f"\r\n{LOUD}{unread} more lines. Enter shows them, Esc refuses.{PLAIN}")
                 if keyboard.read_line(lambda typed: None) is None:
                     return None
@@ -64,18 +67,20 @@ def ask(question: Question, relay: socket.socket) -> str | None:
 
         _draw("\r\nEnter sends. Esc refuses.\r\n")
         return keyboard.read_line(echo)
-    finally:
-        _draw(PASTE_OFF)
 
 
 def edit(question: Question, editor: list[str], folder: Path, relay: socket.socket) -> str | None:
+    with _raw_terminal():
+        if not _unlock(_pages(question)[0], "to open your editor", Keyboard(relay), relay):
+            return None
+    _draw(f"{CLEAR}{question.title}\r\n")
     file = folder / "text" / ("secret" if question.kind == "secret" else question.file_name)
     file.parent.mkdir(mode=0o700)
     file.touch(mode=0o600)
     file.write_text(form.answer_first(question), encoding="utf-8", errors="replace")
-    tty.setcbreak(sys.stdin)
-    _draw(f"{question.title}\r\n")
-    Keyboard(relay).discard_until_quiet(QUIET_S)
+    # Editors exit with 0 whether or not they saved. Only the file's time tells, and a disk may count it in seconds.
+    written = int(time.time()) - 60
+    os.utime(file, (written, written))
     signal.signal(signal.SIGINT, lambda number, frame: None)  # Ctrl-C and Emacs's Ctrl-G are the editor's.
     process = subprocess.Popen([*editor, str(file)], cwd=file.parent)
     try:
@@ -85,7 +90,41 @@ def edit(question: Question, editor: list[str], folder: Path, relay: socket.sock
     finally:
         process.kill()  # Given the chance, an editor saves a rescue copy.
         process.wait()
-    return None if process.returncode else form.read_answer_first(question, file.read_text(encoding="utf-8-sig"))
+    if process.returncode or file.stat().st_mtime == written:
+        return None
+    return form.read_answer_first(question, file.read_text(encoding="utf-8-sig"))
+
+
+def _unlock(page: list[str], purpose: str, keyboard: Keyboard, relay: socket.socket) -> bool:
+    _show(page)
+    keyboard.discard_until_quiet(QUIET_S)
+    _draw(f"\r\n{LOUD}Press {CHORD} {purpose}.{PLAIN} Esc refuses. Other keys are ignored.")
+    if unlocked := keyboard.wait_for_chord():
+        relay.sendall(UNLOCKED)
+    return unlocked
+
+
+@contextmanager
+def _raw_terminal() -> Iterator[None]:
+    before = termios.tcgetattr(sys.stdin)
+    tty.setraw(sys.stdin)
+    _draw(PASTE_ON)
+    try:
+        yield
+    finally:
+        _draw(PASTE_OFF)
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
+
+
+def _pages(question: Question) -> list[list[str]]:
+    columns, rows = os.get_terminal_size()
+    lines = [_styled(line, question) for line in question.lines(max(columns - 1, MIN_COLUMNS))]
+    height = max(rows - 4, 1)
+    return [lines[first : first + height] for first in range(0, len(lines), height)]
+
+
+def _show(page: list[str]) -> None:
+    _draw(CLEAR + "".join(f"{line}\r\n" for line in page))
 
 
 def _styled(line: str, question: Question) -> str:

@@ -16,7 +16,7 @@ from rooms.home.config import config
 from secrets_gate.processes import GRACE_S, TICK_S, Child
 from secrets_gate.question import Question
 from secrets_gate.windows import editors
-from secrets_gate.windows.contract import MAX_ANSWER_BYTES, CannotOpen, Closed, Lifetime
+from secrets_gate.windows.contract import MAX_ANSWER_BYTES, UNLOCKED, CannotOpen, Closed, Lifetime
 
 START_S = 20  # A terminal that has not started the prompt by now never will.
 
@@ -88,4 +88,7 @@ class Relay:
                 if not (chunk := connection.recv(65536)):
                     return reply
                 reply += chunk
+                if reply.startswith(UNLOCKED):
+                    reply = reply.removeprefix(UNLOCKED)
+                    self._lifetime.unlock()
         raise Closed("failed", "the answer was over 1 MiB")

@@ -5,13 +5,21 @@ import shutil
 import sys
 from collections.abc import Mapping
 
-from secrets_gate.question import Question
+from secrets_gate.question import Question, visible
 from secrets_gate.windows import form
 from secrets_gate.windows.contract import CannotOpen, Closed, Lifetime, converse
 from secrets_gate.windows.screen import display_obstacle
 
 MAX_LINES = 32  # Its entry dialog cannot scroll, and more would run off a laptop's screen.
 CANCELLED = 1
+TEXT_BOX = ("--text-info", "--editable", "--font=monospace", "--width=860")
+LOCKED = """\
+{caller} is asking you for something.
+
+Click Open to see the request. By keyboard: Ctrl+Shift+Tab, then Enter.
+
+Type no secret here. This box only catches keys that were meant for another window.
+"""
 
 
 def obstacle(environ: Mapping[str, str]) -> str | None:
@@ -19,19 +27,30 @@ def obstacle(environ: Mapping[str, str]) -> str | None:
 
 
 def show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
-    # Its own timeout only ends a dialog whose parent was killed.
-    argv = ["zenity", f"--title={question.title}", f"--timeout={math.ceil(lifetime.remaining) + 2}"]
     if question.kind == "text":
-        argv += ["--text-info", "--editable", "--font=monospace", "--width=860", "--height=560", "--ok-label=Send"]
+        options, text = [*TEXT_BOX, "--height=560", "--ok-label=Send"], form.request_first(question)
     else:
-        argv += ["--entry", f"--text={_label(question)}", *(["--hide-text"] if question.kind == "secret" else [])]
+        hidden = ["--hide-text"] if question.kind == "secret" else []
+        options, text = ["--entry", f"--text={_label(question)}", *hidden], ""
+    # zenity cannot lock a field, so another dialog comes first. Only an editable box keeps Enter, Space and Tab
+    # from the buttons.
+    notice = LOCKED.format(caller=visible(question.caller))
+    if _dialog(question.title, [*TEXT_BOX, "--height=240", "--ok-label=Open"], notice, environ, lifetime) is None:
+        return None
+    lifetime.unlock()
+    typed = _dialog(question.title, options, text, environ, lifetime)
+    return form.read_request_first(question, typed) if typed and question.kind == "text" else typed
+
+
+def _dialog(title: str, options: list[str], text: str, environ: Mapping[str, str], lifetime: Lifetime) -> str | None:
+    # Its own timeout only ends a dialog whose parent was killed.
+    argv = ["zenity", f"--title={title}", f"--timeout={math.ceil(lifetime.remaining) + 2}", *options]
     # In any other locale it rejects text that is not ASCII.
     environ = {**environ, "LC_ALL": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"}
-    dialog = converse(argv, form.request_first(question) if question.kind == "text" else "", environ, lifetime)
+    dialog = converse(argv, text, environ, lifetime)
     code = dialog.process.returncode
     if code == 0:  # On any other exit it may have printed a half-typed value.
-        typed = dialog.stdout.data().decode(errors="replace")
-        return form.read_request_first(question, typed) if question.kind == "text" else typed
+        return dialog.stdout.data().decode(errors="replace")
     if b"open display" in dialog.stderr.data():
         raise CannotOpen("zenity was not let onto the display")
     if code == CANCELLED:

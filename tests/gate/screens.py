@@ -9,8 +9,10 @@ import time
 from pathlib import Path
 
 import pexpect
+import psutil
 import pyte
 
+from secrets_gate.windows.contract import CHORD
 from tests.clients.waiting import wait_until
 from tests.isolation import need
 
@@ -46,6 +48,12 @@ class Tmux:
             return wait_until(lambda: text in (shown := self.text()) and shown, repr(text))
         except TimeoutError as error:
             raise AssertionError(self.text()) from error
+
+    def unlock(self, then):
+        """Presses the chord, and waits for this text."""
+        self.wait_for(f"Press {CHORD}")
+        self.type("\x19")
+        return self.wait_for(then)
 
     def wait_until_closed(self):
         wait_until(lambda: "Meat Proxy" not in self.text(), "the popup to close")
@@ -84,6 +92,17 @@ class Display:
         time.sleep(1.2)  # A window drops the keys of its first half second, and X cannot tell us when that is over.
         return window
 
+    def unlock(self, backend):
+        """Presses the chord in the window that opens. Returns the window that then takes the answer."""
+        window = self.focus()
+        if backend != "zenity":
+            self.press("ctrl+y")
+            return window
+        process = self.xdotool("getwindowpid", window)
+        self.press("ctrl+shift+Tab", "Return")
+        wait_until(lambda: not psutil.pid_exists(int(process)), "the first dialog to close")
+        return self.focus()
+
     def type(self, text):
         self.xdotool("type", "--file", "-", text=text)
 
@@ -91,10 +110,13 @@ class Display:
         self.xdotool("key", *keys)
 
     def click_last_button(self, window):
+        self.click(window, left_by=50, up_by=25)
+
+    def click(self, window, left_by, up_by):
+        """Measured from the lower right corner."""
         size = dict(line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", window).split())
-        self.xdotool(
-            "mousemove", "--window", window, str(int(size["WIDTH"]) - 50), str(int(size["HEIGHT"]) - 25), "click", "1"
-        )
+        place = str(int(size["WIDTH"]) - left_by), str(int(size["HEIGHT"]) - up_by)
+        self.xdotool("mousemove", "--window", window, *place, "click", "1")
 
     def wait_until_closed(self):
         wait_until(lambda: not self.windows(), "the window to close")

@@ -30,7 +30,7 @@ def test_vim_in_a_popup_shows_the_request_and_what_is_saved_above_the_marker_is_
     (home / "stat").write_text(" a.py | 2 +-\n")
     flags = ["--purpose", f"a #(touch {home}/ran) letter;", "--caller", "claude", "--note-file", "stat"]
     edit = launch("meatproxy-edit", draft, *flags, "--file-name", "REPLY.md", VISUAL="vim", EDITOR="false", **tmux.env)
-    shown = tmux.wait_for(MARKER)
+    shown = tmux.unlock(MARKER)
     for expected in ("Meat Proxy: SHARED", "Asked by: claude", "#(touch", "| 2 +-"):
         assert expected in shown
     tmux.type("jCcafé \x12=expand('%:t').&tabstop.&swapfile\r\x1b:wq\r")
@@ -41,27 +41,41 @@ def test_vim_in_a_popup_shows_the_request_and_what_is_saved_above_the_marker_is_
     assert leftovers() == []
 
 
+LEAVING = {
+    "vim": [":q!\r", ":q\r", "xZQ", "x:qa!\r", "x:w\r:cq\r", "dd:wq\r"],
+    "nano": ["\x18", "x\x18n", "\x0b\x0f\r\x18"],
+    "nvim": [":q\r", "x:q!\r"],
+    "emacs": ["\x18\x03"],
+}
+SAVING = {
+    "vim": [":wq\r", "ZZ", ":x\r", ":wqa\r", ":w\rx:q!\r", "jdd:wq\r"],
+    "nano": ["\x0f\r\x18"],
+    "nvim": ["ZZ"],
+    "emacs": ["\x18\x13\x18\x03"],
+}
+
+
 @pytest.mark.parametrize(
     ("editor", "keys", "code"),
-    [
-        ("vim", "x:w\r:cq\r", 1),
-        ("vim", "dd:wq\r", 1),
-        ("nano", "\x0b\x0f\r\x18", 1),
-        ("vim", "jdd:wq\r", 0),
-        ("nano", "\x18", 0),
-    ],
+    [(editor, keys, code) for code, ways in enumerate([SAVING, LEAVING]) for editor in ways for keys in ways[editor]],
 )
-def test_an_error_exit_or_an_emptied_text_refuses_and_a_plain_quit_sends(launch, tmux, draft, editor, keys, code):
+def test_a_draft_is_sent_only_if_it_was_saved_even_unchanged(launch, tmux, draft, editor, keys, code):
     edit = launch("meatproxy-edit", draft, EDITOR=need(editor), **tmux.env)
-    tmux.wait_for(MARKER)
+    tmux.unlock(MARKER)
     tmux.type(keys)
-    assert (edit.wait(), draft.read_text()) == (code, "Dear Sam,\n")
+    assert (edit.wait(60), draft.read_text()) == (code, "Dear Sam,\n")
+
+
+def test_an_editor_that_returns_at_once_sends_nothing(launch, tmux, draft):
+    edit = launch("meatproxy-edit", draft, EDITOR="true", **tmux.env)
+    tmux.unlock("")
+    assert edit.wait(60) == 1
 
 
 @pytest.mark.parametrize("ending", ["asker killed", "popup closed"])
 def test_unsaved_text_is_left_nowhere_when_the_window_is_cut_short(launch, tmux, draft, canary, ending):
     edit = launch("meatproxy-edit", draft, MEATPROXY_EDITOR=need("nano"), **tmux.env)
-    tmux.wait_for(MARKER)
+    tmux.unlock(MARKER)
     tmux.type(canary)
     tmux.wait_for(canary)
     if ending == "asker killed":
@@ -79,9 +93,10 @@ def test_a_tmux_window_is_used_while_another_popup_is_open_and_is_removed_afterw
     launch("tmux", "-S", tmux.socket, "display-popup", "-E", "-w", "20", "-h", "3", "echo busy; read line")
     tmux.wait_for("busy")
     edit = launch("meatproxy-edit", draft, EDITOR=need("vim"), **tmux.env)
-    tmux.wait_for(MARKER)
+    tmux.wait_for("Asked by")
     tmux.type("\r")
     wait_until(lambda: "busy" not in tmux.text(), "the other popup to close")
+    tmux.unlock(MARKER)
     tmux.type("A hello\x1b:wq\r")
     assert (edit.wait(), draft.read_text()) == (0, "Dear Sam, hello\n")
     assert len(tmux.run("list-windows").splitlines()) == 1
@@ -90,6 +105,8 @@ def test_a_tmux_window_is_used_while_another_popup_is_open_and_is_removed_afterw
 def test_with_no_client_attached_the_draft_waits_in_a_tmux_window(launch, tmux, draft):
     tmux.run("detach-client", "-s", "0")
     edit = launch("meatproxy-edit", draft, EDITOR=need("vim"), **tmux.env)
+    wait_until(lambda: "Press Ctrl+Y" in tmux.run("capture-pane", "-p"), "the request")
+    tmux.run("send-keys", "C-y")
     wait_until(lambda: MARKER in tmux.run("capture-pane", "-p"), "the editor")
     tmux.run("send-keys", ":wq", "Enter")
     assert edit.wait() == 0
@@ -100,7 +117,7 @@ def test_a_draft_is_edited_in_a_text_window(launch, display, draft, backend):
     need("zenity")
     draft.write_text("Dear Zoë,\n")
     edit = launch("meatproxy-edit", draft, MEATPROXY_BACKENDS=backend, LANG="C", **display.env)
-    window = display.focus()
+    window = display.unlock(backend)
     display.type(" hi")
     display.click_last_button(window)
     assert (edit.wait(), draft.read_text()) == (0, "Dear Zoë, hi\n")
@@ -173,5 +190,6 @@ def test_the_other_editors_are_started_with_their_flags(launch, tmux, draft, hom
     stand_in.write_text('#!/bin/sh\nfor file; do :; done\nprintf "%s " "$@" > "$file"\n')
     stand_in.chmod(0o755)
     edit = launch("meatproxy-edit", draft, MEATPROXY_EDITOR=json.dumps([str(stand_in)]), **tmux.env)
+    tmux.unlock("")
     assert edit.wait() == 0
     assert flag in draft.read_text().rpartition(" /")[0]

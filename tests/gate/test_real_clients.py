@@ -24,14 +24,14 @@ def test_a_popup_opens_over_claude_and_its_model_sees_only_the_mask(rig):
     tmux = Tmux(rig.home, running=terminal.socket)
     with tmux.client:
         rig.claude.mcp(SERVER, "run_with_secret", **LOG_IN)
-        assert str(rig.project) in tmux.wait_for("Secret (hidden):")
+        assert str(rig.project) in tmux.unlock("Secret (hidden):")
         tmux.paste(canary)
         tmux.type("\r")
         assert '"stdout": "got [secret]' in rig.claude.shown().text
         canary.assert_not_kept_by(server, everything_shown(rig.claude), terminal.screen())
 
         rig.claude.mcp(SERVER, "run_with_secret", **LOG_IN)
-        tmux.wait_for("Secret (hidden):")
+        tmux.unlock("Secret (hidden):")
         terminal.press("Escape")  # To Claude, under the popup.
         tmux.wait_until_closed()
 

@@ -248,3 +248,13 @@ def test_a_paused_chat_without_hooks_opens_no_window(codex, human):
     result = codex.post("ask_user_async", {"purpose": "a letter"}, codex.meta("call_1"))
     assert "has paused you" in result
     assert not SecretRequest.objects.exists()
+
+
+def test_a_text_that_is_too_long_to_send_comes_back_to_the_human_whole(claude, human):
+    call = Call(claude, "ask_user", purpose="the log")
+    human.window().answer("x" * 40_000)
+    again = human.window()
+    assert again.request["draft"] == "x" * 40_000
+    assert "Not sent: your text is over 32 KiB" in again.text
+    again.answer("shorter")
+    assert call.result() == {"status": "answered", "text": "shorter"}

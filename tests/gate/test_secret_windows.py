@@ -27,7 +27,7 @@ def popup(claude, tmux):
 def test_a_secret_typed_in_a_tmux_popup_reaches_only_its_command(site, claude, popup, canary, ember, home):
     claude.join()
     call = with_secret(claude, [*ECHO, f"#(touch {home}/ran);"], purpose="log in\x1b[2J\u202e to #{host}")
-    shown = popup.wait_for(PROMPT)
+    shown = popup.unlock(PROMPT)
     for expected in ("SECRET", "claude in ember", r"log in\x1b[2J\u202e to #{host}", "/sh", str(ember), "standard in"):
         assert expected in shown
     popup.type(f"oops\x15{canary}é\x7f\x1b[D")
@@ -43,7 +43,7 @@ def test_a_secret_typed_in_a_tmux_popup_reaches_only_its_command(site, claude, p
 @pytest.mark.parametrize("marked", [True, False])
 def test_a_paste_of_several_lines_arrives_whole_and_none_falls_to_the_pane_below(site, claude, popup, canary, marked):
     call = with_secret(claude, ["sh", "-c", "tee /dev/stderr | wc -l"])
-    popup.wait_for(PROMPT)
+    popup.unlock(PROMPT)
     if marked:
         popup.paste(f"first line\r{canary}\r")
         popup.type("\r")
@@ -58,19 +58,9 @@ def test_a_paste_of_several_lines_arrives_whole_and_none_falls_to_the_pane_below
     canary.assert_not_kept_by(site, result)
 
 
-def test_keys_meant_for_the_agent_do_not_answer_a_popup_that_opens_under_them(claude, popup):
-    call = with_secret(claude)
-    while "Asked by" not in popup.text():
-        popup.type("go on\r")
-    popup.type("go on\r")
-    assert "*" not in popup.wait_for(PROMPT).partition(PROMPT)[2].splitlines()[0]
-    popup.type("\x1b")
-    assert call.result()["status"] == "cancelled"
-
-
 def test_a_command_taller_than_the_popup_is_paged_through_before_the_prompt(claude, popup):
     call = with_secret(claude, ["echo", *map(str, range(40)), "last-argument"])
-    assert PROMPT not in popup.wait_for("more lines")
+    assert PROMPT not in popup.unlock("more lines")
     popup.type("\r")
     assert "last-argument" in popup.wait_for(PROMPT)
     popup.type("\r")
@@ -80,7 +70,7 @@ def test_a_command_taller_than_the_popup_is_paged_through_before_the_prompt(clau
 def test_the_editor_form_takes_a_secret_in_vim_and_leaves_no_file(site, claude, popup, canary):
     site.configure(secret_input="editor", editor=need("vim"))
     call = with_secret(claude)
-    assert "SECRET" in popup.wait_for(MARKER)
+    assert "SECRET" in popup.unlock(MARKER)
     popup.type(f"i{canary}\x1b:w\r")
     [file] = wait_until(canary.in_files, "vim to save")
     assert file.startswith(os.environ["XDG_RUNTIME_DIR"])
@@ -95,7 +85,7 @@ def test_a_server_with_no_screen_finds_the_human_at_their_default_tmux(site, cod
     folder.mkdir(mode=0o700)
     with closing(Tmux(folder, name="default")) as tmux:
         call = with_secret(codex)
-        tmux.wait_for(PROMPT)
+        tmux.unlock(PROMPT)
         tmux.type(f"{canary}\r")
         assert_echoed(result := call.result(), canary)
     canary.assert_not_kept_by(site, result)
@@ -113,7 +103,7 @@ def test_a_secret_typed_in_a_dialog_reaches_only_its_command(site, claude, displ
     site.configure(backends=backend, terminal=f"{need('xterm', 'zenity')} -e")
     claude.environment = display.env
     call = with_secret(claude, purpose="connexion à 漢字")
-    display.focus()
+    display.unlock(backend)
     display.type(canary)
     canary.assert_nowhere()
     display.press("Return")
@@ -122,7 +112,7 @@ def test_a_secret_typed_in_a_dialog_reaches_only_its_command(site, claude, displ
     canary.assert_not_kept_by(site, result)
 
     call = with_secret(claude)
-    display.focus()
+    display.unlock(backend)
     display.type("half")
     display.press("Escape")
     assert call.result()["status"] == "cancelled"
@@ -131,10 +121,10 @@ def test_a_secret_typed_in_a_dialog_reaches_only_its_command(site, claude, displ
 def test_zenity_is_given_backslashes_and_underscores_doubled_and_a_half_typed_value_runs_nothing(
     site, claude, display, canary, ember
 ):
-    site.configure(backends="zenity", timeout_s=6)
+    site.configure(backends="zenity", timeout_s=10)
     claude.environment = display.env
     call = with_secret(claude, ["touch", "ran", r"a\0hidden"], via="env", env_name="NODE_AUTH_TOKEN")
-    window = display.focus()
+    window = display.unlock("zenity")
     label = " ".join(psutil.Process(int(display.xdotool("getwindowpid", window))).cmdline())
     assert "NODE__AUTH__TOKEN" in label
     assert r"a\\0hidden" in label
@@ -158,7 +148,7 @@ def test_tk_scrolls_to_the_end_of_a_long_command_before_it_takes_an_answer(site,
     site.configure(backends="tk")
     claude.environment = display.env
     call = with_secret(claude, [*ECHO, *map(str, range(20))])
-    display.focus()
+    display.unlock("tk")
     display.type(canary[:5])
     display.press("Return")
     display.type(canary[5:])
