@@ -1,67 +1,63 @@
 """Installs and removes the commit-msg hook, for one repository or for all, and keeps the other hooks running."""
 
 import os
+import re
 import shlex
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from rooms.home import interpreter
 from rooms.refused import Refused
-from secrets_gate.commit_review import ABORT
+from secrets_gate import hook_scripts
 
-SIGNATURE = "# Written by `meat-proxy review`."
-
-REVIEW = f"""\
-if [ "$CLAUDECODE" = 1 ] || [ -n "$CODEX_THREAD_ID" ] || [ "$HERMES_AGENT" = true ]; then
-    if [ -z "$COMMIT_REVIEWED" ]; then
-        {{program}} "$1"
-        [ $? != {ABORT} ] || exit 1
-        export COMMIT_REVIEWED=1
-    fi
-fi
-"""
-FORWARD = 'next={folder}/{name}\n[ ! -x "$next" ] || exec "$next" "$@"\n'
-REPOSITORY_HOOKS = '"$(git rev-parse --git-common-dir)"/hooks'
-
-# Not push-to-checkout or proc-receive: git leaves its own work undone wherever one of those exists.
-FORWARDED = (
-    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit", "prepare-commit-msg"),
-    *("post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-push", "post-rewrite", "pre-auto-gc"),
-    *("pre-receive", "update", "post-receive", "post-update", "reference-transaction", "post-index-change"),
-    *("sendemail-validate", "p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
-)
+SECTION = "hook.meat-proxy-review"
+CONFIGURED_HOOKS_SINCE = (2, 54)  # From this version, git's settings can add a hook to those of every repository.
 
 
 def install(repository: Path | None) -> Path:
     """With no repository, for all of this user's. Returns the hook's file."""
-    folder = _hooks_folder(repository)
-    folder.mkdir(parents=True, exist_ok=True)
-    hook = folder / "commit-msg"
-    review = REVIEW.format(program=shlex.join(interpreter.running("secrets_gate.commit_review")))
-    if folder == _own_folder():
-        # core.hooksPath replaces each repository's own folder, so every hook is passed on to it.
-        for name in FORWARDED:
-            _write(folder / name, FORWARD.format(folder=REPOSITORY_HOOKS, name=name))
-        _write(hook, review + FORWARD.format(folder=REPOSITORY_HOOKS, name=hook.name))
-        _git(None, "config", "--global", "core.hooksPath", str(folder), check=True)
+    if repository is None and takes_configured_hooks():
+        with suppress(Refused):
+            remove(None)
+        _write(hook := _configured_hook(), hook_scripts.configured())
+        _git(None, "config", "--global", f"{SECTION}.event", "commit-msg", check=True)
+        _git(None, "config", "--global", f"{SECTION}.command", shlex.quote(str(hook)), check=True)
+        return hook
+    hook = _hooks_folder(repository) / "commit-msg"
+    if hook.parent == _own_folder():
+        _write_forwarders()
+        _git(None, "config", "--global", "core.hooksPath", str(hook.parent), check=True)
         return hook
     if os.path.lexists(hook) and not _is_ours(hook):
         _set_aside(hook)
-    beside = f'"$(dirname "$0")"/../{shlex.quote(_kept(hook).parent.name)}'
-    _write(hook, review + FORWARD.format(folder=beside, name=hook.name))
+    _write(hook, hook_scripts.in_place_of(_kept(hook).parent.name))
     return hook
+
+
+def upgrade() -> None:
+    """Rewrites the hooks that an earlier version installed for all repositories."""
+    with suppress(OSError):  # A sandbox may have made the home read-only.
+        forwarder = _own_folder() / "update"
+        if _is_ours(forwarder) and forwarder.read_text(encoding="utf-8") != hook_scripts.forwarding(forwarder.name):
+            _write_forwarders()
 
 
 def remove(repository: Path | None) -> Path | None:
     """Puts back what was there before. Returns the hook's file, if ours was installed."""
+    if repository is None and _is_ours(configured := _configured_hook()):
+        _git(None, "config", "--global", "--remove-section", SECTION)
+        configured.unlink()
+        with suppress(Refused):
+            remove(None)  # An older git may have been given its own as well.
+        return configured
     hook = _hooks_folder(repository) / "commit-msg"
     if not _is_ours(hook):
         return None
     if hook.parent == _own_folder():
         _git(None, "config", "--global", "--unset", "core.hooksPath")
-        for file in filter(_is_ours, list(hook.parent.iterdir())):
-            file.unlink()
+        for file in list(hook.parent.iterdir()):
+            if _is_ours(file) or _is_from_lfs(file):
+                file.unlink()
         with suppress(OSError):  # Another tool has put a hook of its own there.
             hook.parent.rmdir()
         return hook
@@ -73,6 +69,17 @@ def remove(repository: Path | None) -> Path | None:
         with suppress(OSError):
             kept.parent.rmdir()
     return hook
+
+
+def takes_configured_hooks() -> bool:
+    return tuple(map(int, re.findall(r"\d+", _git(None, "version"))[:2])) >= CONFIGURED_HOOKS_SINCE
+
+
+def _write_forwarders() -> None:
+    for name in hook_scripts.NAMES:
+        hook = _own_folder() / name
+        if not os.path.lexists(hook) or _is_ours(hook) or _is_from_lfs(hook):
+            _write(hook, hook_scripts.forwarding(name))
 
 
 def _hooks_folder(repository: Path | None) -> Path:
@@ -97,6 +104,10 @@ def _own_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "meat-proxy-hooks").resolve()
 
 
+def _configured_hook() -> Path:
+    return _own_folder().with_name("meat-proxy-review")
+
+
 def _kept(hook: Path) -> Path:
     return hook.parent.with_name(f"{hook.parent.name}.before-review") / hook.name
 
@@ -114,13 +125,20 @@ def _set_aside(hook: Path) -> None:
 
 
 def _is_ours(hook: Path) -> bool:
-    return hook.is_file() and SIGNATURE.encode() in hook.read_bytes()
+    return hook.is_file() and hook_scripts.SIGNATURE.encode() in hook.read_bytes()
+
+
+def _is_from_lfs(hook: Path) -> bool:
+    return hook.is_file() and bool(re.fullmatch(rb"#!/bin/sh\ncommand -v git-lfs .*\ngit lfs .*\n", hook.read_bytes()))
 
 
 def _write(hook: Path, script: str) -> None:
-    if not os.path.lexists(hook) or _is_ours(hook):
-        hook.write_text(f"#!/bin/sh\n{SIGNATURE}\n{script}", encoding="utf-8")
-        hook.chmod(0o755)
+    """By a rename, because a shell may be part of the way through the old script."""
+    hook.parent.mkdir(parents=True, exist_ok=True)
+    new = hook.with_name(f".{hook.name}.{os.getpid()}")
+    new.write_text(script, encoding="utf-8", newline="\n")
+    new.chmod(0o755)
+    new.replace(hook)
 
 
 def _git(repository: Path | None, *arguments: str, check: bool = False) -> str:

@@ -5,29 +5,40 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rooms.home.config import config
 from rooms.refused import Refused
-from secrets_gate import edit
+from secrets_gate import commit_hook, edit, windows
+from secrets_gate.hook_scripts import ABORT
 from secrets_gate.processes import unwind_on_signals
+from secrets_gate.windows.contract import UNFINISHED
 
 WAIT_S = 100  # Under the two minutes for which Claude Code lets a shell command run.
-ABORT = 75  # Python's own failures exit with 1 or 2, and a broken install must not stop commits.
 OFF_SWITCH = "~/.local/state/commit-review-off"
 
 
 def main(message: Path) -> int:
+    commit_hook.upgrade()
     if Path(OFF_SWITCH).expanduser().exists():
         return 0
     unwind_on_signals()
     staged = subprocess.run(["git", "diff", "--cached", "--stat=64", "--no-color"], capture_output=True).stdout
     purpose = f"commit message for {Path.cwd().name}"
     try:
-        outcome = edit.review(message, "agent", purpose, staged.decode(errors="replace"), "COMMIT_EDITMSG", _wait())
+        question = edit.question_for(message, "agent", purpose, staged.decode(errors="replace"), "COMMIT_EDITMSG")
+        answer = windows.ask(question, os.environ, _wait(), seconds_once_unlocked=config().timeout_s)
     except (Refused, OSError) as error:
         print(f"The commit message was not reviewed. {error}", file=sys.stderr)
         return 0
-    if outcome == edit.Exit.REFUSED:
+    if answer.status == "answered":
+        message.write_text(f"{answer.value}\n", encoding="utf-8")
+    elif answer.status == "cancelled":
         print("The human rejected this commit message. Ask them what to change before you retry.", file=sys.stderr)
         return ABORT
+    elif answer.status == "failed" or answer.reason == UNFINISHED:
+        print(f"The review did not finish ({answer.reason}), so nothing was committed. Retry.", file=sys.stderr)
+        return ABORT
+    else:
+        print(f"The commit message was not reviewed ({answer.reason or 'nobody answered'}).", file=sys.stderr)
     return 0
 
 

@@ -39,7 +39,7 @@ def main() -> int:
     parser = Parser(
         prog="meatproxy-edit",
         description="Open a file in the human's editor, in a window of its own, and write their text back.",
-        epilog="exit codes: 0 written back, 1 refused or emptied, 2 no window, 3 error, 5 timed out",
+        epilog="exit codes: 0 written back, 1 not saved or emptied, 2 no window, 3 error, 5 timed out",
     )
     parser.add_argument("file", type=Path)
     parser.add_argument("--purpose", default="", help="why, as the window shows it")
@@ -53,7 +53,9 @@ def main() -> int:
     unwind_on_signals()
     try:
         note = given.note_file.read_text(encoding="utf-8-sig", errors="replace") if given.note_file else ""
-        return review(given.file, given.caller, given.purpose, note, given.file_name, given.wait)
+        return review(
+            given.file, question_for(given.file, given.caller, given.purpose, note, given.file_name), given.wait
+        )
     except (Refused, OSError) as error:
         print(f"meatproxy-edit: {error}", file=sys.stderr)
         return Exit.ERROR
@@ -63,17 +65,20 @@ def seconds(text: str) -> int:
     return values.whole_number(1)(text)
 
 
-def review(file: Path, caller: str, purpose: str, note: str, file_name: str | None, wait: int | None) -> Exit:
-    """The file changes only when the human saves a text."""
+def question_for(file: Path, caller: str, purpose: str, note: str, file_name: str | None) -> Question:
     try:
         draft = file.read_text(encoding="utf-8-sig")
     except UnicodeError:
         raise Refused(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     name = re.sub(r"[^\w.-]", "_", Path(file_name or file).name)[-60:]
-    question = Question(
+    return Question(
         "text", caller, purpose, draft=draft, note=_shortened(note), file_name=name if name.strip(".") else "draft"
-    )
-    answer = windows.ask(question.checked(), os.environ, wait or config().timeout_s)
+    ).checked()
+
+
+def review(file: Path, question: Question, wait: int | None) -> Exit:
+    """The file changes only when the human saves a text."""
+    answer = windows.ask(question, os.environ, wait or config().timeout_s)
     if answer.status == "answered":
         file.write_text(f"{answer.value}\n", encoding="utf-8")
         return Exit.WRITTEN

@@ -45,7 +45,7 @@ def commit(launch):
 def test_an_agents_message_is_edited_in_a_popup_with_the_staged_files_below(commit, ember, tmux):
     review(ember)
     process = commit(ember, CLAUDECODE="1", EDITOR=need("vim"), **tmux.env)
-    shown = tmux.wait_for(MARKER)
+    shown = tmux.unlock(MARKER)
     assert "commit message for ember" in shown
     assert "src/a.py | 1 +" in shown
     tmux.type("CAdd the limiter\x1b:wq\r")
@@ -121,6 +121,24 @@ def test_one_repositorys_hook_never_lands_in_the_global_hooks_folder(commit, emb
     process = commit(ember, CLAUDECODE="1", **desk.env)
     desk.window().answer("Better")
     assert (process.wait(), (ember / "checked").exists()) == (0, True)
+
+
+def test_a_message_that_the_human_has_begun_to_edit_waits_for_them_and_is_never_committed_unfinished(
+    commit, ember, tmux
+):
+    review(ember)
+    agent = {"CLAUDECODE": "1", "COMMIT_REVIEW_WAIT": "5", "EDITOR": need("vim"), **tmux.env}
+    process = commit(ember, **agent)
+    tmux.unlock(MARKER)
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(5)
+    tmux.type("CSlowly\x1b:wq\r")
+    assert (process.wait(), message(ember)) == (0, "Slowly")
+    tmux.wait_until_closed()
+    process = commit(ember, **agent, MEATPROXY_TIMEOUT_S="1")
+    tmux.unlock(MARKER)
+    assert "nothing was committed" in process.communicate()[1]
+    assert message(ember) == "Slowly"
 
 
 def test_a_folder_that_is_no_repository_is_refused(home):

@@ -25,5 +25,5 @@ def run(options: Namespace) -> None:
         print(f"Removed {hook}." if hook else "The hook was not installed there.")
         return
     print(f"Installed {commit_hook.install(repository)}.")
-    if options.everywhere:
-        print("A repository that sets its own core.hooksPath, as husky does, will not run it.")
+    if options.everywhere and not commit_hook.takes_configured_hooks():
+        print("Before git 2.54, a repository that sets its own core.hooksPath, as husky does, will not run it.")

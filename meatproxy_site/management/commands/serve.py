@@ -17,6 +17,7 @@ from rooms.home.launching import SQLITE_LOCK, own_file
 from rooms.management.verb import Verb
 from rooms.refused import Refused
 from rooms.storage import watch
+from secrets_gate import commit_hook
 
 LOG_BYTES = 2_000_000
 # Each parked call holds one descriptor, and macOS starts with 256.
@@ -54,6 +55,7 @@ class Command(Verb):
         watch.stamp()
         if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
+        commit_hook.upgrade()
         with lean.imports():
             from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
         server.run(self.announce)
