@@ -15,10 +15,10 @@ from claims import queue
 from meatproxy_site import hooks, tasks, workers
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
-from rooms import changes, directory
+from rooms import changes, database, directory, sightings
 from rooms.database import in_database
 from rooms.home.config import config
-from rooms.mail import waiting
+from rooms.mail import repeats, waiting
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +58,8 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     async def prepare() -> None:
         await in_database(waiting.forget_listeners)
+        await in_database(repeats.queue_again)
+        await in_database(sightings.learn_birthmarks)
         await in_database(queue.forget_waits)
         if config().public_url:
             await in_database(directory.learn_origins)
@@ -86,6 +88,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     )
     try:
         server.run()
+        database.at_the_end(repeats.forget_last_reads)
     finally:
         workers.stop_all()
         logger.info("Stopped")

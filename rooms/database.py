@@ -58,6 +58,11 @@ def unsynced() -> Iterator[None]:
             sqlite.execute("PRAGMA synchronous=FULL")
 
 
+def at_the_end(work: Callable[[], None]) -> None:
+    """Once the event loop has stopped. If the database cannot be used, it is left undone."""
+    wait([_thread.submit(_guarded, work)], timeout=CLOSING_S)
+
+
 def close() -> None:
     """At the server's end, once the work in hand is done."""
     wait([thread.submit(connections.close_all) for thread in (_thread, _reader)], timeout=CLOSING_S)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from rooms import changes, names, reach
+from rooms import changes, names, reach, sightings
 from rooms.database import write
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
-from rooms.prepared import prepared
+from rooms.prepared import prepared, store
 from rooms.refused import Refused
 from rooms.repositories import checkouts, origins
 from rooms.repositories.checkouts import Checkout
@@ -28,7 +28,7 @@ def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
     if not written:
         raise Refused("room is empty. Give the repository's absolute path, or a short name.")
     if checkouts.is_path(written):
-        checkout = locator.locate(locator.real_path(written, cwd))
+        checkout = sightings.locate(locator, locator.real_path(written, cwd))
         return Address(names.label_from(checkout.main.name.removesuffix(".git")), checkout)
     return Address(names.room_label(written))
 
@@ -37,20 +37,15 @@ def find(address: Address) -> Room | None:
     """The room that a call to this address would reach, if it exists."""
     if address.checkout and address.checkout.origin and (known := _of_origin(address.checkout.origin)):
         return known[0]
-    if address.checkout and (known := _of_repository(address.checkout.key)):
-        return known[0]
+    if address.checkout and (room := sightings.room_of(address.checkout)):
+        return room
     labelled = _labelled(names.key_of(address.label))
-    return next((room for room in labelled if not (address.checkout and room.repository)), None)
+    return next((room for room in labelled if not (address.checkout and (room.repository or room.sighting))), None)
 
 
 @prepared
 def _of_origin(origin: str) -> QuerySet[Room]:
     return Room.objects.filter(origin=origin).order_by("pk")
-
-
-@prepared
-def _of_repository(repository: str) -> QuerySet[Room]:
-    return Room.objects.filter(repository=repository)
 
 
 @prepared
@@ -77,24 +72,23 @@ def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
 def open_room(address: Address) -> Room:
     """Find the room or make it. The first repository of its name takes over an ad-hoc room."""
     with write():
-        room = find(address)
-        if room and not (address.checkout and _has_to_learn(room, address.checkout)):
-            return room
+        room = found = find(address)
         if not room:
             label = _free_label(address)
-            room = Room(label=label, key=names.key_of(label))
-        if checkout := address.checkout:
-            room.repository, room.origin = room.repository or checkout.key, checkout.origin
-            room.folder = room.folder or ("" if checkout.machine else str(checkout.main))
-        room.save()
-        changes.announce(changes.of_room(room.pk))
+            room = Room.objects.create(label=label, key=names.key_of(label))
+        if (address.checkout and _learn(room, address.checkout)) or not found:
+            changes.announce(changes.of_room(room.pk))
         return room
 
 
-def _has_to_learn(room: Room, checkout: Checkout) -> bool:
-    """Its repository may have gained a remote, or another machine may have made it, which leaves it no folder."""
-    lacks_folder = not (room.folder or checkout.machine)
-    return not room.repository or lacks_folder or checkout.origin not in ("", room.origin)
+def _learn(room: Room, checkout: Checkout) -> bool:
+    """Its repository may have moved or gained a remote, or another machine may have made it, which leaves no folder."""
+    has_learned = sightings.settle(room, checkout)
+    folder = room.folder or ("" if checkout.machine else str(checkout.main))
+    if (known := (folder, checkout.origin or room.origin)) != (room.folder, room.origin):
+        store(room, folder=known[0], origin=known[1])
+        return True
+    return has_learned
 
 
 def learn_origins() -> None:

@@ -6,6 +6,8 @@ from django.dispatch import Signal
 work_ended = Signal()
 # A pause was lifted, and no other stops the agent. Argument: agent.
 resumed = Signal()
+# Arguments: room, machine, and moved, which gives the new place of any path.
+repository_moved = Signal()
 
 
 def end_work(agent: object) -> list[str]:

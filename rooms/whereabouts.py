@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rooms import sightings
 from rooms.callers import Caller
 from rooms.models import Agent
 from rooms.repositories.checkouts import Checkout
@@ -10,7 +11,7 @@ from rooms.repositories.checkouts import Checkout
 def of(agent: Agent, caller: Caller, named: Checkout | None = None) -> dict[str, str]:
     """The agent's fields as of this call. `named` is what its `room` said, if that was a path."""
     locator = caller.locator
-    own = locator.locate(locator.real_path(caller.cwd)) if caller.cwd else None
+    own = sightings.locate(locator, locator.real_path(caller.cwd)) if caller.cwd else None
     called_from = str(own.root) if own else ""
     if named:
         checkout: Checkout | None = _chosen(named, own, caller)

@@ -74,7 +74,8 @@ async def wait(
 
 
 def _mail(mail: Mail, agent: Agent) -> Answer:
-    data = {"messages": [lines.data(delivery.message) for delivery in mail.deliveries], "more": mail.more}
+    shown = [lines.data(each.message) | {"again": each.state != each.State.QUEUED} for each in mail.deliveries]
+    data = {"messages": shown, "more": mail.more}
     if mail.rows or mail.interrupted:
         return Answer(mail.text, data)
     wakeable = agent.chat is not None and agent.chat.wake_route

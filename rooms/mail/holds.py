@@ -9,6 +9,7 @@ from rooms.database import in_database, write
 from rooms.mail import inboxes, notices, turns, waiting
 from rooms.mail.inboxes import Mail
 from rooms.models import Agent, Chat, Exchange
+from rooms.prepared import store
 
 # Kept free for the lines around the messages.
 NOTES_BYTES = 1_000
@@ -31,6 +32,7 @@ def take_news(chat: Chat, budget: int) -> Mail | None:
             due = inboxes.unread(agent)
             if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:
                 mail = inboxes.hand_over(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)
+                store(agent, last_read=mail.unsure)
                 # A message that does not fit is announced once, or the chat could never stop.
                 agent.deliveries.filter(pk__in=news).update(woke=True, noticed=True)
                 mail.notes.append(f'You are me="{agent.name}" in room="{agent.room.label}".')

@@ -50,6 +50,8 @@ class Mail:
     more: bool = False
     # The wait lost its place before any mail came.
     interrupted: bool = False
+    # The deliveries that no receipt will follow, for the agent's `last_read`.
+    unsure: list[int] | None = None
 
     @property
     def text(self) -> str:
@@ -76,14 +78,24 @@ def hand_over(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: 
     """Take as many of these as fit. The rest stay queued."""
     rows = lines.fitting((lines.of(each.message, *_marks(each)) for each in due[: limits.PAGE]), budget)
     mail = Mail(due[: len(rows)], rows, more=len(rows) < len(due))
+    unsure = (each.pk for each in mail.deliveries if each.state == State.UNCONFIRMED or not await_receipt)
+    mail.unsure = list(filter(None, unsure)) or None
     with write():
         _advance(mail.deliveries, await_receipt)
         if any(_ends_the_work(delivery) for delivery in mail.deliveries):
             mail.notes += ["DONE closed the exchange. Report to your user; do not reply.", *lifecycle.end_work(agent)]
         changes.announce(changes.of_room(agent.room_id))
+    if any(delivery.state == State.UNCONFIRMED for delivery in mail.deliveries):
+        mail.notes.append("What is marked `again` may be a repeat: do not act on it twice.")
     if mail.more:
         mail.notes.append("More is queued: call wait again.")
     return mail
+
+
+def note_seen(agent: Agent, up_to: int) -> None:
+    """A reader that asks for what came after an id needs nothing before it shown again."""
+    unsure = agent.deliveries.filter(state=State.UNCONFIRMED, message__lte=up_to)
+    unsure.update(state=State.SUBMITTED, changed_at=clock.now())
 
 
 def put_back(mail: Mail) -> None:

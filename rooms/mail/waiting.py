@@ -59,14 +59,18 @@ class Wait:
 
     def _begin(self) -> Mail | None:
         with write():
+            if self.wanted.after:
+                inboxes.note_seen(self.agent, self.wanted.after)
             due = inboxes.unread(self.agent, self.wanted)
             at_once = not self.timeout or (self._is_news(due) if self.news_only else bool(due))
             until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
-            update(Agent, [self.agent.pk], wait_ticket=self.ticket, listening_until=until)
+            mail = self._take(due) if at_once else None
+            unsure = mail.unsure if mail else None
+            update(Agent, [self.agent.pk], wait_ticket=self.ticket, listening_until=until, last_read=unsure)
             if self.agent.listening_until:
                 changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.
-            if at_once:
-                return self._take(due)
+            if mail:
+                return mail
             changes.announce(changes.of_room(self.agent.room_id))
         self.parked = True
         return None
@@ -75,11 +79,12 @@ class Wait:
         with write():
             pauses.refuse_if_paused(self.agent)
             due = inboxes.unread(self.agent, self.wanted)
-            if last or self._is_news(due):
-                if self._stop_listening():
-                    return self._take(due)
-            elif _holding(self.agent.pk, self.ticket):
-                return None
+            if _holding(self.agent.pk, self.ticket):
+                if not (last or self._is_news(due)):
+                    return None
+                mail = self._take(due)
+                store(self.agent, listening_until=None, seen_at=clock.now(), last_read=mail.unsure)
+                return mail
         return Mail(notes=["This wait is over: a newer one took its place, or you left the room."], interrupted=True)
 
     def _give_up(self) -> Mail | None:
@@ -95,14 +100,11 @@ class Wait:
             store(self.agent, missed_some=False)
         return mail
 
-    def _stop_listening(self) -> bool:
-        """False if this wait had already lost its place."""
+    def _stop_listening(self) -> None:
         with write():
-            if not _holding(self.agent.pk, self.ticket):
-                return False
-            store(self.agent, listening_until=None, seen_at=clock.now())
-            changes.announce(changes.of_room(self.agent.room_id))
-        return True
+            if _holding(self.agent.pk, self.ticket):
+                store(self.agent, listening_until=None, seen_at=clock.now())
+                changes.announce(changes.of_room(self.agent.room_id))
 
 
 class Stranded:

@@ -16,6 +16,8 @@ class Room(models.Model):
     repository = models.TextField(null=True, blank=True, unique=True, help_text="What all its checkouts share.")
     origin = models.TextField(blank=True, db_index=True, help_text="On a shared server, what its clones came from.")
     folder = models.TextField(blank=True, help_text="Its main checkout on the server's own machine.")
+    sighting = models.JSONField(null=True, blank=True, editable=False, help_text="How its repository is known again.")
+    former_folders = models.JSONField(default=list, blank=True, help_text="Where it was moved from, the latest first.")
     created_at = models.DateTimeField(default=clock.now)
     archived_at = models.DateTimeField(null=True, blank=True)
 
@@ -39,6 +41,9 @@ class Agent(models.Model):
     left_at = models.DateTimeField(null=True, blank=True)
     listening_until = models.DateTimeField(null=True, blank=True)
     wait_ticket = models.CharField(max_length=32, blank=True, help_text="Only the wait with this ticket takes mail.")
+    last_read = models.JSONField(
+        null=True, blank=True, editable=False, help_text="Deliveries that may be on their way."
+    )
     missed_some = models.BooleanField(default=False, help_text="It has yet to be pointed to `history`.")
 
     class Meta:

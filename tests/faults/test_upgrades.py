@@ -56,7 +56,7 @@ def test_the_database_of_every_release_opens_whole(home, fixture):
         claude.session_id = "claude-session"
         assert claude.call("history", query="cafe limit").texts == ["Shall the limiter go in the café's API?"]
         assert claude.read().texts == ["Yes.", "Keep it small."]
-        assert claude.send("again", key="first").id == said[0][0]
+        assert claude.send(said[0][2], to="codex", kind="question", key="first").id == said[0][0]
         assert "claimed by codex" in claude.try_edit("src/api/limits.py")
         claude.send("A newer word")
         assert claude.call("history", query="newer").texts == ["A newer word"]

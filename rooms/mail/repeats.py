@@ -1,0 +1,37 @@
+"""Mail that was on its way when the server died is shown again, because nobody can tell whether it arrived."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from rooms.database import write
+from rooms.home.config import config
+from rooms.mail.waiting import HOLD_TICKET
+from rooms.models import Agent, Delivery
+
+State = Delivery.State
+# An answer leaves in milliseconds. If the server heard from its reader this much later, it did leave.
+LEAVING = timedelta(seconds=2)
+
+
+def queue_again() -> None:
+    """At the start. Each agent's last read is still noted only if the server before did not stop cleanly."""
+    with write():
+        for agent in _noted().filter(left_at=None).select_related("chat"):
+            unsure = agent.deliveries.filter(pk__in=agent.last_read, state__in=(State.SUBMITTED, State.UNKNOWN))
+            if signs := list(filter(None, (agent.seen_at, agent.chat.hooked_at if agent.chat else None))):
+                unsure = unsure.filter(changed_at__gt=max(signs) - LEAVING)
+            unsure.update(state=State.UNCONFIRMED, woke=False, noticed=False)
+        forget_last_reads()
+
+
+def forget_last_reads() -> None:
+    """At a clean stop, when every answer has gone out."""
+    _noted().update(last_read=None)
+
+
+def _noted() -> QuerySet[Agent]:
+    """On a shared database, without those that another process served. A hold does not say which one did."""
+    noted = Agent.objects.filter(last_read__isnull=False)
+    own = rf"^({config().port}:|{HOLD_TICKET}$|$)"
+    return noted.filter(wait_ticket__regex=own) if config().database_url else noted
