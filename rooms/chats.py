@@ -11,6 +11,8 @@ from rooms.prepared import prepared, store
 
 # A chat has started or been resumed, and nobody has looked at how to wake it.
 STARTED = "chats:started"
+# Among a chat's running calls, it stands for those that outlast its turn.
+IN_BACKGROUND = "background"
 
 
 def find(runtime: str, session_id: str, machine: str = "") -> Chat | None:
@@ -46,7 +48,8 @@ def record(
 
 def calls_ended(chat: Chat) -> dict[str, object]:
     """The fields of a chat whose turn is over, as after Esc. If it was running a tool, it worked until now."""
-    return {"running_calls": [], "worked_at": clock.now()} if chat.running_calls else {}
+    left = [call for call in chat.running_calls if call == IN_BACKGROUND]
+    return {"running_calls": left, "worked_at": clock.now()} if left != chat.running_calls else {}
 
 
 def update(chat: Chat, **facts: object) -> None:

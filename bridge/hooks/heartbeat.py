@@ -10,8 +10,8 @@ from rooms.models import Chat
 
 # Whether a Stop ends the turn is for its steps to say.
 MID_TURN = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
-# No call of the turn before is still running, though one that failed or was refused has had no hook to say so.
-BETWEEN_TURNS = ("UserPromptSubmit", "Stop")
+# Of our own tools, only these are work. The rest talk or wait.
+RUN_COMMANDS = ("run_with_secret", "run_with_sudo")
 # More than any client runs at once.
 MAX_RUNNING = 50
 
@@ -47,16 +47,29 @@ def _facts(hook: Hook) -> dict[str, object]:
 
 
 def _work(hook: Hook, is_denied: bool, chat: Chat) -> dict[str, object]:
-    """Whether the chat is at work, which keeps its claims. Talking and waiting through our own tools is not work."""
-    if hook.event in BETWEEN_TURNS and not hook.is_subagent:
+    """Whether the chat is at work, which keeps its claims."""
+    # Between turns no call is running, though one that failed or was refused has had no hook to say so.
+    if hook.event == "Stop" and not hook.is_subagent:
+        running = [chats.IN_BACKGROUND] if _leaves_work_running(hook) else []
+        return {"running_calls": running, "worked_at": clock.now()} if running or chat.running_calls else {}
+    if hook.event == "UserPromptSubmit" and not hook.is_subagent:
         return chats.calls_ended(chat)
-    if hook.event not in MID_TURN or hook.is_our_tool or is_denied:
+    if hook.event not in MID_TURN or is_denied or (hook.is_our_tool and not hook.tool.endswith(RUN_COMMANDS)):
         return {}
     running = [call for call in chat.running_calls if call != hook.tool_use_id]
     # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
     if hook.event == "PreToolUse" and not hook.edited_paths:
         running.append(hook.tool_use_id)
     return {"worked_at": clock.now(), "running_calls": running[-MAX_RUNNING:]}
+
+
+def _leaves_work_running(hook: Hook) -> bool:
+    """A command or a subagent in the background, as a long test run must be. A `wait` that was moved there is none."""
+    tasks = hook.payload.get("background_tasks")
+    return isinstance(tasks, list) and any(
+        isinstance(task, dict) and task.get("status") == "running" and task.get("type") in ("shell", "subagent")
+        for task in tasks
+    )
 
 
 def _follow(hook: Hook, chat: Chat) -> None:

@@ -30,7 +30,7 @@ async def interleaved(*sides):
 
 
 def calls_of_a_bystander(server, repository):
-    chat, client = server.chat("claude", repository, "bystander").join(), connect(server)
+    chat, client = server.chat("claude", repository), connect(server)
 
     async def hooks(use):
         for event in ("PreToolUse", "PostToolUse"):
