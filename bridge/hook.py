@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 # With Python's start, under the two seconds that a broken server may cost a chat.
 PATIENCE = 1.6
-MAX_PAYLOAD = 32 * 1024 * 1024
-# Of a larger payload only the start is sent, with this variable. It says who is calling, and with which tool.
-START, CUT = 64 * 1024, "MEATPROXY_CUT"
+# Many times what a model can write. Parsing more would hold the other chats up.
+MAX_PAYLOAD = 8 * 1024 * 1024
+# Of a larger payload only both ends are sent, with this variable. They say who is calling, and with which tool.
+END, CUT = 64 * 1024, "MEATPROXY_CUT"
 # Exit 2 means "wake" but is also Python's answer to a missing script, so the installed command maps this to it.
 WAKE = 75
 # The status by which the server asks another machine's hook to look at its disk. The body lists the claimed paths.
@@ -40,6 +41,10 @@ def variables() -> bytes:
     else:
         from posix import environ as found
     return b"".join(name + b"=" + found[name] + b"\0" for name in REPORTED.encode().split() if name in found)
+
+
+def cut(payload: bytes) -> bytes:
+    return f"{CUT}=1\0".encode() + payload[:END] + payload[-END:]
 
 
 def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, bytes]:
@@ -85,10 +90,9 @@ def ask(home: str, route: str, body: bytes, post: "Post" = post) -> bytes:
 
 def main(home: str, arguments: list[str], post: "Post" = post) -> int:
     try:
-        payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        if len(payload) > MAX_PAYLOAD:
-            payload = f"{CUT}=1\0".encode() + payload[:START]
-        verdict = ask(home, "/".join(arguments), variables() + payload, post)
+        payload = sys.stdin.buffer.read()
+        body = variables() + (cut(payload) if len(payload) > MAX_PAYLOAD else payload)
+        verdict = ask(home, "/".join(arguments), body, post)
         sys.stdout.buffer.write(verdict)
         sys.stdout.buffer.flush()
     except (Exception, KeyboardInterrupt):

@@ -55,11 +55,6 @@ def end_of(claim: Claim) -> str:
     return f"claim:{claim.pk}"
 
 
-def standing() -> list[Claim]:
-    """Every claim in force. It costs more with each one, so it is not for a hook's own time."""
-    return in_force(_matching(Q()))
-
-
 def covering(places: Sequence[Place]) -> list[Claim]:
     """The claims in force on these places, or on a folder that holds one."""
     found = _matching(above(place.path for place in places))

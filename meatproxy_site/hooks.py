@@ -5,7 +5,7 @@ import json
 from functools import partial
 from urllib.parse import parse_qsl
 
-from bridge.hook import INSPECT, MAX_PAYLOAD
+from bridge.hook import INSPECT, MAX_PAYLOAD, cut
 from bridge.hooks import payloads, pipeline
 from meatproxy_site import access
 from meatproxy_site.endpoints import MIB, Request, endpoint
@@ -13,7 +13,9 @@ from meatproxy_site.packages import modules_in
 from rooms.refused import Refused
 
 # The variables come on top of the payload.
-MAX_BODY = MAX_PAYLOAD + MIB // 2
+MAX_READ = MAX_PAYLOAD + MIB // 2
+# An earlier copy of the program sends up to this much, and cuts nothing.
+MAX_BODY = 32 * MIB + MIB // 2
 # Reading a larger one would hold up the event loop for longer than handing it to a thread takes.
 LARGE_BODY = 64 * 1024
 
@@ -25,6 +27,8 @@ async def serve(request: Request) -> None:
     machine = await access.machine_of(request)
     named = request.scope["url_route"]["kwargs"]
     body = await request.body(MAX_BODY)
+    if len(body) > MAX_READ:
+        body = cut(body)
     parse = partial(payloads.parse, named["client"], named.get("handler") or "", body, machine)
     hook = await asyncio.to_thread(parse) if len(body) > LARGE_BODY else parse()
     query = dict(parse_qsl(request.scope["query_string"].decode()))

@@ -16,7 +16,7 @@ from tests.servers import new_repository
 
 FEW, MANY = 30, 1_000
 WAITERS, WANTED = 10, 20
-ROUNDS, IDLE_S = 100, 30
+ROUNDS, IDLE_S = 100, 20
 
 
 async def interleaved(*sides):
@@ -34,7 +34,7 @@ def calls_of_a_bystander(server, repository):
 
     async def hooks(use):
         for event in ("PreToolUse", "PostToolUse"):
-            await client.request("POST", "/hooks/claude", json.dumps(chat.payload(event, **use)).encode())
+            await asyncio.to_thread(chat.hook, event, **use)
 
     async def claim():
         for tool in ("claim", "release"):

@@ -83,7 +83,7 @@ def test_a_bad_payload_is_passed_over(site, edit):
 
 
 def test_a_payload_too_large_to_send_is_denied_while_another_agent_holds_a_claim(site, edit, codex):
-    assert b"the call is over 32 MiB" in run(hook_program.command("claude"), edit + b" " * 2**25)[1]
+    assert b"the call is over 8 MiB" in run(hook_program.command("claude"), edit + b" " * 2**25)[1]
     codex.call("release")
     assert run(hook_program.command("claude"), edit + b" " * 2**25) == (0, b"", b"")
 

@@ -27,6 +27,7 @@ CALLS = {
     "deep cwd": (lambda chat: bash("rm a.py") | {"cwd": "/a" * 1900}, "working directory"),
     "lists": (lambda chat: with_json(chat, "[" + "[]," * 2**20 + "0]"), "512 KiB of JSON"),
     "strings": (lambda chat: with_json(chat, "[" + '"",' * 2**20 + "0]"), "512 KiB of JSON"),
+    "size": (lambda chat: with_json(chat, "[" + "[]," * 10**7 + "0]"), "over 8 MiB"),
     "nesting": (lambda chat: with_json(chat, "[" * 100_000 + "]" * 100_000), "nested too deep"),
     "digits": (lambda chat: with_json(chat, "9" * 100_000), "JSON is broken"),
 }
@@ -39,6 +40,11 @@ def test_a_call_past_a_limit_is_denied_only_while_another_agent_holds_a_claim(cl
     assert denial(codex, make(codex)) == ""
     claude.claim("src/a.py")
     assert said in denial(codex, make(codex))
+
+
+def test_the_server_too_reads_only_the_ends_of_a_body_that_was_sent_whole(claude, codex):
+    claude.claim("src/a.py")
+    assert "over 8 MiB" in codex.hook("PreToolUse", **bash("true"), more="x" * 30 * 2**20)
 
 
 def test_the_last_file_of_the_largest_patch_is_checked(claude, codex):
