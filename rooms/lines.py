@@ -13,7 +13,7 @@ def indent(text: str) -> str:
     return "  ".join(text.splitlines(keepends=True))
 
 
-def of(message: Message, *marks: str, read_on: str = "") -> str:
+def of(message: Message, *marks: str, read_on: str) -> str:
     """Such as `#12 claude -> codex [question, old]: text`. Mail from another machine than the reader's names it."""
     sender = f"{message.sender_name} (human)" if message.from_human else message.sender_name
     route = f"{sender} -> {message.recipient_name}" if message.recipient_name else sender

@@ -76,7 +76,8 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
 
 def hand_over(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bool) -> Mail:
     """Take as many of these as fit. The rest stay queued."""
-    rows = lines.fitting((lines.of(each.message, *_marks(each)) for each in due[: limits.PAGE]), budget)
+    said = (lines.of(each.message, *_marks(each), read_on=agent.machine) for each in due[: limits.PAGE])
+    rows = lines.fitting(said, budget)
     mail = Mail(due[: len(rows)], rows, more=len(rows) < len(due))
     unsure = (each.pk for each in mail.deliveries if each.state == State.UNCONFIRMED or not await_receipt)
     mail.unsure = list(filter(None, unsure)) or None

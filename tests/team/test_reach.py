@@ -71,7 +71,7 @@ def test_mail_from_another_machine_names_it_wherever_it_is_shown(site, devbox, o
     codex.send("Run this"), claude.send("No"), site.say_as_human("ember", "Stop")
     for shown in (claude.read(), claude.call("history")):
         assert "codex [from devbox]: Run this" in shown
-    for shown in [neighbour.call("history")]:
+    for shown in (neighbour.read(), neighbour.call("history")):
         assert "codex: Run this" in shown
         assert "claude [from the server's machine]: No" in shown
         assert "sam (human): Stop" in shown
