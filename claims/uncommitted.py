@@ -43,7 +43,10 @@ def in_reach(sweep: Sweep, claimed: ClaimedPaths, disk: Disk) -> list[Path]:
 
 
 def _ask(sweep: Sweep, arguments: Sequence[str], disk: Disk) -> str:
-    printed, failure = disk.git_answer(sweep.repository.folder, [*sweep.repository.options, *arguments])
+    where = sweep.repository
+    if not disk.is_folder(where.folder) and sweep.pathspecs:  # The command makes it first.
+        return ""
+    printed, failure = disk.git_answer(where.folder if sweep.pathspecs else where.top, [*where.options, *arguments])
     if failure:
         raise NoAnswer(failure)
     return printed
@@ -63,9 +66,10 @@ def _with_work(sweep: Sweep, reach: list[Path], disk: Disk) -> Iterator[Path]:
 
 
 def _dry_run(sweep: Sweep, disk: Disk) -> Iterator[Path]:
+    start = sweep.repository.folder if sweep.pathspecs else sweep.repository.top
     for line in _ask(sweep, [*sweep.dry_run, "--", *sweep.pathspecs], disk).splitlines():
         if not line.startswith(("Would skip ", "Would refuse ")):
-            yield Path(os.path.normpath(sweep.repository.folder / unquoted(line.removeprefix("Would remove "))))
+            yield Path(os.path.normpath(start / unquoted(line.removeprefix("Would remove "))))
 
 
 def _overwritten(sweep: Sweep, claimed: ClaimedPaths, disk: Disk) -> list[Path]:

@@ -22,7 +22,7 @@ def effects_of(command: str, cwd: Path | None, claimed: Iterable[Path], disk: Di
     effects, held = Effects(), ClaimedPaths.of(claimed)
     command = command.encode(errors="replace").decode()
     try:
-        Shell(View(disk, held), effects, Earlier(), cwd).run_to_exit(command)
+        Shell(View(disk, held), effects, Earlier(), cwd=cwd).run_to_exit(command)
     except (TooMuch, RecursionError):
         reason = "it is too long, or goes through too many files, to be read in time"
     except NoAnswer as error:

@@ -80,9 +80,14 @@ class Call:
         """What a file will hold by now, if that is known."""
         if word in ("-", "/dev/stdin"):
             return self.stdin
-        if (path := self.path(word)) is None:
-            return unknown
-        return self.earlier.written.get(path) or (lambda: self.view.disk.text(path) or UNKNOWN)
+        path = self.path(word)
+        if (written := self.earlier.written.get(path or Path(word))) or path is None:
+            return written or unknown
+        return lambda: self.view.disk.text(path) or UNKNOWN
+
+    def saves(self, word: str, output: Output) -> None:
+        """A file whose path is not known, such as `$TMPDIR/fix.diff`, goes by that word."""
+        self.earlier.written[self.path(word) or Path(word)] = output
 
     def inside(self, folder: str | None) -> "Call":
         return self if folder is None else replace(self, cwd=self.path(folder))
@@ -112,7 +117,8 @@ class Call:
             self.note(verb, [path])
         elif self.view.disk.exists(path) and (recursive or not self.view.disk.is_folder(path)):
             self.note(verb, [path])
-            self.note(verb, (inner for inner in self.view.claimed.within(path) if self.view.disk.exists(inner)))
+            whole = path.parent if path.name == ".git" else path  # Staged work and stashes go with it.
+            self.note(verb, (inner for inner in self.view.claimed.within(whole) if self.view.disk.exists(inner)))
 
     def shrug(self) -> None:
         self.effects.opaque = True

@@ -41,12 +41,15 @@ COMMANDS: dict[str, Rule] = {
     "sponge": Writes(),
     "truncate": Writes(valued="-s --size -r --reference"),
     "touch": files.touch,
+    "mkdir": files.mkdir,
     "dd": files.dd,
     "tar": files.tar,
-    "sort": WritesTo("-o --output", valued="-k -t -S -T"),
+    "sort": listings.sort,
     "curl": WritesTo("-o --output", valued="-H -d -X -u -A -F -e -w -b -m"),
     "wget": WritesTo("-O --output-document"),
     **each("rm, unlink", Deletes()),
+    **each("rimraf, trash, trash-put", Deletes(always_recursive=True)),
+    **each("gzip, bzip2, xz", Deletes(valued="-S -T", unless="-c --stdout -k --keep -l --list -t --test")),
     "shred": Deletes(valued="-n -s"),
     "cp": Copies(),
     "mv": Copies(moves=True, replaces_links=True),
@@ -57,6 +60,7 @@ COMMANDS: dict[str, Rule] = {
     **each("sed, gsed", Edits("-i --in-place", "-e --expression -f --file", valued="-l", attached="-i")),
     "perl": Edits("-i", "-e -E", valued="-I", attached="-i -M -m -F -C -x", runs_code=True),
     "ruby": Edits("-i", "-e", valued="-I -r", attached="-i -F", runs_code=True),
+    **each("ed, ex", Writes(valued="-p -c")),
     "yq": Edits("-i --inplace --in-place", "--from-file", valued="-o -p -I"),
     **each("awk, gawk", files.awk),
     "patch": patches.patch,
@@ -93,7 +97,7 @@ COMMANDS: dict[str, Rule] = {
     "sudo": Runs(valued="-u -g -p --user", chdir="-D --chdir", unless="-l"),
     "env": Runs(valued="-u --unset", chdir="-C --chdir", script="-S --split-string"),
     "timeout": Runs(valued="-k -s --kill-after --signal", skip=1),
-    "command": Runs(unless="-v -V"),
+    "command": launchers.command,
     **each("exec, time, nohup, nice, stdbuf", Runs(valued="-n -o -e -f")),
     **each("npx, bunx, pnpx, npm exec", Runs(valued="-p --package", script="-c --call", unless="-w --workspace")),
     **each("pnpm, yarn, pdm run", Runs(chdir="-C --dir --cwd", unless="-r -F --filter", own=PACKAGE_COMMANDS)),
@@ -110,6 +114,9 @@ COMMANDS: dict[str, Rule] = {
     "echo": listings.echo,
     "printf": listings.printf,
     "yes": listings.yes,
+    "which": listings.which,
+    "dirname": listings.dirname,
+    **each("realpath, readlink", listings.realpath),
     "pwd": listings.pwd,
     "cat": listings.cat,
     "ls": listings.ls,
@@ -117,10 +124,13 @@ COMMANDS: dict[str, Rule] = {
     "egrep": Searches(extended=True),
     "rg": Searches(recursive=True, extended=True),
     # Reading
-    **each("head, tail, nl, wc, cut, tr, diff, cmp, stat, file, tree, du, jq, which, basename, dirname", reads),
-    **each("test, true, false, :, set, exit, sleep, date, ps, mkdir, meat-proxy", reads),
+    **each("head, tail, nl, wc, cut, tr, diff, cmp, stat, file, tree, du, jq, basename", reads),
+    **each("test, true, false, :, set, sleep, date, ps, meat-proxy", reads),
     **each("[, let, wait, alias, type, whereis, whatis, hash, man, info, help, tldr, apropos, history", reads),
-    **each("less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, write-host, write-output", reads),
+    **each(
+        "less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, cowsay, figlet, write-host, write-output",
+        reads,
+    ),
     # Their words are not a command for this checkout: they run it elsewhere, or have an `rm` or a `patch` of their own
     **each("ssh, mosh, docker, podman, docker-compose, kubectl, oc, helm, vagrant, adb, lxc, multipass", Call.shrug),
     **each("aws, gcloud, gsutil, az, mc, rclone, hdfs, terraform, fly, heroku, gh, glab, claude, codex", Call.shrug),
@@ -137,7 +147,7 @@ def run_command(call: Call) -> Output:
         call.shrug()  # A project's own `bin/test` may write anything.
     if key := key_of(call.words):
         return COMMANDS[key](replace(call, words=call.words[len(key.split()) :])) or unknown
-    wrappers.look_inside(replace(call, words=call.words[1:]), key_of)
+    wrappers.look_inside(replace(call, words=call.words[1:]), lambda words: COMMANDS.get(key_of(words) or ""))
     return unknown
 
 

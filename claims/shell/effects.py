@@ -93,6 +93,7 @@ class Earlier:
     """What the script's earlier commands will have done, which the disk does not show yet."""
 
     written: dict[Path, Output] = field(default_factory=dict)
+    new_folders: set[Path] = field(default_factory=set)
     new_repositories: list[Path] = field(default_factory=list)
     git_settings: dict[str, str] = field(default_factory=dict)
     index_changed: bool = False

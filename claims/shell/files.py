@@ -91,11 +91,13 @@ class Formats:
 @dataclass(frozen=True)
 class Deletes:
     valued: str = ""
+    unless: str = ""
+    always_recursive: bool = False
 
     def __call__(self, call: Call) -> None:
         options = call.options(self.valued, flags="--recursive")
-        for word in options.operands:
-            call.takes_away("delete", word, recursive=options.has("-r -R --recursive"))
+        for word in [] if options.has(f"{self.unless} {ONLY_EXPLAINS}") else options.operands:
+            call.takes_away("delete", word, recursive=self.always_recursive or options.has("-r -R --recursive"))
 
 
 @dataclass(frozen=True)
@@ -164,11 +166,16 @@ def touch(call: Call) -> None:
         call.note("write", (path for path in paths if path is None or not call.view.disk.exists(path)))
 
 
+def mkdir(call: Call) -> None:
+    for path in filter(None, map(call.path, call.options("-m --mode").operands)):
+        call.earlier.new_folders |= {path, *path.parents}
+
+
 def tee(call: Call) -> Output:
     options = call.options()
     call.writes(options.operands)
-    if not options.has("-a --append"):
-        call.earlier.written.update({path: call.stdin for path in map(call.path, options.operands) if path})
+    for word in [] if options.has("-a --append") else options.operands:
+        call.saves(word, call.stdin)
     return call.stdin
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from claims.shell.call import Call
 from claims.shell.effects import UNKNOWN, Output, unknown
+from claims.shell.listings import which
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ def source(call: Call) -> Output | None:
     if call.words and (call.words[0] in ("-", "/dev/stdin") or call.path(call.words[0]) in call.earlier.written):
         return replace(call, stdin=unknown).script(call.contents(call.words[0])(), call.words[1:])
     return call.run([UNKNOWN, *call.words[1:]])
+
+
+def command(call: Call) -> Output | None:
+    return which(call) if call.options(leading=True).has("-v -V") else Runs()(call)
 
 
 def runs_lines(call: Call) -> None:

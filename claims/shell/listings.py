@@ -61,6 +61,26 @@ def yes(call: Call) -> Output:
     return lambda: "y\n"
 
 
+def sort(call: Call) -> Output | None:
+    """The order of the paths does not matter here."""
+    options = call.options("-o --output -k -t -S -T")
+    call.writes(options.all("-o --output"))
+    return call.contents(next(iter(options.operands), "-"))
+
+
+def which(call: Call) -> Output:
+    """`which rm` prints another name for the same program."""
+    return lambda: "".join(f"{word}\n" for word in call.options().operands)
+
+
+def realpath(call: Call) -> Output:
+    return lambda: "".join(f"{call.path(word) or UNKNOWN}\n" for word in call.options().operands)
+
+
+def dirname(call: Call) -> Output:
+    return lambda: "".join(f"{UNKNOWN if UNKNOWN in word else Path(word).parent}\n" for word in call.words)
+
+
 def pwd(call: Call) -> Output:
     return lambda: str(call.cwd or UNKNOWN)
 

@@ -1,13 +1,13 @@
-"""Rules for commands that apply a patch: a unified diff, or the kind that Codex writes."""
+"""Rules for commands that apply a patch: a unified diff, or that of `apply_patch`."""
 
 import re
 from collections.abc import Iterator
 
+from claims import patch_headers
 from claims.shell.call import Call
 from claims.shell.effects import UNKNOWN
 from claims.shell.syntax.scanner import c_unescaped
 
-CODEX_HEADER = re.compile(r"^[ \t]*+\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 # The two names above a file's hunks, in a unified or a context diff.
 NAMES = re.compile(r"^(?:---|\*\*\*) ([^\t\r\n]++).*+\n(?:\+\+\+|---) ([^\t\r\n]++)", re.MULTILINE)
 # Git's header is all there is for a binary file, an empty one or a plain rename.
@@ -15,14 +15,10 @@ GIT_NAMES = re.compile(r"""^diff --git ("?a/[^\r\n]{1,1024}?) ("?b/[^\r\n]++)"""
 COPIED = re.compile(r"^copy from ([^\r\n]++)", re.MULTILINE)
 
 
-def codex_paths(patch: str) -> list[str]:
-    return [path.strip() for path in CODEX_HEADER.findall(patch)]
-
-
 def apply_patch(call: Call) -> None:
     call.shrug()
     text = "\n".join(call.words) if any("***" in word for word in call.words) else call.stdin()
-    write(call, codex_paths(text))
+    write(call, patch_headers.paths_in(text))
 
 
 def patch(call: Call) -> None:

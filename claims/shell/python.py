@@ -17,6 +17,7 @@ from claims.shell.view import MAX_WORD
 MAX_CHARACTERS = 200_000  # Python's parser cannot be interrupted, and this much takes it a fraction of a second.
 # A string literal. One that is too long to be a path is left out of a long program.
 LONG_TEXT = re.compile(r"""[rbf]{0,2}(?:(['"])\1\1(?s:.*?)\1\1\1|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")""")
+RUNNERS = ("run", "call", "check_call", "check_output", "Popen", "system")
 STRAIGHT = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign)
 MAY_NOT_RUN = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -92,7 +93,7 @@ class Program:
     def evaluate(self, expression: ast.AST) -> None:
         for node in certain_calls(expression):
             first, second = (*map(self.path, node.args), UNKNOWN, UNKNOWN)[:2]
-            mode = next((self.path(keyword.value) for keyword in node.keywords if keyword.arg == "mode"), "")
+            mode = self.keyword(node, "mode")
             match node.func:
                 case ast.Name(name) if name in self.functions:
                     self.enter(name, node)
@@ -104,12 +105,20 @@ class Program:
                     self.call.writes([self.path(owner)])
                 case ast.Attribute(ast.Name("os"), "remove" | "unlink") | ast.Attribute(ast.Name("shutil"), "rmtree"):
                     self.call.takes_away("delete", first)
+                case ast.Attribute(ast.Name("subprocess" | "os"), runner) if runner in RUNNERS and node.args:
+                    if isinstance(node.args[0], ast.List | ast.Tuple):
+                        self.call.inside(self.keyword(node, "cwd") or None).run(list(map(self.path, node.args[0].elts)))
+                    else:
+                        self.call.inside(self.keyword(node, "cwd") or None).script(first)
                 case ast.Attribute(owner, "unlink"):
                     self.call.takes_away("delete", self.path(owner))
                 case ast.Attribute(ast.Name("os" | "shutil"), "rename" | "replace" | "move"):
                     self.call.run(["mv", "--", first, second])
                 case ast.Attribute(ast.Name("shutil"), "copy" | "copy2" | "copyfile"):
                     self.call.run(["cp", "--", first, second])
+
+    def keyword(self, node: ast.Call, name: str) -> str:
+        return next((self.path(keyword.value) for keyword in node.keywords if keyword.arg == name), "")
 
     def path(self, node: ast.expr) -> str:
         match node:

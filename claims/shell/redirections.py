@@ -23,8 +23,8 @@ def redirected(redirects: Sequence[Redirect], call: Call, words: Words, run: Cal
         elif len(files) == 1 and not (each.operator == ">&" and files[0].rstrip("-0123456789") == ""):
             call.writes(files)
             if each.operator in (">", ">|") and each.descriptor in ("", "1"):
-                saved_in = call.path(files[0])
+                saved_in = files[0]
     output = run(stdin)
     if saved_in:
-        call.earlier.written[saved_in] = output
+        call.saves(saved_in, output)
     return output

@@ -1,8 +1,6 @@
 """Follows a script as the shell would, keeping track of the folder, the variables and what flows through pipes."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ from claims.shell.commands import run_command
 from claims.shell.conditions import outcome
 from claims.shell.effects import UNKNOWN, Earlier, Effects, Output, unknown
 from claims.shell.redirections import redirected
+from claims.shell.state import State, numbered
 from claims.shell.syntax import tree
 from claims.shell.syntax.parser import DECLARATIONS, lines_of
 from claims.shell.view import View
@@ -19,23 +18,21 @@ from claims.shell.words import BETWEEN_ITEMS, Words
 
 # A loop that tests its items may well skip the claimed one.
 CHOOSY = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
+ONLY_IF_THERE = re.compile(r"""(?:if )?(?:\[\[?|test) -[ef] [^\s;]+(?: \]\]?)?(?: \|\| continue)?""")
 
 
 @dataclass
-class Shell:
+class Shell(State):
     view: View
     effects: Effects
     earlier: Earlier
-    cwd: Path | None
-    variables: dict[str, str] = field(default_factory=dict)
     functions: dict[str, tree.Node] = field(default_factory=dict)
-    pushed: tuple[Path | None, ...] = ()
-    traps: list[str] = field(default_factory=list)
 
     def run_to_exit(self, text: str, stdin: Output = unknown) -> Output:
         self.variables.setdefault("HOME", str(self.view.disk.home() or UNKNOWN))
         self.variables["PWD"] = str(self.cwd or UNKNOWN)
         output = self.run_text(text, stdin)
+        self.has_exited = False
         for trap in list(self.traps):
             self.run_text(trap, unknown)
         return output
@@ -45,7 +42,10 @@ class Shell:
 
     def run(self, node: tree.Node, stdin: Output) -> Output:
         self.view.spend()
+        self.succeeded = None
         match node:
+            case _ if self.has_exited:
+                pass
             case tree.Simple():
                 words = [field for word in node.words for field in self.words().fields(word)]
                 run = partial(self.command, words, node.assignments)
@@ -65,9 +65,9 @@ class Shell:
             case tree.Chain():
                 self.chain(node, stdin)
             case tree.If():
-                self.run(node.condition, stdin)
-                known = outcome(node.condition, self.call([]))
-                self.either([node.then] * (known is not False) + [node.otherwise] * (known is not True), stdin)
+                if (known := self.result(node.condition, stdin)) is not None:
+                    return self.run(node.then if known else node.otherwise, stdin)
+                self.either([node.then, node.otherwise], stdin)
             case tree.Case():
                 self.words().value([part for word in node.words for part in word])
                 self.either(node.arms, stdin)
@@ -78,16 +78,24 @@ class Shell:
         return unknown
 
     def chain(self, node: tree.Chain, stdin: Output) -> None:
-        self.run(node.first, stdin)
-        known = outcome(node.first, self.call([]))
+        known = self.result(node.first, stdin)
         for operator, part in node.rest:
-            if known is (operator == "||"):
+            if self.has_exited or known is (operator == "||"):
                 continue
-            if operator == "&&":
+            if known is not None:
+                known = self.result(part, stdin)
+            elif operator == "&&":
                 self.run(part, stdin)
+                self.has_exited = False
             else:
                 self.either([part], stdin)
-            known = None
+        self.succeeded = known
+
+    def result(self, node: tree.Node, stdin: Output) -> bool | None:
+        """Run it, and say whether it succeeds. None if only really running it would tell."""
+        self.run(node, stdin)
+        tested = outcome(node, self.call([]))
+        return self.succeeded if tested is None and isinstance(node, tree.Simple) else tested
 
     def either(self, branches: list[tree.Node], stdin: Output) -> None:
         """Each starts from the same state, since at most one of them runs."""
@@ -108,7 +116,7 @@ class Shell:
             name = variable_read_by(node.condition)
             items = stdin().splitlines() if name else [UNKNOWN]
         with self.perhaps():
-            for item in [UNKNOWN] if CHOOSY.search(node.body_text) else items:
+            for item in [UNKNOWN] if CHOOSY.search(ONLY_IF_THERE.sub("", node.body_text)) else items:
                 self.variables[name] = item
                 self.run(node.body, unknown)
 
@@ -120,7 +128,11 @@ class Shell:
         variables = self.variables | dict(map(self.assigned, assignments))
         if words[0] in self.functions:
             return self.enter(words[0], words[1:], stdin)
-        if self.builtin(words, stdin):
+        if words[0] in ("builtin", "command") and words[1:] and not words[1].startswith("-"):
+            words = words[1:]
+        if words[0] == "eval":
+            return self.run_text(" ".join(words[1:]), stdin)
+        if self.builtin(words[0], self.call(words[1:], stdin)):
             return unknown
         return run_command(replace(self.call(words, stdin), variables=variables))
 
@@ -130,37 +142,9 @@ class Shell:
         self.set_arguments(numbered(arguments))
         output = self.run(body, stdin)
         self.set_arguments(outer)
+        self.succeeded, self.has_exited = None, False  # It may have returned before its end.
         self.functions[name] = body
         return output
-
-    def builtin(self, words: list[str], stdin: Output) -> bool:
-        """Carry out a command that changes the shell itself. False for any other."""
-        call = self.call(words[1:])
-        match words:
-            case ["builtin" | "command", _, *_]:
-                return self.builtin(words[1:], stdin)
-            case ["cd" | "pushd" as name, *_]:
-                self.pushed += (self.cwd,) if name == "pushd" else ()
-                target = next(iter(call.options().operands), self.variables["HOME"])
-                self.move_to(call.path(self.variables.get("OLDPWD", UNKNOWN) if target == "-" else target))
-            case ["popd", *_]:
-                self.move_to(self.pushed[-1] if self.pushed else None)
-                self.pushed = self.pushed[:-1]
-            case ["read" | "mapfile" | "readarray" | "unset", *names]:
-                self.variables = {name: value for name, value in self.variables.items() if name not in names}
-                self.variables.setdefault("HOME", UNKNOWN)
-            case ["set", "--", *arguments]:
-                self.set_arguments(numbered(arguments))
-            case ["shift", *count]:
-                items = self.variables.get("@", UNKNOWN).split(BETWEEN_ITEMS)
-                self.set_arguments({} if count or UNKNOWN in items else numbered(items[1:]))
-            case ["eval", *script]:
-                self.run_text(" ".join(script), stdin)
-            case ["trap", script, _, *_]:
-                self.traps.append(script)
-            case _:
-                return False
-        return True
 
     def assigned(self, node: tree.Assignment) -> tuple[str, str]:
         words = self.words()
@@ -181,26 +165,6 @@ class Shell:
         self.earlier.written[pipe] = output
         return str(pipe)
 
-    def arguments(self) -> dict[str, str]:
-        return {name: value for name, value in self.variables.items() if name.isdecimal() or name == "@"}
-
-    def set_arguments(self, arguments: dict[str, str]) -> None:
-        for name in self.arguments():
-            del self.variables[name]
-        self.variables |= arguments
-
-    def move_to(self, folder: Path | None) -> None:
-        self.variables.update(OLDPWD=str(self.cwd or UNKNOWN), PWD=str(folder or UNKNOWN))
-        self.cwd = folder
-
-    @contextmanager
-    def perhaps(self) -> Iterator[None]:
-        """What a branch changes about the shell is unknown after it, since it may not have run."""
-        cwd, variables = self.cwd, dict(self.variables)
-        yield
-        self.cwd = cwd if self.cwd == cwd else None
-        self.variables = {name: was if variables.get(name) == was else UNKNOWN for name, was in self.variables.items()}
-
     def subshell(self) -> "Shell":
         return replace(self, variables=dict(self.variables), functions=dict(self.functions))
 
@@ -217,10 +181,6 @@ def joined(outputs: list[Output]) -> Output:
     return outputs[0] if len(outputs) == 1 else lambda: "".join(output() for output in outputs)
 
 
-def numbered(arguments: list[str]) -> dict[str, str]:
-    return {"@": BETWEEN_ITEMS.join(arguments)} | {str(at): value for at, value in enumerate(arguments, start=1)}
-
-
 def variable_read_by(condition: tree.Node) -> str:
     """The name in `while read name`, which then takes each line of the input."""
     match list(map(tree.spelling, condition.words)) if isinstance(condition, tree.Simple) else []:
@@ -230,6 +190,6 @@ def variable_read_by(condition: tree.Node) -> str:
 
 
 def run_script(call: Call, text: str, arguments: list[str]) -> Output:
-    shell = Shell(call.view, call.effects, call.earlier, call.cwd, dict(call.variables))
+    shell = Shell(call.view, call.effects, call.earlier, cwd=call.cwd, variables=dict(call.variables))
     shell.set_arguments(numbered(arguments))
     return shell.run_to_exit(text, call.stdin)

@@ -70,7 +70,8 @@ class Words:
             value = next(iter(value.split(BETWEEN_ITEMS)[int(index or 0) :]), UNKNOWN)
         if part.operator.startswith(("%", "#")):
             return trimmed(value, part.operator, argument)
-        return value or (argument if part.operator.startswith(":") else "")
+        is_missing = name not in self.variables or (not value and part.operator.startswith(":"))
+        return argument if part.operator and is_missing else value
 
     def at_home(self, marked: str) -> str:
         if not marked.startswith("~"):

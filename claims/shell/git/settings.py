@@ -12,7 +12,9 @@ FALSE = ("", "false", "no", "off", "0")
 def repository(call: Call) -> Repository | None:
     """None if it is not known, or does not exist yet."""
     folder, disk = call.cwd, call.view.disk
-    if not (folder and disk.is_folder(folder)) or any(map(folder.is_relative_to, call.earlier.new_repositories)):
+    if not folder or any(map(folder.is_relative_to, call.earlier.new_repositories)):
+        return None
+    if not (disk.is_folder(folder) or folder in call.earlier.new_folders):
         return None
     if not (call.variables.get("GIT_DIR") or call.variables.get("GIT_WORK_TREE")):
         return Repository(folder, disk.checkout(folder).root)

@@ -1,5 +1,6 @@
 """Bash's grammar.
 
-It is parsed here because tree-sitter-bash and bashlex misread everyday commands without saying so, such as a
-here-document followed by `;`. The tests compare this parser with bash itself.
+It is parsed here because the libraries misread valid commands. tree-sitter-bash takes `time { rm a; }` for two plain
+commands and passes over backticks in a here-document, with no error to go by. bashlex rejects one command in ten of
+the guard's table. tests/guard/test_grammar.py compares this parser with bash itself.
 """
