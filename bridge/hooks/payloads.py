@@ -1,18 +1,20 @@
 """A hook as it arrives. Nothing here imports Django: on another machine, the hook reads its own payload."""
 
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from bridge.clients import tool_inputs
 from bridge.clients.dialects import DIALECTS, Dialect
 from bridge.hook import CUT, MAX_PAYLOAD
 from claims.calls import ToolCall
 from rooms import limits
 from rooms.refused import Refused
-from rooms.repositories.checkouts import check_path
+from rooms.repositories.checkouts import MAX_PATH, check_path
 
 if TYPE_CHECKING:
     from rooms.models import Chat
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
 ID_LENGTH = 200
 # The hook sends a dozen variables, of which PATH is the longest.
 MAX_VARIABLES, VARIABLE_LENGTH = 50, 32 * 1024
-# Both clients call it this, and pass its text as `command`.
-SHELL = "Bash"
 # Sent among the variables by another machine's hook, when asked: what its disk says of the call.
 FINDINGS = "MEATPROXY_FINDINGS"
 # The other variables name that machine's sockets, screens and programs, which the server must not take for its own.
@@ -91,15 +91,21 @@ class Hook:
 
     @cached_property
     def edited_paths(self) -> list[str]:
-        return list(map(_whole, self.dialect.edited_paths(self.tool, self.tool_input)))
+        by_server = [] if self.is_our_tool else tool_inputs.written_by_server(self.tool, self.tool_input)
+        return list(map(_whole, by_server or self.dialect.edited_paths(self.tool, self.tool_input)))
+
+    @cached_property
+    def command(self) -> str:
+        return "" if self.is_our_tool else self.dialect.command(self.tool, self.tool_input)
 
     @property
     def tool_call(self) -> ToolCall | None:
         """The call, if it is of a kind that can change a file. Other servers' MCP tools can."""
-        command = self.tool_input.get("command") if self.tool == SHELL else ""
         edited, is_foreign = tuple(self.edited_paths), self.tool.startswith("mcp__") and not self.is_our_tool
-        if isinstance(command, str) and (command or edited or is_foreign):
-            return ToolCall(self.chat, self.tool_use_id, self.cwd, edited, command)
+        if self.command or edited or is_foreign:
+            folder = _whole(tool_inputs.folder(self.tool_input)[:MAX_PATH]).replace("\0", "")
+            cwd = os.path.join(self.cwd, folder) if folder else self.cwd  # noqa: PTH118 - It may be another system's.
+            return ToolCall(self.chat, self.tool_use_id, cwd, edited, self.command)
         return None
 
     @property

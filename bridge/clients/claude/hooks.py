@@ -1,9 +1,11 @@
 """What Claude Code's hooks and MCP calls say, and what they accept."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from bridge import hook_program
+from bridge.clients import tool_inputs
 
 NAME = "claude"
 TOOL_PREFIX = "mcp__meat-proxy__"
@@ -44,6 +46,14 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
 def edited_paths(tool: str, tool_input: Mapping[str, Any]) -> list[str]:
     path = tool_input.get(PATH_FIELDS.get(tool, ""))
     return [path] if isinstance(path, str) else []
+
+
+def command(tool: str, tool_input: Mapping[str, Any]) -> str:
+    """The shell command that the tool runs, or one that does the same."""
+    if tool == "ExitWorktree" and tool_input.get("action") == "remove":
+        return 'git worktree remove "$(git rev-parse --show-toplevel)"'
+    text = "" if tool == "SlashCommand" else tool_inputs.command(tool, tool_input)
+    return shlex.join(["pwsh", "-Command", text]) if text and tool == "PowerShell" else text
 
 
 def keep_going(text: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from bridge import hook_program
+from bridge.clients import tool_inputs
+from claims import patch_headers
 
 NAME = "codex"
 TOOL_PREFIX = "mcp__meat_proxy__"
@@ -14,7 +16,6 @@ SESSION_VARIABLE = "CODEX_SESSION_ID"
 PID_VARIABLE = ""
 OWN_META_KEY = "x-codex-turn-metadata"
 _CALL_ID = re.compile(r"call_[\w-]{1,100}")
-_PATCHED_PATH = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
@@ -28,7 +29,12 @@ def edited_paths(tool: str, tool_input: Mapping[str, Any]) -> list[str]:
     patch = tool_input.get("command")
     if tool != "apply_patch" or not isinstance(patch, str):
         return []
-    return [path.strip() for path in _PATCHED_PATH.findall(patch)]
+    return patch_headers.paths_in(patch)
+
+
+def command(tool: str, tool_input: Mapping[str, Any]) -> str:
+    """The shell command that the tool runs, if any."""
+    return "" if tool == "apply_patch" else tool_inputs.command(tool, tool_input)
 
 
 def keep_going(text: str) -> dict[str, Any]:
