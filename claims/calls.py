@@ -1,5 +1,6 @@
 """A chat's tool call, in the terms that the guard needs."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from rooms.repositories.checkouts import MAX_PATH
 
 if TYPE_CHECKING:
     from rooms.models import Chat
+
+GIT = re.compile(r"git\b")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class ToolCall:
     @property
     def runs_git(self) -> bool:
         """At a glance. Stashes and commits are guarded even while nothing is claimed."""
-        return "git" in self.command
+        return bool(GIT.search(self.command))
 
     def effects(self, claimed: Iterable[Path], disk: Disk | None = None) -> Effects:
         disk = disk or self.disk

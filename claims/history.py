@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import time
 from typing import NamedTuple
 
 from claims.disk import Disk, NoAnswer
@@ -10,7 +11,7 @@ from claims.shell.effects import Repository, Undoing
 
 MAX_UNDONE = 200  # Agents' commits are the newest, so these are enough to find one.
 MAX_MADE = 20  # By one command.
-FORMAT = "--format=%H%x00%at %ae%x00%s%x00%gs"
+FORMAT = "--format=%H%x00%at %ae%x00%s%x00%ct%x00%gs"
 # In the reflog, these make a commit. The rest only move to one, or copy it.
 MAKING = re.compile(r"commit|cherry-pick|revert|am:|.*: Merge made")
 
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
     id: str
     likeness: str  # Of its author, date and subject, which a rebase keeps.
     subject: str
+    at: int  # In seconds, by the clock of its machine.
 
 
 class Entries(NamedTuple):
@@ -26,6 +28,7 @@ class Entries(NamedTuple):
     repository: str
     checkout: str  # Empty where it does not matter in which one they were made.
     entries: list[Entry]
+    listed_at: int
     command: str = ""
     doubt: str = ""  # Why they could not be listed.
 
@@ -42,7 +45,7 @@ def latest(kind: str, where: Repository, disk: Disk) -> Entries:
 
 def _listed(kind: str, where: Repository, selection: list[str], disk: Disk, *, only_made: bool = False) -> Entries:
     checkout = disk.checkout(where.top)
-    found = Entries(kind, _text(str(checkout.repository)), _text(str(checkout.root)), [])
+    found = Entries(kind, _text(str(checkout.repository)), _text(str(checkout.root)), [], int(time.time()))
     try:
         printed, _ = disk.git_answer(
             where.folder, [*where.options, "log", "--no-show-signature", FORMAT, *selection, "--"]
@@ -50,10 +53,10 @@ def _listed(kind: str, where: Repository, selection: list[str], disk: Disk, *, o
     except NoAnswer as error:
         return found._replace(doubt=str(error))
     for line in filter(None, printed.split("\n")):
-        commit, author, subject, cause = line.split("\0")
+        commit, author, subject, at, cause = line.split("\0")
         if not only_made or MAKING.match(cause):
             likeness = hashlib.sha256(os.fsencode(author + subject)).hexdigest()
-            found.entries.append(Entry(commit, likeness, _text(subject[:100])))
+            found.entries.append(Entry(commit, likeness, _text(subject[:100]), int(at or 0)))
     return found
 
 

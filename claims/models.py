@@ -142,3 +142,19 @@ class Copy(models.Model):
     @property
     def path(self) -> str:
         return os.fsdecode(bytes(self.name))
+
+
+class Made(models.Model):
+    """A stash or a commit, and the chat whose command made it."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, help_text="stash or commit")
+    commit = models.CharField(max_length=64, db_index=True)
+    likeness = models.CharField(max_length=64, db_index=True, help_text="What stays the same through a rebase.")
+    machine = machine_name()
+    repository = models.TextField()
+    checkout = models.TextField()
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.commit[:7]}"

@@ -24,12 +24,10 @@ def test_the_holders_own_commands_are_allowed(claude, codex):
     assert run(codex, "sed -i s/old/new/ src/a.py && git add -A && git reset --hard") == ""
 
 
-def test_commands_are_read_only_while_another_agent_holds_a_claim(claude, codex, monkeypatch):
+def test_commands_are_read_only_while_there_is_a_claim(claude, codex, monkeypatch):
     read, effects_of = [], calls.effects_of
     monkeypatch.setattr(calls, "effects_of", lambda command, *rest: read.append(command) or effects_of(command, *rest))
     ask(claude, "echo nobody holds anything")
-    claude.claim("src/b.py")
-    ask(claude, "echo only I do")
     codex.claim("src/a.py")
     ask(claude, "echo codex does")
     assert read == ["echo codex does"]

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from claims import guard, inspection, paths
+from claims import authorship, guard, inspection, paths
 from claims.calls import ToolCall
 from claims.claimed import ClaimedPaths
 from claims.inspection import Findings
@@ -47,7 +47,7 @@ async def _guard(hook: Hook, verdict: Verdict) -> None:
         )
     # A claim on another machine cannot be harmed from here, but is worth a warning. An edit renews the chat's own.
     is_worth_a_look = bool(claimed) or (guard.known.has_others(hook.chat) and not hook.machine)
-    if call and not hook.excess and (is_worth_a_look or (call.edited and guard.known.has_any)):
+    if call and not hook.excess and (is_worth_a_look or call.runs_git or (call.edited and guard.known.has_any)):
         await _judge(hook, call, claimed, verdict)
 
 
@@ -60,6 +60,8 @@ async def _judge(hook: Hook, call: ToolCall, claimed: ClaimedPaths, verdict: Ver
             verdict.denial = decision.denial
             verdict.context += decision.warnings
             verdict.to_record.append(decision.record)
+        if verdict.findings and verdict.findings.undone and not verdict.denial:
+            verdict.denial = await in_reader(authorship.refusal, call, verdict.findings.undone)
     except Exception as error:
         logger.exception("The guard could not decide")
         if at_risk := list(islice(_at_risk(call, claimed, verdict.findings), limits.PAGE)):
