@@ -3,3 +3,5 @@ byId("show-side")?.addEventListener("click", ({ currentTarget: button }) => {
   button.ariaPressed = String(button.ariaPressed !== "true");
   announceUpdate();
 });
+// A panel's "Show more" leads back to the panel.
+if (new URLSearchParams(location.search).has("more")) byId("show-side")?.setAttribute("aria-pressed", "true");
