@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 import tests.isolation  # noqa: F401 - before anything of the product can see the real home
-from tests.bench import claims, footprint, scale, speed, team
+from tests.bench import claims, copies, footprint, scale, speed, team
 from tests.bench.table import HEAD
 
 MEASURES = (
@@ -15,6 +15,7 @@ MEASURES = (
     claims.many_claims,
     claims.line,
     claims.oversized,
+    copies.copies,
     footprint.memory,
     footprint.idle,
     footprint.start,

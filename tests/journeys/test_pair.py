@@ -1,5 +1,7 @@
 """The real Claude Code and the real Codex, with scripted models, in one repository."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.board.browser import browser, open_board, say  # noqa: F401
@@ -19,6 +21,7 @@ class Model:
     def sees(self, *texts):
         shown = self.client.shown().text
         assert all(text in shown for text in texts), shown
+        return shown
 
     def is_listening(self, server):
         return server.agent(self.name, self.client.rig.project).is_listening()
@@ -29,9 +32,10 @@ def test_claude_and_codex_finish_a_task_while_the_board_shows_it(rig, open_board
     api, notes = rig.project / "api.py", rig.project / "notes.md"
     api.write_text("LIMIT = None\n")
     notes.write_text("todo\n")
+    (rig.project / "clean.sh").write_text("rm notes.md\n")
     page = open_board(server.sign_in_link())
     claude, codex = Model(rig.claude), Model(rig.codex)
-    runs = [rig.codex.headless("listen"), rig.claude.headless("lead")]
+    runs = [rig.codex.headless("listen"), rig.claude.headless("lead", "--allowedTools", "Bash")]
 
     codex.sees("listen")
     codex.call("wait")
@@ -58,6 +62,17 @@ def test_claude_and_codex_finish_a_task_while_the_board_shows_it(rig, open_board
     claude.sees("notes.md")
     rig.claude.shell("cat api.py")
     claude.sees("LIMIT = 100")
+    claude.call("send", to="codex", text="Please run clean.sh")
+
+    codex.sees("Please run clean.sh")
+    rig.codex.shell("sh clean.sh")
+    codex.sees("that call may have changed notes.md, which claude has claimed")
+    assert not notes.exists()
+    codex.call("send", to="claude", text="Cleaned")
+
+    notice = claude.sees("codex -> claude: Cleaned", "codex may have changed notes.md, which you have claimed")
+    rig.claude.shell(re.search("run `(.*?)`", notice)[1])
+    claude.sees("Restored notes.md")
     claude.call("wait")
     page.goto(f"{server.url}/rooms/project/")
     say(page, "Looks right, wrap up")
