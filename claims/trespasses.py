@@ -63,6 +63,7 @@ class Blame:
 
 # What is there when a file is claimed is the holder's.
 FIRST_SIGHT = Blame(Holder.YES)
+HOLDERS_EDIT = Blame(Holder.YES, is_holders_edit=True)
 
 
 @dataclass

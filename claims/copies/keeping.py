@@ -26,6 +26,20 @@ MAX_KEPT_FILES = 5_000
 Source = Copy.Source
 
 
+# Files as they were at a moment that has passed.
+Captured = dict[str, tuple[Stamp, Content]]
+
+
+def capture(files: Iterable[str]) -> Captured | None:
+    """None unless every one of them can be kept."""
+    try:
+        found = {path: (stamp(path), store.read(path)) for path in files}
+    except NotKept:
+        return None
+    captured = {path: (now, content) for path, (now, content) in found.items() if now and content}
+    return captured if len(captured) == len(found) else None
+
+
 @dataclass
 class Outcome:
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
@@ -46,13 +60,16 @@ class Keeper:
     copies: dict[str, list[Copy]]
     # How many more files may be kept.
     spare: int
+    # These are not read from the disk again.
+    captured: Captured
     outcome: Outcome = field(default_factory=Outcome)
 
     def deal_with(self, files: Iterable[str], blame_for: Callable[[Place, Stamp | None], Blame]) -> Outcome:
         locate = cache(checkouts.locate)
         by_checkout: defaultdict[str, dict[Place, Blame]] = defaultdict(dict)
         for path in sorted(files):
-            if (now := stamp(path)) != self.tree.stamps.get(path) or (now is None and self._in_place(path)):
+            now = self.captured[path][0] if path in self.captured else stamp(path)
+            if now != self.tree.stamps.get(path) or (now is None and self._in_place(path)):
                 self.outcome.stamps[path] = now
                 checkout = locate(Path(path).parent)
                 # Outside a repository, every folder is a checkout of its own, and git has nothing to say of any.
@@ -100,7 +117,8 @@ class Keeper:
         path, content, is_unreadable = place.path, None, False
         before = self._in_place(path)
         try:
-            content = store.read(path) if is_work or before else None
+            if is_work or before:
+                content = self.captured[path][1] if path in self.captured else store.read(path)
         except NotKept as why:
             is_unreadable = True
             if is_work:

@@ -18,7 +18,7 @@ from typing import Any
 from claims import leases, trespasses
 from claims.claimed import ClaimedPaths
 from claims.copies import keeping, news, space, versions
-from claims.copies.keeping import Keeper, Outcome
+from claims.copies.keeping import Captured, Keeper, Outcome
 from claims.copies.news import News
 from claims.copies.tree import Stamp, Tree
 from claims.models import Claim, Copy
@@ -37,8 +37,8 @@ GLANCE = 100
 HOOK_PATIENCE_S = 0.8
 # The same for one of our tools, which has more time.
 TOOL_PATIENCE_S = 10
-# Lets the hook's answer out before a sweep competes with it.
-SWEEP_DELAY_S = 0.005
+# Lets a hook finish before the work that it left behind competes with it.
+ANSWER_FIRST_S = 0.02
 
 
 @dataclass(eq=False)
@@ -63,16 +63,17 @@ class Holding:
     unread: list[int] = field(default_factory=list)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def look(self, files: Collection[str] | None = None) -> None:
-        """At these files, or at all."""
-        if self.unseen:
-            await self.meet()
+    async def look(self) -> None:
+        """At all of its files."""
+        await self.meet()
         started = time.time()
-        if files is None:
-            differing = await asyncio.to_thread(self.tree.all_differing)
-        else:
-            differing = await asyncio.to_thread(self.tree.differing, files)
-        await self.settle(differing, started, files)
+        await self.settle(await asyncio.to_thread(self.tree.all_differing), started, None)
+
+    async def keep_edit(self, captured: Captured, at: float) -> None:
+        async with self.lock:
+            await asyncio.sleep(ANSWER_FIRST_S)
+            await self._deal_with(captured, captured=captured)
+            self.glanced_at |= dict.fromkeys(captured, at)
 
     async def settle(self, differing: list[str], started: float, files: Collection[str] | None) -> None:
         if differing:
@@ -84,7 +85,7 @@ class Holding:
             self.glanced_at |= dict.fromkeys(self.kept.keys() & files, started)
 
     async def meet(self) -> None:
-        """The first look at new claims, or at all of them after a restart."""
+        """The first look at new claims, or at all of them after a restart. It also waits for any copying."""
         async with self.lock:
             if not (claimed := set(self.unseen)):
                 return
@@ -103,7 +104,9 @@ class Holding:
             if is_all:
                 self.swept_at = started
 
-    async def _deal_with(self, files: Collection[str], new: ClaimedPaths | None = None) -> None:
+    async def _deal_with(
+        self, files: Collection[str], new: ClaimedPaths | None = None, captured: Captured | None = None
+    ) -> None:
         if not (files := [path for path in files if path not in _being_restored]):
             return
         await space.make_room()
@@ -114,6 +117,8 @@ class Holding:
 
         def blame_for(place: Place, now: Stamp | None) -> Blame:
             path = place.path
+            if captured:
+                return trespasses.HOLDERS_EDIT
             if new and new.covers(path) and path not in self.tree.stamps and not self._was_watched(path, copies):
                 return trespasses.FIRST_SIGHT
             seen_at, changed_at = self.glanced_at.get(path, 0), _changed_at(path, now)
@@ -122,7 +127,7 @@ class Holding:
                 calls = trespasses.running_at(changed_at, calls)
             return trespasses.blame(self.agent, place, calls, changed_at)
 
-        keeper = Keeper(self.agent, self.tree, copies, keeping.MAX_KEPT_FILES - len(self.kept))
+        keeper = Keeper(self.agent, self.tree, copies, keeping.MAX_KEPT_FILES - len(self.kept), captured or {})
         outcome = await asyncio.to_thread(keeper.deal_with, files, blame_for)
         told = News(self.agent)
         if outcome.trespasses:
@@ -164,7 +169,7 @@ class Holding:
 
     async def _keep_sweeping(self) -> None:
         while self.sweep_again:
-            await asyncio.sleep(SWEEP_DELAY_S)
+            await asyncio.sleep(ANSWER_FIRST_S)
             self.sweep_again = False
             await self.look()
         self.sweeping_for.clear()
@@ -246,8 +251,7 @@ async def _glance(
     if earlier:
         await asyncio.wait(earlier)
     for holding in concerned:
-        if holding.unseen:
-            await holding.meet()
+        await holding.meet()
     spare, plans = GLANCE, dict[Holding, list[str] | None]()
     for holding in sorted(concerned, key=lambda each: (each.agent.chat_id != chat_id, each.tree.size)):
         if holding.tree.size <= spare:
@@ -266,6 +270,18 @@ async def _glance(
         await holding.settle(differing, started, hot)
         if hot is not None and (at_all or (holding.agent.chat_id == chat_id and len(hot) < len(holding.kept))):
             holding.sweep_soon(chat_id)
+
+
+async def keep_own_edit(holding: Holding, files: Collection[str]) -> bool:
+    """The holder's hook waits only for the files to be read. False if they need a glance instead."""
+    at = time.time()
+    if len(files) > GLANCE or holding.unseen or holding.lock.locked():
+        return False
+    captured = await asyncio.to_thread(lambda: all(map(holding.tree.covers, files)) and keeping.capture(files))
+    if not captured or holding.lock.locked():
+        return False
+    _start(holding.keep_edit(captured, at))
+    return True
 
 
 async def look_through(concerned: Iterable[Holding]) -> None:

@@ -18,7 +18,7 @@ FILES = 3_000
 CHANGED = 10
 ROUNDS = 40
 # A model takes far longer over its next call. Without it, one server's sweep would be counted against the other.
-BETWEEN_CALLS_S = 0.05
+BETWEEN_CALLS_S = 0.1
 
 
 def calls_on(server, repository, *, claimed):

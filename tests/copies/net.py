@@ -7,6 +7,8 @@ import shlex
 from pathlib import Path
 
 from bridge.clients.dialects import DIALECTS
+from claims.copies import watch
+from tests.clients.waiting import wait_until
 from tests.guard.shell import run
 
 
@@ -38,4 +40,5 @@ def listed(server):
 
 def stored(server):
     """The contents in the home."""
+    wait_until(lambda: not watch._tasks, "the copying")
     return sorted(file.read_bytes() for file in (server.home / "copies").glob("*"))

@@ -102,7 +102,8 @@ def test_the_holder_is_told_when_the_home_cannot_be_written_to(site, codex):
     (site.home / "copies").touch()
     try:
         codex.claim("src")
-        assert "No copy is kept of src/a.py, because the home cannot be written to" in edit(codex, "src/a.py")
+        told = edit(codex, "src/a.py") + news(codex)
+        assert "No copy is kept of src/a.py, because the home cannot be written to" in told
     finally:
         (site.home / "copies").unlink()
     edit(codex, "src/a.py")
@@ -126,6 +127,7 @@ def test_only_the_last_versions_stay_but_a_lost_one_is_not_pushed_out(site, code
     a.unlink()
     for _ in range(versions.MAX_VERSIONS + 3):
         edit(codex, "src/a.py")
+    news(codex)
     tidy()
     assert len(listed(site)) == len(stored(site)) == versions.MAX_VERSIONS + 1
     assert b"old\nby codex\n" in stored(site)

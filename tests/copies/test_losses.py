@@ -303,6 +303,7 @@ def test_copies_outlive_a_restart_and_a_loss_meanwhile_is_told(server, ember, a)
     codex.claim("src")
     edit(codex, "src/a.py")
     edit(codex, "src/b.py")
+    assert news(codex) == ""
     server.stop()
     a.unlink()
     server.start()

@@ -63,6 +63,8 @@ def test_clones_meet_and_a_claim_blocks_on_its_own_machine_and_warns_on_others(w
     (wired.remote.clone / "src/a.py").write_text("new\n")
     assert "uncommitted work in src/a.py" in other.try_command("git reset --hard")
     assert not holder.try_edit("src/a.py")
+    assert "copies are kept only on the server's own machine" in wired.remote.cli("restore", "src/a.py").stderr
+    assert not (wired.server.home / "copies").exists()
 
     warned = here.try_edit("src/a.py")
     assert (warned.refused, "codex has claimed src/a.py in the clone on devbox" in warned) == (False, True)

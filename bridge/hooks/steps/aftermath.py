@@ -91,7 +91,11 @@ async def _check_edit(hook: Hook, call: ToolCall, watched: Watched, verdict: Ver
     watched.named = ClaimedPaths(place.path for place in findings.changed)
     if not hook.machine:
         edited = _edited(watched)
-        if concerned := [each for each in await watch.holdings() if any(map(each.tree.claimed.covers, edited))]:
+        concerned = [each for each in await watch.holdings() if any(map(each.tree.claimed.covers, edited))]
+        is_own = len(concerned) == 1 and _own(hook, concerned) and len(edited) == len(call.edited)
+        if is_own and await watch.keep_own_edit(concerned[0], edited):
+            return
+        if concerned:
             await watch.glance(hook.chat.pk, concerned, edited, at_all=len(call.edited) > len(edited))
     verdict.context += await in_database(_report_edit, call, watched, findings.changed)
     _pass_on(watched, verdict)
