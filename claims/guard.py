@@ -55,7 +55,7 @@ def _is_held_by(chat: Chat, claim: Claim) -> bool:
 
 
 def judge(call: ToolCall, findings: Findings) -> Decision:
-    claims = leases.near(findings.changed)
+    claims = leases.near([place.down_to(known.depth) for place in findings.changed])  # Each folder costs a key.
     others = held_by_others(call, claims)
     if blocking := _in_the_way(others, findings.changed):
         return _denied(f"Meat Proxy: {wording.describe(blocking, call.cwd)}. {INSTEAD}", blocking, findings.changed)

@@ -1,5 +1,6 @@
 """The claimed paths, kept from one hook to the next. They say where to look, and the rows then decide."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -38,6 +39,10 @@ class Moment:
         return {held.holder for held in self.claims.values()}
 
     @cached_property
+    def depth(self) -> int:
+        return max((held.path.count(os.sep) for held in self.claims.values()), default=0)
+
+    @cached_property
     def chatless(self) -> set[int]:
         return {held.agent_id for held in self.claims.values() if not held.holder[1]}
 
@@ -62,6 +67,11 @@ class Known:
     @property
     def has_any(self) -> bool:
         return bool(self._now.claims)
+
+    @property
+    def depth(self) -> int:
+        """Of the deepest claim."""
+        return self._now.depth
 
     def has_others(self, chat: Chat) -> bool:
         return bool(self._now.holders - {chat.identity})

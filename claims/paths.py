@@ -4,6 +4,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +42,11 @@ class Place(NamedTuple):
         """Whether they are the same file in two worktrees or clones, which will meet in a merge."""
         return self._in_sibling_of(other) and overlap(self.in_checkout, other.in_checkout)
 
+    def down_to(self, depth: int) -> "Place":
+        """Itself, or the folder around it that is so many levels into its working tree."""
+        kept = self.checkout.count(os.sep) + depth + 1
+        return self._replace(path=os.sep.join(self.path.split(os.sep, kept)[:kept]))  # noqa: PTH118
+
     def _in_sibling_of(self, other: "Place") -> bool:
         are_clones = bool(self.origin) and self.origin == other.origin
         related = are_clones or (self.machine, self.repository) == (other.machine, other.repository)
@@ -73,6 +79,8 @@ def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Pa
     real = list(dict.fromkeys(locator.real_path(path, start) for path in meant))
     for path in real:
         check_path(str(path))
+    if len({folder for path in real for folder in accumulate(path.parent.parts)}) > limits.CLAIMED_FOLDERS:
+        raise Refused(f"paths may go through {limits.CLAIMED_FOLDERS:,} different folders. Name one to cover many.")
     return real
 
 

@@ -20,8 +20,8 @@ MAX_ID = 2**63 - 1
 
 # Of a request's JSON, what lies outside its strings. Each value takes 20 times its size in memory, and time to make.
 STRUCTURE_BYTES = 512 * 1024
-# All the paths of one claim or release.
-PATHS_LENGTH = 64 * 1024
+# All the paths of one claim or release: their characters, and their folders, each of which is looked up.
+PATHS_LENGTH, CLAIMED_FOLDERS = 64 * 1024, 1_000
 # In one call of an editing tool: the files, and the folders on their paths. Each costs a look at the disk.
 EDITED_FILES, EDITED_FOLDERS = 1_000, 20_000
 

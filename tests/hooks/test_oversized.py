@@ -54,6 +54,11 @@ def test_the_last_file_of_the_largest_patch_is_checked(claude, codex):
     assert denial(codex, patch([*harmless, "src/b.py"])) == ""
 
 
+def test_a_path_far_below_a_claim_is_checked(claude, codex):
+    claude.claim("src")
+    assert "src is claimed" in denial(codex, patch(["src/" + "a/" * 500]))
+
+
 def test_long_text_is_no_excess(claude, codex, ember):
     codex.claim("src/a.py")
     content = '[{"quoted": "\\"},' * 200_000
@@ -75,9 +80,10 @@ def test_the_other_doors_refuse_too_many_values(site, route):
         (["a/" * 1900 + str(n) for n in range(100)], "65,536 characters"),
         (["a/" * 1900], "100 folders deep"),
         (["a/" * 99 + "b"], "100 folders deep"),
+        ([f"{n}/" + "a/" * 50 for n in range(100)], "1,000 different folders"),
         (["{a,b}" * 40], "too many paths"),
     ],
-    ids=["in all", "deep", "deep with its checkout", "braces"],
+    ids=["in all", "deep", "deep with its checkout", "folders", "braces"],
 )
 def test_a_claim_or_release_past_a_limit_is_refused(codex, paths, said):
     assert said in codex.refused("claim", paths=paths)
