@@ -7,8 +7,8 @@ from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from rooms import names
-from rooms.models import Room
+from rooms import names, presence
+from rooms.models import Agent, Pause, Room
 from rooms.transcripts import read_marks
 
 
@@ -60,3 +60,15 @@ class View:
     def rooms(self) -> list[Room]:
         """The rooms in view: this one, or all that are not archived."""
         return [self.room] if self.room else [room for room in self.every_room if not room.archived_at]
+
+    @cached_property
+    def pauses(self) -> list[Pause]:
+        """All that stand, oldest first."""
+        return list(Pause.objects.select_related("room", "agent__room").order_by("pk"))
+
+    def is_paused(self, agent: Agent) -> bool:
+        return agent.is_member and any(pause.covers(agent) for pause in self.pauses)
+
+    def presence_of(self, agent: Agent) -> str:
+        """A paused chat may be in the middle of a turn, but it is not busy with anything."""
+        return "paused" if self.is_paused(agent) else presence.of(agent).value

@@ -29,10 +29,10 @@ def test_axe_finds_nothing_serious_in_either_theme_and_half_a_laptop_fits(board,
 
 
 def test_the_board_works_by_keyboard_alone(board, site):
-    site.say_as_human("alpha", "first")
+    site.say_as_human("alpha", "first"), site.say_as_human("alpha", "and more")
     talker = site.agent("talker", "beta")
     talker.send("second")
-    page = board()
+    page = board("/rooms/alpha/")
     press = page.keyboard.press
     press("?")
     expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.db.models import Case, Count, Q, When
 from django.template.loader import render_to_string
 
-from meatproxy_site.board import overview, presences
+from meatproxy_site.board import overview
 from meatproxy_site.board.extensions import AGENT_SLOTS, Context, slot
 from meatproxy_site.board.view import View
 from rooms import clock, names
@@ -35,9 +35,8 @@ def agents(view: View) -> Context:
             if agent.pk in contexts:
                 context = {"view": view, "agent": agent, **contexts[agent.pk]}
                 added[agent.pk][part.position].append(render_to_string(part.template, context))
-    states = presences.of(shown)
     return {
-        "rows": [{"agent": agent, "presence": states[agent.pk], **added[agent.pk]} for agent in shown],
+        "rows": [{"agent": agent, "presence": view.presence_of(agent), **added[agent.pk]} for agent in shown],
         "listening": counts["listening"],
         "more": counts["all"] - len(shown),
         "brief": brief,

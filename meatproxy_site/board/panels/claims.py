@@ -6,7 +6,6 @@ from claims.models import Claim
 from meatproxy_site.board import overview
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import pauses
 
 # In brief, as many as fit beside the transcript. Else enough that each can be freed, in any team.
 SHOWN, SHOWN_IN_BRIEF = 500, 15
@@ -18,7 +17,7 @@ def claims(view: View) -> Context:
     brief = overview.is_brief(view, "claims")
     most = SHOWN_IN_BRIEF if brief else SHOWN
     rows = [(claim, paths.shown(claim.path, paths.start_of(claim.agent))) for claim in held.order_by("pk")[:most]]
-    paused = set(pauses.among([claim.agent for claim, _ in rows]))
+    paused = {claim.agent for claim, _ in rows if view.is_paused(claim.agent)}
     count = len(rows) if len(rows) < most else held.count()
     return {"rows": rows, "paused": paused, "count": count, "more": count - len(rows), "brief": brief}
 

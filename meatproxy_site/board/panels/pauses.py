@@ -12,14 +12,13 @@ from rooms.models import Agent, Pause, Room
 
 @slot("header", "board/pause_room.html", order=20)
 def room_button(view: View) -> Context | None:
-    stopped = any(not pause.agent and pause.room in (None, view.room) for pause in pauses.standing())
+    stopped = any(not pause.agent and pause.room in (None, view.room) for pause in view.pauses)
     return {"most": pauses.REASON_LENGTH} if view.rooms and not stopped else None
 
 
 @slot("banner", "board/paused.html", order=10)
 def banners(view: View) -> Context | None:
-    standing = Pause.objects.select_related("room", "agent__room").order_by("pk")
-    in_view = [each for each in standing if not view.room or _room_of(each) in (None, view.room)]
+    in_view = [each for each in view.pauses if not view.room or _room_of(each) in (None, view.room)]
     rows = [(each, [agent.name for agent in pauses.stopped_by(each) if not agent.is_hooked]) for each in in_view]
     return {"rows": rows} if rows else None
 

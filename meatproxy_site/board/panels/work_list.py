@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Any
 
-from meatproxy_site.board import presences
 from meatproxy_site.board.extensions import Context, agent_slot, page
 from meatproxy_site.board.view import View
 from rooms import names
@@ -27,10 +26,9 @@ def work(view: View) -> Context:
     found = work_list.listing(**chosen)
     grouping = by if (by := view.params.get("by")) in GROUPINGS else GROUPINGS[0]
     latest = sorted(found.entries, key=lambda entry: entry.contact_at, reverse=True)[:SHOWN]
-    states = presences.of([entry.agent for entry in latest])
     groups = _grouped(sorted(latest, key=lambda entry: entry.agent.pk), grouping)
     return chosen | {
-        "groups": [(title, [(entry, states[entry.agent.pk]) for entry in entries]) for title, entries in groups],
+        "groups": [(title, [(entry, view.presence_of(entry.agent)) for entry in entries]) for title, entries in groups],
         "grouping": grouping,
         "groupings": GROUPINGS,
         "statuses": work_list.STATUSES,
