@@ -17,7 +17,9 @@ MIN_RUN = 6  # Fewer characters turn up by chance, and are masked only where the
 RUN = 8  # This many are always masked, unless they read as words.
 WORDS_RUN = 12  # So that `password` or `github_pat_` in a secret does not hide that word everywhere.
 ENCODED_RUN = 12  # Of base64 or hex, which say less in each character.
-ESCAPE_LAYERS = 4
+MIN_END = 3  # Next to a run, this little of the rest is no longer chance.
+NEARBY = 100  # About one line.
+ESCAPE_LAYERS = 4  # A URL in a URL in JSON in JSON. Each layer is another pass over the output.
 
 WORDS = re.compile(rb"(?:(?:[A-Z]?[a-z]+|[A-Z]+)(?:[ _.-]|$))+")
 ESCAPE = re.compile(
@@ -70,9 +72,12 @@ def find(data: bytes, plain: set[bytes], encoded: set[bytes]) -> Iterator[Span]:
                     first, last = view.origin(start, end)
                     if end - start >= _share(reduced, 0.75, WORDS_RUN) or not WORDS.fullmatch(data[first:last]):
                         yield first, last
+                        yield from _ends_nearby(reduced, view, start, end)
             for secret in encoded if wanted is ALPHANUMERIC else ():
                 reduced = b"".join(wanted.findall(secret)).lower()
-                yield from (view.origin(*run) for run in _shared_runs(reduced, places, ENCODED_RUN))
+                for run in _shared_runs(reduced, places, ENCODED_RUN):
+                    yield view.origin(*run)
+                    yield from _ends_nearby(reduced, view, *run)
 
 
 def base64_cores(raw: bytes) -> list[bytes]:
@@ -104,6 +109,16 @@ def _shared_runs(secret: bytes, places: dict[bytes, list[int]], shortest: int) -
                 last += 1
             if last + MIN_RUN - start >= shortest:
                 yield start, last + MIN_RUN
+
+
+def _ends_nearby(secret: bytes, view: View, start: int, end: int) -> Iterator[Span]:
+    """A secret's short first or last piece, which a log's prefix or a table's column has parted from this run."""
+    head = secret.partition(view.text[start : start + MIN_RUN])[0]
+    tail = secret.rpartition(view.text[end - MIN_RUN : end])[2]
+    if len(head) >= MIN_END and (found := view.text.rfind(head, max(start - NEARBY, 0), start)) >= 0:
+        yield view.origin(found, found + len(head))
+    if len(tail) >= MIN_END and (found := view.text.find(tail, end, end + NEARBY)) >= 0:
+        yield view.origin(found, found + len(tail))
 
 
 def _meaning(escape: re.Match[bytes]) -> bytes:
