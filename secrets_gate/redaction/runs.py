@@ -68,11 +68,7 @@ def find(data: bytes, plain: set[bytes], encoded: set[bytes]) -> Iterator[Span]:
             places = _index(view.text)
             for secret in plain:
                 reduced = b"".join(wanted.findall(secret)).lower()
-                for start, end in _shared_runs(reduced, places, _share(reduced, 0.6, RUN)):
-                    first, last = view.origin(start, end)
-                    if end - start >= _share(reduced, 0.75, WORDS_RUN) or not WORDS.fullmatch(data[first:last]):
-                        yield first, last
-                        yield from _ends_nearby(reduced, view, start, end)
+                yield from _plain_runs(reduced, view, places, data)
             for secret in encoded if wanted is ALPHANUMERIC else ():
                 reduced = b"".join(wanted.findall(secret)).lower()
                 for run in _shared_runs(reduced, places, ENCODED_RUN):
@@ -85,6 +81,16 @@ def base64_cores(raw: bytes) -> list[bytes]:
     return [
         base64.b64encode(bytes(shift) + raw)[(shift * 8 + 5) // 6 : (shift + len(raw)) * 8 // 6] for shift in range(3)
     ]
+
+
+def _plain_runs(secret: bytes, view: View, places: dict[bytes, list[int]], data: bytes) -> Iterator[Span]:
+    for start, end in _shared_runs(secret, places, MIN_RUN):
+        first, last = view.origin(start, end)
+        words = WORDS.fullmatch(data[first:last])
+        enough = _share(secret, 0.75, WORDS_RUN) if words else _share(secret, 0.6, RUN)
+        run, ends = view.text[start:end], list(_ends_nearby(secret, view, start, end))
+        if len(run) >= enough or (ends and (secret.startswith(run) or secret.endswith(run))):
+            yield from [(first, last), *ends]
 
 
 def _share(secret: bytes, fraction: float, at_most: int) -> int:

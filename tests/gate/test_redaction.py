@@ -274,7 +274,7 @@ def test_a_long_value_that_lies_across_a_cut_leaves_no_piece():
     assert re.sub(r"\[secret]|\n\[\d+ bytes left out]\n|\.", "", text) == ""
 
 
-@pytest.mark.parametrize("cut", [3, 5, 9, 11])
+@pytest.mark.parametrize("cut", range(3, 12))
 def test_both_pieces_are_masked_where_a_log_wraps_the_value(cut):
     log = "12:00:01 web | token {}\n12:00:01 web | {} refused"
     assert shown(PW, log.format(PW[:cut], PW[cut:])) == log.format("[secret]", "[secret]")

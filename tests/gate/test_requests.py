@@ -258,3 +258,12 @@ def test_a_text_that_is_too_long_to_send_comes_back_to_the_human_whole(claude, h
     assert "Not sent: your text is over 32 KiB" in again.text
     again.answer("shorter")
     assert call.result() == {"status": "answered", "text": "shorter"}
+
+
+def test_a_command_that_prints_a_urls_password_or_most_of_it_shows_the_agent_only_the_host(site, claude, human, canary):
+    script = "IFS=:@ read -r _ _ password host; echo $host $password; echo $password | cut -c-15 | fold -w 6"
+    call = with_secret(claude, ["sh", "-c", script])
+    human.window().answer(f"postgres://app:{canary}@db.example.com/app")
+    result = call.result()
+    assert result["stdout"] == "db.example.com/app [secret]\n[secret]\n"
+    canary.assert_not_kept_by(site, result)
