@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from rooms import changes, clock, lifecycle, limits, names
 from rooms.database import write
-from rooms.mail import receipts, recipients, turns
+from rooms.mail import receipts, recipients, retries, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
 from rooms.models import Agent, Delivery, Message, Room
@@ -28,6 +28,8 @@ class Posted:
 def post(sender: Agent, draft: Draft) -> Posted:
     with write():
         if draft.key and (earlier := _keyed(sender.pk, draft.key)):
+            to = draft.to or _way_back(earlier[0].reply_to, sender)
+            retries.refuse_unless_same(earlier[0], draft, to, sender)
             return Posted(earlier[0])
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(draft.to or _way_back(answered, sender), sender.room, sender)

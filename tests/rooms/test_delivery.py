@@ -115,6 +115,35 @@ def test_a_repeated_key_returns_the_first_message(lead, worker):
     assert "Turns: 2/12" in lead.call("history")
 
 
+@pytest.mark.parametrize(
+    ("changed", "named"),
+    [
+        ({"text": "twice"}, "text"),
+        ({"to": ""}, "recipient"),
+        ({"to": "other"}, "recipient"),
+        ({"to": "#api"}, "recipient"),
+        ({"kind": "question"}, "kind"),
+    ],
+)
+def test_a_used_key_with_another_message_is_refused(site, lead, worker, ember, changed, named):
+    site.agent("other", ember).join()
+    same = {"text": "once", "to": "worker", "key": "k", "wait": False}
+    first = lead.call("send", **same)
+    assert f"was used for #{first.id}, which has a different {named}." in lead.refused("send", **same | changed)
+    assert lead.call("history").texts == ["once"]
+
+
+def test_a_retry_is_known_however_it_spells_its_recipient(site, lead, worker, ember):
+    asked = site.say_as_human(ember, "Well?").message.pk
+    first, answer = lead.send("once", to="worker", key="k"), lead.send("Yes", reply_to=asked, key="answer")
+    worker.call("rename", name="reviewer")
+    for to in ("Worker", "@worker", "worker@Ember", "reviewer"):
+        assert lead.send("once", to=to, key="k").id == first.id
+    for to in ("", "sam", "human"):
+        assert lead.send("Yes", to=to, reply_to=asked, key="answer").id == answer.id
+    assert "different reply_to" in lead.refused("send", text="Yes", to="human", key="answer")
+
+
 def test_a_filtered_read_consumes_nothing_else_and_the_human_passes_every_filter(site, lead, worker, ember):
     site.agent("other", ember).send("from another")
     lead.send("a remark")
