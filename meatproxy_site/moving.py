@@ -15,6 +15,7 @@ from rooms.database import write
 from rooms.home.config import config
 from rooms.home.launching import SQLITE_LOCK
 from rooms.refused import Refused
+from rooms.storage import damage
 
 # Bounds the memory: a message is at most 32 KiB.
 BATCH = 1_000
@@ -29,6 +30,7 @@ def to_postgresql() -> dict[str, int]:
         raise Refused("there is nowhere to move to. Set MEATPROXY_DATABASE_URL to an empty PostgreSQL database.")
     if not file.exists():
         raise Refused(f"there is no {file} to move. Set MEATPROXY_HOME to the home that has it.")
+    damage.refuse_if_found(file)
     # Or the next server that a client or the login service starts would go back to the SQLite file.
     settings = parts.adding([kept_settings.part()])
     settings.refuse_if_read_only()

@@ -65,12 +65,13 @@ class Table:
         return row.values + [None] * (len(self.columns) - len(row.values))
 
 
-def roots_in(pages: Pages) -> dict[str, int]:
-    """The first page of each table. If the way to the list of tables is lost, its pages are known by their rows."""
+def schema_of(pages: Pages) -> tuple[dict[str, int], dict[str, str]]:
+    """Each table's first page, and its SQL. If the way to their list is lost, its pages are known by their rows."""
     leaves = pages.leaves_under(1)
     if pages.failures:
         leaves = [*filter(lambda leaf: any(map(_is_a_table, pages.rows_on(leaf))), pages.stray_leaves()), *leaves]
-    return {row.values[1]: row.values[3] for leaf in leaves for row in pages.rows_on(leaf) if _is_a_table(row)}
+    tables = [row.values for leaf in leaves for row in pages.rows_on(leaf) if _is_a_table(row)]
+    return {name: root for _, name, _, root, _ in tables}, {name: sql for _, name, _, _, sql in tables}
 
 
 def _is_a_table(row: Row) -> bool:

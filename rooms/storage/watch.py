@@ -162,9 +162,12 @@ _watch: Watch | None = None
 
 def start(file: Path) -> None:
     global _watch
+    is_new = not file.exists()
     try:
         _watch = Watch(file)
     except (sqlite3.Error, OSError) as error:
+        if is_new:
+            file.unlink(missing_ok=True)  # Left empty, as on a full disk, it would next be taken for damaged.
         raise faults.of_error(error) from None
 
 

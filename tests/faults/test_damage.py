@@ -1,7 +1,9 @@
 """A damaged database is left untouched and named at every door, and `recover` saves what can be read."""
 
+import gzip
 import random
 import shutil
+from pathlib import Path
 
 import httpx
 import pytest
@@ -59,7 +61,7 @@ def refused_and_recovered(server):
     return told
 
 
-@pytest.mark.parametrize("part", ["header", "rooms_message", "rooms_room", "inbox", "django_migrations"])
+@pytest.mark.parametrize("part", ["header", "rooms_message", "rooms_room", "rooms_agent", "inbox", "django_migrations"])
 def test_one_overwritten_page_above_the_messages_costs_none_of_them(talked, ember, part):
     talked.stop()
     overwrite(database_of(talked), root_of(talked, part))
@@ -68,6 +70,17 @@ def test_one_overwritten_page_above_the_messages_costs_none_of_them(talked, embe
     worker = talked.agent("worker", ember)
     assert worker.read().texts[:3] == SAID[:3]
     assert worker.call("history", query="m41").texts == [SAID[41]]
+
+
+@pytest.mark.parametrize("part", ["django_migrations", "rooms_room"])
+def test_a_database_of_the_first_release_is_recovered_and_then_upgraded(talked, part):
+    talked.stop()
+    released = Path(__file__).with_name("databases") / "0.1.0.db.gz"
+    database_of(talked).write_bytes(gzip.decompress(released.read_bytes()))
+    before = stored(talked)
+    overwrite(database_of(talked), root_of(talked, part))
+    refused_and_recovered(talked)
+    assert stored(talked) == before != []
 
 
 def test_an_overwritten_page_of_messages_costs_only_those_and_their_ids_are_not_reused(talked, ember):

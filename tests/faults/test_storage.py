@@ -120,6 +120,17 @@ def test_serve_on_a_full_disk_says_so_and_starts_once_there_is_room(cramped):
     assert cramped.start().agent("worker").read().texts == ["kept"]
 
 
+def test_a_first_start_on_a_full_disk_leaves_nothing_that_looks_damaged(cramped):
+    cramped.stop()
+    database_of(cramped).unlink()
+    cramped.fill()
+    cramped.lay_database = lambda: None
+    with pytest.raises(AssertionError, match="is full"):
+        cramped.start()
+    cramped.filler.unlink()
+    assert cramped.start().agent("lead").send("first").startswith("Sent")
+
+
 def test_a_locked_database_delays_and_then_refuses_and_leaves_no_ghost_listening(probed):
     lead, worker = probed.agent("lead").join(), probed.agent("worker").join()
     with opened(database_of(probed)) as intruder:

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,12 +15,13 @@ from typing import BinaryIO
 from django import db
 from django.db.migrations.executor import MigrationExecutor
 
-from meatproxy_site import engines, upgrades
-from rooms import clock, names
-from rooms.models import Room
+from meatproxy_site import engines
+from meatproxy_site.recovery import stand_ins, versions
+from rooms import clock
+from rooms.models import Agent, Room
 from rooms.storage import damage, disk
 from rooms.storage.salvage import Pages, Row
-from rooms.storage.tables import Table, mend_references, roots_in
+from rooms.storage.tables import Table, mend_references, schema_of
 
 MIGRATIONS, LAST_IDS = "django_migrations", "sqlite_sequence"
 
@@ -52,13 +54,14 @@ def recover(file: Path) -> Outcome:
 def _rebuild(source: Path, rebuilt: Path, outcome: Outcome) -> None:
     with source.open("rb") as file, _log_of(source) as log:
         pages = Pages(file, log)
-        roots = roots_in(pages)
+        roots, definitions = schema_of(pages)
         leaves, torn = {}, set()
         for name, root in roots.items():
             before = pages.failures
             leaves[name] = pages.leaves_under(root)
             torn |= {name} if pages.failures > before else set()
-        _create(rebuilt, _migrations_on(pages, leaves.get(MIGRATIONS, [])))
+        migrations = leaves.get(MIGRATIONS) or pages.stray_leaves()
+        _create(rebuilt, (row for leaf in migrations for row in pages.rows_on(leaf)), definitions)
         with closing(sqlite3.connect(rebuilt)) as database, database:
             tables = Table.all_in(database, but=MIGRATIONS)
             _adopt_strays(pages, [table for table in tables if table.name in torn or table.name not in roots], leaves)
@@ -68,7 +71,8 @@ def _rebuild(source: Path, rebuilt: Path, outcome: Outcome) -> None:
                 if refused or pages.failures > before or table.name in torn:
                     outcome.incomplete.add(table.name)
             _keep_last_ids(database, [row for leaf in leaves.get(LAST_IDS, ()) for row in pages.rows_on(leaf)])
-            outcome.nameless_rooms = _stand_in_for_rooms(database, tables)
+            outcome.nameless_rooms = stand_ins.for_rooms(Table(database, Room._meta.db_table))
+            stand_ins.for_agents(Table(database, Agent._meta.db_table))
             outcome.incomplete |= mend_references(database)
             outcome.rows.update({table.name: table.count() for table in tables})
 
@@ -78,20 +82,13 @@ def _log_of(source: Path) -> BinaryIO:
     return log.open("rb") if log.is_file() else io.BytesIO()
 
 
-def _migrations_on(pages: Pages, leaves: list[int]) -> list[tuple[str, str]]:
-    rows = (row.values for leaf in leaves for row in pages.rows_on(leaf))
-    return [(values[1], values[2]) for values in rows if len(values) == 4]
-
-
-def _create(rebuilt: Path, applied: list[tuple[str, str]]) -> None:
+def _create(rebuilt: Path, migrations: Iterable[Row], definitions: dict[str, str]) -> None:
     """Empty tables, as the damaged file had them. `serve` then upgrades them, as it would have that file."""
     db.connection.close()
     db.connection.settings_dict["NAME"] = rebuilt
     try:
         executor = MigrationExecutor(db.connection)
-        upgrades.refuse_if_unknown(applied, executor.loader)
-        graph = executor.loader.graph
-        executor.migrate([step for step in applied if step in graph.nodes] or graph.leaf_nodes())
+        executor.migrate(versions.of(migrations, definitions, executor.loader))
     finally:
         db.connection.close()
         db.connection.settings_dict["NAME"] = engines.sqlite()["NAME"]
@@ -110,29 +107,6 @@ def _keep_last_ids(database: sqlite3.Connection, rows: list[Row]) -> None:
     for name, last in (row.values for row in rows if list(map(type, row.values)) == [str, int]):
         if not database.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (last, name)).rowcount:
             database.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, last))
-
-
-def _stand_in_for_rooms(database: sqlite3.Connection, tables: list[Table]) -> list[str]:
-    """One page holds most people's rooms, and without them every message would be lost too."""
-    if not (rooms := next((table for table in tables if table.name == Room._meta.db_table), None)):
-        return []
-    used = "SELECT room_id FROM rooms_message UNION SELECT room_id FROM rooms_agent EXCEPT SELECT id FROM rooms_room"
-    labels = []
-    for (room_id,) in database.execute(used).fetchall():
-        # Under its folder's name and with no repository, it is taken over at that repository's next call.
-        folders = "SELECT checkout FROM rooms_agent WHERE room_id = ? AND checkout != '' ORDER BY length(checkout)"
-        (folder,) = database.execute(folders, [room_id]).fetchone() or ("recovered",)
-        label, taken = (
-            names.label_from(Path(folder).name),
-            {key for (key,) in database.execute("SELECT key FROM rooms_room")},
-        )
-        labels.append(label := f"{label}-{room_id}" if names.key_of(label) in taken else label)
-        room = Room(pk=room_id, label=label, key=names.key_of(label))
-        stored = {
-            each.column: each.get_db_prep_save(getattr(room, each.attname), db.connection) for each in Room._meta.fields
-        }
-        rooms.insert([Row(room_id, [stored[column.name] for column in rooms.columns])])
-    return labels
 
 
 def _swap(file: Path, rebuilt: Path, kept_as: Path) -> None:
