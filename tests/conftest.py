@@ -75,7 +75,8 @@ def site_thread(django_db_setup, django_db_blocker):
     for task in tasks._running:  # Or they would go on calling a database that is gone.
         task.get_loop().call_soon_threadsafe(task.cancel)
     wait_until(lambda: all(task.done() for task in tasks._running), "the background tasks to end")
-    database._thread.submit(connections.close_all).result()
+    for thread in (database._thread, database._reader):
+        thread.submit(connections.close_all).result()
 
 
 @pytest.fixture

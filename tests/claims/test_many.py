@@ -1,9 +1,12 @@
 """Many claims, and many who wait. What that costs in time is in the benchmark."""
 
+import time
 from collections import Counter
 
 from claims import queue
 from claims.models import PendingClaim
+from meatproxy_site.tasks import peers
+from rooms.home.config import config
 from tests.cast import in_background
 from tests.clients.waiting import PATIENCE, wait_until
 from tests.guard.project import write
@@ -30,12 +33,14 @@ def test_claims_on_other_paths_do_not_stir_those_in_line(site, claude, codex, em
 
     codex.claim(*files)
     monkeypatch.setattr(queue, "_try", counted)
-    waiter = site.agent("waiter", ember)
+    waiter, began = site.agent("waiter", ember), time.monotonic()
     waiting = in_background(waiter.claim, *files, timeout=60)
     wait_until(PendingClaim.objects.exists, "the line to form")
     for _ in range(10):
         claude.claim("README.md")
         claude.call("release")
-    assert tries["waiter"] == 2  # One finds what is in its way, and one follows its watch on that.
+    # One try finds what is in its way, and one follows its watch on that. On PostgreSQL, polling adds some.
+    polls = 1 + (time.monotonic() - began) // peers.POLL_S if config().database_url else 0
+    assert 2 <= tries["waiter"] <= 2 + polls
     codex.call("release")
     assert waiting.result(PATIENCE).startswith("Claimed")
