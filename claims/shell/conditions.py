@@ -14,5 +14,7 @@ def outcome(condition: Node, call: Call) -> bool | None:
         case ["test" | "[", "-e" | "-f" | "-d" | "-s", str(name)]:
             path = call.path(name)
             if path and path not in call.earlier.written and not set(name) & set("*?[~"):
-                return call.view.disk.exists(path) ^ ("!" in words)
+                exists = call.view.disk.exists(path)
+                # An earlier program may have made it.
+                return exists ^ ("!" in words) if exists or call.effects.only_reads else None
     return None

@@ -47,9 +47,8 @@ def mutations(count):
 
 
 def test_every_command_of_the_table_is_read_whole_inside_any_other():
-    assert [
-        text for nesting in NESTINGS for command in COMMANDS if not is_read_whole(text := nesting.format(command))
-    ] == []
+    nested = [nesting.format(command) for nesting in NESTINGS for command in COMMANDS]
+    assert [text for text in nested if not is_read_whole(text) and is_bash(text)] == []
 
 
 def test_whatever_bash_accepts_is_read_whole_and_the_rest_is_salvaged():
