@@ -62,7 +62,7 @@ def _reverted(effects: Effects) -> list[Path]:
     return [
         sweep.repository.folder / pathspec
         for sweep in effects.sweeps
-        if sweep.harm == "discard"
+        if sweep.harm == "discard" and not sweep.only_in
         for pathspec in sweep.pathspecs or [str(sweep.repository.top)]
     ]
 
