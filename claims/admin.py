@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from claims import leases
-from claims.models import Claim, Denial, PendingClaim
+from claims.models import Claim, Denial, Made, PendingClaim
 from rooms import clock, lines
 from rooms.admin import Record
 
@@ -42,3 +42,11 @@ class DenialAdmin(Record):
     list_select_related = ("agent", "chat")
     list_filter = ("agent__room",)
     search_fields = ("path", "agent__name")
+
+
+@admin.register(Made)
+class MadeAdmin(Record):
+    list_display = ("kind", "commit", "chat", "checkout", "at")
+    list_select_related = ("chat",)
+    list_filter = ("kind",)
+    search_fields = ("commit", "checkout")

@@ -62,7 +62,6 @@ def finish(making: Making, after: list[Entries]) -> None:
     if not new:
         return
     with write():
-        Made.objects.filter(at__lt=clock.now() - REMEMBERED).delete()
         for among, entry in new:
             if _names(call, entry) or not any(_names(other.call, entry) for other in _others(call)):
                 where = {"machine": call.chat.machine, "repository": among.repository, "commit": entry.id}
@@ -74,6 +73,11 @@ def abandon(chat: Chat) -> None:
     """The turn is over. A call that the person refused or interrupted has had no end of its own."""
     for key in [key for key in _running if key[0] == chat.pk]:
         del _running[key]
+
+
+def forget_old() -> None:
+    with write():
+        Made.objects.filter(at__lt=clock.now() - REMEMBERED).delete()
 
 
 def refusal(call: ToolCall, undone: list[Entries]) -> str:

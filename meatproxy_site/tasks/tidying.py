@@ -3,13 +3,20 @@ import asyncio
 from django.contrib.sessions.backends.db import SessionStore
 
 from bridge.steering import jobs
+from claims import authorship
 from claims.copies import space
 from rooms import tidying
 from rooms.database import in_database
 from secrets_gate import requests
 
 INTERVAL_S = 3600
-CHORES = (tidying.forget_leftovers, jobs.forget_finished, requests.forget_unapproved, SessionStore.clear_expired)
+CHORES = (
+    tidying.forget_leftovers,
+    jobs.forget_finished,
+    requests.forget_unapproved,
+    authorship.forget_old,
+    SessionStore.clear_expired,
+)
 
 
 async def run() -> None:
