@@ -34,7 +34,7 @@ picks the groups. Each description below is the one that a model reads.
 # What a command is for, and the verbs in the order in which a person needs them.
 PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
-    "Talk and claim, from a [shell](shell.md)": "send wait history claim release who report ask ack receipt",
+    "Talk and claim, from a [shell](shell.md)": "send wait history claim release restore who report ask ack receipt",
     "Oversee the agents": "sessions answer dismiss discover retire",
     "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
@@ -79,6 +79,7 @@ Only you can read the home. Stop the server before you copy it.
 | `meat-proxy.db.before-*.bak` | The database as it was before an [upgrade](delivery.md#upgrades) |
 | `meat-proxy.db.damaged-*`, `.deleted-*.bak` | What was kept after a [fault](delivery.md#faults) |
 | `archive/` | What `meat-proxy compact` moved out of it |
+| `copies/` | [Kept copies](claims.md#kept-copies) of claimed files |
 | `{credentials.AGENT_TOKEN}` | The agents' credential |
 | `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |
 | `server.log`, `workers.log` | The logs |
