@@ -42,7 +42,7 @@ def test_markup_from_an_agent_stays_text_live_on_reload_in_search_and_in_the_adm
     page = board()
     for field in ("me", "room", "to", "kind"):
         agent.refused("send", **{"text": "x", field: TAG})
-    agent.claim(TAG, "a" + HTML)
+    agent.claim(TAG, "a" + HTML.partition("{")[0])  # With braces, it would be refused as a pattern.
     first = agent.send(HTML, key=HTML[:200])
     agent.send(f"```{HTML}\n{HTML}\n```\n```html\n{HTML}\n```\n[link](https://example.invalid/{TAG} '{TAG}') `{HTML}`")
     other.send(HTML, kind="ack", reply_to=first.id)
