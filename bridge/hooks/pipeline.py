@@ -14,7 +14,7 @@ from bridge.hooks import heartbeat
 from bridge.hooks.payloads import Hook
 from bridge.hooks.verdicts import Verdict
 from rooms import chats
-from rooms.database import in_database
+from rooms.database import in_database, unsynced
 from rooms.models import Chat
 from rooms.refused import Refused
 
@@ -137,7 +137,8 @@ def _later_steps(hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
         return
     hook.chat = chat
     for record in verdict.to_record:
-        record(chat)
+        with unsynced():  # A renewal or a note of a denial is not worth a wait for the disk.
+            record(chat)
     for stage, function in _steps_of(hook, deciding=False):
         is_due = stage == Stage.RECORD or not verdict.denial
         if is_due and verdict.to_inspect is None and (slow_part := function(hook, verdict)):
