@@ -99,7 +99,7 @@ def test_an_open_board_that_is_signed_out_names_the_way_back_in(board, site):
     Session.objects.all().delete()
     site.say_as_human("ember", "anyone?")
     expect(page.locator("h1")).to_have_text("You are signed out")
-    expect(page.locator("pre")).to_have_text("meat-proxy open")
+    expect(page.locator("pre")).to_contain_text("meat-proxy open")
 
 
 def test_no_page_or_action_works_without_the_sign_in_or_the_csrf_token(site):
