@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from claims import leases
-from claims.models import Claim, Denial, Made, PendingClaim
+from claims.models import Claim, Copy, Denial, Made, PendingClaim
 from rooms import clock, lines
 from rooms.admin import Record
 
@@ -50,3 +50,10 @@ class MadeAdmin(Record):
     list_select_related = ("chat",)
     list_filter = ("kind",)
     search_fields = ("commit", "checkout")
+
+
+@admin.register(Copy)
+class CopyAdmin(Record):
+    list_display = ("id", "__str__", "holder_name", "source", "size", "kept_at", "lost_at")
+    list_filter = ("source",)
+    search_fields = ("holder_name",)
