@@ -15,7 +15,7 @@ run: .venv/.product
 demo: .venv/.product
 	$(BIN)/meat-proxy demo
 
-test: .venv/.dev tests/clients/node_modules
+test: .venv/.dev tests/support/clients/node_modules
 	$(PYTEST) $(ARGS)
 
 test-postgresql: .venv/.dev
@@ -48,5 +48,5 @@ $(BIN)/python:
 	touch $@ .venv/.product
 
 # Without npm, the tests that need the real clients skip and say so.
-tests/clients/node_modules: tests/clients/package.json
-	if command -v npm >/dev/null; then npm install --prefix tests/clients --no-audit --no-fund && touch $@; fi
+tests/support/clients/node_modules: tests/support/clients/package.json
+	if command -v npm >/dev/null; then npm install --prefix tests/support/clients --no-audit --no-fund && touch $@; fi

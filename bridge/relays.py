@@ -8,9 +8,9 @@ from typing import Any
 from bridge.clients.claude import dialogs as claude
 from bridge.clients.codex import app_server
 from bridge.clients.codex import dialogs as codex
-from rooms.database import in_database
+from rooms.core.database import in_database
+from rooms.home.refused import Refused
 from rooms.models import Ask, Dialog
-from rooms.refused import Refused
 from rooms.work import asks, dialogs
 
 logger = logging.getLogger(__name__)

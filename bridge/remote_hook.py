@@ -79,7 +79,7 @@ def _exchange(connection: HTTPConnection, route: str, body: bytes) -> tuple[int,
 
 def _findings(route: str, body: bytes, claimed: list[str]) -> bytes:
     from bridge.hooks import payloads
-    from claims import inspection
+    from claims.guard import inspection
 
     def look() -> str:
         call = payloads.parse(route.partition("/")[0], "", body).tool_call

@@ -4,8 +4,9 @@ from django.http import HttpRequest
 
 from claims import leases
 from claims.models import Claim, Copy, Denial, Made, PendingClaim
-from rooms import clock, lines
+from rooms import clock
 from rooms.admin import Record
+from rooms.mail import lines
 
 
 @admin.register(Claim)

@@ -6,7 +6,7 @@ class ClaimsConfig(AppConfig):
 
     def ready(self) -> None:
         from claims import leases, moving
-        from rooms import lifecycle
+        from rooms.core import lifecycle
 
         lifecycle.work_ended.connect(leases.free_when_work_ends)
         lifecycle.repository_moved.connect(moving.follow_the_repository)

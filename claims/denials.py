@@ -8,9 +8,11 @@ from django.db.models.functions import Coalesce
 from claims import leases, paths
 from claims.claimed import ClaimedPaths
 from claims.models import Claim, Denial, above, beneath
-from rooms import changes, clock, limits, lines
-from rooms.database import write
-from rooms.mail import messages, notices
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home import limits
+from rooms.mail import lines, messages, notices
 from rooms.models import Agent, Chat
 
 # By then it has long been doing something else.

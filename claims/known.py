@@ -9,8 +9,8 @@ from django.db.models import Exists, F, Func, OuterRef, QuerySet
 
 from claims.claimed import ClaimedPaths
 from claims.models import Claim
+from rooms.core.prepared import prepared
 from rooms.models import Agent, Chat
-from rooms.prepared import prepared
 
 # As in `Chat.identity`. An agent that no chat goes by has only a machine.
 Holder = tuple[str, str | None, str | None]

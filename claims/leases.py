@@ -12,13 +12,17 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from claims import paths, wording
 from claims.models import Claim, PendingClaim, above, beneath
 from claims.paths import Place
-from rooms import changes, chats, clock, limits, lines, names, pauses, whereabouts
-from rooms.callers import Caller
-from rooms.database import write
-from rooms.mail import messages
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.core.prepared import prepared, store
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines, messages
+from rooms.members import chats, names, whereabouts
+from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Message, Pause, Room
-from rooms.prepared import prepared, store
-from rooms.refused import Refused
+from rooms.work import pauses
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.

@@ -8,12 +8,12 @@ from itertools import accumulate
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from rooms import limits
-from rooms.refused import Refused
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.repositories.checkouts import Checkout, check_path, has_worktrees
 
 if TYPE_CHECKING:
-    from rooms.callers import Caller
+    from rooms.members.callers import Caller
     from rooms.models import Agent
 
 # The usual disks of macOS and Windows take every spelling of a name for the same file.

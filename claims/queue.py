@@ -9,10 +9,13 @@ from claims.claimed import ClaimedPaths
 from claims.leases import Granted, Request
 from claims.models import Claim, PendingClaim
 from claims.paths import Place
-from rooms import changes, clock, lines, pauses
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database, write
+from rooms.home.refused import Refused
+from rooms.mail import lines
 from rooms.models import Agent
-from rooms.refused import Refused
+from rooms.work import pauses
 
 # One call waits 50 s by default. A model that then calls again has not left the line.
 KEPT_IN_LINE = timedelta(minutes=2)

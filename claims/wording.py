@@ -5,7 +5,8 @@ from pathlib import Path
 
 from claims import paths
 from claims.models import Claim
-from rooms import clock, lines
+from rooms import clock
+from rooms.mail import lines
 from rooms.models import Agent
 
 # A refusal that names more is no more use.

@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from meatproxy_site import sign_in
-from rooms import machines, names
+from meatproxy_site.board import sign_in
 from rooms.admin import Record
-from rooms.database import write
+from rooms.core.database import write
 from rooms.home.config import config
+from rooms.home.refused import Refused
+from rooms.members import machines, names
 from rooms.models import Machine
-from rooms.refused import Refused
 
 
 @admin.register(Machine)

@@ -8,10 +8,11 @@ from django.core.handlers.asgi import ASGIHandler
 from django.urls import path, re_path
 from starlette.types import Receive, Scope, Send
 
-from meatproxy_site import access, health, hooks, stored
 from meatproxy_site.api import routes
 from meatproxy_site.board.urls import socket_patterns
+from meatproxy_site.database import stored
 from meatproxy_site.mcp import mount
+from meatproxy_site.server import access, health, hooks
 
 
 async def no_such_socket(scope: Scope, receive: Receive, send: Send) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.utils.functional import lazy
 
-from meatproxy_site import engines
+from meatproxy_site.database import engines
 from rooms.home import credentials
 from rooms.home.config import config
 
@@ -16,7 +16,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DEBUG = False
 # Read on first use, so that `--help` and `install --dry-run` need no home.
 SECRET_KEY = lazy(credentials.read, str)(credentials.SECRET_KEY)
-# `meatproxy_site.access` checks Host and Origin on every route and socket, port included.
+# `meatproxy_site.server.access` checks Host and Origin on every route and socket, port included.
 ALLOWED_HOSTS = ["*"]
 
 # Neither daphne nor mcp_server is listed. Only `serve` uses them, and each would add half a second to every command.
@@ -38,7 +38,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "meatproxy_site.content_policy.ContentPolicyMiddleware",
+    "meatproxy_site.board.content_policy.ContentPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -88,7 +88,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = config().public_url.startswith("htt
 CSRF_TRUSTED_ORIGINS = [config().public_url] if config().public_url else []
 SESSION_COOKIE_AGE = 90 * 86400
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-CSRF_FAILURE_VIEW = "meatproxy_site.sign_in.stale_form"
+CSRF_FAILURE_VIEW = "meatproxy_site.board.sign_in.stale_form"
 LOGIN_URL = "signed-out"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
@@ -96,14 +96,14 @@ AUTH_PASSWORD_VALIDATORS = [
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # Wrong passwords are counted by account, since behind a proxy or a tunnel every visitor has the same address.
 AXES_LOCKOUT_PARAMETERS = ["username"]
-AXES_CLIENT_IP_CALLABLE = "meatproxy_site.sign_in.no_address"
+AXES_CLIENT_IP_CALLABLE = "meatproxy_site.board.sign_in.no_address"
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
-AXES_LOCKOUT_CALLABLE = "meatproxy_site.sign_in.locked_out"
+AXES_LOCKOUT_CALLABLE = "meatproxy_site.board.sign_in.locked_out"
 # How long a sign-in link lasts, in seconds.
 PASSWORD_RESET_TIMEOUT = 600
 

@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from meatproxy_site import sign_in
+from meatproxy_site.board import sign_in
 
 admin.site.site_header = admin.site.site_title = "Meat Proxy admin"
 admin.site.site_url = None

@@ -11,8 +11,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
-from rooms import chats, departures, names, pauses, presence
+from rooms.home.refused import Refused
 from rooms.mail import messages, turns
+from rooms.members import chats, departures, names, presence
 from rooms.models import (
     Agent,
     Ask,
@@ -28,9 +29,8 @@ from rooms.models import (
     Report,
     Room,
 )  # fmt: skip
-from rooms.refused import Refused
 from rooms.transcripts import archive, search
-from rooms.work import asks
+from rooms.work import asks, pauses
 
 Row = TypeVar("Row")
 # The newest matches that a search of messages lists.

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from dotenv import dotenv_values
 
 from rooms.home.config import config
-from rooms.refused import Refused
-from secrets_gate import ssh
+from rooms.home.refused import Refused
+from secrets_gate.worker import ssh
 
 PLAIN_WORD = re.compile(r"\w[\w.:@%+-]*")  # Neither a pattern nor anything that ssh could take for an option.
 

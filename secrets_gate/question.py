@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from rooms import limits
-from rooms.refused import Refused
+from rooms.home import limits
+from rooms.home.refused import Refused
 
 Kind = Literal["secret", "text", "confirm"]
 

@@ -8,11 +8,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, pauses, tidying
-from rooms.callers import Caller
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home.refused import Refused
+from rooms.members.callers import Caller
 from rooms.models import Chat
-from rooms.refused import Refused
+from rooms.work import pauses, tidying
 from secrets_gate.commands import Asker
 from secrets_gate.models import SecretRequest
 from secrets_gate.question import Question, check_text

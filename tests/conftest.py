@@ -9,17 +9,18 @@ from django.db import connection, connections
 from django.db.models.signals import post_migrate
 from django.utils import timezone
 
-from meatproxy_site import tasks, workers
-from rooms import changes, database, directory
+from meatproxy_site.server import loops, workers
+from rooms.core import changes, database
 from rooms.home import credentials
 from rooms.home.config import config
 from rooms.mail import messages
 from rooms.mail.drafts import Draft
-from tests.clients.waiting import wait_until
-from tests.servers import Doors, Server, new_repository
-from tests.team.engines import PostgreSQL
+from rooms.members import directory
+from tests.support.machines.engines import PostgreSQL
+from tests.support.servers import Doors, Server, new_repository
+from tests.support.waiting import wait_until
 
-pytest_plugins = ["tests.clients.plugin"]
+pytest_plugins = ["tests.support.clients.plugin"]
 # The process holds Django, the server and every test, which the default would walk far too often.
 gc.set_threshold(50_000)
 
@@ -66,15 +67,15 @@ def clean_up_quickly():
 def site_thread(django_db_setup, django_db_blocker):
     django_db_blocker.unblock()  # For good: the server's background tasks also run between tests.
     clean_up_quickly()
-    from meatproxy_site import server
+    from meatproxy_site.server import serving
 
     ready = threading.Event()
-    threading.Thread(target=server.run, args=[ready.set], kwargs={"signal_handlers": False}, daemon=True).start()
+    threading.Thread(target=serving.run, args=[ready.set], kwargs={"signal_handlers": False}, daemon=True).start()
     assert ready.wait(60)
     yield
-    for task in tasks._running:  # Or they would go on calling a database that is gone.
+    for task in loops._running:  # Or they would go on calling a database that is gone.
         task.get_loop().call_soon_threadsafe(task.cancel)
-    wait_until(lambda: all(task.done() for task in tasks._running), "the background tasks to end")
+    wait_until(lambda: all(task.done() for task in loops._running), "the background tasks to end")
     for thread in (database._thread, database._reader):
         thread.submit(connections.close_all).result()
 

@@ -4,8 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from rooms.home.launching import CHAT_VARIABLES
-from rooms.refused import Refused
+from rooms.home.refused import Refused
+from rooms.home.starting import CHAT_VARIABLES
 
 # A server that starts at login has a bare PATH. The clients' installers put them here.
 USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")

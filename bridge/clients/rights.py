@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bridge.clients.project_settings import SettingsFile
-from rooms import lines
+from rooms.mail import lines
 
 
 class Level(IntEnum):

@@ -7,7 +7,7 @@ from functools import partial
 
 from bridge.desktop import system
 from bridge.desktop.patience import wait_for
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 XCLIP = ("xclip", "-selection", "clipboard")
 

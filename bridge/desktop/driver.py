@@ -15,7 +15,7 @@ from bridge.desktop.patience import wait_for
 from bridge.desktop.view import Pane
 from bridge.desktop.window import Window
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 MAX_CHARS = 40_000  # The longest message body, and room for the line that names its sender.
 TURN_S = 300  # Time for several deliveries ahead of this one.

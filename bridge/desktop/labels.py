@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rooms.home.config import by_key, config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 class Labels(NamedTuple):

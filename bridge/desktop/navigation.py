@@ -13,7 +13,7 @@ from bridge.desktop.tree import Node
 from bridge.desktop.view import MARKER, Pane, View
 from bridge.desktop.window import Window
 from bridge.desktop.words import is_one_of
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 ON_X11 = sys.platform not in ("win32", "darwin")
 X11_PROGRAMS = ("xdotool", "xclip")

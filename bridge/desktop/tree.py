@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bridge.desktop.labels import labels_of
 from bridge.desktop.words import is_one_of
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 if TYPE_CHECKING:
     import xa11y

@@ -6,7 +6,7 @@ from bridge.desktop import tree
 from bridge.desktop.labels import Labels, how_to_relabel
 from bridge.desktop.patience import STEP_S, Found, wait_for
 from bridge.desktop.view import View
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 class Window:

@@ -3,9 +3,11 @@
 from functools import partial
 
 from bridge.hooks.payloads import Hook
-from rooms import changes, chats, clock
-from rooms.database import unsynced, write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import unsynced, write
 from rooms.mail import wakeups
+from rooms.members import chats
 from rooms.models import Chat
 
 # Whether a Stop ends the turn is for its steps to say.

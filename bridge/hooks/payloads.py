@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from bridge.clients import tool_inputs
 from bridge.clients.dialects import DIALECTS, Dialect
 from bridge.hook import CUT, MAX_PAYLOAD
-from claims.calls import ToolCall
-from rooms import limits
-from rooms.refused import Refused
+from claims.guard.calls import ToolCall
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.repositories.checkouts import MAX_PATH, check_path
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ from typing import TypeVar
 from bridge.hooks import heartbeat
 from bridge.hooks.payloads import Hook
 from bridge.hooks.verdicts import Verdict
-from rooms import chats
-from rooms.database import in_database, unsynced
+from rooms.core.database import in_database, unsynced
+from rooms.home.refused import Refused
+from rooms.members import chats
 from rooms.models import Chat
-from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)
 

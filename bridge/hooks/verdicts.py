@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bridge.hooks.payloads import Hook
-from claims.inspection import Findings
+from claims.guard.inspection import Findings
 from rooms.models import Chat
 
 # Claude replaces more than 10,000 characters with a preview, and Codex cuts at about 2,500 tokens.

@@ -8,8 +8,8 @@ from bridge.clients.claude import install as claude
 from bridge.clients.codex import install as codex
 from bridge.clients.programs import find_program
 from bridge.installing.checks import Check
-from bridge.installing.parts import Part
-from rooms.refused import Refused
+from bridge.installing.settings_files.parts import Part
+from rooms.home.refused import Refused
 
 
 class Client(Protocol):

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from rooms.home import credentials
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def main(client: str, home: str) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bridge.installing.formats import JSON, Settings, array, look_up, table, take_out
-from bridge.installing.parts import Part
+from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
+from bridge.installing.settings_files.parts import Part
 
 NAME = "hooks"
 Groups = list[dict[str, Any]]

@@ -1,7 +1,7 @@
 """Settings given to `install` go into the home's config.toml, where the service and every later shell find them."""
 
-from bridge.installing.formats import TOML, Settings
-from bridge.installing.parts import Part
+from bridge.installing.settings_files.formats import TOML, Settings
+from bridge.installing.settings_files.parts import Part
 from rooms.home.config import SETTINGS, config, key_of, load
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bridge.installing.checks import Check, failed
 from bridge.installing.connection import connection, headers_command, shim_for
-from bridge.installing.formats import Settings, look_up, take_out
+from bridge.installing.settings_files.formats import Settings, look_up, take_out
 from rooms.home.config import config
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bridge.installing import files
 from bridge.installing.checks import Check, failed
-from bridge.installing.formats import Format, Settings
-from rooms.refused import Refused
+from bridge.installing.settings_files import files
+from bridge.installing.settings_files.formats import Format, Settings
+from rooms.home.refused import Refused
 from rooms.repositories import checkouts
 
 # Each file that exists with what it holds, the strongest first.

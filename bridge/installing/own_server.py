@@ -1,12 +1,13 @@
 """What `install` and `uninstall` do to this machine's server and its service."""
 
-from bridge.installing import files, running, services
-from bridge.installing.files import Change
+from bridge.installing import running, services
 from bridge.installing.progress import Run
 from bridge.installing.services.contract import Manager
-from rooms.home import launching
+from bridge.installing.settings_files import files
+from bridge.installing.settings_files.files import Change
+from rooms.home import starting
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def start(run: Run) -> None:
@@ -55,12 +56,12 @@ def restart(manager: Manager | None) -> None:
         manager.stop()
     running.stop()
     if not manager:
-        launching.ensure_server()
+        starting.ensure_server()
         return
-    (config().home / launching.START_LOG).unlink(missing_ok=True)
+    (config().home / starting.START_LOG).unlink(missing_ok=True)
     try:
         manager.start()
     except Refused as refusal:
-        launching.ensure_server()
+        starting.ensure_server()
         raise Refused(f"{refusal.reason} The server is running for now, but will not start at login.") from None
     running.wait_until_up()

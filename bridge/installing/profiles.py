@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bridge.installing import choices, files, hook_entries
+from bridge.installing import choices, hook_entries
 from bridge.installing.clients import Client
+from bridge.installing.settings_files import files
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # The profile that a client has when its variable is not set.
 DEFAULT = ""

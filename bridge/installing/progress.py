@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from bridge.installing import files
-from bridge.installing.files import Change
-from rooms.refused import Refused
+from bridge.installing.settings_files import files
+from bridge.installing.settings_files.files import Change
+from rooms.home.refused import Refused
 
 _SECRET = re.compile(r"(?<=Bearer )[^\s\"'<]+|(?<=://)[^/@\s\"]*:[^/@\s\"]+(?=@)")
 

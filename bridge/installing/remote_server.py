@@ -6,13 +6,14 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
-from bridge.installing import files, running
-from bridge.installing.files import Change
-from bridge.installing.formats import TOML, Settings
-from bridge.installing.parts import Part, removing
+from bridge.installing import running
+from bridge.installing.settings_files import files
+from bridge.installing.settings_files.files import Change
+from bridge.installing.settings_files.formats import TOML, Settings
+from bridge.installing.settings_files.parts import Part, removing
 from rooms.home import credentials, values
 from rooms.home.config import config, key_of
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 KEYS = ("server_url", "server_ca")
 # Longer than at home, for a slow link.

@@ -11,10 +11,10 @@ from typing import Any
 
 import psutil
 
-from bridge.installing import files
-from rooms.home import client, credentials, launching
+from bridge.installing.settings_files import files
+from rooms.home import client, credentials, starting
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
 # A clean stop takes well under a second, so one that needs this long is stuck.
@@ -94,10 +94,10 @@ def refuse_if_port_is_taken() -> None:
 
 def wait_until_up() -> None:
     """For a server that a service manager is starting."""
-    deadline, log = time.monotonic() + launching.START_S, config().home / launching.START_LOG
+    deadline, log = time.monotonic() + starting.START_S, config().home / starting.START_LOG
     while not client.health():
         if b"Refused: " in (files.read(log) or b"") or time.monotonic() > deadline:
-            raise Refused(f"the server did not start: {launching.last_words()}")
+            raise Refused(f"the server did not start: {starting.last_words()}")
         time.sleep(0.1)
 
 

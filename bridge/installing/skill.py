@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
-from bridge.installing.formats import WHOLE, Settings
-from bridge.installing.parts import Part
+from bridge.installing.settings_files.formats import WHOLE, Settings
+from bridge.installing.settings_files.parts import Part
 from rooms.home import interpreter
 
 SIGNATURE = "<!-- Written by `meat-proxy install`, which replaces any edits. -->"

@@ -3,14 +3,15 @@
 from contextlib import suppress
 from pathlib import Path
 
-from bridge import hook_program
-from bridge.installing import choices, files, kept_settings, own_server, parts, profiles, remote_server, running
+from bridge.hooks import program
+from bridge.installing import choices, kept_settings, own_server, profiles, remote_server, running
 from bridge.installing.choices import Choices
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.progress import Run
+from bridge.installing.settings_files import files, parts
 from rooms.home import credentials
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def install(run: Run, names: list[str], service: bool, dialogs: bool | None, server: str | None) -> None:
@@ -88,7 +89,7 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
         credentials.create_home()
         if token:
             remote_server.keep(token)
-        hook_program.place()
+        program.place()
         choices.remember(chosen)
     run.tell(f"{config().home} holds the token, the hook program and the history")
     if (settings := parts.adding([kept_settings.part()])).is_needed:
@@ -139,4 +140,4 @@ def _remove_server(run: Run) -> None:
     elif not own_server.stop(run):
         run.tell("was not running")
     if not run.dry:
-        hook_program.remove()
+        program.remove()

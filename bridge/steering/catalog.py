@@ -13,7 +13,7 @@ from bridge.clients.codex import rollout, sandbox
 from bridge.clients.rights import Level, Rights
 from bridge.clients.saved_chat import Activity, SavedChat
 from bridge.clients.turns import Entry
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 from rooms.repositories import checkouts
 
 # Fewer characters of an id would match by accident.

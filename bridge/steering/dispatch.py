@@ -9,8 +9,9 @@ from bridge.clients.codex import images
 from bridge.models import Job
 from bridge.steering import jobs
 from bridge.steering.order import Order
-from rooms import clock, processes
-from rooms.database import write
+from rooms import clock
+from rooms.core.database import write
+from rooms.home import processes
 
 # A worker starts in a second or two. One that has not after this long is not going to.
 START_PATIENCE = timedelta(seconds=60)

@@ -6,12 +6,16 @@ from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
 from bridge.steering import permissions
 from bridge.steering.catalog import APPS
-from rooms import changes, chats, clock, directory, limits, pauses, tidying
-from rooms.callers import Caller
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.mail import holds, messages, notices, waiting
+from rooms.members import chats, directory
+from rooms.members.callers import Caller
 from rooms.models import Chat, Notice, Pause, Room
-from rooms.refused import Refused
+from rooms.work import pauses, tidying
 
 # Each may cost a process and a model's turn, so an agent in a loop is stopped here long before the hourly limit.
 UNFINISHED_PER_CALLER = 20

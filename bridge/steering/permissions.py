@@ -6,8 +6,8 @@ from bridge.clients.claude import project
 from bridge.clients.rights import Level, Rights
 from bridge.models import Approval, Job
 from bridge.steering.catalog import APPS, CLAUDE_CLI
-from rooms import lines
-from rooms.database import write
+from rooms.core.database import write
+from rooms.mail import lines
 from rooms.models import Chat
 from rooms.repositories import checkouts
 

@@ -15,8 +15,8 @@ from bridge.models import Job
 from bridge.steering import catalog
 from bridge.steering.catalog import CLAUDE_CLI, CLAUDE_CODE, CODEX, App
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.mail.drafts import check_text
-from rooms.refused import Refused
 from rooms.repositories import checkouts
 
 

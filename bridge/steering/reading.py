@@ -11,8 +11,10 @@ from bridge.clients.saved_chat import SavedChat
 from bridge.clients.turns import Turn, last_turns, shortened, storable
 from bridge.steering import catalog
 from bridge.steering.catalog import App
-from rooms import clock, limits, lines
-from rooms.refused import Refused
+from rooms import clock
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines
 
 DEFAULT_TURNS = 5
 # Leaves room for a heading and a closing note.

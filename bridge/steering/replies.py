@@ -3,10 +3,12 @@
 from bridge.models import JOBS, Job
 from bridge.steering import jobs
 from bridge.steering.reading import fitted
-from rooms import changes, clock, lines
-from rooms.callers import Caller
-from rooms.database import in_database
-from rooms.refused import Refused
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.members.callers import Caller
 
 MEANINGS = {
     "started": "It began a turn.",

@@ -4,8 +4,8 @@ from typing import Any
 
 from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import OpenChat
-from rooms import agents
-from rooms.database import in_database
+from rooms.core.database import in_database
+from rooms.members import agents
 from rooms.models import Chat
 
 

@@ -7,11 +7,13 @@ from bridge.clients.claude import wake as claude
 from bridge.waking import survey
 from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Broken, NotSent, Route
-from rooms import changes, chats, clock
-from rooms.database import in_database
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database
+from rooms.home.refused import Refused
 from rooms.mail import wakeups
+from rooms.members import chats
 from rooms.models import Chat
-from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)
 

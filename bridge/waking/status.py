@@ -4,7 +4,7 @@ from collections import Counter
 
 from bridge.installing.checks import noted, passed
 from bridge.waking.routes import Route
-from rooms import lines
+from rooms.mail import lines
 from rooms.models import Agent, Chat
 
 WAYS: dict[str, str] = {

@@ -8,9 +8,11 @@ from django.db.models import Q
 
 from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Route, Sighting
-from rooms import chats, clock, processes
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core.database import in_database, write
+from rooms.home import processes
 from rooms.mail import wakeups
+from rooms.members import chats
 from rooms.models import Chat
 
 logger = logging.getLogger(__name__)

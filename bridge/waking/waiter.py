@@ -5,10 +5,11 @@ import time
 
 from bridge.clients.claude import wake as claude
 from bridge.waking.routes import Route
-from rooms import changes, chats
-from rooms.database import in_database, write
+from rooms.core import changes
+from rooms.core.database import in_database, write
 from rooms.mail import wakeups
 from rooms.mail.wakeups import Wakeup
+from rooms.members import chats
 from rooms.models import Chat
 
 # A parked hook tries the server at least once a second.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claims.claimed import ClaimedPaths
-from claims.disk import Disk
+from claims.guard.disk import Disk
 
 # No hook waits this out. Past it, files are taken to be uncommitted.
 TIMEOUT_S = 30

@@ -13,9 +13,9 @@ from claims import paths
 from claims.copies import git, space, store, versions
 from claims.copies.store import Content, NotKept
 from claims.copies.tree import Stamp, Tree, stamp
+from claims.guard.trespasses import FIRST_SIGHT, Blame, Holder, Trespass
 from claims.models import Copy
 from claims.paths import Place
-from claims.trespasses import FIRST_SIGHT, Blame, Holder, Trespass
 from rooms import clock
 from rooms.models import Agent
 from rooms.repositories import checkouts

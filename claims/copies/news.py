@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from claims import memory, paths, telling
+from claims import paths
 from claims.claimed import ClaimedPaths
 from claims.copies import tree
+from claims.guard import memory, telling
+from claims.guard.trespasses import Holder, Trespass, Watched
 from claims.models import Claim, Copy
-from claims.trespasses import Holder, Trespass, Watched
-from rooms import limits, lines
-from rooms.database import write
-from rooms.home import interpreter
-from rooms.mail import inboxes, messages
+from rooms.core.database import write
+from rooms.home import interpreter, limits
+from rooms.mail import inboxes, lines, messages
 from rooms.models import Agent, Delivery
 
 PROGRAM = "meat-proxy"

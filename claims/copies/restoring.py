@@ -12,11 +12,14 @@ from claims.copies.news import News
 from claims.copies.store import Content, NotKept
 from claims.copies.watch import Holding
 from claims.models import Claim, Copy
-from rooms import clock, limits, names, pauses
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core.database import in_database, write
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.members import names
 from rooms.models import Agent, Chat
-from rooms.refused import Refused
 from rooms.repositories import checkouts
+from rooms.work import pauses
 
 Source = Copy.Source
 

@@ -4,7 +4,7 @@ import asyncio
 
 from claims.copies import store, versions
 from claims.copies.store import Content, NotKept
-from rooms.database import in_database
+from rooms.core.database import in_database
 
 # Every small file takes a block.
 BLOCK_BYTES = 4096

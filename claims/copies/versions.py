@@ -11,7 +11,7 @@ from claims import paths
 from claims.copies.store import Content
 from claims.models import Claim, Copy, beneath
 from rooms import clock
-from rooms.database import write
+from rooms.core.database import write
 from rooms.models import Agent
 
 # Long enough to notice a loss after a holiday.

@@ -15,19 +15,20 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from claims import leases, trespasses
+from claims import leases
 from claims.claimed import ClaimedPaths
 from claims.copies import keeping, news, space, versions
 from claims.copies.keeping import Captured, Keeper, Outcome
 from claims.copies.news import News
 from claims.copies.tree import Stamp, Tree
+from claims.guard import trespasses
+from claims.guard.trespasses import Blame
 from claims.models import Claim, Copy
 from claims.paths import Place
-from claims.trespasses import Blame
-from rooms import changes
-from rooms.database import in_database, write
+from rooms.core import changes
+from rooms.core.database import in_database, write
+from rooms.home.refused import Refused
 from rooms.models import Agent
-from rooms.refused import Refused
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from claims.claimed import ClaimedPaths
-from claims.disk import Disk, NoAnswer
+from claims.guard.disk import Disk, NoAnswer
 from claims.shell import doubts
 from claims.shell.effects import Earlier, Effects
 from claims.shell.script import Shell

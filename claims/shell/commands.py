@@ -1,4 +1,4 @@
-"""All that the guard knows about commands. To teach it another, add a line here and a case to tests/guard/commands.txt.
+"""All that the guard knows about commands. To teach it another, add a line here and a case to the tests' commands.txt.
 
 A key is a program's name, or its name and first word. Options are listed in one string, separated by spaces.
 """

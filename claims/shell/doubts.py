@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from claims.claimed import ClaimedPaths
-from claims.disk import Disk
+from claims.guard.disk import Disk
 from claims.shell import git
 from claims.shell.commands import COMMANDS
 from claims.shell.effects import Doubt

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from claims import patch_headers
+from claims.guard import patch_headers
 from claims.shell.call import Call
 from claims.shell.effects import UNKNOWN
 from claims.shell.syntax.scanner import c_unescaped

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from claims import ignored
 from claims.claimed import ClaimedPaths
-from claims.disk import Disk
+from claims.guard import ignored
+from claims.guard.disk import Disk
 
 # Hundreds of times what a usual command takes. It is processor time, so a busy machine gives the same verdicts.
 BUDGET_S = 0.3

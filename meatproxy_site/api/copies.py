@@ -8,10 +8,11 @@ from claims.copies import restoring
 from claims.copies.restoring import Asker, Restored
 from claims.models import Copy
 from meatproxy_site.api.routes import route
-from meatproxy_site.tools import evidence
-from rooms import callers, clock
-from rooms.database import in_database
-from rooms.refused import Refused
+from meatproxy_site.mcp.tools import evidence
+from rooms import clock
+from rooms.core.database import in_database
+from rooms.home.refused import Refused
+from rooms.members import callers
 
 
 @route("copies", for_agents=True)

@@ -6,7 +6,8 @@ from typing import Any
 from bridge.models import JOBS, Job
 from bridge.steering import dispatch, jobs
 from meatproxy_site.api.routes import route
-from rooms import changes, limits
+from rooms.core import changes
+from rooms.home import limits
 
 # The workers that are parked here now, which need not be started.
 asking: Counter[str] = Counter()

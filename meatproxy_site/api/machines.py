@@ -1,8 +1,8 @@
 from typing import Any
 
 from meatproxy_site.api.routes import route
-from rooms import machines
 from rooms.home.config import config
+from rooms.members import machines
 from rooms.models import Machine
 
 

@@ -5,8 +5,9 @@ import sys
 import time
 from typing import Any
 
-from meatproxy_site import health, sign_in
 from meatproxy_site.api.routes import route
+from meatproxy_site.board import sign_in
+from meatproxy_site.server import health
 from rooms.home.config import config
 
 STARTED = time.time()

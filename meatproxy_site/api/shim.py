@@ -1,9 +1,10 @@
 from typing import Any
 
 from meatproxy_site.api.routes import route
-from meatproxy_site.shim import CALLER_HEADER
-from meatproxy_site.tools import evidence, registry
-from rooms import callers, handles
+from meatproxy_site.mcp.shim import CALLER_HEADER
+from meatproxy_site.mcp.tools import evidence, registry
+from rooms.members import callers
+from rooms.work import handles
 
 
 @route("shim/fill-in", for_agents=True)

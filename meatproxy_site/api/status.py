@@ -5,8 +5,8 @@ from django.db.models import Max
 
 from bridge.hooks.steps.firings import LAST_FIRED
 from bridge.installing import running
-from meatproxy_site import health
 from meatproxy_site.api.routes import route
+from meatproxy_site.server import health
 from rooms.models import Chat
 
 # Taken as the server starts, so that it describes what is running and not what is on disk now.

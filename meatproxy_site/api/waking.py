@@ -2,10 +2,11 @@ from typing import Any
 
 from bridge.waking import discovery, status, survey
 from meatproxy_site.api.routes import route
-from meatproxy_site.tools import evidence
-from rooms import callers, retiring
-from rooms.database import in_database
+from meatproxy_site.mcp.tools import evidence
+from rooms.core.database import in_database
+from rooms.members import callers
 from rooms.models import Agent
+from rooms.work import retiring
 
 
 @route("waking", for_agents=True)

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from meatproxy_site.api.routes import route
-from meatproxy_site.windows import hand_run
-from rooms import changes
-from rooms.database import in_database
+from meatproxy_site.server.windows import hand_run
+from rooms.core import changes
+from rooms.core.database import in_database
 from secrets_gate import dispatch, requests
 from secrets_gate.models import SecretRequest
 

@@ -7,11 +7,10 @@ from django.http import Http404, QueryDict
 from django.utils.html import format_html, format_html_join
 from pydantic import BaseModel, Field
 
-from meatproxy_site import sign_in
-from meatproxy_site.board import receipts, regions, transcript
+from meatproxy_site.board import receipts, regions, sign_in, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import limits
+from rooms.home import limits
 
 MessageId = Annotated[int, Field(ge=0, le=limits.MAX_ID)]
 # A tab that was offline has more to report than one screen holds.

@@ -18,8 +18,8 @@ from django.http import Http404, QueryDict
 from pydantic import ValidationError
 
 from meatproxy_site.board.feed import Feed, TabState
-from rooms import changes
-from rooms.database import in_database
+from rooms.core import changes
+from rooms.core.database import in_database
 from rooms.transcripts import read_marks
 
 logger = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.cache import add_never_cache_headers
 
 from bridge.installing import wiring
-from meatproxy_site import sign_in
-from meatproxy_site.board import regions, transcript
+from meatproxy_site.board import regions, sign_in, transcript
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.board.view import View
-from rooms import limits, names
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.members import names
 from rooms.models import Message
-from rooms.refused import Refused
 from rooms.storage import watch
 from rooms.transcripts import search, words
 

@@ -1,6 +1,6 @@
 from django.http import HttpRequest
 
-from rooms import names
+from rooms.members import names
 
 
 def name_of(request: HttpRequest) -> str:

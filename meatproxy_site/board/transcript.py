@@ -9,7 +9,8 @@ from django.utils.safestring import SafeString
 
 from meatproxy_site.board import receipts
 from meatproxy_site.board.view import View
-from rooms import limits, names
+from rooms.home import limits
+from rooms.members import names
 from rooms.models import Agent, Message, Room
 from rooms.transcripts import search
 

@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from rooms import names, presence
+from rooms.members import names, presence
 from rooms.models import Agent, Pause, Room
 from rooms.transcripts import read_marks
 

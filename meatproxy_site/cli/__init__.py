@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 INTERRUPTED = 130
 

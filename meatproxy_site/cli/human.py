@@ -7,7 +7,7 @@ from typing import Any
 from bridge.clients.dialects import chats_in
 from rooms.home import client, credentials
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def refuse_in_an_agents_shell(verb: str) -> None:

@@ -9,10 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.clients.dialects import DIALECTS, chats_in
-from rooms import limits
-from rooms.home import client
+from rooms.home import client, limits
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 from rooms.repositories import locators, spellings
 from rooms.repositories.checkouts import real_path
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from bridge.clients.dialects import DIALECTS
 from meatproxy_site.cli.shell import show
 from meatproxy_site.demo.stage import Stage
-from meatproxy_site.shim.link import Link, Lost, NotSent
-from rooms.refused import REFUSED, Refused
+from meatproxy_site.mcp.shim.link import Link, Lost, NotSent
+from rooms.home.refused import REFUSED, Refused
 
 SCRIPTED = (
     "This is a scripted demo with no model behind it, so I can't act on that. A real agent would take your message "

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 
 from bridge.installing.connection import Connection
 from meatproxy_site.demo import project
-from rooms.home import credentials, launching
-from rooms.refused import REFUSED, Refused
+from rooms.home import credentials, starting
+from rooms.home.refused import REFUSED, Refused
 
 # What Python and git need in order to run at all.
 INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "LD_LIBRARY_PATH")
@@ -41,7 +41,7 @@ async def set_up() -> AsyncIterator[Stage]:
         environment |= {"MEATPROXY_HOME": str(home), "MEATPROXY_PORT": str(port), "MEATPROXY_TOOLS": "talk,team"}
         _make_repository(repository, environment)
         server = await asyncio.create_subprocess_exec(
-            *launching.SERVE,
+            *starting.SERVE,
             cwd=root,
             env=environment,
             stdin=subprocess.DEVNULL,

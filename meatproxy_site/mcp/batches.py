@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.types import Message
 
-from meatproxy_site.endpoints import Request
+from meatproxy_site.server.endpoints import Request
 
 Handle = Callable[[Request, Any], Awaitable[None]]
 

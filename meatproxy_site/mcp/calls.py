@@ -5,11 +5,11 @@ import json
 from itertools import count
 from typing import Any
 
-from meatproxy_site import cancels
-from meatproxy_site.endpoints import Request
-from meatproxy_site.shim import meta_of
-from meatproxy_site.tools import evidence, registry
-from rooms.refused import Refused
+from meatproxy_site.mcp import cancels
+from meatproxy_site.mcp.shim import meta_of
+from meatproxy_site.mcp.tools import evidence, registry
+from meatproxy_site.server.endpoints import Request
+from rooms.home.refused import Refused
 
 # A quick call is answered as plain JSON. After this long it becomes a stream with progress at this interval,
 # since Claude Code gives up on a call after 60 s without a first byte.

@@ -14,12 +14,12 @@ from mcp.shared.version import SUPPORTED_PROTOCOL_VERSIONS
 from mcp.types import INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR
 from starlette.types import Message
 
-from meatproxy_site import access
-from meatproxy_site.endpoints import MIB, Request, endpoint, parse_json
 from meatproxy_site.mcp import batches, calls
-from meatproxy_site.shim import BATCH_MESSAGES
-from meatproxy_site.tools import registry
-from rooms.refused import Refused
+from meatproxy_site.mcp.shim import BATCH_MESSAGES
+from meatproxy_site.mcp.tools import registry
+from meatproxy_site.server import access
+from meatproxy_site.server.endpoints import MIB, Request, endpoint, parse_json
+from rooms.home.refused import Refused
 
 CONNECTION_HEADER = "mcp-session-id"
 REVISION_HEADER = "mcp-protocol-version"

@@ -10,7 +10,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from meatproxy_site.board import assets, markup
-from rooms import clock, names
+from rooms import clock
+from rooms.members import names
 from rooms.models import Message
 
 register = template.Library()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rooms.home import credentials
 from rooms.home.config import config
-from rooms.refused import REFUSED, Refused
+from rooms.home.refused import REFUSED, Refused
 
 if TYPE_CHECKING:
     from ssl import SSLContext

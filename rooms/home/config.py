@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rooms.home import values
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 TOOL_GROUPS = ("talk", "team", "human", "chats")
 BACKENDS = ("exec", "tmux", "zenity", "terminal", "tk")

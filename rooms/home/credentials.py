@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # Agents and hooks present this one. It is written into the clients' settings.
 AGENT_TOKEN = "token"

@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from rooms.home.refused import Refused
 from rooms.home.values import ODD_SPACES
-from rooms.refused import Refused
 
 # Copied from a web page, a line has these where it shows spaces. Between quotes they are part of the value.
 SPACE_OUTSIDE_QUOTES = re.compile(rf"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)|[{ODD_SPACES}\u200b\ufeff]""")

@@ -1,8 +1,9 @@
 from dataclasses import dataclass
 
-from rooms import limits, lines
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines
 from rooms.models import Message
-from rooms.refused import Refused
 
 KEY_LENGTH = 200
 # Beyond a month, leave `expires_s` out.

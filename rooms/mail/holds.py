@@ -4,12 +4,15 @@ import asyncio
 from datetime import datetime, timedelta
 from functools import partial
 
-from rooms import agents, changes, clock, pauses
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database, write
+from rooms.core.prepared import store
 from rooms.mail import inboxes, notices, turns, waiting
 from rooms.mail.inboxes import Mail
+from rooms.members import agents
 from rooms.models import Agent, Chat, Exchange
-from rooms.prepared import store
+from rooms.work import pauses
 
 # Kept free for the lines around the messages.
 NOTES_BYTES = 1_000

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 
 from django.db.models import F, Q, QuerySet
 
-from rooms import changes, clock, lifecycle, limits, lines, names
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes, lifecycle
+from rooms.core.database import write
+from rooms.core.prepared import prepared, update
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.members import names
 from rooms.models import Agent, Delivery, Message
-from rooms.prepared import prepared, update
-from rooms.refused import Refused
 
 State = Delivery.State
 

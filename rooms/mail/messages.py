@@ -6,14 +6,17 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, lifecycle, limits, names
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes, lifecycle
+from rooms.core.database import write
+from rooms.core.prepared import insert, prepared
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.mail import receipts, recipients, retries, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
+from rooms.members import names
 from rooms.models import Agent, Delivery, Message, Room
-from rooms.prepared import insert, prepared
-from rooms.refused import Refused
 from rooms.transcripts import words
 
 

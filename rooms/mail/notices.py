@@ -2,10 +2,11 @@
 
 from django.db.models import QuerySet
 
-from rooms import changes, lines
-from rooms.database import write
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.core.prepared import prepared
+from rooms.mail import lines
 from rooms.models import Chat, Notice
-from rooms.prepared import prepared
 
 # Well inside what either client accepts from a hook, beside anything else that the hook says.
 SHOWN_BYTES = 4_000

@@ -2,11 +2,14 @@
 
 from django.db.models import Q, QuerySet
 
-from rooms import agents, changes, clock, limits, names
-from rooms.callers import Caller
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.members import agents, names
+from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Delivery, Message
-from rooms.refused import Refused
 
 State = Delivery.State
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from rooms import agents, chats, directory, limits, lines, names, reach
-from rooms.mail import inboxes
+from rooms.core.prepared import prepared
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import inboxes, lines
+from rooms.members import agents, chats, directory, names, reach
 from rooms.models import Agent, Room
-from rooms.prepared import prepared
-from rooms.refused import Refused
 from rooms.repositories.locators import OWN, RemoteLocator
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from rooms.database import write
+from rooms.core.database import write
 from rooms.home.config import config
 from rooms.mail.waiting import HOLD_TICKET
 from rooms.models import Agent, Delivery

@@ -1,9 +1,9 @@
 """A `key` makes a retry safe. With another message it is a mistake, and answering "already sent" would lose that."""
 
-from rooms import agents, directory, names
+from rooms.home.refused import Refused
 from rooms.mail.drafts import Draft
+from rooms.members import agents, directory, names
 from rooms.models import Agent, Message
-from rooms.refused import Refused
 from rooms.repositories.locators import OWN, RemoteLocator
 
 

@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock
+from rooms import clock
+from rooms.core import changes
+from rooms.core.prepared import prepared, store
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.models import Exchange, Message, Room
-from rooms.prepared import prepared, store
-from rooms.refused import Refused
 
 HOUR = timedelta(hours=1)
 # The warning starts this many turns before the cap: time for one more round and the DONE.

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Max, Min, Q, QuerySet, When
 from django.db.models.lookups import Exact
 
-from rooms import changes, clock, pauses, presence
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.members import presence
 from rooms.models import Agent, Delivery
+from rooms.work import pauses
 
 # An agent without hooks cannot be seen working. This is how long it may take between two calls.
 BETWEEN_CALLS = timedelta(minutes=2)

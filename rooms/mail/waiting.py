@@ -8,15 +8,18 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from rooms import changes, clock, limits, pauses
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database, write
+from rooms.core.prepared import prepared, store, update
+from rooms.home import limits
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.mail import inboxes
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.models import Agent, Chat, Delivery, Message
-from rooms.prepared import prepared, store, update
-from rooms.refused import Refused
 from rooms.storage.faults import Unavailable
+from rooms.work import pauses
 
 # A full disk fails at once, so the tries need a pause between them.
 RETRY_S = 1

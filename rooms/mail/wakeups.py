@@ -6,11 +6,15 @@ from datetime import UTC, datetime
 
 from django.db.models import Q, QuerySet
 
-from rooms import changes, chats, clock, limits, lines, pauses
-from rooms.database import write
-from rooms.mail import notices
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.core.prepared import prepared
+from rooms.home import limits
+from rooms.mail import lines, notices
+from rooms.members import chats
 from rooms.models import Agent, Chat, Delivery, Notice
-from rooms.prepared import prepared
+from rooms.work import pauses
 
 # Beside the chat's other notices, within what a hook may say.
 MAIL_LINES_BYTES = 2_000

@@ -1,6 +1,7 @@
 from django.db import models
 
-from rooms import changes, clock
+from rooms import clock
+from rooms.core import changes
 from rooms.models.chats import Chat
 from rooms.models.machines import machine_name
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 from rooms.repositories import origins, reftables
 
 # Linux's PATH_MAX.

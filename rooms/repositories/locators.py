@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rooms import limits
-from rooms.refused import Refused
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.repositories import birthmarks, checkouts, spellings
 from rooms.repositories.checkouts import Checkout
 

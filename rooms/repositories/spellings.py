@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
-from rooms import limits
-from rooms.refused import Refused
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.repositories.checkouts import check_path
 
 EXTENSION = r"\.[A-Za-z]\w{0,9}"

@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 from rooms.storage import faults
 
 # SQLite takes a shorter file for a new one, and then deletes its log.

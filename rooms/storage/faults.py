@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 UNUSABLE = "the database cannot be used just now"
 RECOVER = "Run `meat-proxy recover`, which saves what can be read."

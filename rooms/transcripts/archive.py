@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from rooms import changes, clock
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
 from rooms.models import Room
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rooms import clock
-from rooms.database import write
+from rooms.core.database import write
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.models import Delivery, Exchange, Message, Room
-from rooms.refused import Refused
 from rooms.storage import disk
 from rooms.transcripts import exports
 

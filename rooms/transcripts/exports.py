@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from rooms import lines
+from rooms.mail import lines
 from rooms.models import Message, Room
 
 # At the largest size of a message, 16 MB in memory at a time.

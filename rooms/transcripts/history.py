@@ -1,8 +1,8 @@
 """Reading a room's past. It consumes nothing."""
 
-from rooms import limits
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.models import Message, Room
-from rooms.refused import Refused
 from rooms.transcripts import search
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
 
-from rooms import changes
-from rooms.database import write
+from rooms.core import changes
+from rooms.core.database import write
 from rooms.models import Message, Room
 
 # Counting stops here, so it costs the same in any room. The board shows "99+".

@@ -2,9 +2,9 @@
 
 from django.db import connection
 
-from rooms import limits
+from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.models import Message, Room
-from rooms.refused import Refused
 from rooms.transcripts import words
 
 MAX_QUERY = 500

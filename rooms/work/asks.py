@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q, QuerySet
 
-from rooms import changes, chats, clock, names
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home.refused import Refused
 from rooms.mail import messages
 from rooms.mail.drafts import Draft
+from rooms.members import chats, names
 from rooms.models import Agent, Ask, Delivery, Dialog, Message
-from rooms.refused import Refused
 from rooms.work import fields
 
 # A question that needs more than this belongs in a message.

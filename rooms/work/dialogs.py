@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from rooms import agents, changes, clock
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import in_database, write
 from rooms.mail import messages
+from rooms.members import agents
 from rooms.models import Ask, Chat, Dialog
 from rooms.work import asks
 from rooms.work.asks import Question

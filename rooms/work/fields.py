@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def paragraph(written: str, name: str, length: int) -> str:

@@ -1,9 +1,11 @@
 """Reports come from the agent alone. Hooks may remind it to report, and never guess a task."""
 
-from rooms import agents, changes, clock
-from rooms.database import write
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.home.refused import Refused
+from rooms.members import agents
 from rooms.models import Agent, Chat, Reminder, Report
-from rooms.refused import Refused
 from rooms.work import fields
 
 # A report is read in a list beside many others. At these lengths any one entry still fits in a result.

@@ -6,10 +6,12 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from rooms import chats, clock, limits, presence, reach
+from rooms import clock
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.members import chats, presence, reach
+from rooms.members.presence import Presence
 from rooms.models import Agent, Ask, Chat, Delivery, Report, Room
-from rooms.presence import Presence
-from rooms.refused import Refused
 from rooms.work import asks, fields, reports
 
 # Longer than most single tool calls, between which a working chat's hooks fire.

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 
-import tests.isolation  # noqa: F401 - before anything of the product can see the real home
+import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench import claims, copies, footprint, scale, speed, team
 from tests.bench.table import HEAD
 

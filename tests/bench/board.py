@@ -7,12 +7,12 @@ import time
 from contextlib import closing
 from urllib.parse import urljoin
 
-import tests.isolation  # noqa: F401 - before anything of the product can see the real home
+import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench.load import product
 from tests.bench.scale import fill
 from tests.bench.table import HEAD, Row
-from tests.board.browser import WIDE, chromium
-from tests.board.scene import CODE, PLAN, TABLE
+from tests.support.board.browser import WIDE, chromium
+from tests.support.board.scene import CODE, PLAN, TABLE
 
 SIZE = 100_000
 MESSAGES, OPENINGS = 60, 20

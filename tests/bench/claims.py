@@ -8,11 +8,11 @@ import psutil
 
 from tests.bench.load import connect, p50, product, timed
 from tests.bench.table import Row
-from tests.cast import http, in_background
-from tests.guard.project import write
-from tests.guard.shell import bash
-from tests.isolation import ROOT
-from tests.servers import new_repository
+from tests.support.cast import http, in_background
+from tests.support.claims.project import write
+from tests.support.claims.shell import bash
+from tests.support.isolation import ROOT
+from tests.support.servers import new_repository
 
 FEW, MANY = 30, 1_000
 WAITERS, WANTED = 10, 20

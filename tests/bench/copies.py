@@ -9,10 +9,10 @@ from contextlib import ExitStack
 
 from tests.bench.load import p50, product
 from tests.bench.table import Row
-from tests.guard.project import write
-from tests.guard.shell import bash
-from tests.isolation import ROOT
-from tests.servers import git, new_repository
+from tests.support.claims.project import write
+from tests.support.claims.shell import bash
+from tests.support.isolation import ROOT
+from tests.support.servers import git, new_repository
 
 FILES = 3_000
 CHANGED = 10

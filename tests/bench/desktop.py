@@ -1,6 +1,6 @@
 """How long the desktop driver takes to send to the stand-in page, by the length of the chat on show."""
 
-from tests import isolation  # isort: skip
+from tests.support import isolation  # isort: skip
 
 import json
 import os
@@ -10,7 +10,7 @@ import sys
 import time
 from contextlib import ExitStack
 
-from tests.desktop.stand_in import CALLER, Desktop, Screen
+from tests.support.desktop.stand_in import CALLER, Desktop, Screen
 
 RUNS = 3
 

@@ -9,9 +9,9 @@ import psutil
 
 from tests.bench.load import connect, product
 from tests.bench.table import Row
-from tests.cast import in_background
-from tests.isolation import ROOT
-from tests.servers import new_repository
+from tests.support.cast import in_background
+from tests.support.isolation import ROOT
+from tests.support.servers import new_repository
 
 MB = 1_000_000
 IDLE_S = 60

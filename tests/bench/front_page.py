@@ -4,11 +4,11 @@ import statistics
 import sys
 from contextlib import ExitStack
 
-import tests.isolation  # noqa: F401 - before anything of the product can see the real home
+import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench.board import GAP_MS, TEXTS
 from tests.bench.load import product
 from tests.bench.table import HEAD, Row
-from tests.board.browser import WIDE, chromium
+from tests.support.board.browser import WIDE, chromium
 
 ROOMS = (50, 5)
 CLAIMS_EACH, MESSAGES_EACH = 6, 4

@@ -1,13 +1,13 @@
 """What the guard adds to a shell command's hooks, through a real server: `python -m tests.bench.guard`."""
 
-import tests.isolation  # isort: skip
+import tests.support.isolation  # isort: skip
 
 import time
 from statistics import median, quantiles
 
-from tests.guard.project import CLAIMED, cases, harmed, make_project, write
-from tests.guard.shell import bash
-from tests.servers import Unprepared
+from tests.support.claims.project import CLAIMED, cases, harmed, make_project, write
+from tests.support.claims.shell import bash
+from tests.support.servers import Unprepared
 
 ROUNDS = 5
 LARGE_FOLDER = 5_000

@@ -10,9 +10,9 @@ import time
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from tests.clients.waiting import wait_until
-from tests.isolation import ROOT, free_port
-from tests.servers import Server, Unprepared
+from tests.support.isolation import ROOT, free_port
+from tests.support.servers import Server, Unprepared
+from tests.support.waiting import wait_until
 
 # Long enough for a wait to reach the server and park, before the send that ends it.
 SETTLE_S = 0.03

@@ -9,8 +9,8 @@ import httpx
 
 from tests.bench.load import connect, p50, product, timed
 from tests.bench.table import Row
-from tests.isolation import ROOT
-from tests.servers import new_repository
+from tests.support.isolation import ROOT
+from tests.support.servers import new_repository
 
 SIZES = (1_000, 1_000_000)
 ROUNDS = 200

@@ -1,14 +1,14 @@
 """Memory over a long run of abandoned calls and reconnects: python -m tests.bench.soak [ROUNDS]"""
 
-from tests.isolation import ROOT  # isort: skip
+from tests.support.isolation import ROOT  # isort: skip
 
 import sys
 
 import psutil
 
-from tests.faults.rig import UNLIMITED, Probed
-from tests.faults.soak import Soak
-from tests.servers import new_repository
+from tests.support.faults.rig import UNLIMITED, Probed
+from tests.support.faults.soak import Soak
+from tests.support.servers import new_repository
 
 SAMPLES = 10
 

@@ -10,8 +10,8 @@ import time
 
 from tests.bench.load import SETTLE_S, baseline, connect, p50, p99, product, timed
 from tests.bench.table import Row
-from tests.isolation import ROOT
-from tests.servers import new_repository
+from tests.support.isolation import ROOT
+from tests.support.servers import new_repository
 
 ROUNDS = 600
 WARM_UP = 30

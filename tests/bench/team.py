@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 from tests.bench.load import connect, p50, p99, product
 from tests.bench.table import Row
-from tests.servers import Unprepared
-from tests.team.engines import PostgreSQL, Redis
+from tests.support.machines.engines import PostgreSQL, Redis
+from tests.support.servers import Unprepared
 
 ROOMS, AGENTS_IN_ROOM, PER_SECOND, SECONDS = 100, 10, 50, 40
 

@@ -1,6 +1,6 @@
 """How long the last turns of a 500 MB transcript take to read, and how much memory that needs."""
 
-import tests.isolation  # noqa: F401  isort: skip
+import tests.support.isolation  # noqa: F401  isort: skip
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import django
 
-from tests.chats.saved import ClaudeChat, CodexChat
+from tests.support.chats.saved import ClaudeChat, CodexChat
 
 SIZE = 500 * 10**6
 RUNS = 9

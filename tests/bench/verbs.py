@@ -1,6 +1,6 @@
 """How long each shell verb takes, from starting its process to its exit: `python -m tests.bench.verbs`."""
 
-import tests.isolation  # isort: skip
+import tests.support.isolation  # isort: skip
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.bench.table import HEAD, Row
-from tests.servers import Unprepared, new_repository
+from tests.support.servers import Unprepared, new_repository
 
 ROUNDS = 30
 LIMIT_MS = 100

@@ -8,13 +8,13 @@ import time
 
 import psutil
 
-import tests.isolation  # noqa: F401 - before anything of the product can see the real home
+import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench.table import HEAD, Row
-from tests.cast import in_background
-from tests.clients import product
-from tests.clients.plugin import CLIENTS, INSIDE, REPOSITORY
-from tests.clients.rig import Rig
-from tests.waking.players import Player
+from tests.support.cast import in_background
+from tests.support.clients import product
+from tests.support.clients.plugin import CLIENTS, INSIDE, REPOSITORY
+from tests.support.clients.rig import Rig
+from tests.support.waking.players import Player
 
 ROUNDS = 20
 # Long enough for the last turn's hooks to end, so that the chat is truly idle.

@@ -3,7 +3,7 @@
 Cold means a server that has just started and has no worker yet. Warm is the next call to the same server.
 """
 
-from tests import isolation  # isort: skip
+from tests.support import isolation  # isort: skip
 
 import statistics
 import tempfile
@@ -11,9 +11,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from tests.gate.calls import with_secret
-from tests.gate.screens import Display, Tmux
-from tests.servers import Unprepared, new_repository
+from tests.support.secrets_gate.calls import with_secret
+from tests.support.secrets_gate.screens import Display, Tmux
+from tests.support.servers import Unprepared, new_repository
 
 ROUNDS = 5
 TARGET_S = 1.5

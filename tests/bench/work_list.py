@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import tests.isolation  # noqa: F401 - before anything of the product can see the real home
+import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from tests.bench.table import HEAD, Row
-from tests.servers import Unprepared
+from tests.support.servers import Unprepared
 
 ROUNDS = 20
 AGENTS = 500

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from tests.guard.project import git
+from tests.support.claims.project import git
 
 
 @pytest.fixture

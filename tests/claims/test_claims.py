@@ -1,4 +1,4 @@
-from tests.cast import in_background, sample
+from tests.support.cast import in_background, sample
 
 
 def test_a_conflict_names_the_holder_and_the_time_left_and_claims_nothing(site, claude, codex):

@@ -3,9 +3,9 @@
 import pytest
 
 from claims import leases
-from tests.cast import sample
-from tests.clients.waiting import wait_until
-from tests.guard.shell import ask, news, running
+from tests.support.cast import sample
+from tests.support.claims.shell import ask, news, running
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture

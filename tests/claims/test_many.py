@@ -5,13 +5,13 @@ from collections import Counter
 
 from claims import queue
 from claims.models import PendingClaim
-from meatproxy_site.tasks import peers
+from meatproxy_site.server.loops import peers
 from rooms.home.config import config
-from tests.cast import in_background
-from tests.clients.waiting import PATIENCE, wait_until
-from tests.guard.project import write
-from tests.guard.shell import bash
-from tests.hooks.installed import denial
+from tests.support.cast import in_background
+from tests.support.claims.project import write
+from tests.support.claims.shell import bash
+from tests.support.installed_hooks import denial
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def test_a_glob_over_500_claimed_files_is_denied(claude, codex, ember):

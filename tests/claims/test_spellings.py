@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.guard.project import write
-from tests.hooks.installed import denial
+from tests.support.claims.project import write
+from tests.support.installed_hooks import denial
 
 A, B, NEW, README = "src/a.py", "src/b.py", "src/deep/new.py", "README.md"
 MEANINGS = {

@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 from claims import leases, queue
-from tests.cast import in_background
-from tests.clients.waiting import PATIENCE, wait_until
-from tests.guard.shell import ask, news
+from tests.support.cast import in_background
+from tests.support.claims.shell import ask, news
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def in_line():

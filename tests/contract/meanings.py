@@ -4,7 +4,7 @@ A name alone stands for that argument of every tool.
 """
 
 from claims import leases
-from rooms import limits
+from rooms.home import limits
 from rooms.mail import drafts
 from rooms.transcripts import search
 from rooms.work import asks, reports

@@ -7,8 +7,7 @@ from inspect import cleandoc
 from itertools import groupby
 
 from meatproxy_site import cli
-from rooms import limits
-from rooms.home import config, credentials
+from rooms.home import config, credentials, limits
 from tests.contract import meanings, surface
 
 GENERATED = "<!-- Written by `make docs` from the code. Change the code, or tests/contract/pages.py. -->"

@@ -11,9 +11,9 @@ from django.urls import is_valid_path
 from meatproxy_site import asgi, cli
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.cli import overview
-from meatproxy_site.tools import registry
+from meatproxy_site.mcp.tools import registry
 from rooms.home import config
-from secrets_gate import edit
+from secrets_gate.programs import edit
 
 ROUTES = {
     "/mcp": "MCP over Streamable HTTP, with the agents' token.",

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.cast import http
 from tests.contract import write
+from tests.support.cast import http
 
 
 @pytest.fixture

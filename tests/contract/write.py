@@ -3,7 +3,7 @@
 With --release, the snapshot is also kept under this version's number. Nothing ever writes that file again.
 """
 
-import tests.isolation  # isort: skip  # noqa: F401
+import tests.support.isolation  # isort: skip  # noqa: F401
 
 import os
 import sys

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.faults.rig import UNLIMITED, Probed
+from tests.support.faults.rig import UNLIMITED, Probed
 
 
 @pytest.fixture

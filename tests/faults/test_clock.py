@@ -1,6 +1,6 @@
 """The wall clock jumps, as after sleep or a correction, while the timers of parked calls run on."""
 
-from tests.faults.rig import Probed
+from tests.support.faults.rig import Probed
 
 
 def test_after_a_night_asleep_a_parked_wait_still_hears_and_nothing_stale_is_in_the_way(probed, ember):

@@ -9,9 +9,9 @@ import httpx
 import pytest
 
 from rooms.storage.watch import CHECKED_FIRST_BYTES
-from tests.clients.waiting import wait_until
-from tests.faults.rig import UNLIMITED, database_of, failures_in_status, opened, query, signed_in
-from tests.servers import Server
+from tests.support.faults.rig import UNLIMITED, database_of, failures_in_status, opened, query, signed_in
+from tests.support.servers import Server
+from tests.support.waiting import wait_until
 
 PAGE = 4096
 SAID = [f"m{number} {'padding ' * (1500 if number % 20 == 7 else 40)}".strip() for number in range(60)]

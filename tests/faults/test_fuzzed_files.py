@@ -10,14 +10,14 @@ import pytest
 from bridge.clients import turns
 from bridge.clients.claude import transcript
 from bridge.clients.codex import rollout
-from bridge.installing import parts
 from bridge.installing.clients import CLIENTS
-from rooms import directory, names
+from bridge.installing.settings_files import parts
 from rooms.home import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
+from rooms.members import directory, names
 from rooms.repositories import checkouts
 from secrets_gate import hosts
-from tests.faults import mutants
+from tests.support.faults import mutants
 
 
 def assert_no_crash(parse, inputs):

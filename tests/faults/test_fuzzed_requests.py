@@ -5,8 +5,8 @@ import logging
 
 import pytest
 
-from tests.cast import SAMPLES, http
-from tests.faults import mutants
+from tests.support.cast import SAMPLES, http
+from tests.support.faults import mutants
 
 
 @pytest.fixture

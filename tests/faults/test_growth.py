@@ -2,13 +2,14 @@
 
 from django.apps import apps
 
-from meatproxy_site.tasks.tidying import CHORES
-from rooms import chats, clock
+from meatproxy_site.server.loops.tidying import CHORES
+from rooms import clock
 from rooms.mail import inboxes
+from rooms.members import chats
 from rooms.models import Agent, Ask, Chat, Pause
 from rooms.transcripts import compaction
 from secrets_gate.models import SecretRequest
-from tests.faults import fixture
+from tests.support.faults import fixture
 
 KEPT = {
     "rooms.Room": "one for each repository, and its label never changes",

@@ -8,10 +8,10 @@ from itertools import count
 
 import httpx
 
-from tests.cast import in_background
-from tests.clients.waiting import wait_until
-from tests.faults.rig import UNLIMITED, query
-from tests.servers import Server
+from tests.support.cast import in_background
+from tests.support.faults.rig import UNLIMITED, query
+from tests.support.servers import Server
+from tests.support.waiting import wait_until
 
 KILLS = 20
 SENDERS = 4

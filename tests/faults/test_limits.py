@@ -8,10 +8,10 @@ from http.client import HTTPResponse
 import psutil
 import pytest
 
-from tests.cast import http
-from tests.faults.rig import UNLIMITED, log_of, request_head
-from tests.isolation import ROOT
-from tests.servers import Server
+from tests.support.cast import http
+from tests.support.faults.rig import UNLIMITED, log_of, request_head
+from tests.support.isolation import ROOT
+from tests.support.servers import Server
 
 KIB, MIB = 2**10, 2**20
 SPARE_MEMORY, LARGEST_FILE, FLOOD = 256 * MIB, 64 * MIB, 320 * MIB

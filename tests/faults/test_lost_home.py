@@ -7,7 +7,7 @@ from contextlib import closing
 import httpx
 import pytest
 
-from tests.faults.rig import database_of, failures_in_status, opened, query, signed_in
+from tests.support.faults.rig import database_of, failures_in_status, opened, query, signed_in
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.cast import in_background
-from tests.clients.waiting import wait_until
-from tests.faults.mutants import EFFORT
-from tests.faults.rig import Probed, log_of
-from tests.servers import new_repository
+from tests.support.cast import in_background
+from tests.support.faults.mutants import EFFORT
+from tests.support.faults.rig import Probed, log_of
+from tests.support.servers import new_repository
+from tests.support.waiting import wait_until
 
 CAP = 4
 CLIENTS = {"ann": "claude", "bob": "codex", "cy": "claude"}

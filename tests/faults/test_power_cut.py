@@ -2,9 +2,9 @@
 
 import re
 
-from tests.faults.rig import UNLIMITED
-from tests.isolation import need
-from tests.servers import MEAT_PROXY, Server
+from tests.support.faults.rig import UNLIMITED
+from tests.support.isolation import need
+from tests.support.servers import MEAT_PROXY, Server
 
 
 class Traced(Server):

@@ -8,10 +8,11 @@ import pytest
 from django.db import connection, connections
 from django.db.backends.utils import CursorWrapper
 
-from rooms import clock, database
+from rooms import clock
+from rooms.core import database
 from rooms.models import Agent, Delivery, Exchange, Message, Room
-from tests.cast import http
-from tests.faults.rig import signed_in
+from tests.support.cast import http
+from tests.support.faults.rig import signed_in
 
 # Raise one only for a query that the path cannot do without.
 QUERIES = {
@@ -25,7 +26,12 @@ QUERIES = {
     "the board's page": 26,
 }
 # A query with none of these modules above it is a background task's.
-DOORS = {"meatproxy_site.tools.registry", "rooms.mail.waiting", "bridge.hooks.pipeline", "meatproxy_site.board.pages"}
+DOORS = {
+    "meatproxy_site.mcp.tools.registry",
+    "rooms.mail.waiting",
+    "bridge.hooks.pipeline",
+    "meatproxy_site.board.pages",
+}
 BOOKKEEPING = ("BEGIN", "SAVEPOINT", "RELEASE", "PRAGMA", "SELECT pg_advisory")
 # Of SQLite's virtual machine. To walk the past that the test adds would take many times as many.
 SPARE_STEPS = 500

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.faults.rig import query
+from tests.support.faults.rig import query
 
 
 def restart(server):

@@ -1,8 +1,8 @@
 from contextlib import suppress
 
-from tests.clients.waiting import wait_until
-from tests.faults.rig import log_of, row_counts
-from tests.faults.soak import Soak
+from tests.support.faults.rig import log_of, row_counts
+from tests.support.faults.soak import Soak
+from tests.support.waiting import wait_until
 
 ROUNDS = 12
 # The transcript, which is kept until a person compacts it.

@@ -5,10 +5,10 @@ import re
 import threading
 
 from meatproxy_site.mcp import calls
-from rooms import limits
+from rooms.home import limits
 from rooms.mail import inboxes
-from tests.clients.waiting import wait_until
-from tests.faults.rig import board_socket, signed_in, unanswered
+from tests.support.faults.rig import board_socket, signed_in, unanswered
+from tests.support.waiting import wait_until
 
 SENDS = 150
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.cast import in_background
-from tests.clients.waiting import wait_until
-from tests.faults.rig import UNLIMITED, database_of, opened, query, unanswered
-from tests.guard.shell import ask
-from tests.isolation import need
-from tests.servers import MEAT_PROXY, Server
+from tests.support.cast import in_background
+from tests.support.claims.shell import ask
+from tests.support.faults.rig import UNLIMITED, database_of, opened, query, unanswered
+from tests.support.isolation import need
+from tests.support.servers import MEAT_PROXY, Server
+from tests.support.waiting import wait_until
 
 UNUSABLE = "the database cannot be used just now"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.cast import http
-from tests.faults.rig import Probed, database_of, log_of, opened, query, row_counts, signed_in
+from tests.support.cast import http
+from tests.support.faults.rig import Probed, database_of, log_of, opened, query, row_counts, signed_in
 
 KEPT = Path(__file__).with_name("databases")
 OLDEST = KEPT / "0.1.0.db.gz"

@@ -4,9 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.board.browser import browser, open_board, say  # noqa: F401
-from tests.clients import product
-from tests.clients.waiting import PATIENCE, wait_until
+from tests.support.board.browser import browser, open_board, say  # noqa: F401
+from tests.support.clients import product
+from tests.support.waiting import PATIENCE, wait_until
 
 
 class Model:

@@ -5,11 +5,11 @@ import threading
 import pytest
 
 from meatproxy_site.mcp import calls
-from rooms import limits
+from rooms.home import limits
 from rooms.mail import inboxes
 from rooms.models import Delivery, Message
-from tests.cast import http
-from tests.clients.waiting import wait_until
+from tests.support.cast import http
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture

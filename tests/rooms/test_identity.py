@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from rooms.models import Agent
-from tests.servers import Server
+from tests.support.servers import Server
 
 
 @pytest.fixture(params=["claude", "codex"])

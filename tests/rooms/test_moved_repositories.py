@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from rooms import sightings
+from rooms.members import sightings
 from rooms.models import Room
-from tests.servers import git, new_repository
+from tests.support.servers import git, new_repository
 
 
 @pytest.fixture

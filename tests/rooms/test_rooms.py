@@ -1,5 +1,5 @@
 from rooms.models import Room
-from tests.servers import git, new_repository
+from tests.support.servers import git, new_repository
 
 
 def label_of(site, room):

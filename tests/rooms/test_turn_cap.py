@@ -1,7 +1,7 @@
 import pytest
 
 from rooms.models import Exchange, Message
-from tests.cast import in_background
+from tests.support.cast import in_background
 
 
 def test_the_last_turns_carry_a_warning_and_then_only_done_is_taken(claude, codex):

@@ -5,10 +5,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge import hook_program
 from bridge.clients.claude import registry
 from bridge.clients.claude.hooks import NAME
 from bridge.clients.questions import Shown, labelled
+from bridge.hooks import program
 
 QUESTIONS, PLAN = TOOLS = ("AskUserQuestion", "ExitPlanMode")
 APPROVE, KEEP_PLANNING = "Approve the plan", "Keep planning"
@@ -19,7 +19,7 @@ LOOK_EVERY_S = 0.5
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook runs while the dialog is on screen."""
-    handler = hook_program.handler(NAME, "dialog", timeout=WAIT_S + 60)
+    handler = program.handler(NAME, "dialog", timeout=WAIT_S + 60)
     return {"PermissionRequest": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
 
 

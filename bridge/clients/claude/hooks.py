@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from bridge import hook_program
 from bridge.clients import tool_inputs
+from bridge.hooks import program
 
 NAME = "claude"
 TOOL_PREFIX = "mcp__meat-proxy__"
@@ -19,10 +19,10 @@ WAITER_S = 24 * 3600
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install` adds under each event."""
-    quick = hook_program.handler(NAME)
+    quick = program.handler(NAME)
     waiter = {
         "type": "command",
-        "command": hook_program.rewake_command(NAME),
+        "command": program.rewake_command(NAME),
         "timeout": WAITER_S + 60,
         # A version that does not know `asyncRewake` must still run it in the background.
         "async": True,
@@ -37,7 +37,7 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
         "PreToolUse": [{"hooks": [quick]}],
         "PostToolUse": [{"hooks": [quick]}, {"matcher": f"{TOOL_PREFIX}.*", "hooks": [waiter]}],
         "PostToolUseFailure": [{"hooks": [quick]}],
-        "Stop": [{"hooks": [hook_program.handler(NAME, timeout=hook_program.STOP_TIMEOUT_S), waiter]}],
+        "Stop": [{"hooks": [program.handler(NAME, timeout=program.STOP_TIMEOUT_S), waiter]}],
         "ConfigChange": [{"hooks": [quick]}],
         "SessionEnd": [{"hooks": [quick]}],
     }

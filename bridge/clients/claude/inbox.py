@@ -7,7 +7,7 @@ import uuid
 from pathlib import Path
 
 from bridge.clients.sockets import own_socket
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 WRAPPER = "cross-session-message"
 WRAPPER_TAG = re.compile(rf"<(?=[\s/]*{WRAPPER})", re.IGNORECASE)

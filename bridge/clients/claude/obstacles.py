@@ -8,8 +8,8 @@ from bridge.clients.claude import folders, hooks
 from bridge.installing import obstacles
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME
-from bridge.installing.formats import JSON, Settings, look_up
 from bridge.installing.obstacles import Layers, deciding, listed, remedy
+from bridge.installing.settings_files.formats import JSON, Settings, look_up
 
 
 def checks(state: Settings) -> Iterator[Check]:

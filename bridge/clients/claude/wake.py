@@ -8,8 +8,9 @@ from pathlib import Path
 from bridge.clients.claude import inbox, registry
 from bridge.clients.claude.registry import LiveSession
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
-from rooms import clock, names
+from rooms import clock
 from rooms.mail.wakeups import Wakeup
+from rooms.members import names
 from rooms.models import Chat
 
 # How soon after its last hook `claude -p` is gone.

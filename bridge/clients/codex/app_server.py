@@ -20,7 +20,7 @@ from websockets.exceptions import InvalidHandshake, WebSocketException
 from bridge.clients.codex.folders import control_socket
 from bridge.clients.programs import client_environment, find_program
 from bridge.clients.sockets import own_socket
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 Json = dict[str, Any]
 

@@ -10,7 +10,7 @@ from bridge.clients import typed
 from bridge.clients.codex import app_server, rollout, store
 from bridge.clients.codex.folders import locks_folder
 from bridge.clients.saved_chat import Activity, SavedChat, as_title
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 COLUMNS = ("id", "name", "title", "cwd", "rollout_path", "updated_at", "updated_at_ms")
 KIND_COLUMNS = ("archived", "source", "thread_source", "originator")

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge import hook_program
 from bridge.clients.codex.app_server import AppServer, Event
 from bridge.clients.codex.hooks import NAME
 from bridge.clients.questions import Shown, labelled
+from bridge.hooks import program
 
 # The first holds the turn, and works only in Plan mode. The second returns at once, and its answer is a later prompt.
 BLOCKING, ASYNC = TOOLS = ("request_user_input", "request_user_input_async")
@@ -16,7 +16,7 @@ REPLY_TAG = "send_user_message_question_reply"
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook only tells the server, and returns at once."""
-    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [hook_program.handler(NAME, "dialog")]}]}
+    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [program.handler(NAME, "dialog")]}]}
 
 
 def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[str, list[Shown]]:

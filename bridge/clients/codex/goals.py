@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bridge.clients.codex import app_server, store
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 STATUS_AFTER = {"pause": "paused", "resume": "active"}
 

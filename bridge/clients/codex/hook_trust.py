@@ -7,10 +7,10 @@ from typing import Any
 
 from bridge.clients.codex import app_server
 from bridge.installing.checks import Check, failed, noted, passed
-from bridge.installing.formats import TOML, Settings, look_up, take_out
 from bridge.installing.hook_entries import is_ours
-from bridge.installing.parts import Part
-from rooms.refused import Refused
+from bridge.installing.settings_files.formats import TOML, Settings, look_up, take_out
+from bridge.installing.settings_files.parts import Part
+from rooms.home.refused import Refused
 
 NAME = "hooks trusted"
 HOW_TO_TRUST = 'Open `codex` and trust them at "Hooks need review", or type /hooks there.'

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bridge import hook_program
 from bridge.clients import tool_inputs
-from claims import patch_headers
+from bridge.hooks import program
+from claims.guard import patch_headers
 
 NAME = "codex"
 TOOL_PREFIX = "mcp__meat_proxy__"
@@ -20,9 +20,9 @@ _CALL_ID = re.compile(r"call_[\w-]{1,100}")
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install` adds under each event. Any change to one voids the person's trust in it."""
-    timeouts = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"), hook_program.TIMEOUT_S)
-    timeouts |= {"Stop": hook_program.STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
-    return {event: [{"hooks": [hook_program.handler(NAME, timeout=seconds)]}] for event, seconds in timeouts.items()}
+    timeouts = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"), program.TIMEOUT_S)
+    timeouts |= {"Stop": program.STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
+    return {event: [{"hooks": [program.handler(NAME, timeout=seconds)]}] for event, seconds in timeouts.items()}
 
 
 def edited_paths(tool: str, tool_input: Mapping[str, Any]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bridge.clients.codex.app_server import AppServer
 from bridge.clients.codex.folders import settings_folder
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 # The chat has one turn, which was told to do one thing.

@@ -6,8 +6,8 @@ from bridge.clients.codex import dialogs, folders, hook_trust, hooks, obstacles,
 from bridge.installing import hook_entries, mcp_entries, skill
 from bridge.installing.checks import Check
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
-from bridge.installing.formats import TOML, Settings, look_up, table, take_out
-from bridge.installing.parts import Part
+from bridge.installing.settings_files.formats import TOML, Settings, look_up, table, take_out
+from bridge.installing.settings_files.parts import Part
 
 NAME = hooks.NAME
 TITLE = "Codex"

@@ -8,8 +8,8 @@ from bridge.clients.codex import folders
 from bridge.installing import obstacles
 from bridge.installing.checks import Check, failed
 from bridge.installing.connection import PRE_APPROVED, SERVER_NAME
-from bridge.installing.formats import TOML, Settings, look_up
 from bridge.installing.obstacles import deciding, listed, remedy
+from bridge.installing.settings_files.formats import TOML, Settings, look_up
 
 
 def checks(own: Settings) -> Iterator[Check]:

@@ -6,7 +6,7 @@ from bridge.clients.codex import chats, sandbox
 from bridge.clients.project_settings import SettingsFile
 from bridge.clients.rights import Level
 from bridge.clients.saved_chat import SavedChat
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 def could_have_written(file: SettingsFile) -> bool:

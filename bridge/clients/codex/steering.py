@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from bridge.clients.codex import app_server, project, sandbox
 from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged, thread_status
 from bridge.clients.rights import Rights
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -> str:

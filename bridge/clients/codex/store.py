@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.clients.codex.folders import databases_folder
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 BUSY_TIMEOUT_S = 2
 

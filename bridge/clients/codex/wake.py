@@ -10,9 +10,9 @@ from bridge.clients.codex import app_server, processes, queue, windows
 from bridge.clients.codex.app_server import AppServer, Declined, NoAnswer, NoDaemon, ProtocolChanged
 from bridge.clients.programs import find_program
 from bridge.waking.routes import Broken, NotSent, OpenChat, Route, Sighting
+from rooms.home.refused import Refused
 from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
-from rooms.refused import Refused
 
 # After the app-server restarts, its windows take a few seconds to load their threads again.
 RELOAD_S = 10

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bridge.clients.codex import app_server, processes
 from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # A thread without a window is unloaded after 60 s. Within this time it is certain to be there still.
 SURELY_LOADED_S = 50

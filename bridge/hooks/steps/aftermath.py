@@ -8,16 +8,17 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.steps.guard import inspected
 from bridge.hooks.verdicts import Verdict
-from claims import collisions, guard, leases, trespasses
-from claims.calls import ToolCall
+from claims import leases
 from claims.claimed import ClaimedPaths
 from claims.copies import watch
 from claims.copies.news import News
 from claims.copies.watch import Holding
+from claims.guard import collisions, decisions, trespasses
+from claims.guard.calls import ToolCall
+from claims.guard.trespasses import Blame, Holder, Trespass, Watched
 from claims.paths import Place
 from claims.shell.effects import Effects
-from claims.trespasses import Blame, Holder, Trespass, Watched
-from rooms.database import in_database
+from rooms.core.database import in_database
 
 
 @step(Stage.RECORD, "PreToolUse", "UserPromptSubmit")
@@ -104,7 +105,7 @@ async def _check_edit(hook: Hook, call: ToolCall, watched: Watched, verdict: Ver
 def _report_edit(call: ToolCall, watched: Watched, edited: list[Place]) -> list[str]:
     """It needs no look at the disk, so it covers other machines too. What a look has reported is not said again."""
     claims = leases.covering(edited)
-    for holder in {claim.agent for claim in guard.held_by_others(call, claims)}:
+    for holder in {claim.agent for claim in decisions.held_by_others(call, claims)}:
         held = [place for place in edited if any(c.agent == holder and c.place.covers(place) for c in claims)]
         News(holder).of_trespasses([Trespass(place, Blame(Holder.NO, [watched])) for place in held])
     unclaimed = [place.path for place in edited if not any(claim.place.covers(place) for claim in claims)]

@@ -7,9 +7,9 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.steps.guard import inspected
 from bridge.hooks.verdicts import Verdict
-from claims import authorship
-from claims.authorship import Making
-from rooms.database import in_database
+from claims.guard import authorship
+from claims.guard.authorship import Making
+from rooms.core.database import in_database
 
 
 @step(Stage.RECORD, "PreToolUse")

@@ -3,8 +3,7 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import lines
-from rooms.mail import receipts
+from rooms.mail import lines, receipts
 from rooms.models import HookedCall
 
 

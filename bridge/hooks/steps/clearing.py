@@ -8,8 +8,9 @@ from bridge.clients.codex import windows
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import chats, clock, names
-from rooms.database import in_database, write
+from rooms import clock
+from rooms.core.database import in_database, write
+from rooms.members import chats, names
 from rooms.models import Chat
 
 # By then Codex has unloaded the cleared chat, so one that is still open was not it.

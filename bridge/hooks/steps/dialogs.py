@@ -9,10 +9,10 @@ from bridge.clients.questions import Shown
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
-from rooms.database import in_database
+from rooms.core.database import in_database
+from rooms.core.prepared import prepared
 from rooms.mail import wakeups
 from rooms.models import Ask, Dialog
-from rooms.prepared import prepared
 from rooms.work import dialogs
 from rooms.work.asks import Question
 

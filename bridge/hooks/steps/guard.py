@@ -13,13 +13,15 @@ from pydantic import TypeAdapter, ValidationError
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from claims import authorship, guard, inspection, paths
-from claims.calls import ToolCall
+from claims import paths
 from claims.claimed import ClaimedPaths
-from claims.inspection import Findings
-from rooms import limits, lines
-from rooms.database import in_reader
-from rooms.refused import Refused
+from claims.guard import authorship, decisions, inspection
+from claims.guard.calls import ToolCall
+from claims.guard.inspection import Findings
+from rooms.core.database import in_reader
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines
 
 logger = logging.getLogger(__name__)
 
@@ -36,18 +38,18 @@ def guard_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
 
 async def _guard(hook: Hook, verdict: Verdict) -> None:
     try:
-        await in_reader(guard.known.refresh)
+        await in_reader(decisions.known.refresh)
     except Exception:
         logger.exception("The claims could not be read, so the guard goes by those that it last saw")
-    call, claimed = hook.tool_call, guard.known.against(hook.chat)
+    call, claimed = hook.tool_call, decisions.known.against(hook.chat)
     if hook.excess and claimed:
         verdict.denial = (
             f"Meat Proxy: {hook.excess}, so this call cannot be checked against other agents' claims. "
             "Make it smaller, or split it into several."
         )
     # A claim on another machine cannot be harmed from here, but is worth a warning. An edit renews the chat's own.
-    is_worth_a_look = bool(claimed) or (guard.known.has_others(hook.chat) and not hook.machine)
-    if call and not hook.excess and (is_worth_a_look or call.runs_git or (call.edited and guard.known.has_any)):
+    is_worth_a_look = bool(claimed) or (decisions.known.has_others(hook.chat) and not hook.machine)
+    if call and not hook.excess and (is_worth_a_look or call.runs_git or (call.edited and decisions.known.has_any)):
         await _judge(hook, call, claimed, verdict)
 
 
@@ -56,7 +58,7 @@ async def _judge(hook: Hook, call: ToolCall, claimed: ClaimedPaths, verdict: Ver
         async with asyncio.timeout(INSPECTING_S):
             verdict.findings = await asyncio.to_thread(inspected, hook, call, claimed, verdict)
         if verdict.findings and verdict.findings.places:
-            decision = await in_reader(guard.judge, call, verdict.findings)
+            decision = await in_reader(decisions.judge, call, verdict.findings)
             verdict.denial = decision.denial
             verdict.context += decision.warnings
             verdict.to_record.append(decision.record)

@@ -3,8 +3,9 @@ from functools import partial
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms import chats, pauses
-from rooms.database import in_reader
+from rooms.core.database import in_reader
+from rooms.members import chats
+from rooms.work import pauses
 
 
 @step(Stage.HALT, "PreToolUse")

@@ -9,7 +9,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
 from bridge.steering import jobs
-from rooms.database import in_database
+from rooms.core.database import in_database
 from rooms.mail import messages
 from rooms.models import Chat
 

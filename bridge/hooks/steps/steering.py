@@ -10,11 +10,13 @@ from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
 from bridge.waking.adapters import needs_hold
-from rooms import changes, chats, pauses
-from rooms.database import in_database
+from rooms.core import changes
+from rooms.core.database import in_database
 from rooms.home.config import config
 from rooms.mail import notices
+from rooms.members import chats
 from rooms.models import Chat
+from rooms.work import pauses
 
 
 @step(Stage.PARK, "Stop")

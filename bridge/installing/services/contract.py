@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # Where the server looks for the clients' files. A login session does not read the shell's profile.
 FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bridge.installing.services.contract import environment, run, succeeds
 from rooms.home.config import config
-from rooms.home.launching import SERVE, START_LOG
-from rooms.refused import Refused
+from rooms.home.refused import Refused
+from rooms.home.starting import SERVE, START_LOG
 
 TITLE = "launchd agent"
 LABEL = "com.meatproxy.server"

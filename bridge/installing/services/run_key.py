@@ -10,7 +10,7 @@ from bridge.installing.services.contract import environment
 from rooms.home import client
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
-from rooms.home.launching import ensure_server
+from rooms.home.starting import ensure_server
 
 TITLE = "Run key"
 KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -21,7 +21,7 @@ import os
 
 os.environ.update({environment!a})
 
-from rooms.home.launching import ensure_server
+from rooms.home.starting import ensure_server
 
 ensure_server()
 """

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridge.installing.services.contract import environment, run, succeeds
 from rooms.home.config import config
-from rooms.home.launching import SERVE, START_LOG
+from rooms.home.starting import SERVE, START_LOG
 
 TITLE = "systemd user unit"
 UNIT = "meat-proxy.service"

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from bridge.installing import steps
 from bridge.installing.clients import CLIENTS
 from bridge.installing.progress import Run
-from rooms.management.verb import Verb
+from rooms.core.verb import Verb
 
 
 class Command(Verb):

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from bridge.models import Job
 from bridge.steering.worker import bridge_jobs
 from bridge.steering.worker.loop import Worker
-from rooms.management.verb import Verb
+from rooms.core.verb import Verb
 
 
 class Command(Verb):

@@ -8,7 +8,7 @@ from bridge.steering.order import Order
 from bridge.steering.worker import to_claude, to_codex
 from bridge.steering.worker.follower import Follower
 from bridge.steering.worker.loop import Worker
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 async def carry_out(worker: Worker, order: Order) -> None:

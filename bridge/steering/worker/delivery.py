@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bridge.clients.turns import Turn
 from bridge.steering.catalog import APPS
 from bridge.steering.order import Order
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 
 class Delivered(NamedTuple):

@@ -11,7 +11,7 @@ from bridge.clients.saved_chat import SavedChat
 from bridge.clients.turns import Turn
 from bridge.steering.catalog import APPS
 from bridge.steering.order import Order
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # A look at the transcript is one small read. A look at the chat's state is a connection, so it is made less often.
 READ_EVERY_S = 0.25

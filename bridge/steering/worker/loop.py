@@ -13,10 +13,9 @@ import filelock
 
 from bridge.clients.turns import shortened, storable
 from bridge.steering.order import Order
-from rooms import limits
-from rooms.home import client, credentials
+from rooms.home import client, credentials, limits
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from bridge.steering.order import Order
 from bridge.steering.worker.delivery import Delivered, check_rights
 from bridge.steering.worker.follower import Follower
 from bridge.steering.worker.hosts import Hosts
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 # Starting takes a second or two, and up to 30 more if one of the user's MCP servers hangs.
 START_S = 120

@@ -13,7 +13,7 @@ from bridge.steering.order import Order
 from bridge.steering.worker.delivery import Delivered, check_rights
 from bridge.steering.worker.follower import Follower
 from bridge.steering.worker.hosts import Hosts
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 hosts: Hosts[AppServer] = Hosts()
 

@@ -8,7 +8,8 @@ from django.template.loader import render_to_string
 from meatproxy_site.board import overview
 from meatproxy_site.board.extensions import AGENT_SLOTS, Context, slot
 from meatproxy_site.board.view import View
-from rooms import clock, names
+from rooms import clock
+from rooms.members import names
 from rooms.models import Agent
 
 # A longer list is no overview. In brief, as many as fit beside the transcript.

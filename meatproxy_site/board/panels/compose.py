@@ -5,9 +5,9 @@ from django.http import HttpRequest
 
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import action
-from rooms import directory, lines
-from rooms.mail import messages
+from rooms.mail import lines, messages
 from rooms.mail.drafts import Draft
+from rooms.members import directory
 
 
 @action("send")

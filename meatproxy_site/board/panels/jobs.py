@@ -6,7 +6,8 @@ from bridge.models import Job
 from bridge.steering import jobs
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import clock, limits
+from rooms import clock
+from rooms.home import limits
 
 # A finished job stays in view long enough for someone who looked away to see how it ended.
 RECENT = timedelta(minutes=30)

@@ -6,8 +6,9 @@ from django.shortcuts import get_object_or_404
 from meatproxy_site.board import person
 from meatproxy_site.board.extensions import Context, action, agent_slot, ending, slot
 from meatproxy_site.board.view import View
-from rooms import lines, pauses
+from rooms.mail import lines
 from rooms.models import Agent, Pause, Room
+from rooms.work import pauses
 
 
 @slot("header", "board/pause_room.html", order=20)

@@ -2,7 +2,7 @@
 
 from claims import leases, paths
 from meatproxy_site.board.extensions import Context, agent_slot
-from rooms import lines
+from rooms.mail import lines
 from rooms.models import Agent
 
 

@@ -2,8 +2,9 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board.extensions import Need, action, need_source
-from rooms import limits, presence
+from rooms.home import limits
 from rooms.mail import unheard
+from rooms.members import presence
 from rooms.models import Agent
 
 TITLES = {presence.Presence.EXPECTED: "has not joined", presence.Presence.LEFT: "has left"}

@@ -5,7 +5,7 @@ from typing import Any
 
 from meatproxy_site.board.extensions import Context, agent_slot, page
 from meatproxy_site.board.view import View
-from rooms import names
+from rooms.members import names
 from rooms.models import Agent
 from rooms.work import work_list
 from rooms.work.work_list import Entry

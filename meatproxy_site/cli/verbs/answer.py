@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from meatproxy_site.cli import human, shell, work_list
 from meatproxy_site.cli.parsers import parser_of
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy answer codex@ember --ask-at 2026-03-01T14:02:11.482913Z -- api first"
 

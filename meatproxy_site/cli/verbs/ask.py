@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from meatproxy_site.cli import shell, work_list
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy ask --me codex --text 'Merge order?' --option 'api first' --option 'mobile first'"
 

@@ -6,7 +6,7 @@ For Claude Code and Codex, `meat-proxy install` does this for you, and adds the 
 import sys
 from argparse import ArgumentParser, Namespace
 
-from meatproxy_site.shim import snippets
+from meatproxy_site.mcp.shim import snippets
 
 EXAMPLE = "meat-proxy config gemini"
 

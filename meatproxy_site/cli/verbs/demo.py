@@ -5,7 +5,7 @@ It runs on a throw-away home, repository and port, which Ctrl+C removes.
 
 from argparse import ArgumentParser, Namespace
 
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy demo"
 # Time to read a line before the next one comes.

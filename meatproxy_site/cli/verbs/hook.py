@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from bridge import hook
 from rooms.home.config import config
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy hook claude < payload.json"
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from meatproxy_site.cli import human, table
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy machines --issue devbox"
 

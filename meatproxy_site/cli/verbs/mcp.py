@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def runtime(written: str) -> str:
-    from meatproxy_site.shim.identity import RUNTIME_LENGTH
+    from meatproxy_site.mcp.shim.identity import RUNTIME_LENGTH
 
     word = written.strip().lower()
     if word and not re.fullmatch(rf"[^\W_][\w.-]{{,{RUNTIME_LENGTH - 1}}}", word):
@@ -31,8 +31,8 @@ def runtime(written: str) -> str:
 def run(options: Namespace) -> None:
     import asyncio
 
-    from meatproxy_site.shim.identity import Identity
-    from meatproxy_site.shim.relay import Relay
+    from meatproxy_site.mcp.shim.identity import Identity
+    from meatproxy_site.mcp.shim.relay import Relay
 
     # An editor may start its servers anywhere, and name the project with --room.
     room = options.room.strip()

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from meatproxy_site.cli import shell, work_list
-from rooms.refused import Refused
+from rooms.home.refused import Refused
 
 EXAMPLE = "meat-proxy report --me codex --task 'Add the rate limiter' --status working --ticket ENG-12"
 LABELS = {

@@ -6,7 +6,7 @@ Hooks that are already there keep running, and your own commits are left alone.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from secrets_gate import commit_hook
+from secrets_gate.programs import commit_hook
 
 EXAMPLE = "meat-proxy review ~/code/ember"
 

@@ -6,7 +6,7 @@ The server starts a worker by itself when it needs one. Run one by hand to choos
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from meatproxy_site.cli import human
-from secrets_gate import worker
+from secrets_gate.worker import main
 
 EXAMPLE = "meat-proxy runwindows"
 
@@ -18,4 +18,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if not options.on_demand:
         human.refuse_in_an_agents_shell("runwindows")
-    worker.serve(by_hand=not options.on_demand)
+    main.serve(by_hand=not options.on_demand)

@@ -5,11 +5,11 @@ from django import db
 from django.core.management.base import CommandParser
 from django.template.defaultfilters import pluralize
 
-from meatproxy_site import engines, upgrades
-from rooms import directory
+from meatproxy_site.database import engines, upgrades
+from rooms.core.verb import Verb
 from rooms.home.config import config
-from rooms.management.verb import Verb
-from rooms.refused import Refused
+from rooms.home.refused import Refused
+from rooms.members import directory
 from rooms.storage import damage
 from rooms.transcripts import compaction
 

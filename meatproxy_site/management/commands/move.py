@@ -1,7 +1,7 @@
 from typing import Any
 
-from meatproxy_site import moving
-from rooms.management.verb import Verb
+from meatproxy_site.database import moving
+from rooms.core.verb import Verb
 
 
 class Command(Verb):

@@ -7,12 +7,12 @@ from django.template.defaultfilters import pluralize
 from filelock import FileLock, Timeout
 
 from bridge.installing import own_server, running, services
-from meatproxy_site import engines, recovery
+from meatproxy_site.database import engines, recovery
+from rooms.core.verb import Verb
 from rooms.home.config import config
-from rooms.home.launching import SQLITE_LOCK
-from rooms.management.verb import Verb
+from rooms.home.refused import Refused
+from rooms.home.starting import SQLITE_LOCK
 from rooms.models import Message, Room
-from rooms.refused import Refused
 from rooms.storage import damage, faults
 
 # A login service starts a refusing server again and again, and each holds the lock for a moment.

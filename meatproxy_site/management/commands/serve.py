@@ -9,15 +9,17 @@ from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
 from bridge.installing import running
-from meatproxy_site import engines, lean, sign_in, upgrades
-from rooms import database
+from meatproxy_site import lean
+from meatproxy_site.board import sign_in
+from meatproxy_site.database import engines, upgrades
+from rooms.core import database
+from rooms.core.verb import Verb
 from rooms.home import client, credentials
 from rooms.home.config import config
-from rooms.home.launching import SQLITE_LOCK, own_file
-from rooms.management.verb import Verb
-from rooms.refused import Refused
+from rooms.home.refused import Refused
+from rooms.home.starting import SQLITE_LOCK, own_file
 from rooms.storage import watch
-from secrets_gate import commit_hook
+from secrets_gate.programs import commit_hook
 
 LOG_BYTES = 2_000_000
 # Each parked call holds one descriptor, and macOS starts with 256.
@@ -57,8 +59,8 @@ class Command(Verb):
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
         commit_hook.upgrade()
         with lean.imports():
-            from meatproxy_site import server  # Half of the start-up time, so not before it is needed.
-        server.run(self.announce)
+            from meatproxy_site.server import serving  # Half of the start-up time, so not before it is needed.
+        serving.run(self.announce)
 
     def announce(self) -> None:
         self.stdout.write(f"Meat Proxy is listening on {config().url}")

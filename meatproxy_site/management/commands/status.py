@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from bridge.installing.checks import Check
-from meatproxy_site import diagnosis
-from rooms.management.verb import Verb
+from meatproxy_site.cli import diagnosis
+from rooms.core.verb import Verb
 
 MARKS = {"ok": "ok", "note": "-", "fail": "FAIL"}
 

@@ -1,0 +1,1 @@
+"""Whether a tool call may go ahead, and who changed a claimed file all the same."""

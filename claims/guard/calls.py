@@ -1,0 +1,47 @@
+"""A chat's tool call, in the terms that the guard needs."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from claims.guard.disk import Disk
+from claims.shell import effects_of
+from claims.shell.effects import Change, Effects
+from rooms.repositories.checkouts import MAX_PATH
+
+if TYPE_CHECKING:
+    from rooms.models import Chat
+
+GIT = re.compile(r"git\b")
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """An edit, a shell command, or with neither, a tool of which nothing is known."""
+
+    chat: "Chat"
+    id: str
+    cwd: str
+    edited: tuple[str, ...] = ()
+    command: str = ""
+
+    @property
+    def disk(self) -> Disk:
+        assert not (self.chat and self.chat.machine), "that machine's own hook looks at its files"
+        return Disk()
+
+    @property
+    def runs_git(self) -> bool:
+        """At a glance. Stashes and commits are guarded even while nothing is claimed."""
+        return bool(GIT.search(self.command))
+
+    def effects(self, claimed: Iterable[Path], disk: Disk | None = None) -> Effects:
+        disk = disk or self.disk
+        start = Path(self.cwd) if Path(self.cwd).is_absolute() else None
+        if self.command:
+            return effects_of(self.command, start and disk.real(start), claimed, disk)
+        named = (Path(self.cwd, path) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
+        changes = [Change(disk.real(path), "write") for path in named if path.is_absolute()]
+        return Effects(changes, opaque=not self.edited)

@@ -1,0 +1,148 @@
+"""Who changed a claimed file, going by the tool calls that ran meanwhile. It is kept in memory, like `memory`."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from claims import paths
+from claims.claimed import ClaimedPaths
+from claims.models import Copy
+from claims.paths import Place
+from rooms.members import chats
+from rooms.models import Agent, Chat
+
+# Enough for everything that a team of agents does during one long test run.
+CALLS_KEPT = 500
+# The clock that stamps files may lag the real one by a tick.
+TICK_S = 0.01
+# An editing tool reports back sooner than this after it has written. One that has not, failed or was refused.
+EDIT_REPORTED_S = 2
+
+
+@dataclass(eq=False)
+class Watched:
+    """A tool call that can change files. Its times are the system's, to be compared with those of files."""
+
+    chat: Chat
+    id: str
+    cwd: str
+    is_edit: bool = False
+    # What it plainly changes, and whether it may change any other file.
+    named: ClaimedPaths = field(default_factory=lambda: ClaimedPaths([]))
+    is_open_ended: bool = False
+    # It did not run, unless its client says afterwards that it did.
+    denied: bool = False
+    started: float = field(default_factory=time.time)
+    ended: float | None = None
+    # Its chat has finished a later call, so it runs in the background, or was refused at a prompt.
+    lingers: bool = False
+    # What its chat is to be told when it ends. None once that is too late.
+    to_tell: list[str] | None = field(default_factory=list)
+
+
+class Holder(Enum):
+    """Whether the holder made a change."""
+
+    YES = auto()
+    LIKELY = auto()
+    MAYBE = auto()
+    NO = auto()
+
+
+@dataclass(frozen=True)
+class Blame:
+    holder: Holder
+    # The calls that may have made it: other chats', and the holder's own.
+    others: Sequence[Watched] = ()
+    own: Sequence[Watched] = ()
+    is_holders_edit: bool = False
+
+
+# What is there when a file is claimed is the holder's.
+FIRST_SIGHT = Blame(Holder.YES)
+HOLDERS_EDIT = Blame(Holder.YES, is_holders_edit=True)
+
+
+@dataclass
+class Trespass:
+    """A claimed file that changed, and not plainly by its holder."""
+
+    place: Place
+    blame: Blame
+    # The uncommitted work that it displaced, and whether the file is now deleted or back to a committed state.
+    lost: Copy | None = None
+    is_wiped: bool = False
+
+
+_calls: deque[Watched] = deque(maxlen=CALLS_KEPT)
+
+
+def begin(watched: Watched) -> None:
+    watched.started = time.time()
+    _calls.append(watched)
+
+
+def finish(unknown: Watched) -> Watched:
+    """The call of that chat and id. If its start was not seen, as before a restart, this stands in for it."""
+    running = [each for each in _calls.copy() if each.ended is None and each.chat.pk == unknown.chat.pk]
+    watched = next((each for each in reversed(running) if each.id == unknown.id), unknown)
+    if watched is unknown:
+        watched.started = 0
+        _calls.append(watched)
+    for earlier in running:
+        earlier.lingers |= earlier.started < watched.started
+    watched.ended, watched.denied = time.time(), False
+    return watched
+
+
+def abandon(chat: Chat) -> bool:
+    """The turn is over, and a call that was interrupted has had no end of its own. Returns whether there was one."""
+    running = [each for each in _calls.copy() if each.ended is None and each.chat.pk == chat.pk]
+    for watched in running:
+        watched.ended, watched.to_tell = time.time(), None
+        watched.denied |= watched.is_edit
+    return any(not watched.denied for watched in running)
+
+
+def since(moment: float) -> list[Watched]:
+    """The calls that have run at some time after it."""
+    calls = (each for each in _calls.copy() if not each.denied)
+    return [
+        each for each in calls if (each.ended > moment if each.ended else not chats.has_lost_its_process(each.chat))
+    ]
+
+
+def blame(holder: Agent, place: Place, calls: Sequence[Watched], changed_at: float | None) -> Blame:
+    """Of these calls, which were all running at some time since the file was last seen unchanged."""
+    path = place.path
+    able = [call for call in calls if _could_have(call, path, changed_at)]
+    own = [call for call in able if call.chat.pk == holder.chat_id]
+    others = [call for call in able if call not in own]
+    if certain := [call for call in others if call.named.covers(path)]:
+        return Blame(Holder.MAYBE if own else Holder.NO, certain, own)
+    # A command that was started in another checkout is suspected only for want of a likelier cause.
+    if (nearby := [call for call in others if paths.overlap(os.path.realpath(call.cwd), place.checkout)]) or own:
+        others = nearby
+    elif not holder.is_hooked:
+        others = [call for call in others if call.ended]
+    naming = [call for call in own if call.named.covers(path) and (call.ended or not call.lingers)]
+    if done := [call for call in naming if call.ended]:
+        return Blame(Holder.YES, is_holders_edit=len(own) == 1 and done[0].is_edit)
+    if not others and (naming or any(call.ended or not call.lingers for call in own)):
+        return Blame(Holder.YES)
+    if naming or not (others or holder.is_hooked):
+        return Blame(Holder.LIKELY, others, own)
+    return Blame(Holder.MAYBE if own or not holder.is_hooked else Holder.NO, others, own)
+
+
+def running_at(moment: float, calls: Sequence[Watched]) -> list[Watched]:
+    return [call for call in calls if call.started - TICK_S <= moment <= (call.ended or moment) + TICK_S]
+
+
+def _could_have(call: Watched, path: str, changed_at: float | None) -> bool:
+    if call.is_edit and call.ended is None and changed_at and time.time() - changed_at > EDIT_REPORTED_S:
+        return False
+    return call.is_open_ended or call.named.covers(path)

@@ -1,0 +1,1 @@
+"""The database as a whole: its engines, upgrades, moves and recovery."""

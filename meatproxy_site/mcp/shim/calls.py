@@ -1,0 +1,133 @@
+"""One request on its way through the shim: completed, sent, and carried over a restart of the server."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from bridge.installing.connection import NO_TOKEN_YET, connection
+from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META, meta_of
+from meatproxy_site.mcp.shim.identity import Identity
+from meatproxy_site.mcp.shim.link import Link, Lost, Message, NotSent
+from rooms.home import limits, starting
+from rooms.home.config import config
+from rooms.repositories import locators
+
+T = TypeVar("T")
+FILLED_IN = {
+    "me": "Leave it out to go by your own handle",
+    "room": "Leave it out for this repository. Else a repository's absolute path, or a short name",
+}
+# Making one of these twice does no harm, since a `send` is given a key.
+REPEATABLE = ("send", "wait", "history", "claim", "release", "who")
+# A server that dies three times under one call may be dying of it.
+ATTEMPTS = 3
+# Whoever stopped the server, such as `meat-proxy install`, gets this long to start the next one.
+RESTART_S = 2
+INSTRUCTION = "- Here `me` and `room` may be left out: you then go by a handle of your own, in this repository's room."
+
+
+class Calls:
+    def __init__(self, identity: Identity, room: str, notify: Callable[[Message], None]) -> None:
+        self._identity, self._room, self._notify = identity, room, notify
+        self._link = Link(connection)
+        self._addresses: set[str] = set()
+        self._starting = asyncio.Lock()
+
+    async def answer(self, request: Message) -> Message:
+        params = request["params"]
+        if request["method"] == "tools/call":
+            return await self._call_tool(request)
+        if request["method"] == "initialize" and isinstance(client := params.get("clientInfo"), dict):
+            self._identity.learn_runtime(str(client.get("name", "")))
+        response = await self._persist(lambda: self._link.mcp(request))
+        result = response.get("result", {})
+        if "instructions" in result:
+            result["instructions"] = f"{result['instructions'].rstrip()}\n{INSTRUCTION}"
+        for tool in result.get("tools", ()):
+            _make_optional(tool["inputSchema"])
+        return response
+
+    async def pass_on(self, notification: Message) -> None:
+        await self._link.mcp(notification)
+
+    async def _call_tool(self, request: Message) -> Message:
+        params, began = request["params"], time.monotonic()
+        tool, arguments = params.get("name"), params.get("arguments") or {}
+        if not isinstance(arguments, dict):  # The server says what is wrong with them.
+            return await self._persist(lambda: self._link.mcp(request))
+        await self._have_home()
+        if config().server_url:
+            self._locate(params, arguments)
+        headers = {CALLER_HEADER: urlencode(self._identity.facts, errors="replace")}
+        filled = await self._persist(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
+        params["arguments"] = arguments = arguments | filled["arguments"]
+        if tool == "send" and not arguments.get("key"):
+            arguments["key"] = secrets.token_hex(16)
+        timeout = arguments.get("timeout", limits.DEFAULT_WAIT_S if tool in ("send", "wait") else None)
+
+        def progress(notice: Message) -> None:
+            # It must only grow, and a restarted server counts from zero.
+            notice["params"]["progress"] = round(time.monotonic() - began, 3)
+            self._notify(notice)
+
+        async def call() -> Message:
+            try:
+                return await self._link.mcp(request, headers, progress)
+            except (NotSent, Lost):
+                if isinstance(timeout, int | float) and 0 < timeout <= limits.MAX_WAIT_S and tool in REPEATABLE:
+                    arguments["timeout"] = max(0, timeout - (time.monotonic() - began) - RESTART_S)
+                raise
+
+        response = await self._persist(call, repeatable=tool in REPEATABLE)
+        self._introduce(filled["address"], response)
+        return response
+
+    def _locate(self, params: Message, arguments: Message) -> None:
+        located = locators.locate_for_server(
+            arguments | {"room": arguments.get("room") or self._room}, self._identity.folder
+        )
+        params["_meta"] = meta_of(params) | {LOCATED_META: located}
+
+    async def _have_home(self) -> None:
+        """A client may skip the handshake, and the credential needs the home's token."""
+        if connection().token == NO_TOKEN_YET:
+            await self._start_server()
+
+    async def _fill_in(self, params: Message, arguments: Message, caller: str) -> Any:
+        given = {name: arguments[name] for name in FILLED_IN if arguments.get(name) not in (None, "")}
+        meta = meta_of(params)
+        return await self._link.api(
+            "shim/fill-in", tool=str(params.get("name")), given=given, own_room=self._room, caller=caller, meta=meta
+        )
+
+    def _introduce(self, address: str, response: Message) -> None:
+        """The agent did not choose its handle, so it is told, once."""
+        if address and address not in self._addresses and "result" in response:
+            self._addresses.add(address)
+            response["result"]["content"][-1]["text"] += f"\nYou go by {address}."
+
+    async def _persist(self, attempt: Callable[[], Awaitable[T]], *, repeatable: bool = True) -> T:
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return await attempt()
+            except NotSent:
+                pass
+            except Lost:
+                if not repeatable:
+                    raise
+                await asyncio.sleep(RESTART_S)
+            await self._start_server()
+        return await attempt()
+
+    async def _start_server(self) -> None:
+        async with self._starting:
+            await asyncio.to_thread(starting.ensure_server)
+
+
+def _make_optional(schema: Message) -> None:
+    for name in FILLED_IN.keys() & schema.get("required", ()):
+        schema["required"].remove(name)
+        schema["properties"][name]["description"] = FILLED_IN[name]

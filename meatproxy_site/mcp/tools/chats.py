@@ -1,0 +1,95 @@
+"""Reading and steering other chats."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import Field
+
+from bridge.clients.codex.goals import stored_goals
+from bridge.models import Job
+from bridge.steering import catalog, plans, reading, replies
+from meatproxy_site.mcp.tools.registry import ACTS, READS, Answer, as_caller, tool
+from meatproxy_site.server import steering
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.members.callers import Caller
+
+AppName = Annotated[str, Field(description="codex, claude_code (desktop Code tab) or claude_cli")]
+ChatName = Annotated[str, Field(description="Id or title")]
+Project = Annotated[str, Field(description="Folder path or name")]
+GOAL_ACTIONS = ("get", Job.Kind.PAUSE, Job.Kind.RESUME, Job.Kind.EDIT)
+
+
+@tool("chats", READS)
+async def list_projects(app: AppName) -> Answer:
+    """The folders in which an app has chats, latest first."""
+    return Answer(await asyncio.to_thread(reading.projects, catalog.app_named(app)))
+
+
+@tool("chats", READS)
+async def list_chats(app: AppName, project: Project = "") -> Answer:
+    """An app's chats, newest first: id, title, busy or idle, goal."""
+    return Answer(await reading.chats(catalog.app_named(app), project.strip(), (await _caller()).cwd))
+
+
+@tool("chats", READS)
+async def read_chat(app: AppName, chat: ChatName, last: int = reading.DEFAULT_TURNS) -> Answer:
+    """A chat's last turns: each prompt with its final answer, and the latest steps of an unfinished turn."""
+    return Answer(await reading.read(catalog.app_named(app), chat, last))
+
+
+@tool("chats", ACTS)
+async def send_message(
+    app: AppName,
+    text: str,
+    chat: ChatName = "",
+    project: Project = "",
+    send_now: Annotated[bool, Field(description="Interrupt its running turn")] = False,
+    permission_mode: Annotated[str, Field(description="For a new or closed chat, in that app's words")] = "",
+) -> Answer:
+    """Message another chat, steering it if busy. Without chat, start one in project. Returns a job_id."""
+    caller = await _caller()
+    job = await plans.message(catalog.app_named(app), text, chat, project, send_now, permission_mode, caller.cwd)
+    return await _start(caller, job, until=(Job.State.CONFIRMING, Job.State.SENT))
+
+
+@tool("chats", READS)
+async def wait_reply(job_id: int, timeout: float = limits.DEFAULT_WAIT_S) -> Answer:
+    """Wait for a job's reply. If it is not done yet, call again."""
+    return Answer(replies.told(await replies.wait(await _caller(), job_id, (), limits.checked_timeout(timeout))))
+
+
+@tool("chats", ACTS)
+async def codex_goal(
+    chat: ChatName, action: Annotated[str, Field(description="get, pause, resume or edit")], objective: str = ""
+) -> Answer:
+    """Get or change a Codex chat's goal. edit takes an objective."""
+    action = action.strip().lower()
+    if action not in GOAL_ACTIONS:
+        raise Refused(f"there is no action {action[:40]!r}. Use one of: {', '.join(GOAL_ACTIONS)}.")
+    if objective.strip() and action != Job.Kind.EDIT:
+        raise Refused(f"{action} takes no objective. Use edit to change it.")
+    saved = await asyncio.to_thread(catalog.find_chat, catalog.CODEX, chat)
+    if action == "get":
+        goal = (await asyncio.to_thread(stored_goals)).get(saved.id)
+        return Answer(reading.fitted(lines.indent(str(goal or f"{saved.title!r} has no goal."))))
+    job = await asyncio.to_thread(plans.goal_change, saved, action, objective)
+    return await _start(await _caller(), job, until=(Job.State.CONFIRMING,))
+
+
+@tool("chats", ACTS)
+async def codex_generate_image(prompt: str, dest_dir: str) -> Answer:
+    """Have Codex make an image, and copy it into dest_dir."""
+    caller = await _caller()
+    job = await asyncio.to_thread(plans.image, prompt, dest_dir, caller.cwd)
+    return await _start(caller, job, until=(Job.State.CONFIRMING,))
+
+
+async def _caller() -> Caller:
+    return await as_caller(lambda caller: caller)
+
+
+async def _start(caller: Caller, job: Job, until: tuple[str, ...]) -> Answer:
+    await steering.start(caller, job)
+    return Answer(replies.told(await replies.wait(caller, job.pk, until, limits.DEFAULT_WAIT_S)))

@@ -1,0 +1,63 @@
+"""claim and release."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from claims import leases, queue, wording
+from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools.talk import Me, RoomName
+from rooms.core.database import in_database, write
+from rooms.home import limits
+from rooms.members import agents
+from rooms.members.callers import Caller
+from rooms.models import Agent
+
+Paths = Annotated[
+    list[str],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    Field(description="Files or folders, absolute or relative to your checkout"),
+]
+
+
+@tool("talk", WRITES)
+async def claim(
+    me: Me, paths: Paths, room: RoomName, minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
+) -> Answer:
+    """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
+    Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
+    limits.checked_timeout(timeout)
+    agent, caller = await as_caller(lambda caller: (agents.preview(caller, me, room), caller))
+    request = await asyncio.to_thread(leases.request, agent, caller, paths, minutes)
+    request = replace(request, agent=await in_database(agents.enter, caller, me, room))
+    granted = await queue.claim(request, timeout)
+    warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
+    text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
+    if request.new:
+        text += f"\n{wording.not_there_yet(request.new, request.start)}"
+    data = {
+        "paths": [each.path for each in granted.claims],
+        "expires_at": granted.claims[0].expires_at.isoformat(),
+        "warnings": warnings,
+    }
+    return Answer("\nWarning: ".join([text, *warnings]), data)
+
+
+@tool("talk", WRITES)
+async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
+    """Free these claims of yours, or all of them."""
+
+    def find(caller: Caller) -> tuple[list[Agent], Caller]:
+        return [agents.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
+
+    def free() -> str:
+        with write():
+            entered = [agents.enter(caller, me, room)] if room else holders
+            return ", ".join(filter(None, map(leases.release, entered, named)))
+
+    holders, caller = await as_caller(find)
+    named = [await asyncio.to_thread(leases.to_release, agent, caller, paths) if paths else [] for agent in holders]
+    freed = await in_database(free)
+    return Answer(f"Released: {freed}." if freed else "You hold no such claim.", {"released": bool(freed)})

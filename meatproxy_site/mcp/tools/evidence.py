@@ -1,0 +1,54 @@
+"""Gathering what a request says about its chat."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, Field
+
+from bridge.clients.dialects import DIALECTS
+from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META
+from meatproxy_site.server import arguments
+from rooms.members.callers import Evidence
+from rooms.repositories.checkouts import Checkout
+from rooms.repositories.locators import OWN, RemoteLocator
+
+Id = Annotated[str, Field(max_length=200)]
+
+
+class Located(BaseModel):
+    """What `locators.locate_for_server` found."""
+
+    links: dict[str, str] = {}
+    checkouts: list[Checkout] = []
+    meanings: dict[str, list[str]] = {}
+
+
+class Stated(BaseModel):
+    runtime: Annotated[str, Field(max_length=32)] = ""
+    session_id: Id = ""
+    tool_use_id: Id = ""
+    connection: Id = ""
+    cwd: str = ""
+    pid: Annotated[int, Field(gt=0, lt=2**31)] | None = None
+    subagent: bool = False
+    located: Located = Located()
+
+
+def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
+    checked = arguments.checked(Stated, dict(facts), "the caller's identity")
+    located = checked.pop("located")
+    locator = RemoteLocator(machine, located.links, located.checkouts, located.meanings) if machine else OWN
+    return Evidence(**checked, locator=locator)
+
+
+def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:
+    facts: dict[str, Any] = dict(parse_qsl(headers.get(CALLER_HEADER, "")))
+    for dialect in DIALECTS.values():
+        own = dialect.evidence_in(meta, connection)
+        if "session_id" in own:
+            facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
+        facts |= own
+    if machine:
+        facts["located"] = meta.get(LOCATED_META)
+    return stated(facts, machine) if facts else Evidence()

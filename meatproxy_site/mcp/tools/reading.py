@@ -1,0 +1,75 @@
+"""history."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from claims import leases, paths
+from claims.models import Claim
+from meatproxy_site.mcp.tools.registry import READS, Answer, as_caller, tool
+from meatproxy_site.mcp.tools.talk import RoomName
+from rooms import clock
+from rooms.home import limits
+from rooms.mail import lines, recipients, turns
+from rooms.members import agents, directory, presence, reach
+from rooms.members.callers import Caller
+from rooms.models import Agent, Room
+from rooms.transcripts import history as past
+
+DEFAULT_LIMIT = 30
+
+
+@tool("talk", READS)
+async def history(
+    room: RoomName,
+    me: str = "",
+    limit: int = DEFAULT_LIMIT,
+    query: Annotated[str, Field(description="Words to search all of the room's history for")] = "",
+) -> Answer:
+    """Who is in the room, turns used, active claims and the last messages (at most 100). It marks nothing as read.
+    With me, it also joins."""
+
+    past.check_request(limit, query)
+
+    def read(caller: Caller) -> Answer:
+        known_room = agents.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
+        if not known_room:
+            nothing: dict[str, object] = {"room": None, "agents": [], "claims": [], "messages": []}
+            return Answer(reach.nothing_to_see(caller.locator.machine), nothing)
+        return _summary(known_room, limit, query, caller.locator.machine)
+
+    return await as_caller(read)
+
+
+def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
+    claims, exchange = leases.drop_abandoned(leases.in_rooms([room])), turns.current(room)
+    newest_first = past.latest(room, limit, query)
+    here = [agent for agent in recipients.staying_in(room.pk) if agent.is_live]
+    head = (
+        f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
+        f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"
+        f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
+    )
+    said = (lines.of(message, read_on=machine) for message in newest_first)
+    rows = lines.fitting(said, limits.RESULT_BYTES - len(head.encode()) - 100)
+    left_out = len(newest_first) - len(rows)
+    foot = [f"{left_out} older left out for size: use query to find them."] if left_out else []
+    empty = [] if newest_first else ["No message matches." if query else "No messages yet."]
+    data = {
+        "room": room.label,
+        "turns": exchange.turns if exchange else 0,
+        "agents": [{"name": agent.name, "state": presence.of(agent), "branch": agent.branch} for agent in here],
+        "claims": [{"path": c.path, "holder": c.agent.name, "expires_at": c.expires_at.isoformat()} for c in claims],
+        "messages": [lines.data(message) for message in reversed(newest_first)],
+    }
+    return Answer("\n".join([head, *foot, *empty, *reversed(rows)]), data)
+
+
+def _described(agent: Agent) -> str:
+    facts = presence.of(agent), agent.branch[:40], agent.machine and f"on {agent.machine}"
+    return f"{agent.name} ({', '.join(filter(None, facts))})"
+
+
+def _held(claim: Claim) -> str:
+    path = paths.shown(claim.path, claim.checkout if claim.machine else claim.agent.room.folder)
+    return f"{path[-100:]} ({claim.agent.name}, {clock.brief(claim.time_left)})"

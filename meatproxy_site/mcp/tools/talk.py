@@ -1,0 +1,105 @@
+"""send and wait."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from rooms.core.database import write
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines, messages
+from rooms.mail.drafts import Draft
+from rooms.mail.inboxes import Mail, Wanted
+from rooms.mail.messages import Posted
+from rooms.mail.waiting import Wait
+from rooms.members import agents, presence
+from rooms.members.callers import Caller
+from rooms.models import Agent
+from rooms.work import pauses
+
+Me = Annotated[str, Field(description="Your name in the room")]
+RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
+
+
+@tool("talk", WRITES)
+async def send(
+    me: Me,
+    text: str,
+    room: RoomName,
+    to: Annotated[str, Field(description="A name, name@room or #room. Empty reaches everyone here")] = "",
+    wait: bool = True,
+    timeout: float = limits.DEFAULT_WAIT_S,
+    kind: Annotated[str, Field(description="msg, question, handoff or ack")] = "msg",
+    reply_to: int | None = None,
+    key: Annotated[str, Field(description="Reuse it when retrying, and the message is posted once")] = "",
+    expires_s: float | None = None,
+) -> Answer:
+    """Post a message, then block until mail arrives (up to timeout seconds, at most 600) and return it.
+    Start text with DONE to close the exchange and free your claims."""
+    draft = Draft(text, to, kind.strip().lower() or "msg", reply_to, key, expires_s)
+    limits.checked_timeout(timeout)
+
+    def post(caller: Caller) -> tuple[Wait, Posted, str]:
+        with write():
+            agent = agents.enter(caller, me, room)
+            posted = messages.post(agent, draft)
+            parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
+            return parked, posted, _outcome(posted)
+
+    parked, posted, outcome = await as_caller(post)
+    sent = {"id": posted.message.pk, "repeated": posted.audience is None}
+    if not wait or posted.message.is_done:
+        return Answer(outcome, sent | {"messages": []})
+    try:
+        reply = _mail(await parked.run(), parked.agent)
+    except Refused as refusal:  # The message is posted, so this call must not look as if it failed.
+        reply = Answer(f"Then the wait ended: {refusal.reason}", {"messages": []})
+    return Answer(f"{outcome}\n{reply.text}", sent | (reply.data or {}))
+
+
+@tool("talk", WRITES)
+async def wait(
+    me: Me,
+    room: RoomName,
+    timeout: float = limits.DEFAULT_WAIT_S,
+    sender: str = "",
+    kind: Annotated[str, Field(description="Only this kind. claim or release waits for those events")] = "",
+    after: Annotated[int | None, Field(description="Replay your mail after this id")] = None,
+) -> Answer:
+    """Return your unread messages, blocking up to timeout seconds (at most 600; 0 only checks).
+    A filter leaves other mail unread. The human's messages pass every filter."""
+    wanted = Wanted(sender, kind.strip().lower(), after)
+    limits.checked_timeout(timeout)
+    parked = await as_caller(lambda who: Wait(agents.enter(who, me, room), timeout, wanted, who.sends_receipts))
+    return _mail(await parked.run(), parked.agent)
+
+
+def _mail(mail: Mail, agent: Agent) -> Answer:
+    shown = [lines.data(each.message) | {"again": each.state != each.State.QUEUED} for each in mail.deliveries]
+    data = {"messages": shown, "more": mail.more}
+    if mail.rows or mail.interrupted:
+        return Answer(mail.text, data)
+    wakeable = agent.chat is not None and agent.chat.wake_route
+    advice = "End your turn: you will be woken when one arrives." if wakeable else "Call wait again to keep listening."
+    return Answer("\n".join([f"No new messages. {advice}", *mail.notes]), data)
+
+
+def _outcome(posted: Posted) -> str:
+    """What the sender should know, on one line."""
+    message, audience = posted.message, posted.audience
+    if audience is None:
+        return f"Already sent as #{message.pk}, under the same key."
+    notes = [f"Sent #{message.pk} to {audience.name or 'everyone'} in {audience.room.label}.", *posted.notes]
+    unheard = [agent.name for agent in audience.agents if presence.of(agent) not in presence.REACHABLE]
+    if not audience.name and not audience.agents:
+        notes.append("Nobody else is here yet; whoever joins will get it.")
+    elif audience.name and any(agent.joined_at is None for agent in audience.agents):
+        notes.append(f"{audience.name} has not joined yet, so it is queued.")
+    elif unheard and message.exchange_id:
+        notes.append(f"Queued for {lines.listed(unheard, 3)}: nobody is listening under that name just now.")
+    if paused := [agent.name for agent in pauses.among(audience.agents)]:
+        notes.append(f"The human has paused {lines.listed(paused, 3)}.")
+    if audience.full:
+        notes.append(f"Left out, with a full inbox: {lines.listed((agent.name for agent in audience.full), 3)}.")
+    return " ".join(notes)

@@ -1,0 +1,101 @@
+"""rename, session_update and session_ask."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools.talk import Me, RoomName
+from meatproxy_site.mcp.tools.who import ask_data, report_data
+from rooms.core.database import write
+from rooms.members import agents
+from rooms.members.callers import Caller
+from rooms.models import Agent, Ask
+from rooms.work import asks, renaming, reports
+
+
+class AskInReport(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    to: str | None = None
+    kind: str | None = None
+    options: list[str] | None = None
+
+
+@tool("team", WRITES)
+async def rename(me: Me, room: RoomName, name: str) -> Answer:
+    """Change your name, keeping your mail, claims and report. A name in use gets a number."""
+
+    def change(caller: Caller) -> Answer:
+        with write():
+            taken = renaming.rename(_own_entry(caller, me, room), name)
+        return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
+
+    return await as_caller(change)
+
+
+@tool("team", WRITES)
+async def session_update(
+    me: Me,
+    room: RoomName,
+    task: Annotated[str, Field(description="One line")],
+    status: Annotated[str, Field(description="working, waiting, blocked, idle or done")],
+    detail: str = "",
+    repository: str = "",
+    branch: str = "",
+    ticket: Annotated[str, Field(description="Only the key, such as ENG-12 or repo#7")] = "",
+    lane: str = "",
+    stage: str = "",
+    role: Annotated[str, Field(description="main, lead or worker")] = "",
+    ask: Annotated[AskInReport | None, Field(description="As in session_ask")] = None,
+) -> Answer:
+    """Replace your whole entry in the shared work list, ask included.
+    Report when you start, when the work changes, before you wait for input and when you finish."""
+    question = asks.question_from(ask.text, ask.to or "", ask.kind or "", ask.options or ()) if ask else None
+    labels = {"repository": repository, "branch": branch, "ticket": ticket, "lane": lane, "stage": stage}
+
+    def publish(caller: Caller) -> Answer:
+        with write():
+            agent = _own_entry(caller, me, room)
+            report = reports.publish(
+                agent, task=task, status=status, detail=detail, role=role, by_subagent=caller.subagent, **labels
+            )
+            raised = asks.replace(agent, question)
+        text = f"Reported as {report.status}." + (f" {_outcome(raised)}" if raised else "")
+        return Answer(text, {"report": report_data(report), "ask": raised and ask_data(raised)})
+
+    return await as_caller(publish)
+
+
+@tool("team", WRITES)
+async def session_ask(
+    me: Me,
+    room: RoomName,
+    text: str = "",
+    to: Annotated[str, Field(description="A person's name")] = "",
+    kind: Annotated[str, Field(description="decide (default), act or approve")] = "",
+    options: Annotated[list[str] | None, Field(description="2 to 4 answers, the recommended one first")] = None,
+) -> Answer:
+    """Ask the human for something, on their board, keeping the rest of your report. No text clears your ask.
+    The answer arrives as their message. Asking is not approval."""
+    question = asks.question_from(text, to, kind, options or ())
+
+    def raise_it(caller: Caller) -> Answer:
+        with write():
+            raised = asks.replace(_own_entry(caller, me, room), question)
+        return Answer(_outcome(raised) if raised else "You have no ask now.", {"ask": raised and ask_data(raised)})
+
+    return await as_caller(raise_it)
+
+
+def _own_entry(caller: Caller, me: str, room: str) -> Agent:
+    agent = agents.enter(caller, me, room)
+    reports.refuse_if_parents(agent, by_subagent=caller.subagent)
+    return agent
+
+
+def _outcome(ask: Ask) -> str:
+    if ask.closed_at:
+        return f"Your ask #{ask.message_id} has been answered: call wait to read it."
+    return f"Your ask is #{ask.message_id}. Nothing is approved until the human's reply to it reaches you: call wait."

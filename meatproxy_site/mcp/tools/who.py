@@ -1,0 +1,105 @@
+"""who: the work list, as lines for a model and as data for `meat-proxy sessions`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from meatproxy_site.mcp.tools.registry import READS, Answer, as_caller, tool
+from rooms import clock
+from rooms.home import limits
+from rooms.mail import lines
+from rooms.members import directory, reach
+from rooms.members.callers import Caller
+from rooms.models import Ask, Report
+from rooms.work import asks, fields, reports, work_list
+from rooms.work.work_list import Entry, Listing
+
+# Enough to tell what an agent is waiting for. The board shows each ask whole.
+ASKS_SHOWN = 4
+ASK_LENGTH = 300
+
+
+@tool("team", READS)
+async def who(
+    room: Annotated[str, Field(description="Leave it out for every room")] = "",
+    runtime: Annotated[str, Field(description="Such as claude or codex")] = "",
+    status: Annotated[str, Field(description="A reported status, or unreported")] = "",
+    fresh: Annotated[bool, Field(description="Only those heard from within 5 minutes")] = False,
+    all: Annotated[bool, Field(description="Also those that finished over 6 hours ago")] = False,
+    after: Annotated[int | None, Field(description="From the previous page")] = None,
+) -> Answer:
+    """The shared work list: each agent's observed state, then what it reports and asks.
+    Stale does not mean offline, and idle does not mean done."""
+
+    def read(caller: Caller) -> Answer:
+        known_room = directory.visible(room, caller.cwd, caller.locator) if room.strip() else None
+        work_list.drop_the_dead()
+        machine = caller.locator.machine
+        found = work_list.listing(known_room, seen_by=machine, runtime=runtime, status=status, fresh=fresh, unfold=all)
+        if room.strip() and not known_room:
+            return Answer(reach.nothing_to_see(machine), _page(Listing(), 0).data)
+        return _page(found, after or 0)
+
+    return await as_caller(read)
+
+
+def _page(found: Listing, after: int) -> Answer:
+    entries = work_list.following(found.entries, after)
+    rows = lines.fitting(map(_row, entries[: limits.PAGE]), limits.MAIL_BYTES)
+    shown = entries[: len(rows)]
+    next_after = shown[-1].agent.pk if len(shown) < len(entries) else None
+    foot = [f"{len(entries) - len(shown)} more: call again with after={next_after}."] if next_after else []
+    if found.folded:
+        foot.append(f"{found.folded} finished and hidden: `all` shows them.")
+    data = {"sessions": [_entry_data(entry) for entry in shown], "next_after": next_after, "hidden": found.folded}
+    return Answer("\n".join([*(rows or ["Nobody to show."]), *foot]), data)
+
+
+def _row(entry: Entry) -> str:
+    """Only an entry's first line starts at the margin."""
+    contact = f"{'stale, ' if entry.is_stale else ''}heard {clock.age(entry.contact_at)} ago"
+    observed = ", ".join(filter(None, (entry.runtime, entry.presence, entry.agent.branch[:80], contact)))
+    row = [f"{entry.agent.address} ({observed}): {entry.status}"]
+    if report := entry.report:
+        mark = ", needs an update" if entry.needs_update else ""
+        row[0] += f" [{clock.age(report.reported_at)} ago{mark}]: {report.task}"
+        labels = (f"{name} {value}" for name in ("role", *reports.LABEL_LENGTHS) if (value := getattr(report, name)))
+        row += filter(None, ("; ".join(labels), report.detail and f"detail: {report.detail}"))
+    for ask in entry.asks[:ASKS_SHOWN]:
+        said = fields.shortened(" ".join([ask.text, *(f"[{option}]" for option in ask.options)]), ASK_LENGTH)
+        row.append(f"asks {ask.to} to {ask.kind}, for {clock.age(ask.raised_at)}: {said}")
+    return lines.indent("\n".join(row))
+
+
+def _entry_data(entry: Entry) -> dict[str, Any]:
+    agent = entry.agent
+    return {
+        "name": agent.name,
+        "room": agent.room.label,
+        "address": agent.address,
+        "runtime": entry.runtime,
+        "session_id": agent.chat.session_id if agent.chat else None,
+        "state": entry.presence,
+        "machine": agent.machine or None,
+        "checkout": agent.checkout,
+        "branch": agent.branch,
+        "contact_at": entry.contact_at.isoformat(),
+        "contact": clock.age(entry.contact_at),
+        "stale": entry.is_stale,
+        "status": entry.status,
+        "needs_update": entry.needs_update,
+        "report": entry.report and report_data(entry.report),
+        "asks": [ask_data(ask) for ask in entry.asks],
+    }
+
+
+def report_data(report: Report) -> dict[str, Any]:
+    said = {
+        name: getattr(report, name) or None for name in ("task", "status", "detail", "role", *reports.LABEL_LENGTHS)
+    }
+    return said | {"reported_at": report.reported_at.isoformat()}
+
+
+def ask_data(ask: Ask) -> dict[str, Any]:
+    said = {"text": ask.text, "detail": ask.detail or None, "to": ask.to, "kind": ask.kind, "options": ask.options}
+    return {"id": ask.message_id, **said, "native": ask.dialog_id is not None, "raised_at": asks.stamp(ask)}

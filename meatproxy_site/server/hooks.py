@@ -1,0 +1,52 @@
+"""/hooks/: the door for `bridge/hook.py`. Copies of that program stay installed, so this protocol may only grow."""
+
+import asyncio
+import json
+from functools import partial
+from urllib.parse import parse_qsl
+
+from bridge.hook import INSPECT, MAX_PAYLOAD, cut
+from bridge.hooks import payloads, pipeline
+from meatproxy_site.packages import modules_in
+from meatproxy_site.server import access
+from meatproxy_site.server.endpoints import MIB, Request, endpoint
+from rooms.home.refused import Refused
+
+# The variables come on top of the payload.
+MAX_READ = MAX_PAYLOAD + MIB // 2
+# An earlier copy of the program sends up to this much, and cuts nothing.
+MAX_BODY = 32 * MIB + MIB // 2
+# Reading a larger one would hold up the event loop for longer than handing it to a thread takes.
+LARGE_BODY = 64 * 1024
+
+modules_in("bridge.hooks.steps")
+
+
+@endpoint
+async def serve(request: Request) -> None:
+    machine = await access.machine_of(request)
+    named = request.scope["url_route"]["kwargs"]
+    body = await request.body(MAX_BODY)
+    if len(body) > MAX_READ:
+        body = cut(body)
+    parse = partial(payloads.parse, named["client"], named.get("handler") or "", body, machine)
+    hook = await asyncio.to_thread(parse) if len(body) > LARGE_BODY else parse()
+    query = dict(parse_qsl(request.scope["query_string"].decode()))
+    if "parked" in query:
+        parked = await request.while_connected(pipeline.park(hook, query["parked"], _seconds(query)))
+        if parked.cancelled():
+            return
+        verdict = parked.result()
+    else:
+        verdict = await pipeline.decide(hook)
+    status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
+    if verdict.to_inspect is not None:
+        status, text = INSPECT, json.dumps(verdict.to_inspect)
+    await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
+
+
+def _seconds(query: dict[str, str]) -> float:
+    try:
+        return float(query.get("seconds", ""))
+    except ValueError:
+        raise Refused("a parked hook must say for how many `seconds`.") from None

@@ -1,0 +1,27 @@
+import asyncio
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from bridge.steering import jobs
+from claims.copies import space
+from claims.guard import authorship
+from rooms.core.database import in_database
+from rooms.work import tidying
+from secrets_gate import requests
+
+INTERVAL_S = 3600
+CHORES = (
+    tidying.forget_leftovers,
+    jobs.forget_finished,
+    requests.forget_unapproved,
+    authorship.forget_old,
+    SessionStore.clear_expired,
+)
+
+
+async def run() -> None:
+    while True:
+        for chore in CHORES:
+            await in_database(chore)
+        await space.prune()
+        await asyncio.sleep(INTERVAL_S)

@@ -1,0 +1,41 @@
+"""How much may go in and come out."""
+
+from rooms.home.refused import Refused
+
+# Leaves room for the envelope inside one result.
+BODY_BYTES = 32 * 1024
+# Both clients cut a longer tool result before their model sees it.
+RESULT_BYTES = 40_000
+# What messages may take of a result. The rest is for the lines around them.
+MAIL_BYTES = RESULT_BYTES - 1_500
+# Rows in any one answer.
+PAGE = 100
+# More unread messages than this means that nobody is reading.
+INBOX = 1_000
+# Under the 60 s at which clients give up on a silent call.
+DEFAULT_WAIT_S = 50
+MAX_WAIT_S = 600
+# The largest id that both databases can compare.
+MAX_ID = 2**63 - 1
+
+# Of a request's JSON, what lies outside its strings. Each value takes 20 times its size in memory, and time to make.
+STRUCTURE_BYTES = 512 * 1024
+# All the paths of one claim or release: their characters, and their folders, each of which is looked up.
+PATHS_LENGTH, CLAIMED_FOLDERS = 64 * 1024, 1_000
+# In one call of an editing tool: the files, and the folders on their paths. Each costs a look at the disk.
+EDITED_FILES, EDITED_FOLDERS = 1_000, 20_000
+
+
+def structure_fits(document: bytes) -> bool:
+    """Whether parsing this JSON would make few enough values. It is found without making any."""
+    if len(document) <= STRUCTURE_BYTES:
+        return True
+    unescaped = document.replace(b"\\\\", b"").replace(b'\\"', b"")
+    pieces = unescaped.split(b'"', STRUCTURE_BYTES)
+    return len(pieces) + sum(len(piece.strip()) for piece in pieces[::2]) <= STRUCTURE_BYTES
+
+
+def checked_timeout(timeout: float, name: str = "timeout") -> float:
+    if not 0 <= timeout <= MAX_WAIT_S:
+        raise Refused(f"{name} must be from 0 to {MAX_WAIT_S} seconds, not {timeout:g}. 0 only checks.")
+    return timeout

@@ -1,0 +1,1 @@
+"""Who is here: rooms, agents, their chats, names and machines."""

@@ -1,0 +1,112 @@
+"""Finding the room that a path or a name means."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.core.prepared import prepared, store
+from rooms.home.refused import Refused
+from rooms.members import names, reach, sightings
+from rooms.models import Room
+from rooms.models.members import LABEL_LENGTH
+from rooms.repositories import checkouts, origins
+from rooms.repositories.checkouts import Checkout
+from rooms.repositories.locators import OWN, Locator
+
+
+class Address(NamedTuple):
+    """A `room` argument, understood: a checkout, or else a label."""
+
+    label: str
+    checkout: Checkout | None = None
+
+
+def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
+    written = written.strip()
+    if not written:
+        raise Refused("room is empty. Give the repository's absolute path, or a short name.")
+    if checkouts.is_path(written):
+        checkout = sightings.locate(locator, locator.real_path(written, cwd))
+        return Address(names.label_from(checkout.main.name.removesuffix(".git")), checkout)
+    return Address(names.room_label(written))
+
+
+def find(address: Address) -> Room | None:
+    """The room that a call to this address would reach, if it exists."""
+    if address.checkout and address.checkout.origin and (known := _of_origin(address.checkout.origin)):
+        return known[0]
+    if address.checkout and (room := sightings.room_of(address.checkout)):
+        return room
+    labelled = _labelled(names.key_of(address.label))
+    return next((room for room in labelled if not (address.checkout and (room.repository or room.sighting))), None)
+
+
+@prepared
+def _of_origin(origin: str) -> QuerySet[Room]:
+    return Room.objects.filter(origin=origin).order_by("pk")
+
+
+@prepared
+def _labelled(key: str) -> QuerySet[Room]:
+    return Room.objects.filter(key=key)
+
+
+def visible(written: str, cwd: str, locator: Locator) -> Room | None:
+    """For a look at a room that joins nobody."""
+    room = find(address_of(written, cwd, locator))
+    return room if room and reach.sees(locator.machine, room) else None
+
+
+def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
+    if room := find(address_of(written, cwd, locator)):
+        reach.refuse_if_kept_out(locator.machine, room)
+        return room
+    labels = (
+        ", ".join(reach.seen_by(locator.machine).order_by("-pk").values_list("label", flat=True)[:20]) or "none yet"
+    )
+    raise Refused(f"there is no room {written!r}. The rooms are: {labels}.")
+
+
+def open_room(address: Address) -> Room:
+    """Find the room or make it. The first repository of its name takes over an ad-hoc room."""
+    with write():
+        room = found = find(address)
+        if not room:
+            label = _free_label(address)
+            room = Room.objects.create(label=label, key=names.key_of(label))
+        if (address.checkout and _learn(room, address.checkout)) or not found:
+            changes.announce(changes.of_room(room.pk))
+        return room
+
+
+def _learn(room: Room, checkout: Checkout) -> bool:
+    """Its repository may have moved or gained a remote, or another machine may have made it, which leaves no folder."""
+    has_learned = sightings.settle(room, checkout)
+    folder = room.folder or ("" if checkout.machine else str(checkout.main))
+    if (known := (folder, checkout.origin or room.origin)) != (room.folder, room.origin):
+        store(room, folder=known[0], origin=known[1])
+        return True
+    return has_learned
+
+
+def learn_origins() -> None:
+    """For the rooms from before the server was shared, so that a clone on another machine finds them."""
+    with write():
+        for room in Room.objects.filter(origin="").exclude(folder=""):
+            room.origin = origins.of(Path(room.repository or ""))
+            room.save(update_fields=["origin"])
+
+
+def _free_label(address: Address) -> str:
+    """On a clash the newcomer's label grows by its parent folders, because labels never change."""
+    if not address.checkout:
+        return address.label
+    taken = set(Room.objects.values_list("key", flat=True))
+    label = address.label
+    for parent in address.checkout.main.parents:
+        if names.key_of(label) in taken and parent.name:
+            label = names.label_from(f"{parent.name}-{label}")
+    return names.numbered(label, taken, LABEL_LENGTH) if names.key_of(label) in taken else label

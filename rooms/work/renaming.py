@@ -1,0 +1,42 @@
+"""Changing an agent's name. Its mail, claims, report and asks stay with it."""
+
+from rooms.core import changes
+from rooms.core.database import write
+from rooms.mail import messages
+from rooms.members import chats, names
+from rooms.models import Agent, Delivery
+from rooms.work import pauses
+
+
+def rename(agent: Agent, wanted: str) -> str:
+    """Take the wanted name or, if another member has it, the same with a number."""
+    name, before = names.agent_name(wanted), agent.name
+    with write():
+        others = {other.key: other for other in agent.room.agents.select_related("chat").exclude(pk=agent.pk)}
+        taken = {key for key, other in others.items() if _holds_its_name(other)}
+        if names.key_of(name) in taken:
+            name = names.numbered(name, taken)
+        names.refuse_if_lookalike(name, (others[key].name for key in taken))
+        if predecessor := others.get(names.key_of(name)):
+            _inherit(agent, predecessor)
+        agent.name, agent.key = name, names.key_of(name)
+        agent.save(update_fields=["name", "key"])
+        if name != before:
+            messages.notify(agent.room, f"{before} is now {name}.")
+    return name
+
+
+def _holds_its_name(agent: Agent) -> bool:
+    present = agent.is_member and not (agent.chat and chats.end_if_gone(agent.chat))
+    return present or pauses.covering(agent) is not None
+
+
+def _inherit(agent: Agent, predecessor: Agent) -> None:
+    """As on joining under that name: mail that awaited it is news, and what its last holder left unread is old."""
+    mail = predecessor.deliveries.exclude(message__in=agent.deliveries.values("message")).exclude(message__sender=agent)
+    if predecessor.joined_at:
+        mail.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
+    mail.update(agent=agent)
+    predecessor.sent.update(sender=agent, key=None)
+    predecessor.delete()
+    changes.announce(changes.WAKE, *agent.topics)

@@ -1,0 +1,82 @@
+"""The product as people get it: built, installed outside the checkout, and run from there."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.isolation import ROOT, need
+from tests.support.servers import git
+
+REPOSITORY = Path(__file__).resolve().parents[3]
+pytestmark = pytest.mark.timeout(600)
+
+
+def run(*argv, env=()):
+    variables = {"UV_CACHE_DIR": str(ROOT / "uv"), "UV_PYTHON_DOWNLOADS": "never", **os.environ, **dict(env)}
+    done = subprocess.run(argv, env=variables, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def clone(home):
+    """The working tree, committed to a repository of its own."""
+    folder = home / "source"
+    for name in git(REPOSITORY, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        if (REPOSITORY / name).is_file() and not name.startswith("tests/"):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, folder / name)
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Start")
+    return folder
+
+
+def assert_it_serves(machine, program):
+    assert "Nothing is wrong" in run(program, "status", env=machine.env)
+    machine.agent("claude").send("Add the limiter")
+    assert machine.agent("codex").read().texts == ["Add the limiter"]
+    with httpx.Client(base_url=machine.url, follow_redirects=True, trust_env=False, timeout=60) as browser:
+        browser.get(machine.sign_in_link())
+        for path, words in (("/rooms/ember/", "Add the limiter"), ("/admin/", "Back to the board")):
+            page = browser.get(path).text
+            assert words in page
+            assets = [browser.get(url) for url in re.findall(r'<(?:link|script)[^>]* (?:href|src)="(/[^"]+)"', page)]
+            assert all(asset.status_code == 200 and asset.content for asset in assets)
+            assert any(asset.headers["content-type"].startswith("text/css") for asset in assets)
+
+
+def test_a_wheel_installed_with_pip_serves_the_board_and_carries_an_exchange(machine, clone):
+    venv = machine.user / "venv"
+    run(need("uv"), "build", "--wheel", "--python", sys.executable, clone)
+    run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/pip", "install", "--no-compile", *clone.glob("dist/*.whl"))
+    shutil.rmtree(clone)
+    run(venv / "bin/meat-proxy", "install", env=machine.env)
+    assert_it_serves(machine, venv / "bin/meat-proxy")
+
+
+def test_a_git_url_installed_with_uv_on_another_python_restarts_when_only_the_code_has_changed(machine, clone):
+    python = os.environ.get("PYTEST_OTHER_PYTHON") or need("python3.13")
+    program = machine.user / ".local/bin/meat-proxy"
+    get = [need("uv"), "tool", "install", "--force", "--refresh-package", "meat-proxy", "--python", python]
+    run(*get, f"git+{clone.as_uri()}")
+    run(program, "install", env=machine.env)
+    assert_it_serves(machine, program)
+    pid, hooks = machine.pid(), machine.codex_hooks.read_bytes()
+
+    with (clone / "rooms/home/limits.py").open("a") as module:
+        module.write("# A later commit.\n")
+    git(clone, "commit", "-qam", "Change the code but not the version")
+    run(*get, f"git+{clone.as_uri()}")
+    stale = subprocess.run([program, "status"], env=machine.env, capture_output=True, text=True)
+    assert "the code changed after the server started" in stale.stdout
+    assert "restarted" in run(program, "install", env=machine.env)
+    assert machine.pid() != pid
+    assert machine.codex_hooks.read_bytes() == hooks

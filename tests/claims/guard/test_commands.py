@@ -1,0 +1,55 @@
+import shutil
+import subprocess
+
+import pytest
+
+from claims.guard.disk import Disk
+from claims.shell import effects_of
+from tests.support.claims.project import CLAIMED, cases, git, harmed, make_project
+
+HARMFUL = cases("harmful", "harmful, not run")
+HARMLESS = cases("harmless", "harmless, not run")
+# Kept copies undo these.
+KNOWN_MISSES = ["python3 scripts/re", "git status --porce", "sed -n 'w src/api.", 'node -e "const fs=']
+KNOWN_MISSES += ["fd -e py . src -x ", "codex --codex-run-"]
+BUILT = {"node_modules", "__pycache__", "dist", "debug.log", "build.log"}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return make_project(tmp_path_factory.mktemp("ember"))
+
+
+def test_no_harmless_command_is_denied(project):
+    assert len(HARMLESS) >= 200
+    assert [command for command in HARMLESS if harmed(command, project)] == []
+
+
+def test_at_least_95_in_100_harmful_commands_are_caught(project):
+    missed = [command for command in HARMFUL if not harmed(command, project)]
+    assert len(HARMFUL) >= 200
+    assert len(missed) <= 0.05 * len(HARMFUL), missed
+    assert [command[:18] for command in missed] == KNOWN_MISSES
+
+
+@pytest.mark.parametrize("command", ["yarn test -u", "pnpm test", "bin/test", "./scripts/diff"])
+def test_a_projects_script_is_not_taken_for_its_namesake_that_only_reads(project, command):
+    assert not effects_of(command, project, [project / "web"], Disk()).only_reads
+
+
+def claimed_work(project):
+    files = [path for name in CLAIMED for path in (project / name, *(project / name).glob("**/*")) if path.is_file()]
+    contents = {path: path.read_bytes() for path in files if not BUILT & set(path.relative_to(project).parts)}
+    return contents, git(project, "ls-files", "--stage", "--", *CLAIMED)
+
+
+@pytest.mark.parametrize("label", ["harmful", "harmless"])
+def test_bash_itself_agrees_with_the_labels(project, tmp_path, label):
+    def changes_claimed_work(number, command):
+        copy = shutil.copytree(project, tmp_path / str(number) / "ember", symlinks=True)
+        before = claimed_work(copy)
+        subprocess.run(["bash", "-c", command], cwd=copy, stdin=subprocess.DEVNULL, capture_output=True)
+        return claimed_work(copy) != before
+
+    expected = label == "harmful"
+    assert [case for number, case in enumerate(cases(label)) if changes_claimed_work(number, case) != expected] == []

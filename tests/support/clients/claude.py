@@ -1,0 +1,114 @@
+"""The real Claude Code, against a scripted Anthropic Messages API."""
+
+import json
+import uuid
+
+from tests.support.clients.scripted import ScriptedClient, text_in
+from tests.support.clients.terminal import Terminal
+
+DUMMY_KEY = "sk-ant-dummy-00000000000000000000"
+# Side requests that reuse the chat's tool list can only be told by their prompt.
+SIDE_PROMPTS = ("[SUGGESTION MODE", "Respond with TEXT ONLY")
+
+
+class Claude(ScriptedClient):
+    name = "claude"
+
+    def __init__(self, rig):
+        super().__init__(rig)
+        self.settings = rig.home / ".claude" / "settings.json"
+        self.settings.parent.mkdir()
+        self.settings.write_text(json.dumps({"skipDangerousModePermissionPrompt": True}))
+        self.config = rig.home / ".claude.json"
+        past_first_run = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
+            "projects": {str(rig.project): {"hasTrustDialogAccepted": True}},
+        }
+        self.config.write_text(json.dumps(past_first_run))
+        rig.env |= {
+            "ANTHROPIC_API_KEY": DUMMY_KEY,
+            "ANTHROPIC_BASE_URL": self.model_url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def headless(self, prompt, *options):
+        return self.rig.spawn("claude", *_command("-p", prompt, *options))
+
+    def tui(self, prompt, *options):
+        return Terminal(self.rig, *_command(prompt, *options))
+
+    def allow(self, server):
+        """Let a registered MCP server's tools run unasked, as a person's "always allow" does."""
+        settings = json.loads(self.settings.read_text())
+        settings.setdefault("permissions", {}).setdefault("allow", []).append(f"mcp__{server}")
+        self.settings.write_text(json.dumps(settings))
+
+    def say(self, text):
+        """End the turn."""
+        self.answer({"type": "text", "text": text})
+
+    def call(self, tool, /, **arguments):
+        self.answer({"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex[:24]}", "name": tool, "input": arguments})
+
+    def mcp(self, server, tool, /, **arguments):
+        self.call(f"mcp__{server}__{tool}", **arguments)
+
+    def shell(self, command):
+        self.call("Bash", command=command)
+
+    def edit(self, path, old, new):
+        self.call("Read", file_path=str(path))  # Claude edits only what it has read.
+        self.shown()
+        self.call("Edit", file_path=str(path), old_string=old, new_string=new)
+
+    def respond(self, path, body):
+        if path.endswith("/messages/count_tokens"):
+            return {"input_tokens": 1}
+        if not path.endswith("/messages"):
+            return None
+        news = []
+        for message in body["messages"]:
+            news = [] if message["role"] == "assistant" else [*news, message]
+        text = text_in(news)
+        is_turn = body.get("tools") and not any(prompt in text for prompt in SIDE_PROMPTS)
+        message = _message(self.hold(text, body) if is_turn else {"type": "text", "text": "ok"}, body["model"])
+        return _events(message) if body.get("stream") else message
+
+
+def _command(*arguments):
+    # The default mode, auto, needs a safety check that a scripted model cannot serve.
+    mode = [] if "--permission-mode" in arguments else ["--permission-mode", "acceptEdits"]
+    return ["claude", *arguments, *mode]
+
+
+def _message(block, model):
+    return {
+        "id": f"msg_{uuid.uuid4().hex[:24]}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": [block],
+        "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
+        "stop_sequence": None,
+        "usage": {"input_tokens": 1, "output_tokens": 1},
+    }
+
+
+def _events(message):
+    [block] = message["content"]
+    if block["type"] == "text":
+        empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+    else:
+        empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    stop = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    return [
+        {"type": "message_start", "message": message | {"content": [], "stop_reason": None}},
+        {"type": "content_block_start", "index": 0, "content_block": block | empty},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": message["usage"]},
+        {"type": "message_stop"},
+    ]

@@ -1,0 +1,100 @@
+"""What both clients share: a model endpoint that holds each request open until the test answers it."""
+
+import json
+import queue
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.waiting import PATIENCE
+
+
+@dataclass
+class Shown:
+    """One model request. `text` is what is new in it since the model last answered."""
+
+    text: str
+    body: dict = field(repr=False)
+    at: float = field(default_factory=time.time)
+    reply: queue.Queue = field(default_factory=queue.Queue, repr=False)
+
+
+class ScriptedClient:
+    """A client and its model. Call `shown`, then answer once: `say`, `call`, `mcp`, `shell` or `edit`."""
+
+    name: str
+
+    def __init__(self, rig):
+        self.rig = rig
+        self.history = []
+        self._unseen = queue.Queue()
+        self._open = None
+        server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        server.client = self
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        rig.callback(server.server_close)
+        rig.callback(server.shutdown)
+        self.model_url = f"http://127.0.0.1:{server.server_port}"
+
+    def shown(self, timeout=PATIENCE):
+        """Wait for the client's next model request."""
+        try:
+            self._open = self._unseen.get(timeout=timeout)
+        except queue.Empty:
+            raise TimeoutError(f"{self.name} did not call its model within {timeout:g} s") from None
+        return self._open
+
+    def at(self, shown):
+        """Go back to a request that was left open, when several chats of one client run at once."""
+        self._open = shown
+        return self
+
+    def answer(self, output):
+        """Answer the request last shown with one content block or output item of this client's API."""
+        shown, self._open = self._open, None
+        if shown is None:
+            raise RuntimeError(f"{self.name} is not waiting for an answer: call shown() first")
+        shown.reply.put(output)
+
+    def hold(self, text, body):
+        shown = Shown(text, body)
+        self.history.append(shown)
+        self._unseen.put(shown)
+        return shown.reply.get()
+
+    def respond(self, path, body):
+        """The answer to one HTTP request: JSON, an iterable of server-sent events, or None for 404."""
+        raise NotImplementedError
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        answer = self.server.client.respond(self.path.partition("?")[0], body)
+        with suppress(ConnectionError):  # An interrupted client hangs up.
+            if answer is None:
+                self.send_error(404)
+                return
+            streamed = not isinstance(answer, dict)
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+            self.end_headers()
+            frames = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in answer) if streamed else None
+            for frame in frames or [json.dumps(answer)]:
+                self.wfile.write(frame.encode())
+
+    do_GET = do_HEAD = do_POST
+
+    def log_message(self, *_):
+        pass
+
+
+def text_in(value):
+    """All the text in messages of either API, tool results included."""
+    if isinstance(value, dict):
+        value = [value.get(key) for key in ("text", "content", "output")]
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_in, value)))
+    return value if isinstance(value, str) else ""
