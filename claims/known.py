@@ -3,13 +3,12 @@
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Exists, F, Func, OuterRef, QuerySet
+from django.db.models import Count, Max
 
 from claims.claimed import ClaimedPaths
 from claims.models import Claim
-from rooms.core.prepared import prepared
 from rooms.models import Agent, Chat
 
 # As in `Chat.identity`. An agent that no chat goes by has only a machine.
@@ -53,14 +52,14 @@ class Known:
 
     def refresh(self) -> bool:
         """Read what has changed, on `in_reader`'s thread. Returns whether there are claims."""
-        [(newest, count)], last = _version(), self._now
+        (newest, count), last = Claim.objects.aggregate(Max("pk"), Count("pk")).values(), self._now
         # A chat that takes a name which had none takes its claims with it.
-        if last.chatless and not last.chatless.isdisjoint(pk for (pk,) in _holders_with_chats()):
+        if last.chatless and Agent.objects.filter(pk__in=last.chatless).exclude(chat=None).exists():
             self._now = Moment(_claims_after(0))
         elif (newest or 0, count) != last.version:
             claims = last.claims | _claims_after(last.version[0])
             if len(claims) > count:
-                claims = {pk: claims[pk] for (pk,) in _ids() if pk in claims}
+                claims = {pk: claims[pk] for pk in Claim.objects.values_list("pk", flat=True) if pk in claims}
             self._now = Moment(claims if len(claims) >= count else _claims_after(0))
         return self.has_any
 
@@ -87,25 +86,6 @@ class Known:
 
 
 def _claims_after(pk: int) -> dict[int, Held]:
-    return {pk: Held(agent_id, tuple(holder), path) for pk, agent_id, path, *holder in _rows_after(pk)}
-
-
-@prepared
-def _rows_after(pk: int) -> QuerySet[Claim, Any]:
-    holder = ("machine", "agent__chat__runtime", "agent__chat__session_id")
-    return Claim.objects.filter(pk__gt=pk).values_list("pk", "agent", "path", *holder)
-
-
-@prepared
-def _version() -> QuerySet[Claim, tuple[int | None, int]]:
-    return Claim.objects.values_list(Func(F("pk"), function="MAX"), Func(F("pk"), function="COUNT"))
-
-
-@prepared
-def _ids() -> QuerySet[Claim, tuple[int]]:
-    return Claim.objects.values_list("pk")
-
-
-@prepared
-def _holders_with_chats() -> QuerySet[Agent, tuple[int]]:
-    return Agent.objects.filter(Exists(Claim.objects.filter(agent=OuterRef("pk"))), chat__gt=0).values_list("pk")
+    chat = ("machine", "agent__chat__runtime", "agent__chat__session_id")
+    rows = Claim.objects.filter(pk__gt=pk).values_list("pk", "agent", "path", *chat)
+    return {pk: Held(agent_id, tuple(holder), path) for pk, agent_id, path, *holder in rows}

@@ -14,8 +14,7 @@ from claims.models import Claim, PendingClaim, above, beneath
 from claims.paths import Place
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import write
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines, messages
@@ -171,7 +170,7 @@ def _prolong(ends: dict[Claim, datetime], **fields: datetime) -> None:
 
 def settle() -> None:
     """For the background: free the claims that have ended, and store the new end of those that go on."""
-    for chat in _holding_chats():
+    for chat in Chat.objects.filter(Exists(Claim.objects.filter(agent__chat=OuterRef("pk"))), ended_at=None):
         chats.end_if_gone(chat)
     now = clock.now()
     is_due, clock_was_set_back = Q(expires_at__lte=now), Q(used_at__gt=now)
@@ -181,11 +180,6 @@ def settle() -> None:
         ends = {claim: claim.end_as_of(now) for claim in drop_ended(_matching(is_due | clock_was_set_back))}
         _prolong({claim: end for claim, end in ends.items() if end > now})
         renew(claim for claim, end in ends.items() if end <= now)  # Their holders are paused.
-
-
-@prepared
-def _holding_chats() -> QuerySet[Chat]:
-    return Chat.objects.filter(Exists(Claim.objects.filter(agent__chat=OuterRef("pk"))), ended_at=None)
 
 
 def drop_abandoned(claims: Iterable[Claim]) -> list[Claim]:

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from django import db
 from django.db import connection, connections, transaction
+from django.db.models import Model
 
 from rooms.storage import faults, watch
 
@@ -41,6 +42,13 @@ def write() -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK])
         yield
+
+
+def store(row: Model, **values: object) -> None:
+    """Set these fields, on the instance and in its row, and no others."""
+    for name, value in values.items():
+        setattr(row, name, value)
+    type(row)._default_manager.filter(pk=row.pk).update(**values)
 
 
 @contextmanager

@@ -6,8 +6,7 @@ from functools import partial
 
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import in_database, write
-from rooms.core.prepared import store
+from rooms.core.database import in_database, store, write
 from rooms.mail import inboxes, notices, turns, waiting
 from rooms.mail.inboxes import Mail
 from rooms.members import agents

@@ -9,7 +9,6 @@ from django.db.models import F, Q, QuerySet
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
-from rooms.core.prepared import prepared, update
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines
@@ -64,8 +63,6 @@ class Mail:
 
 def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
     """The next page of the inbox, oldest first, and one more if there is more."""
-    if wanted == ANY:
-        return _unexpired(lambda: _unread(agent.pk))
     if wanted.after is None:
         found = agent.deliveries.filter(state__in=Delivery.UNREAD)
     else:
@@ -116,21 +113,10 @@ def put_back(mail: Mail) -> None:
 
 
 def is_full(agent: Agent) -> bool:
-    if _last_that_fits(agent.pk):
+    if agent.deliveries.filter(state__in=Delivery.UNREAD)[limits.INBOX - 1 :].exists():
         stale = agent.deliveries.filter(state=State.QUEUED, message__expires_at__lte=clock.now())
         return not stale.update(state=State.EXPIRED, changed_at=clock.now())
     return False
-
-
-@prepared
-def _last_that_fits(agent_id: int) -> QuerySet[Delivery, tuple[int]]:
-    unread = Delivery.objects.filter(agent_id=agent_id, state__in=Delivery.UNREAD)
-    return unread.values_list("message_id")[limits.INBOX - 1 : limits.INBOX]
-
-
-@prepared
-def _unread(agent_id: int) -> QuerySet[Delivery]:
-    return _page_of(Delivery.objects.filter(agent_id=agent_id, state__in=Delivery.UNREAD))
 
 
 def _page_of(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
@@ -141,7 +127,7 @@ def _page_of(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
 def _unexpired(read_page: Callable[[], list[Delivery]]) -> list[Delivery]:
     page = read_page()
     while expired := [delivery.pk for delivery in page if delivery.status == State.EXPIRED]:
-        update(Delivery, expired, state=State.EXPIRED, changed_at=clock.now())
+        Delivery.objects.filter(pk__in=expired).update(state=State.EXPIRED, changed_at=clock.now())
         page = read_page()
     return page
 
@@ -179,4 +165,4 @@ def _advance(deliveries: list[Delivery], await_receipt: bool) -> None:
         elif delivery.state in following:
             by_state[following[State(delivery.state)]].append(delivery.pk)
     for state, ids in by_state.items():
-        update(Delivery, ids, state=state, changed_at=clock.now())
+        Delivery.objects.filter(pk__in=ids).update(state=state, changed_at=clock.now())

@@ -4,12 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from django.db.models import QuerySet
-
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
-from rooms.core.prepared import insert, prepared
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import receipts, recipients, retries, turns
@@ -30,10 +27,10 @@ class Posted:
 
 def post(sender: Agent, draft: Draft) -> Posted:
     with write():
-        if draft.key and (earlier := _keyed(sender.pk, draft.key)):
-            to = draft.to or _way_back(earlier[0].reply_to, sender)
-            retries.refuse_unless_same(earlier[0], draft, to, sender)
-            return Posted(earlier[0])
+        if draft.key and (earlier := sender.sent.filter(key=draft.key).first()):
+            to = draft.to or _way_back(earlier.reply_to, sender)
+            retries.refuse_unless_same(earlier, draft, to, sender)
+            return Posted(earlier)
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(draft.to or _way_back(answered, sender), sender.room, sender)
         message = _compose(draft, audience, sender=sender, sender_name=address_of(sender, audience.room))
@@ -95,11 +92,6 @@ def address_of(agent: Agent, seen_from: Room) -> str:
     return agent.name if agent.room_id == seen_from.pk else agent.address
 
 
-@prepared
-def _keyed(sender_id: int, key: str) -> QuerySet[Message]:
-    return Message.objects.filter(sender_id=sender_id, key=key)
-
-
 def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
     return Message(
         room=audience.room,
@@ -150,9 +142,8 @@ def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) 
     message.machine = (message.sender.machine or None) if message.sender else None
     message.words = words.indexed(message.text)
     message.seen = message.from_human or message.kind not in Message.TALK
-    insert(message)
-    for agent in agents:
-        insert(Delivery(message_id=message.pk, agent_id=agent.pk, wakes=wakes))
+    message.save()
+    Delivery.objects.bulk_create(Delivery(message=message, agent=agent, wakes=wakes) for agent in agents)
     if message.room.archived_at and message.is_speech:
         Room.objects.filter(pk=message.room_id).update(archived_at=None)
     topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]

@@ -1,10 +1,7 @@
 """Lines from the server to a chat, whether or not it has joined a room."""
 
-from django.db.models import QuerySet
-
 from rooms.core import changes
 from rooms.core.database import write
-from rooms.core.prepared import prepared
 from rooms.mail import lines
 from rooms.models import Chat, Notice
 
@@ -22,15 +19,10 @@ def tell(chat: Chat, text: str, *, wakes: bool = False) -> None:
 
 
 def take(chat: Chat) -> list[str]:
-    if not _any_for(chat.pk):
+    if not chat.notices.exists():
         return []
     with write():
         waiting = list(chat.notices.order_by("pk"))
         shown = lines.fitting((notice.text for notice in waiting), SHOWN_BYTES)
         Notice.objects.filter(pk__in=[notice.pk for notice in waiting[: len(shown)]]).delete()
     return shown
-
-
-@prepared
-def _any_for(chat_id: int) -> QuerySet[Notice, tuple[int]]:
-    return Notice.objects.filter(chat_id=chat_id).values_list("pk")[:1]

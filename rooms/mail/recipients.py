@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from rooms.core.prepared import prepared
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes, lines
@@ -43,7 +42,6 @@ def _others_in(room: Room, sender: Agent | None) -> list[Agent]:
     return [agent for agent in others if (sender is None or _is_awake(agent)) and not _is_gone(agent)]
 
 
-@prepared
 def staying_in(room_id: int) -> QuerySet[Agent]:
     """Without those who have left, of whom an old room has thousands."""
     return Agent.objects.select_related("chat").filter(room_id=room_id, left_at=None).order_by("pk")

@@ -1,16 +1,16 @@
 """The turn cap and the hourly limit, which keep agents from talking forever at the human's expense."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Max
 
 from rooms import clock
 from rooms.core import changes
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.models import Exchange, Message, Room
+from rooms.models import Exchange, Room
 
 HOUR = timedelta(hours=1)
 # The warning starts this many turns before the cap: time for one more round and the DONE.
@@ -85,10 +85,10 @@ def reset(room: Room) -> Exchange:
 
 def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
     """The number for the room's next counted message, or a refusal if the last hour has had its share."""
-    number = next((last for (last,) in _last_counted(room.pk) if last), 0) + 1
+    number = (room.messages.aggregate(last=Max("counted"))["last"] or 0) + 1
     limit = config().max_per_hour
     if 0 < limit < number and not may_exceed:
-        oldest = next((at for (at,) in _time_of_counted(room.pk, number - limit)), None)
+        oldest = room.messages.filter(counted=number - limit).values_list("created_at", flat=True).first()
         # A time in the future means that the clock was set back, which must not stretch the hour.
         if oldest and oldest <= clock.now() < oldest + HOUR:
             raise Refused(
@@ -99,22 +99,7 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
 
 
 def _unclosed(room: Room) -> Exchange | None:
-    return next(iter(_unclosed_in(room.pk)), None)
-
-
-@prepared
-def _unclosed_in(room_id: int) -> QuerySet[Exchange]:
-    return Exchange.objects.filter(room_id=room_id, closed_at=None)
-
-
-@prepared
-def _last_counted(room_id: int) -> QuerySet[Message, tuple[int | None]]:
-    return Message.objects.filter(room_id=room_id, counted__gt=0).order_by("-counted").values_list("counted")[:1]
-
-
-@prepared
-def _time_of_counted(room_id: int, number: int) -> QuerySet[Message, tuple[datetime]]:
-    return Message.objects.filter(room_id=room_id, counted=number).values_list("created_at")
+    return room.exchanges.filter(closed_at=None).first()
 
 
 def _close(exchange: Exchange, ending: Exchange.Ending) -> None:

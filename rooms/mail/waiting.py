@@ -6,12 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from django.db.models import QuerySet
-
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import in_database, write
-from rooms.core.prepared import prepared, store, update
+from rooms.core.database import in_database, store, write
 from rooms.home import limits
 from rooms.home.config import config
 from rooms.home.refused import Refused
@@ -69,7 +66,9 @@ class Wait:
             until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
             mail = self._take(due) if at_once else None
             unsure = mail.unsure if mail else None
-            update(Agent, [self.agent.pk], wait_ticket=self.ticket, listening_until=until, last_read=unsure)
+            Agent.objects.filter(pk=self.agent.pk).update(
+                wait_ticket=self.ticket, listening_until=until, last_read=unsure
+            )
             if self.agent.listening_until:
                 changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.
             if mail:
@@ -82,7 +81,7 @@ class Wait:
         with write():
             pauses.refuse_if_paused(self.agent)
             due = inboxes.unread(self.agent, self.wanted)
-            if _holding(self.agent.pk, self.ticket):
+            if Agent.objects.filter(pk=self.agent.pk, wait_ticket=self.ticket).exists():
                 if not (last or self._is_news(due)):
                     return None
                 mail = self._take(due)
@@ -105,7 +104,7 @@ class Wait:
 
     def _stop_listening(self) -> None:
         with write():
-            if _holding(self.agent.pk, self.ticket):
+            if Agent.objects.filter(pk=self.agent.pk, wait_ticket=self.ticket).exists():
                 store(self.agent, listening_until=None, seen_at=clock.now())
                 changes.announce(changes.of_room(self.agent.room_id))
 
@@ -134,11 +133,6 @@ class Stranded:
 
 
 _stranded = Stranded()
-
-
-@prepared
-def _holding(agent_id: int, ticket: str) -> QuerySet[Agent, tuple[int]]:
-    return Agent.objects.filter(pk=agent_id, wait_ticket=ticket).values_list("pk")
 
 
 async def taking(take: Callable[[], Mail | None]) -> Mail | None:

@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
-from rooms.core.prepared import prepared
 from rooms.home import limits
 from rooms.mail import lines, notices
 from rooms.members import chats
@@ -37,7 +36,7 @@ def chats_due() -> set[int]:
     """The chats worth a look, because something waits for them that has not had its wake-up."""
     now = clock.now()
     unheard = {chat_id for chat_id, listening, expiry in _news() if (listening or now) <= now < (expiry or NEVER)}
-    return unheard | {chat_id for (chat_id,) in _told()}
+    return unheard | set(Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id", flat=True))
 
 
 def has_untold_news(chat: Chat) -> bool:
@@ -105,7 +104,6 @@ def notice_mail(chat: Chat) -> list[str]:
     return _mail_lines(found)
 
 
-@prepared
 def _news() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
     """A busy chat that has been told can wait for its turn to end. One with no route or process is out of reach."""
     idle = Q(agent__chat__busy=False) & (~Q(agent__chat__wake_route="") | Q(agent__chat__pid__isnull=False))
@@ -114,17 +112,11 @@ def _news() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
     return news.values_list("agent__chat_id", "agent__listening_until", "message__expires_at").distinct()
 
 
-@prepared
-def _told() -> QuerySet[Notice, tuple[int]]:
-    return Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id")
-
-
-@prepared
-def _any_untold(chat_id: int) -> QuerySet[Delivery, tuple[int]]:
+def _any_untold(chat_id: int) -> bool:
     # By a subquery, so that the inbox index is used and other agents' mail is not read.
     own = Agent.objects.filter(chat_id=chat_id, left_at=None).values("pk")
     untold = Delivery.objects.filter(state=Delivery.State.QUEUED, agent__in=own, wakes=True, noticed=False)
-    return untold.values_list("pk")[:1]
+    return untold.exists()
 
 
 def _for_members() -> QuerySet[Delivery]:

@@ -1,12 +1,10 @@
 """Names in rooms: the first call joins, and the name then belongs to the chat that used it."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import write
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.mail import turns
 from rooms.members import chats, departures, directory, names, reach, whereabouts
@@ -46,18 +44,7 @@ def preview(caller: Caller, me: str, written_room: str) -> Agent:
 
 
 def named(room: Room, name: str) -> Agent | None:
-    return next(iter(_keyed(room.pk, names.key_of(name))), None)
-
-
-@prepared
-def _keyed(room_id: int, key: str) -> QuerySet[Agent]:
-    return Agent.objects.select_related("chat").filter(room_id=room_id, key=key)
-
-
-@prepared
-def _everyone_in(room_id: int) -> QuerySet[Agent]:
-    """Every name that the room has had."""
-    return Agent.objects.select_related("chat").filter(room_id=room_id).order_by("pk")
+    return room.agents.select_related("chat").filter(key=names.key_of(name)).first()
 
 
 def is_open_to(agent: Agent, caller: Caller) -> bool:
@@ -75,21 +62,13 @@ def is_open_to(agent: Agent, caller: Caller) -> bool:
 
 def free_name(room: Room, wanted: str, caller: Caller) -> str:
     """The wanted name if this chat may use it, else the same with a number."""
-    taken = {agent.key for agent in _everyone_in(room.pk) if not is_open_to(agent, caller)}
+    taken = {agent.key for agent in room.agents.select_related("chat") if not is_open_to(agent, caller)}
     return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
 def members_of(chat: Chat) -> list[Agent]:
     """The names that a chat goes by, in every room."""
-    members = _members_of(chat.pk)
-    for agent in members:
-        agent.chat = chat
-    return members
-
-
-@prepared
-def _members_of(chat_id: int) -> QuerySet[Agent]:
-    return Agent.objects.select_related("room").filter(chat_id=chat_id, left_at=None).order_by("pk")
+    return list(chat.agents.select_related("room").filter(left_at=None).order_by("pk"))
 
 
 def _arrive(agent: Agent, name: str, caller: Caller, named_in_call: Checkout | None) -> None:

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from rooms.core.database import write
-from rooms.core.prepared import prepared
 from rooms.members import chats
 from rooms.models import Chat, HookedCall
 from rooms.repositories.locators import OWN, Locator
@@ -36,8 +33,8 @@ class Caller:
 
 
 def identify(evidence: Evidence) -> Caller:
-    announced = _hooked_call(evidence.tool_use_id, evidence.locator.machine) if evidence.tool_use_id else []
-    hooked = next(iter(announced), None)
+    announced = HookedCall.objects.select_related("chat").filter(chat__machine=evidence.locator.machine)
+    hooked = announced.filter(pk=evidence.tool_use_id).first() if evidence.tool_use_id else None
     chat = hooked.chat if hooked else _chat_last_hooked_on(evidence) or _named_chat(evidence)
     if hooked and evidence.connection and hooked.chat.connection != evidence.connection:
         _remember_connection(hooked.chat, evidence.connection)
@@ -48,11 +45,6 @@ def identify(evidence: Evidence) -> Caller:
         sends_receipts=hooked is not None,
         locator=evidence.locator,
     )
-
-
-@prepared
-def _hooked_call(tool_use_id: str, machine: str) -> QuerySet[HookedCall]:
-    return HookedCall.objects.select_related("chat").filter(pk=tool_use_id, chat__machine=machine)
 
 
 def _named_chat(evidence: Evidence) -> Chat | None:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 
-from django.db.models import QuerySet
-
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import write
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store, write
 from rooms.home import processes
 from rooms.members import departures
-from rooms.models import Agent, Chat
+from rooms.models import Chat
 
 # A chat has started or been resumed, and nobody has looked at how to wake it.
 STARTED = "chats:started"
@@ -19,7 +16,7 @@ IN_BACKGROUND = "background"
 
 
 def find(runtime: str, session_id: str, machine: str = "") -> Chat | None:
-    return next(iter(_with_session(runtime, session_id, machine)), None)
+    return Chat.objects.filter(runtime=runtime, session_id=session_id, machine=machine).first()
 
 
 def record(
@@ -70,7 +67,7 @@ def update(chat: Chat, **facts: object) -> None:
 
 
 def room_topics(chat: Chat) -> list[str]:
-    return [changes.of_room(room_id) for (room_id,) in _rooms_of(chat.pk)]
+    return [changes.of_room(room_id) for room_id in chat.agents.values_list("room_id", flat=True)]
 
 
 def end(chat: Chat) -> None:
@@ -99,13 +96,3 @@ def end_if_gone(chat: Chat) -> bool:
     if not chat.ended_at and has_lost_its_process(chat):
         end(chat)
     return chat.ended_at is not None
-
-
-@prepared
-def _with_session(runtime: str, session_id: str, machine: str) -> QuerySet[Chat]:
-    return Chat.objects.filter(runtime=runtime, session_id=session_id, machine=machine)
-
-
-@prepared
-def _rooms_of(chat_id: int) -> QuerySet[Agent, tuple[int]]:
-    return Agent.objects.filter(chat_id=chat_id).values_list("room_id")

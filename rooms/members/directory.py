@@ -3,11 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from rooms.core import changes
-from rooms.core.database import write
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.members import names, reach, sightings
 from rooms.models import Room
@@ -36,22 +33,13 @@ def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
 
 def find(address: Address) -> Room | None:
     """The room that a call to this address would reach, if it exists."""
-    if address.checkout and address.checkout.origin and (known := _of_origin(address.checkout.origin)):
-        return known[0]
+    origin = address.checkout and address.checkout.origin
+    if origin and (room := Room.objects.filter(origin=origin).first()):
+        return room
     if address.checkout and (room := sightings.room_of(address.checkout)):
         return room
-    labelled = _labelled(names.key_of(address.label))
+    labelled = Room.objects.filter(key=names.key_of(address.label))
     return next((room for room in labelled if not (address.checkout and (room.repository or room.sighting))), None)
-
-
-@prepared
-def _of_origin(origin: str) -> QuerySet[Room]:
-    return Room.objects.filter(origin=origin).order_by("pk")
-
-
-@prepared
-def _labelled(key: str) -> QuerySet[Room]:
-    return Room.objects.filter(key=key)
 
 
 def visible(written: str, cwd: str, locator: Locator) -> Room | None:

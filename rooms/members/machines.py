@@ -5,11 +5,8 @@ import re
 import secrets
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
-
 from rooms import clock
 from rooms.core.database import write
-from rooms.core.prepared import prepared
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.members import chats, departures, names, reach
@@ -54,7 +51,7 @@ def named(written: str) -> Machine:
 
 
 def holder_of(token: str) -> str | None:
-    return next((name for (name,) in _with_hash(_hashed(token))), None)
+    return Machine.objects.filter(token_hash=_hashed(token), revoked_at=None).values_list("name", flat=True).first()
 
 
 def checked_name(written: str) -> str:
@@ -77,8 +74,3 @@ def _send_away(name: str) -> None:
 def _hashed(token: str) -> str:
     """The token is random and long, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-@prepared
-def _with_hash(token_hash: str) -> QuerySet[Machine, tuple[str]]:
-    return Machine.objects.filter(token_hash=token_hash, revoked_at=None).values_list("name")

@@ -4,11 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from rooms.core import lifecycle
-from rooms.core.database import write
-from rooms.core.prepared import prepared, store
+from rooms.core.database import store, write
 from rooms.models import Room
 from rooms.repositories import birthmarks
 from rooms.repositories.birthmarks import Birthmark
@@ -51,7 +48,7 @@ class Sighting(NamedTuple):
 
 
 def room_of(checkout: Checkout) -> Room | None:
-    now, there = Sighting.of(checkout), next(iter(_at(checkout.key)), None)
+    now, there = Sighting.of(checkout), Room.objects.filter(repository=checkout.key).first()
     before = Sighting.last(there) if there else Sighting()
     if not now.birthmark:
         is_another_folder = before.birthmark and not now.machine and os.path.isdir(now.folder)  # noqa: PTH112
@@ -65,11 +62,6 @@ def room_of(checkout: Checkout) -> Room | None:
         return there
     crossed = next((room for room, last in known if last.has_crossed_to(now)), None)
     return crossed or (None if before.birthmark else there)
-
-
-@prepared
-def _at(repository: str) -> QuerySet[Room]:
-    return Room.objects.filter(repository=repository)
 
 
 def settle(room: Room, checkout: Checkout) -> bool:

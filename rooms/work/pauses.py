@@ -5,12 +5,9 @@ No tool and no route of the agents' token leads to `pause` or `resume`.
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
-
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
-from rooms.core.prepared import prepared
 from rooms.home.refused import Refused
 from rooms.mail import messages, notices
 from rooms.mail.drafts import Draft
@@ -21,9 +18,8 @@ REASON_LENGTH = 500
 RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
 
 
-@prepared
-def standing() -> QuerySet[Pause]:
-    return Pause.objects.order_by("pk")
+def standing() -> list[Pause]:
+    return list(Pause.objects.order_by("pk"))
 
 
 def covering(agent: Agent) -> Pause | None:

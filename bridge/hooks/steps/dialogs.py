@@ -1,7 +1,5 @@
 """The clients' own dialogs become asks. Only `install --dialogs` adds the handler that opens one."""
 
-from django.db.models import QuerySet
-
 from bridge import relays
 from bridge.clients.claude import dialogs as claude
 from bridge.clients.codex import dialogs as codex
@@ -10,7 +8,6 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
 from rooms.core.database import in_database
-from rooms.core.prepared import prepared
 from rooms.mail import wakeups
 from rooms.models import Ask, Dialog
 from rooms.work import dialogs
@@ -51,7 +48,7 @@ def close_answered_dialog(hook: Hook, verdict: Verdict) -> None:
 @step(Stage.RECORD, "UserPromptSubmit", "Stop", "Interrupt")
 def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
     """A chat that has moved on has no dialog open. Codex's later questions last until the person next writes."""
-    if not hook.is_subagent and _unclosed_of(hook.chat.pk):
+    if not hook.is_subagent and Dialog.objects.filter(closed_at=None, agent__chat=hook.chat).exists():
         unclosed = dialogs.unclosed(agent__chat=hook.chat)
         dialogs.close(unclosed.exclude(tool=codex.ASYNC))
         prompt = hook.text("prompt")
@@ -59,11 +56,6 @@ def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
             dialogs.close(unclosed.filter(key__in=keys))
         elif prompt and wakeups.SIGNATURE not in prompt:
             dialogs.close(unclosed)
-
-
-@prepared
-def _unclosed_of(chat_id: int) -> QuerySet[Dialog]:
-    return Dialog.objects.filter(closed_at=None, agent__chat_id=chat_id)
 
 
 def _begin(hook: Hook, key: str, shown: list[Shown]) -> Dialog | None:
