@@ -33,17 +33,15 @@ def _run_verb(verb: str, arguments: list[str]) -> int:
 
 
 def _run_with_django(verb: str, arguments: list[str]) -> None:
-    from meatproxy_site import lean
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "meatproxy_site.settings"
-    with lean.lasting():
-        import django
-        from django.core.management import execute_from_command_line, get_commands
+    import django
+    from django.core.management import execute_from_command_line, get_commands
 
-        from meatproxy_site.cli import overview
-        from rooms.storage import faults
+    from meatproxy_site.cli import overview
+    from rooms.storage import faults
 
-        django.setup()
+    django.setup()
     if verb in ("--help", "-h", "help") and not arguments:
         print(overview.text())
     elif verb == "--version":

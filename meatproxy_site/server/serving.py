@@ -1,6 +1,7 @@
 """Running the application on daphne."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -76,6 +77,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     routes.load()
     # Of several processes, this machine's hooks call the one that `install` named, or else the first.
     program.place(keep_address=bool(config().database_url))
+    gc.freeze()  # Otherwise each full collection walks all of Django, which makes one call in a hundred slow.
     starting: list[asyncio.Task[None]] = []
     # This machine's own hooks and workers always come by loopback.
     interfaces = {config().listen} if config().listen == "0.0.0.0" else {config().listen, "127.0.0.1"}

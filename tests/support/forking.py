@@ -95,10 +95,7 @@ def _answer_requests():
 
 
 if __name__ == "__main__":
-    from meatproxy_site import lean
-
-    with lean.imports():
-        for library in LIBRARIES:
-            import_module(library)
+    for library in LIBRARIES:
+        import_module(library)
     assert "twisted.internet.reactor" not in sys.modules, "the forks would share one event loop"
     _answer_requests()

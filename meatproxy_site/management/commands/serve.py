@@ -9,7 +9,6 @@ from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
 from bridge.installing import running
-from meatproxy_site import lean
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades
 from rooms.core import database
@@ -58,8 +57,8 @@ class Command(Verb):
         if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
         commit_hook.upgrade()
-        with lean.imports():
-            from meatproxy_site.server import serving  # Half of the start-up time, so not before it is needed.
+        from meatproxy_site.server import serving  # Half of the start-up time, so not before it is needed.
+
         serving.run(self.announce)
 
     def announce(self) -> None:
