@@ -86,6 +86,6 @@ class Known:
 
 
 def _claims_after(pk: int) -> dict[int, Held]:
-    chat = ("machine", "agent__chat__runtime", "agent__chat__session_id")
+    chat = ("machine", "agent__chat__client", "agent__chat__session_id")
     rows = Claim.objects.filter(pk__gt=pk).values_list("pk", "agent", "path", *chat)
     return {pk: Held(agent_id, tuple(holder), path) for pk, agent_id, path, *holder in rows}

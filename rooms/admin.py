@@ -102,7 +102,7 @@ class RoomAdmin(Record):
 @admin.register(Agent)
 class AgentAdmin(Record):
     list_display = ("name", "room", "state", "chat", "branch", "seen_at")
-    list_filter = ("room", "chat__runtime", ("left_at", admin.EmptyFieldListFilter))
+    list_filter = ("room", "chat__client", ("left_at", admin.EmptyFieldListFilter))
     list_select_related = ("room", "chat")
     search_fields = ("name", "room__label", "branch", "checkout")
     exclude = ("wait_ticket",)
@@ -122,8 +122,8 @@ class AgentAdmin(Record):
 
 @admin.register(Chat)
 class ChatAdmin(Record):
-    list_display = ("session_id", "runtime", "cwd", "busy", "wake_route", "hooked_at", "ended_at")
-    list_filter = ("runtime", "busy", "wake_route", ("ended_at", admin.EmptyFieldListFilter))
+    list_display = ("session_id", "client", "cwd", "busy", "wake_route", "hooked_at", "ended_at")
+    list_filter = ("client", "busy", "wake_route", ("ended_at", admin.EmptyFieldListFilter))
     search_fields = ("session_id", "cwd")
     # It can hold the token of the chat's own socket.
     exclude = ("environment",)
@@ -236,13 +236,13 @@ class ReminderAdmin(Record):
 @admin.register(Notice)
 class NoticeAdmin(Record):
     list_display = ("__str__", "chat", "wakes", "created_at")
-    list_filter = ("wakes", "chat__runtime")
+    list_filter = ("wakes", "chat__client")
     search_fields = ("text", "chat__session_id")
 
 
 @admin.register(HookedCall)
 class HookedCallAdmin(Record):
     list_display = ("tool_use_id", "chat", "subagent", "at")
-    list_filter = ("subagent", "chat__runtime")
+    list_filter = ("subagent", "chat__client")
     search_fields = ("tool_use_id", "chat__session_id")
     ordering = ("-at",)

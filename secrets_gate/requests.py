@@ -50,7 +50,7 @@ def surroundings(chat: Chat | None) -> dict[str, str]:
     if not chat:
         return {}
     # Codex's hooks carry the environment of the first terminal that it was ever started in.
-    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *(() if chat.runtime == "codex" else screen.VARIABLES))
+    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *(() if chat.client == "codex" else screen.VARIABLES))
     return {name: chat.environment[name] for name in names if chat.environment.get(name)}
 
 

@@ -99,7 +99,7 @@ def _steps_of(hook: Hook, *, deciding: bool) -> list[tuple[Stage, Step]]:
 async def _run_deciding_steps(hook: Hook) -> Verdict:
     """One that fails does not keep the others from denying."""
     verdict = Verdict()
-    hook.chat = Chat(runtime=hook.dialect.NAME, session_id=hook.session_id, machine=hook.machine)
+    hook.chat = Chat(client=hook.dialect.NAME, session_id=hook.session_id, machine=hook.machine)
     for _, function in _steps_of(hook, deciding=True):
         with _logging_faults():
             if not verdict.is_final and (slow_part := function(hook, verdict)):

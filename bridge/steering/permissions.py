@@ -14,7 +14,7 @@ from rooms.repositories import checkouts
 
 def rights_of(chat: Chat | None) -> Rights | None:
     """The calling chat's, from its client's own records. It reads files, so keep it off the database's thread."""
-    app = next((app for app in APPS.values() if chat and app.runtime == chat.runtime), None)
+    app = next((app for app in APPS.values() if chat and app.runtime == chat.client), None)
     if not (app and chat):
         return None
     saved = app.saved_chat(chat.session_id)

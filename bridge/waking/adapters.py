@@ -26,4 +26,4 @@ ADAPTERS: dict[str, Adapter] = {"claude": claude, "codex": codex}
 
 def needs_hold(chat: Chat) -> bool:
     """Whether nothing could wake the chat once its turn is over."""
-    return ADAPTERS[chat.runtime].needs_hold(chat)
+    return ADAPTERS[chat.client].needs_hold(chat)

@@ -15,7 +15,7 @@ async def open_chats() -> list[dict[str, Any]]:
 
 
 def _row(runtime: str, found: OpenChat) -> dict[str, Any]:
-    chat = Chat.objects.filter(runtime=runtime, session_id=found.session_id, machine="", ended_at=None).first()
+    chat = Chat.objects.filter(client=runtime, session_id=found.session_id, machine="", ended_at=None).first()
     busy = found.busy if found.busy is not None or not chat else chat.busy
     return {
         "runtime": runtime,

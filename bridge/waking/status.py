@@ -21,7 +21,7 @@ def checks() -> list[dict[str, str]]:
     """One line for the routes in use, and one for each route that has failed an open chat."""
     members = Agent.objects.select_related("room", "chat").filter(left_at=None, chat__ended_at=None).exclude(chat=None)
     names = {agent.chat: f"{agent.name}@{agent.room.label}" for agent in members.order_by("pk") if agent.chat}
-    ways = Counter((chat.runtime, _way(chat)) for chat in names)
+    ways = Counter((chat.client, _way(chat)) for chat in names)
     summary = "; ".join(f"{count} {runtime} {way}" for (runtime, way), count in sorted(ways.items()))
     rows = [passed("waking", summary or "no chat has joined a room")]
     failed: dict[tuple[str, str, str], list[str]] = {}

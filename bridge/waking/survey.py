@@ -40,7 +40,7 @@ async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
     """Bring these chats up to date, in the database and in place. Returns what was seen of each."""
     seen = {chat.pk: Sighting() for chat in watched if chat.machine}  # Only its hooks tell of such a chat.
     for runtime, adapter in ADAPTERS.items():
-        if own := [chat for chat in watched if chat.runtime == runtime and not chat.machine]:
+        if own := [chat for chat in watched if chat.client == runtime and not chat.machine]:
             seen |= zip((chat.pk for chat in own), await adapter.look(own), strict=True)
     await in_database(_record_all, watched, seen)
     return seen

@@ -38,7 +38,7 @@ def program_for(holder: Agent) -> str:
 def take_unread(holder: Agent, notices: Collection[int]) -> list[str]:
     """For a holder without hooks, those of these notices that `wait` has not given it."""
     due = holder.deliveries.select_related("message").filter(message__in=notices, state=Delivery.State.QUEUED)
-    return inboxes.hand_over(holder, list(due), budget=limits.MAIL_BYTES // 4, await_receipt=False).rows
+    return inboxes.deliver(holder, list(due), budget=limits.MAIL_BYTES // 4, await_receipt=False).rows
 
 
 @dataclass

@@ -16,7 +16,7 @@ FINGERPRINT = running.fingerprint()
 @route("status", for_agents=True)
 def status(machine: str) -> dict[str, Any]:
     hooked = (
-        Chat.objects.filter(machine=machine).exclude(hooked_at=None).values_list("runtime").annotate(Max("hooked_at"))
+        Chat.objects.filter(machine=machine).exclude(hooked_at=None).values_list("client").annotate(Max("hooked_at"))
     )
     fired = {name: events for (where, name), events in LAST_FIRED.items() if where == machine}
     return {
@@ -24,6 +24,6 @@ def status(machine: str) -> dict[str, Any]:
         "pid": os.getpid(),
         "version": health.VERSION,
         "fingerprint": FINGERPRINT,
-        "last_hook": {runtime: at.isoformat() for runtime, at in hooked},
+        "last_hook": {client: at.isoformat() for client, at in hooked},
         "fired": {name: {event: at.isoformat() for event, at in events.items()} for name, events in fired.items()},
     }

@@ -33,7 +33,7 @@ def take_news(chat: Chat, budget: int) -> Mail | None:
         for agent in agents.members_of(chat):
             due = inboxes.unread(agent)
             if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:
-                mail = inboxes.hand_over(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)
+                mail = inboxes.deliver(agent, due, budget=budget - NOTES_BYTES, await_receipt=False)
                 store(agent, last_read=mail.unsure)
                 # A message that does not fit is announced once, or the chat could never stop.
                 agent.deliveries.filter(pk__in=news).update(woke=True, noticed=True)

@@ -75,7 +75,7 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
     return page
 
 
-def hand_over(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bool) -> Mail:
+def deliver(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bool) -> Mail:
     """Take as many of these as fit. The rest stay queued."""
     said = (lines.of(each.message, *_marks(each), read_on=agent.machine) for each in due[: limits.PAGE])
     rows = lines.fitting(said, budget)

@@ -96,7 +96,7 @@ class Wait:
         return len(due) > limits.PAGE or any(each.wakes or each.message.kind == self.wanted.kind for each in due)
 
     def _take(self, due: list[Delivery]) -> Mail:
-        mail = inboxes.hand_over(self.agent, due, budget=limits.MAIL_BYTES, await_receipt=self.await_receipt)
+        mail = inboxes.deliver(self.agent, due, budget=limits.MAIL_BYTES, await_receipt=self.await_receipt)
         if self.agent.missed_some:
             mail.notes.append("Other messages came before you joined: `history` shows them.")
             store(self.agent, missed_some=False)

@@ -12,7 +12,7 @@ from rooms.repositories.locators import OWN, Locator
 class Evidence:
     """What came with a request. A plain MCP client brings none of it."""
 
-    runtime: str = ""
+    client: str = ""
     session_id: str = ""
     tool_use_id: str = ""
     connection: str = ""
@@ -50,7 +50,7 @@ def identify(evidence: Evidence) -> Caller:
 def _named_chat(evidence: Evidence) -> Chat | None:
     if not evidence.session_id:
         return None
-    identity = evidence.runtime, evidence.session_id, evidence.locator.machine
+    identity = evidence.client, evidence.session_id, evidence.locator.machine
     chat = chats.find(*identity)
     if chat and not chat.ended_at:
         return chat

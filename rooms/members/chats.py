@@ -15,12 +15,12 @@ STARTED = "chats:started"
 IN_BACKGROUND = "background"
 
 
-def find(runtime: str, session_id: str, machine: str = "") -> Chat | None:
-    return Chat.objects.filter(runtime=runtime, session_id=session_id, machine=machine).first()
+def find(client: str, session_id: str, machine: str = "") -> Chat | None:
+    return Chat.objects.filter(client=client, session_id=session_id, machine=machine).first()
 
 
 def record(
-    runtime: str,
+    client: str,
     session_id: str,
     machine: str = "",
     *,
@@ -34,8 +34,8 @@ def record(
     `observe` gives the fields that depend on what was known before.
     """
     with write():
-        known = find(runtime, session_id, machine)
-        chat = known or Chat.objects.create(runtime=runtime, session_id=session_id, machine=machine)
+        known = find(client, session_id, machine)
+        chat = known or Chat.objects.create(client=client, session_id=session_id, machine=machine)
         if not known or chat.ended_at:
             changes.announce(STARTED)
         facts = {**facts, **observe(chat), "ended_at": None, "cwd": cwd or chat.cwd}
@@ -83,7 +83,7 @@ def end(chat: Chat) -> None:
 def end_others_in_process(chat: Chat) -> None:
     """For a process that runs one chat at a time."""
     if chat.pid and chat.pid_started:
-        for other in Chat.objects.filter(runtime=chat.runtime, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
+        for other in Chat.objects.filter(client=chat.client, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
             end(other)
 
 

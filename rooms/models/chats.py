@@ -7,7 +7,7 @@ from rooms.models.machines import machine_name
 class Chat(models.Model):
     """One conversation in a client, under the id that the client gave it. It need not have joined a room."""
 
-    runtime = models.CharField(max_length=32)
+    client = models.CharField(max_length=32)
     session_id = models.CharField(max_length=200)
     machine = machine_name()
     cwd = models.TextField(blank=True)
@@ -33,16 +33,14 @@ class Chat(models.Model):
     ended_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["session_id", "runtime", "machine"], name="one_chat_per_session")
-        ]
+        constraints = [models.UniqueConstraint(fields=["session_id", "client", "machine"], name="one_chat_per_session")]
 
     def __str__(self) -> str:
-        return f"{self.runtime} {self.session_id[:8]}"
+        return f"{self.client} {self.session_id[:8]}"
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        return self.machine, self.runtime, self.session_id
+        return self.machine, self.client, self.session_id
 
 
 class HookedCall(models.Model):

@@ -1,4 +1,4 @@
-"""The name of a chat that gives none, such as `claude:main`: its runtime, and the branch that it began on."""
+"""The name of a chat that gives none, such as `claude:main`: its client, and the branch that it began on."""
 
 import re
 
@@ -27,5 +27,5 @@ def enter(caller: Caller, room: str | None, own_room: str) -> Agent:
 
 def _minted(chat: Chat, caller: Caller) -> str:
     branch = caller.locator.locate(caller.locator.real_path(caller.cwd)).branch if caller.cwd else ""
-    handle = ":".join(filter(None, (chat.runtime, branch)))
+    handle = ":".join(filter(None, (chat.client, branch)))
     return re.sub(rf"[^\w{re.escape(names.NAME_PUNCTUATION)}]", "-", handle)[:NAME_LENGTH]

@@ -20,7 +20,7 @@ STALE_AFTER = timedelta(minutes=5)
 FOLD_AFTER = timedelta(hours=6)
 UNREPORTED = "unreported"
 STATUSES = (*Report.Status.values, UNREPORTED)
-# The runtime of an agent that is bound to no chat.
+# The client of an agent that is bound to no chat.
 UNBOUND = "other"
 
 
@@ -31,8 +31,8 @@ class Entry:
     asks: list[Ask]
 
     @property
-    def runtime(self) -> str:
-        return self.agent.chat.runtime if self.agent.chat else UNBOUND
+    def client(self) -> str:
+        return self.agent.chat.client if self.agent.chat else UNBOUND
 
     @property
     def status(self) -> str:
@@ -70,28 +70,28 @@ class Listing:
     # Finished entries that match the filters and are not shown, on any page.
     folded: int = 0
     # Those that a filter could ask for.
-    runtimes: set[str] = field(default_factory=set)
+    clients: set[str] = field(default_factory=set)
 
 
 def listing(
     room: Room | None = None,
     *,
     seen_by: str = "",
-    runtime: str = "",
+    client: str = "",
     status: str = "",
     fresh: bool = False,
     unfold: bool = False,
 ) -> Listing:
     """The members that match, in the order in which their names were first used."""
-    status, runtime = fields.choice(status, "status", STATUSES), runtime.strip().lower()
+    status, client = fields.choice(status, "status", STATUSES), client.strip().lower()
     everyone = _entries(Q(room=room) if room else Q(room__in=reach.seen_by(seen_by)))
     matching = [
         entry
         for entry in everyone
-        if status in ("", entry.status) and runtime in ("", entry.runtime.lower()) and not (fresh and entry.is_stale)
+        if status in ("", entry.status) and client in ("", entry.client.lower()) and not (fresh and entry.is_stale)
     ]
     shown = [entry for entry in matching if unfold or not entry.is_finished]
-    return Listing(shown, len(matching) - len(shown), {entry.runtime for entry in everyone})
+    return Listing(shown, len(matching) - len(shown), {entry.client for entry in everyone})
 
 
 def entries_of(agents: list[Agent]) -> list[Entry]:

@@ -35,7 +35,7 @@ def test_after_a_month_and_a_compaction_nothing_is_left_of_chats_that_ended(site
         fixture.a_row_of(model, given)
     Pause.objects.all().delete()
     for agent in Agent.objects.all():
-        inboxes.hand_over(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
+        inboxes.deliver(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
     for chat in Chat.objects.all():
         chats.end(chat)
 

@@ -49,7 +49,7 @@ class Model:
         if self.now - self.last_turn >= SILENCE:
             self.turns = 0
 
-    def hand_over(self, name):
+    def deliver(self, name):
         due, self.inboxes[name] = [letter for letter in self.inboxes[name] if letter.expires > self.now], []
         if any(letter.closes for letter in due):
             self.free(name)
@@ -100,7 +100,7 @@ class Room(RuleBasedStateMachine):
 
     @rule(name=NAMES)
     def read(self, name):
-        assert letters_in(self.chats[name].read()) == self.model.hand_over(name)
+        assert letters_in(self.chats[name].read()) == self.model.deliver(name)
 
     def park(self, name):
         """Only for the other chats' mail, since a notice from the server would end the wait too."""
@@ -120,7 +120,7 @@ class Room(RuleBasedStateMachine):
             assert parked.result(60) == "Request cancelled"
         self.write(sender, name, False, None)
         if not cancelled:
-            assert letters_in(parked.result(60)) == self.model.hand_over(name)
+            assert letters_in(parked.result(60)) == self.model.deliver(name)
 
     @rule(name=NAMES, paths=st.lists(PATHS, min_size=1, max_size=2), minutes=LIFETIMES)
     def claim(self, name, paths, minutes):

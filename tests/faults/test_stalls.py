@@ -42,17 +42,17 @@ def shown(board, sent, *, asked):
 
 def test_mail_goes_back_when_its_reader_cancels_and_then_hangs_up(site, monkeypatch):
     lead, worker = site.agent("lead").join(), site.agent("worker").join()
-    taken, left, hand_over = threading.Event(), threading.Event(), inboxes.hand_over
+    taken, left, deliver = threading.Event(), threading.Event(), inboxes.deliver
 
     def slowly(*args, **kwargs):
         taken.set()
         assert left.wait(60)
-        return hand_over(*args, **kwargs)
+        return deliver(*args, **kwargs)
 
     with unanswered(worker, "wait"):
         request_id = worker.last_request_id
         wait_until(worker.is_listening, "the wait to park")
-        monkeypatch.setattr(inboxes, "hand_over", slowly)
+        monkeypatch.setattr(inboxes, "deliver", slowly)
         lead.send("m1")
         assert taken.wait(60)
         worker.cancel(request_id)

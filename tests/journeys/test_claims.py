@@ -11,7 +11,7 @@ def test_the_real_clients_are_seen_at_work_for_as_long_as_a_command_runs(rig):
     server, waiting = start(rig, hook_wait=0), "while [ ! -e done ]; do sleep 0.1; done"
 
     def at_work():
-        return {runtime for (runtime,) in query(server, "SELECT runtime FROM rooms_chat WHERE running_calls != '[]'")}
+        return {client for (client,) in query(server, "SELECT client FROM rooms_chat WHERE running_calls != '[]'")}
 
     rig.claude.tui("work", "--allowedTools", "Bash")
     rig.codex.headless("work")
@@ -25,7 +25,7 @@ def test_the_real_clients_are_seen_at_work_for_as_long_as_a_command_runs(rig):
     rig.claude.call("Bash", command=waiting, run_in_background=True)
     rig.claude.shown()
     rig.claude.say("It is running.")
-    wait_until(lambda: query(server, "SELECT 1 FROM rooms_chat WHERE runtime = 'claude' AND NOT busy"), "the Stop")
+    wait_until(lambda: query(server, "SELECT 1 FROM rooms_chat WHERE client = 'claude' AND NOT busy"), "the Stop")
     assert at_work() == {"claude", "codex"}
 
     (rig.project / "done").touch()

@@ -54,15 +54,15 @@ def test_a_cancelled_wait_consumes_nothing_and_spares_another_clients_call(lead,
 
 def test_mail_goes_back_when_the_reader_leaves_while_it_is_being_taken(lead, worker, monkeypatch):
     taken, left = threading.Event(), threading.Event()
-    hand_over = inboxes.hand_over
+    deliver = inboxes.deliver
 
     def slowly(*args, **kwargs):
         taken.set()
         assert left.wait(30)
-        return hand_over(*args, **kwargs)
+        return deliver(*args, **kwargs)
 
     with park_on_a_socket(worker):
-        monkeypatch.setattr(inboxes, "hand_over", slowly)
+        monkeypatch.setattr(inboxes, "deliver", slowly)
         lead.send("m1")
         assert taken.wait(30)
     wait_until(lambda: not calls._running, "the server to see the hang-up")

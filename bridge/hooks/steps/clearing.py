@@ -21,7 +21,7 @@ IN_DOUBT_FOR = timedelta(seconds=windows.UNLOAD_S)
 def end_cleared_chat(hook: Hook, verdict: Verdict) -> SlowPart | None:
     is_clear = hook.dialect.NAME == codex.NAME and hook.text("source") == "clear"
     if is_clear and hook.machine:  # Its windows cannot be seen from here, so it may have been any in that folder.
-        beside = Chat.objects.filter(runtime=codex.NAME, machine=hook.machine, cwd=hook.chat.cwd, ended_at=None)
+        beside = Chat.objects.filter(client=codex.NAME, machine=hook.machine, cwd=hook.chat.cwd, ended_at=None)
         chats.update(hook.chat, may_replace=[chat.session_id for chat in beside.exclude(pk=hook.chat.pk)])
         return None
     return partial(_find_cleared_chat, hook.chat) if is_clear else None
@@ -45,7 +45,7 @@ async def _find_cleared_chat(chat: Chat) -> None:
 
 def _end_one_of(successor: Chat, session_ids: list[str], **conditions: object) -> None:
     candidates = Chat.objects.filter(
-        runtime=successor.runtime, machine=successor.machine, session_id__in=session_ids, ended_at=None
+        client=successor.client, machine=successor.machine, session_id__in=session_ids, ended_at=None
     )
     with write():
         if cleared := candidates.filter(**conditions).exclude(hooked_at__gt=successor.started_at).first():

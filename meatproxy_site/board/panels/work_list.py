@@ -19,7 +19,7 @@ SHOWN = 200
 def work(view: View) -> Context:
     chosen: dict[str, Any] = {
         "status": status if (status := view.params.get("status")) in work_list.STATUSES else "",
-        "runtime": view.params.get("runtime", ""),
+        "client": view.params.get("runtime", ""),
         "fresh": "fresh" in view.params,
         "unfold": "all" in view.params,
     }
@@ -32,7 +32,7 @@ def work(view: View) -> Context:
         "grouping": grouping,
         "groupings": GROUPINGS,
         "statuses": work_list.STATUSES,
-        "runtimes": sorted({chosen["runtime"], *found.runtimes} - {""}),
+        "clients": sorted({chosen["client"], *found.clients} - {""}),
         "folded": found.folded,
         "more": len(found.entries) - len(latest),
     }

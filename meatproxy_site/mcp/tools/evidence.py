@@ -39,7 +39,7 @@ def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
     checked = arguments.checked(Stated, dict(facts), "the caller's identity")
     located = checked.pop("located")
     locator = RemoteLocator(machine, located.links, located.checkouts, located.meanings) if machine else OWN
-    return Evidence(**checked, locator=locator)
+    return Evidence(client=checked.pop("runtime"), **checked, locator=locator)
 
 
 def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:

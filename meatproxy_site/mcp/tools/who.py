@@ -35,7 +35,7 @@ async def who(
         known_room = directory.visible(room, caller.cwd, caller.locator) if room.strip() else None
         work_list.drop_the_dead()
         machine = caller.locator.machine
-        found = work_list.listing(known_room, seen_by=machine, runtime=runtime, status=status, fresh=fresh, unfold=all)
+        found = work_list.listing(known_room, seen_by=machine, client=runtime, status=status, fresh=fresh, unfold=all)
         if room.strip() and not known_room:
             return Answer(reach.nothing_to_see(machine), _page(Listing(), 0).data)
         return _page(found, after or 0)
@@ -58,7 +58,7 @@ def _page(found: Listing, after: int) -> Answer:
 def _row(entry: Entry) -> str:
     """Only an entry's first line starts at the margin."""
     contact = f"{'stale, ' if entry.is_stale else ''}heard {clock.age(entry.contact_at)} ago"
-    observed = ", ".join(filter(None, (entry.runtime, entry.presence, entry.agent.branch[:80], contact)))
+    observed = ", ".join(filter(None, (entry.client, entry.presence, entry.agent.branch[:80], contact)))
     row = [f"{entry.agent.address} ({observed}): {entry.status}"]
     if report := entry.report:
         mark = ", needs an update" if entry.needs_update else ""
@@ -77,7 +77,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "name": agent.name,
         "room": agent.room.label,
         "address": agent.address,
-        "runtime": entry.runtime,
+        "runtime": entry.client,
         "session_id": agent.chat.session_id if agent.chat else None,
         "state": entry.presence,
         "machine": agent.machine or None,

@@ -30,7 +30,7 @@ def converse():
         for name in ("claude", "codex")
     )
     asked = messages.post(claude, Draft("Shall the limiter go in the café's API?", "codex", "question", key="first"))
-    inboxes.hand_over(codex, inboxes.unread(codex), budget=1000, await_receipt=False)
+    inboxes.deliver(codex, inboxes.unread(codex), budget=1000, await_receipt=False)
     messages.post(codex, Draft("Yes.\nMind the burst size.", reply_to=asked.message.pk))
     messages.post_as_human("sam", claude.room, Draft("Keep it small.", "claude"))
     leases.grant(leases.request(codex, Caller(), ["src/api"], leases.DEFAULT_MINUTES))
