@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bridge.waking.adapters import ADAPTERS
+from bridge.clients.capabilities import WAKING
 from bridge.waking.routes import OpenChat
 from rooms.core.database import in_database
 from rooms.members import agents
@@ -10,7 +10,7 @@ from rooms.models import Chat
 
 
 async def open_chats() -> list[dict[str, Any]]:
-    found = {runtime: await adapter.discover() for runtime, adapter in ADAPTERS.items()}
+    found = {runtime: await waking.discover() for runtime, waking in WAKING.all().items()}
     return await in_database(lambda: [_row(runtime, each) for runtime, own in found.items() for each in own])
 
 

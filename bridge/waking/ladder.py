@@ -3,9 +3,9 @@
 import asyncio
 import logging
 
-from bridge.clients.claude import wake as claude
+from bridge.clients.capabilities import WAKING
+from bridge.clients.claude import waking as claude
 from bridge.waking import survey
-from bridge.waking.adapters import ADAPTERS
 from bridge.waking.routes import Broken, NotSent, Route
 from rooms import clock
 from rooms.core import changes
@@ -45,7 +45,7 @@ async def run() -> None:
 
 
 async def _attempt(chat_id: int) -> None:
-    chat = await in_database(Chat.objects.filter(pk=chat_id, client__in=ADAPTERS, ended_at=None).first)
+    chat = await in_database(Chat.objects.filter(pk=chat_id, client__in=WAKING.all(), ended_at=None).first)
     if not chat or (chat.wake_route == Route.REWAKE and not chat.busy):
         return  # Its waiter has had the same signal.
     sighting = (await survey.look_at([chat]))[chat.pk]
@@ -62,7 +62,7 @@ async def _write_to(chat: Chat) -> None:
     if not wakeup:
         return
     try:
-        if await ADAPTERS[chat.client].wake(chat, wakeup):
+        if await WAKING.require(chat.client).wake(chat, wakeup):
             await in_database(wakeups.confirm, wakeup)
     except NotSent as failure:
         await in_database(wakeups.give_back, chat, wakeup)

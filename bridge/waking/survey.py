@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from bridge.waking.adapters import ADAPTERS
+from bridge.clients.capabilities import WAKING
 from bridge.waking.routes import Route, Sighting
 from rooms import clock
 from rooms.core.database import in_database, write
@@ -39,9 +39,9 @@ def worth_watching() -> list[Chat]:
 async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
     """Bring these chats up to date, in the database and in place. Returns what was seen of each."""
     seen = {chat.pk: Sighting() for chat in watched if chat.machine}  # Only its hooks tell of such a chat.
-    for runtime, adapter in ADAPTERS.items():
-        if own := [chat for chat in watched if chat.client == runtime and not chat.machine]:
-            seen |= zip((chat.pk for chat in own), await adapter.look(own), strict=True)
+    for client, waking in WAKING.all().items():
+        if own := [chat for chat in watched if chat.client == client and not chat.machine]:
+            seen |= zip((chat.pk for chat in own), await waking.look(own), strict=True)
     await in_database(_record_all, watched, seen)
     return seen
 

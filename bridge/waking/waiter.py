@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from bridge.clients.claude import wake as claude
+from bridge.clients.claude import waking as claude
 from bridge.waking.routes import Route
 from rooms.core import changes
 from rooms.core.database import in_database, write

@@ -1,1 +1,13 @@
 """Claude Code."""
+
+from typing import TYPE_CHECKING
+
+from bridge.clients.contract import Client
+
+CLIENT = Client("claude", "Claude Code")
+
+if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
+    from bridge.clients import capabilities
+    from bridge.clients.claude import waking
+
+    _waking: capabilities.Waking = waking

@@ -1,6 +1,6 @@
 """Claude's second handler, which runs in the background and wakes the chat by ending."""
 
-from bridge.clients.claude import wake as claude
+from bridge.clients.claude import waking as claude
 from bridge.clients.claude.hooks import PID_VARIABLE, WAITER_S
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, number_in, parker, step

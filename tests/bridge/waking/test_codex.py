@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.clients.codex import wake
+from bridge.clients.codex import waking
 from rooms.core import changes
 from rooms.models import Delivery
 from tests.support.waiting import wait_until
@@ -84,7 +84,7 @@ def test_a_chat_ends_when_its_thread_stays_unloaded(site, peer, app_server, idle
     app_server.threads.clear()
     assert "1 codex" in survey(site)
 
-    monkeypatch.setattr(wake, "RELOAD_S", 0)
+    monkeypatch.setattr(waking, "RELOAD_S", 0)
 
     assert "no chat has joined" in survey(site)
     peer.claim("src/a.py")

@@ -1,0 +1,25 @@
+"""The one list of clients. Nothing here imports Django."""
+
+from importlib import import_module
+
+from bridge.clients.contract import Client
+from rooms.home.refused import Refused
+
+CLIENTS: dict[str, Client] = {}
+# The package in which each client's capabilities are looked for.
+FOLDERS: dict[str, str] = {}
+
+
+def register(folder: str) -> None:
+    client: Client = import_module(folder).CLIENT
+    CLIENTS[client.name], FOLDERS[client.name] = client, folder
+
+
+def named(name: str) -> Client:
+    if name not in CLIENTS:
+        raise Refused(f"there is no client {name!r}. Use one of: {', '.join(CLIENTS)}.")
+    return CLIENTS[name]
+
+
+register("bridge.clients.claude")
+register("bridge.clients.codex")
