@@ -9,6 +9,7 @@ import shlex
 import string
 import subprocess
 import textwrap
+import unicodedata
 import urllib.parse
 from xml.sax import saxutils
 
@@ -178,6 +179,9 @@ def test_the_secret_part_of_a_structured_value_is_masked_alone_and_the_rest_stay
         ("postgres://app:pw@db.example.com/app", "pw"),
         ("postgres://app:s3cr3t@db.example.com/app?application_name=me@home", "s3cr3t"),
         ("amqp://a:first1@one,amqp://b:second2@two", "first1"),
+        ("app:sunshine@db", "sunshine"),
+        ("app:sunshine@db", "sunshine@db"),
+        ("scott/tiger@orcl", "tiger"),
         ("sam@example.org\nhunter2", "hunter2"),
         ("password: |\n  hunter2\nuser: bob", "hunter2"),
         ("curl -u bob:hunter2 api.internal", "hunter2"),
@@ -236,6 +240,10 @@ MANGLERS = {
     "base64 twice": lambda value: twice(base64.b64encode)(value.encode()),
     "base64 cut short": lambda value: base64.b64encode(value.encode())[:-4],
     "base64 of utf-16": lambda value: base64.b64encode(value.encode("utf-16-le")),
+    "base32": lambda value: base64.b32encode(value.encode()),
+    "list of bytes": lambda value: str(list(value.encode())),
+    "c array": lambda value: ", ".join(f"0x{byte:02X}" for byte in value.encode()),
+    "decomposed": lambda value: unicodedata.normalize("NFD", value),
     "hex cut short": lambda value: value.encode().hex()[:-4],
     **{
         charset: lambda value, charset=charset: value.encode(charset, "replace")
@@ -278,3 +286,10 @@ def test_a_long_value_that_lies_across_a_cut_leaves_no_piece():
 def test_both_pieces_are_masked_where_a_log_wraps_the_value(cut):
     log = "12:00:01 web | token {}\n12:00:01 web | {} refused"
     assert shown(PW, log.format(PW[:cut], PW[cut:])) == log.format("[secret]", "[secret]")
+
+
+@pytest.mark.parametrize("width", [6, 7, 9])
+def test_every_piece_is_masked_in_a_narrow_column_of_a_table(width):
+    value = "Zk39xQ7mLw02RtYr8GnC4dHs6JfA1eUoP5iG8ahZ"
+    rows = [f"| web | {piece} | valid |" for piece in textwrap.wrap(value, width)]
+    assert set(shown(value, "\n".join(rows)).split("\n")) == {"| web | [secret] | valid |"}

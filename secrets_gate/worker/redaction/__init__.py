@@ -8,6 +8,7 @@ import json
 import operator
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from secrets_gate.worker.processes import Capture
 from secrets_gate.worker.redaction import runs, spellings
@@ -75,9 +76,9 @@ class Redactor:
 
     def _runs(self, data: bytes, parts: set[str]) -> Iterator[Span]:
         plain = {raw for part in parts for raw in (*spellings.in_any_charset(part), part[::-1].encode())}
-        plain |= {part.upper().encode() for part in parts}
+        plain |= {form.encode() for part in parts for form in (part.upper(), normalize("NFD", part))}
         raws = {text.encode() for text in (self.value, *parts)}
-        once = {form for raw in raws for form in (*runs.base64_cores(raw), raw.hex().encode())}
+        once = {form for raw in raws for form in runs.encodings(raw)}
         twice = {core for form in once for core in runs.base64_cores(form)}
         wide = {core for part in parts for core in runs.base64_cores(part.encode("utf-16-le"))}  # As PowerShell does.
         return runs.find(data, plain, once | twice | wide)

@@ -83,6 +83,8 @@ def _structure(line: str, depth: int) -> list[str] | None:
         return list(_fields(line, depth))
     if (login := BARE_LOGIN.fullmatch(line)) and HOST.search(login["host"]):
         return [*_unnamed(login["user"]), login["password"], *_fields(login["host"], depth)]
+    if login and len(login["password"]) > MIN_PIECE:  # After the @ comes a host's short name, or more of the password.
+        return [line, line[login.start("password") :], login["password"], *_within(line, depth)]
     user, _, password = line.partition(":")
     if len(password) >= MIN_PIECE and re.fullmatch(r"[\w.@+\\-]+", user) and WORDS.fullmatch(user):
         return [password, *_within(password, depth)]

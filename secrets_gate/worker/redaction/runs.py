@@ -9,6 +9,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -18,6 +19,7 @@ RUN = 8  # This many are always masked, unless they read as words.
 WORDS_RUN = 12  # So that `password` or `github_pat_` in a secret does not hide that word everywhere.
 ENCODED_RUN = 12  # Of base64 or hex, which say less in each character.
 MIN_END = 3  # Next to a run, this little of the rest is no longer chance.
+MIN_PIECE = 4  # The same for a piece from its middle.
 NEARBY = 100  # About one line.
 ESCAPE_LAYERS = 4  # A URL in a URL in JSON in JSON. Each layer is another pass over the output.
 
@@ -73,7 +75,13 @@ def find(data: bytes, plain: set[bytes], encoded: set[bytes]) -> Iterator[Span]:
                 reduced = b"".join(wanted.findall(secret)).lower()
                 for run in _shared_runs(reduced, places, ENCODED_RUN):
                     yield view.origin(*run)
-                    yield from _ends_nearby(reduced, view, *run)
+                    yield from _pieces_nearby(reduced, view, *run)
+
+
+def encodings(raw: bytes) -> list[bytes]:
+    """Base64, base32, hex, and the lists of numbers that languages print for bytes."""
+    numbers = (b"".join(form % byte for byte in raw) for form in (b"%02x", b"0x%02x", b"%d"))
+    return [*base64_cores(raw), base64.b32encode(raw), *numbers]
 
 
 def base64_cores(raw: bytes) -> list[bytes]:
@@ -88,9 +96,9 @@ def _plain_runs(secret: bytes, view: View, places: dict[bytes, list[int]], data:
         first, last = view.origin(start, end)
         words = WORDS.fullmatch(data[first:last])
         enough = _share(secret, 0.75, WORDS_RUN) if words else _share(secret, 0.6, RUN)
-        run, ends = view.text[start:end], list(_ends_nearby(secret, view, start, end))
-        if len(run) >= enough or (ends and (secret.startswith(run) or secret.endswith(run))):
-            yield from [(first, last), *ends]
+        run, pieces = view.text[start:end], list(_pieces_nearby(secret, view, start, end))
+        if len(run) >= enough or pieces[1:] or (pieces and (secret.startswith(run) or secret.endswith(run))):
+            yield from [(first, last), *pieces]
 
 
 def _share(secret: bytes, fraction: float, at_most: int) -> int:
@@ -117,14 +125,16 @@ def _shared_runs(secret: bytes, places: dict[bytes, list[int]], shortest: int) -
                 yield start, last + MIN_RUN
 
 
-def _ends_nearby(secret: bytes, view: View, start: int, end: int) -> Iterator[Span]:
-    """A secret's short first or last piece, which a log's prefix or a table's column has parted from this run."""
+def _pieces_nearby(secret: bytes, view: View, start: int, end: int) -> Iterator[Span]:
+    """A secret's short first piece and those that follow, which a log's prefix or a table's columns have parted."""
     head = secret.partition(view.text[start : start + MIN_RUN])[0]
-    tail = secret.rpartition(view.text[end - MIN_RUN : end])[2]
+    rest = secret.rpartition(view.text[end - MIN_RUN : end])[2]
     if len(head) >= MIN_END and (found := view.text.rfind(head, max(start - NEARBY, 0), start)) >= 0:
         yield view.origin(found, found + len(head))
-    if len(tail) >= MIN_END and (found := view.text.find(tail, end, end + NEARBY)) >= 0:
-        yield view.origin(found, found + len(tail))
+    while len(rest) >= MIN_END and (found := view.text.find(rest[:MIN_PIECE], end, end + NEARBY)) >= 0:
+        size = len(commonprefix([rest, view.text[found : found + WORDS_RUN]]))
+        yield view.origin(found, end := found + size)
+        rest = rest[size:] if size < WORDS_RUN else b""  # A longer piece is a run of its own.
 
 
 def _meaning(escape: re.Match[bytes]) -> bytes:
