@@ -4,8 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# Unicode's default-ignorable characters that count as letters or marks. The others are in no name to begin with.
-INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+# The letters and marks that show nothing. Other invisible characters are in no name to begin with.
+INVISIBLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U00016fe4\U000e0100-\U000e01ef]"
+)
 
 
 def read_alike(name: str, other: str) -> bool:
@@ -20,7 +22,8 @@ def spells(name: str, word: str) -> bool:
 def _bare(character: str) -> str:
     if letter := re.fullmatch(r"LATIN .*\b([A-Z])( WITH .*)?", unicodedata.name(character, "")):
         return letter[1] if character.isupper() else letter[1].lower()
-    return character if character.isalnum() else ""
+    # A modifier letter looks like a colon or an apostrophe.
+    return character if character.isalnum() and unicodedata.category(character) != "Lm" else ""
 
 
 @lru_cache(maxsize=4096)  # A newcomer is compared with every member.

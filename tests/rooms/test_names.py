@@ -3,7 +3,9 @@
 import pytest
 
 
-@pytest.mark.parametrize("hidden", ["\u034f", "\ufe0f", "\u3164", "\u115f", "\u180b", "\U000e0100", "\u200b", "\u00ad"])
+@pytest.mark.parametrize(
+    "hidden", ["\u034f", "\ufe0f", "\u3164", "\u115f", "\u180b", "\U000e0100", "\U00016fe4", "\u200b", "\u00ad"]
+)
 @pytest.mark.parametrize("pattern", ["human{}", "hu{}man", "{}", "reviewer{}"])
 def test_a_name_with_an_invisible_character_is_refused(site, pattern, hidden):
     assert "contains" in site.agent(pattern.format(hidden)).refused("history")
@@ -16,6 +18,7 @@ def test_a_name_with_an_invisible_character_is_refused(site, pattern, hidden):
         "\N{GREEK CAPITAL LETTER ETA}UMAN",
         "\N{MATHEMATICAL BOLD SMALL H}uman",
         "\N{LATIN LETTER SMALL CAPITAL H}u\N{LATIN LETTER SMALL CAPITAL M}an",
+        "human\N{MODIFIER LETTER TRIANGULAR COLON}",
         *("hurnan", "húman", "human.", "_Human_", "h u m a n", "meat_proxy", "Meat Pr0xy"),
     ],
 )
