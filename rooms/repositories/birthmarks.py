@@ -16,7 +16,7 @@ WHOLE_SECOND = "0" * 9
 class Birthmark(NamedTuple):
     device: str
     inode: str
-    # A move keeps these, and so does a careful copy. A clone or a new repository has its own.
+    # Each is `modified:changed`. A move keeps both, a careful copy the first, and a clone or a new repository neither.
     times: list[str]
 
     @classmethod
@@ -28,8 +28,8 @@ class Birthmark(NamedTuple):
         return any(map(_is_same_time, self.times, other.times))
 
     def is_same(self, other: "Birthmark") -> bool:
-        """A device's number can change at each boot."""
-        return self.inode == other.inode and self.is_same_or_copy(other)
+        """A device's number can change at each boot, and a deleted folder's inode can pass to a copy of it."""
+        return self.inode == other.inode and any(filter(None, set(self.times) & set(other.times)))
 
 
 def of(repository: Path | str) -> str:
@@ -43,10 +43,12 @@ def of(repository: Path | str) -> str:
 
 def _time_of(file: str) -> str:
     with suppress(OSError):
-        return str(os.stat(file).st_mtime_ns)  # noqa: PTH116
+        found = os.stat(file)  # noqa: PTH116
+        return f"{found.st_mtime_ns}:{found.st_ctime_ns}"
     return ""
 
 
 def _is_same_time(one: str, other: str) -> bool:
     """What was restored from a tar file has lost the fraction."""
+    one, other = one.partition(":")[0], other.partition(":")[0]
     return bool(one and other) and (one == other or one[:-9] + WHOLE_SECOND == other)

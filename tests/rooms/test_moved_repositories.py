@@ -81,6 +81,15 @@ def test_a_clone_or_a_copy_never_gets_the_room(site, lead, ember, home, make, or
     assert (said_in(site, other), said_in(site, original)) == ([], ["ours"])
 
 
+def test_a_copy_of_a_template_does_not_get_the_room_of_a_deleted_one_along_with_its_inode(site, ember, home):
+    site.agent("lead", first := shutil.copytree(ember, home / "first")).send("ours")
+    second = shutil.copytree(ember, home / "second", ignore=shutil.ignore_patterns(".git"))
+    for entry in (first / ".git").iterdir():
+        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    shutil.copytree(ember / ".git", (first / ".git").rename(second / ".git"), dirs_exist_ok=True)
+    assert said_in(site, second) == []
+
+
 def test_two_copies_that_swap_places_keep_their_rooms(site, lead, ember, home):
     site.agent("other", copy := shutil.copytree(ember, home / "copy")).send("theirs")
     ember.rename(home / "aside")
