@@ -63,6 +63,8 @@ async def _answer(request: Request, machine: str, connection: str, message: Any)
     if not isinstance(message, dict) or not isinstance(message.get("params", {}), dict | None):
         return await _reject(request, "send one JSON-RPC object, whose params is an object.")
     method, params = message.get("method"), message.get("params") or {}
+    if not (isinstance(method, str) or message.keys() & {"result", "error"}):
+        return await _reject(request, "the request names no method. Give it one, such as tools/call.")
     if method == "tools/call" and isinstance(message.get("id"), int | str):
         return await calls.answer(request, machine, connection, message["id"], params)
     if method == "notifications/cancelled":

@@ -24,13 +24,13 @@ def call(agent, tool, **arguments):
     return agent.request(tool, {"me": agent.name, "room": agent.room, **arguments})
 
 
-@pytest.mark.parametrize("revision", [None, "2025-03-26"])
-def test_each_request_of_a_batch_is_answered(site, monkeypatch, revision):
+@pytest.mark.parametrize(("revision", "nonsense"), [(None, 7), ("2025-03-26", {"foo": "boo"})])
+def test_each_request_of_a_batch_is_answered(site, monkeypatch, revision, nonsense):
     monkeypatch.setattr("meatproxy_site.mcp.batches.GATHER_S", PATIENCE)
     lead, worker = site.agent("lead"), site.agent("worker").join()
 
     pong, invalid, sent = post(
-        site, [PING, NOTIFICATION, 7, call(lead, "send", text="Go", wait=False)], revision
+        site, [PING, NOTIFICATION, nonsense, call(lead, "send", text="Go", wait=False)], revision
     ).json()
 
     assert pong == {"jsonrpc": "2.0", "id": "ping", "result": {}}
