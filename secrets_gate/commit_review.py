@@ -10,7 +10,7 @@ from rooms.home.refused import Refused
 from secrets_gate import windows
 from secrets_gate.programs import commit_hook, edit
 from secrets_gate.programs.hook_scripts import ABORT
-from secrets_gate.windows.contract import UNFINISHED
+from secrets_gate.windows.contract import BUSY, UNFINISHED
 from secrets_gate.worker.processes import unwind_on_signals
 
 WAIT_S = 100  # Under the two minutes for which Claude Code lets a shell command run.
@@ -35,7 +35,7 @@ def main(message: Path) -> int:
     elif answer.status == "cancelled":
         print("The human rejected this commit message. Ask them what to change before you retry.", file=sys.stderr)
         return ABORT
-    elif answer.status == "failed" or answer.reason == UNFINISHED:
+    elif answer.status == "failed" or answer.reason in (UNFINISHED, BUSY):
         print(f"The review did not finish ({answer.reason}), so nothing was committed. Retry.", file=sys.stderr)
         return ABORT
     else:

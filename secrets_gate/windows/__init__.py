@@ -9,7 +9,7 @@ from rooms.home import credentials
 from rooms.home.config import config
 from secrets_gate.question import MAX_SECRET_BYTES, Question
 from secrets_gate.windows import screen
-from secrets_gate.windows.contract import Backend, CannotOpen, Closed, Lifetime
+from secrets_gate.windows.contract import BUSY, Backend, CannotOpen, Closed, Lifetime
 
 NO_BACKENDS = "the backends setting is empty"
 
@@ -64,7 +64,10 @@ def ask(
             try:
                 turn.acquire(blocking=False)
             except Timeout:
+                if lifetime.attended.exists():
+                    lifetime.reason = BUSY
                 lifetime.pause()
+        lifetime.attended.unlink(missing_ok=True)
         return _show(question, environ, lifetime)
     except Closed as closed:
         return Answer(closed.status, reason=closed.reason)

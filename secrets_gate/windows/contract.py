@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Protocol
 
+from rooms.home.config import config
 from secrets_gate.question import Question
 from secrets_gate.worker.processes import TICK_S, Capture, Child
 
@@ -12,7 +14,9 @@ MAX_ANSWER_BYTES = 1024 * 1024  # Far over any answer that is accepted. It only 
 CHORD = "Ctrl+Y"
 QUIET_S = 0.5  # A key that comes sooner than this after another is part of that typing, even if it is the chord.
 UNLOCKED = b'{"unlocked": true}\n'  # What a window's program may say ahead of its answer.
+# Why a window's time ran out although the human was there.
 UNFINISHED = "the human had begun to answer"
+BUSY = "the human was answering another window"
 
 
 class CannotOpen(Exception):
@@ -33,12 +37,16 @@ class Lifetime:
         self._deadline = time.monotonic() + seconds
         self._withdrawn = withdrawn
         self._seconds_once_unlocked = seconds_once_unlocked
-        self.unlocked = False
+        self.reason = ""
+        # It tells the windows that wait their turn that the human is at this one.
+        self.attended = config().home / "window.attended"
 
     def unlock(self) -> None:
         """The human has turned to the window."""
-        if not self.unlocked:
-            self.unlocked = True
+        if self.reason != UNFINISHED:
+            self.reason = UNFINISHED
+            with suppress(OSError):  # A full disk must not cost the answer.
+                self.attended.touch()
             self._deadline = max(self._deadline, time.monotonic() + self._seconds_once_unlocked)
 
     @property
@@ -49,7 +57,7 @@ class Lifetime:
         if self._withdrawn():
             raise Closed("withdrawn")
         if self.remaining <= 0:
-            raise Closed("expired", UNFINISHED if self.unlocked else "")
+            raise Closed("expired", self.reason)
 
     def pause(self) -> None:
         time.sleep(TICK_S)

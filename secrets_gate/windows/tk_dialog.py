@@ -39,7 +39,7 @@ class Dialog:
         self.field = self._field(frame, request)
         self.prompt = "Edit the text. Ctrl+Enter sends it." if request["kind"] == "text" else request["prompt"]
         self._lock()
-        self.root.bind("<Escape>", lambda event: self.root.destroy())
+        self.root.bind("<Escape>", self._escape_pressed)
         self.root.after(int(QUIET_S * 1000), self.field.focus_force)
         self._close_when_orphaned(os.getppid())
 
@@ -55,6 +55,10 @@ class Dialog:
     def _key_pressed(self, event: "tkinter.Event[tkinter.Misc]") -> None:
         if event.char:  # Ctrl on its own has none.
             self.typed_at = time.monotonic()
+
+    def _escape_pressed(self, event: object) -> None:
+        if not self.locked or time.monotonic() - self.typed_at >= QUIET_S:
+            self.root.destroy()
 
     def _chord_pressed(self, event: object) -> None:
         if time.monotonic() - self.typed_at >= QUIET_S:

@@ -141,5 +141,19 @@ def test_a_message_that_the_human_has_begun_to_edit_waits_for_them_and_is_never_
     assert message(ember) == "Slowly"
 
 
+def test_a_commit_does_not_slip_past_while_the_human_reviews_another(commit, ember, tmux, home):
+    other = new_repository(home / "other")
+    review("--global")
+    agent = {"CLAUDECODE": "1", "EDITOR": need("vim"), **tmux.env}
+    first = commit(ember, **agent)
+    tmux.unlock(MARKER)
+    second = commit(other, **agent, COMMIT_REVIEW_WAIT="1")
+    assert "answering another window" in second.communicate()[1]
+    assert message(other) == "Start"
+    tmux.type(":wq\r")
+    assert first.wait() == 0
+    assert (commit(other, **agent, COMMIT_REVIEW_WAIT="1").wait(), message(other)) == (0, "wip")
+
+
 def test_a_folder_that_is_no_repository_is_refused(home):
     assert "not a git repository" in review(home, code=1)

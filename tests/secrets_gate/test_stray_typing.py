@@ -60,6 +60,8 @@ def test_a_dialog_takes_nothing_before_a_click_or_the_chord(launch, display, bac
     for keys in TYPING:
         display.type(keys)
     display.press("shift+Tab", "space", "Down", "Down", "Right", "Return", "KP_Enter", "a", "ctrl+y", "y", "Return")
+    if backend != "zenity":  # It cannot be told to ignore Esc.
+        display.press("a", "Escape", "a")
     pause()
     assert (asking.poll(), display.windows()) == (None, [window])
 
