@@ -3,9 +3,7 @@
 It stops accidents, not a hostile command.
 """
 
-import itertools
 import json
-import operator
 import re
 from collections.abc import Iterator
 from unicodedata import normalize
@@ -90,7 +88,7 @@ class Redactor:
             if len(lead := value[: max(value.find(part), 0)][-LEAD:]) >= MIN_PART:
                 for match in re.finditer(re.escape(lead + part[:1]), data):
                     start = match.end() - 1
-                    end = start + sum(itertools.takewhile(bool, map(operator.eq, part, data[start:])))
+                    end = start + runs.shared_start(part, data[start:])
                     if not data[end : end + 1].isalnum():
                         yield start, end
 

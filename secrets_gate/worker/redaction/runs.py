@@ -5,11 +5,12 @@ Output and secret are both reduced to what survives wrapping, quoting, escaping 
 
 import base64
 import html
+import itertools
 import math
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -78,6 +79,10 @@ def find(data: bytes, plain: set[bytes], encoded: set[bytes]) -> Iterator[Span]:
                     yield from _pieces_nearby(reduced, view, *run)
 
 
+def shared_start(one: bytes, other: bytes) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))
+
+
 def encodings(raw: bytes) -> list[bytes]:
     """Base64, base32, hex, and the lists of numbers that languages print for bytes."""
     numbers = (b"".join(form % byte for byte in raw) for form in (b"%02x", b"0x%02x", b"%d"))
@@ -132,7 +137,7 @@ def _pieces_nearby(secret: bytes, view: View, start: int, end: int) -> Iterator[
     if len(head) >= MIN_END and (found := view.text.rfind(head, max(start - NEARBY, 0), start)) >= 0:
         yield view.origin(found, found + len(head))
     while len(rest) >= MIN_END and (found := view.text.find(rest[:MIN_PIECE], end, end + NEARBY)) >= 0:
-        size = len(commonprefix([rest, view.text[found : found + WORDS_RUN]]))
+        size = shared_start(rest, view.text[found : found + WORDS_RUN])
         yield view.origin(found, end := found + size)
         rest = rest[size:] if size < WORDS_RUN else b""  # A longer piece is a run of its own.
 
