@@ -5,8 +5,7 @@ from importlib import metadata
 
 from django.core.management import get_commands, load_command_class
 
-from meatproxy_site.cli.parsers import parser_of
-from meatproxy_site.packages import modules_in
+from meatproxy_site.cli.parsers import declared
 
 
 def parsers() -> dict[str, ArgumentParser]:
@@ -16,7 +15,7 @@ def parsers() -> dict[str, ArgumentParser]:
         for verb, app in get_commands().items()
         if not app.startswith(("django", "axes"))
     }
-    quick = {verb: parser_of(verb, module) for verb, module in modules_in("meatproxy_site.cli.verbs").items()}
+    quick = {name: verb.parser(name) for name, verb in declared().items()}
     return dict(sorted({**found, **quick}.items()))
 
 

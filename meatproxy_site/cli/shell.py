@@ -1,21 +1,20 @@
-"""What the verbs that call a tool share. Agents run them all day, so this imports little and never Django."""
+"""How verbs call the server. Agents run them all day, so this imports little and never Django."""
 
-import json
 import os
-import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from bridge.clients.dialects import DIALECTS, chats_in
-from rooms.home import client, limits
+from meatproxy_site.cli.output import as_json, harmless, show
+from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.repositories import locators, spellings
 from rooms.repositories.checkouts import real_path
 
-THIS_REPOSITORY = "."
 # Well above any text that a tool takes, and still inside one request when every byte needs escaping.
 STDIN_BYTES = 128 * 1024
 # What the server may take on top of the time that a call asked to wait.
@@ -29,37 +28,6 @@ CUT_OFF = (
     "the server stopped before it answered, so the call may have been carried out. Once it is back "
     "(`meat-proxy status`), check `meat-proxy history` before you send anything again. No mail is lost."
 )
-# Controls other than tab and newline, and the marks that reorder a line.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def add_me(parser: ArgumentParser, *, required: bool = True) -> None:
-    parser.add_argument("--me", required=required, metavar="NAME", help="your name in the room")
-
-
-def add_room(parser: ArgumentParser, default: str | None = THIS_REPOSITORY, without: str = "this repository") -> None:
-    parser.add_argument("--room", default=default, help=f"a repository's path or a short name (default: {without})")
-
-
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-
-
-def add_common(parser: ArgumentParser, *, me_required: bool = True) -> None:
-    """--me, --room and --json."""
-    add_me(parser, required=me_required)
-    add_room(parser)
-    add_json(parser)
-
-
-def add_timeout(parser: ArgumentParser, purpose: str, default: float = limits.DEFAULT_WAIT_S) -> None:
-    meaning = f"how long to wait {purpose} (default: {default}, at most {limits.MAX_WAIT_S})"
-    parser.add_argument("--timeout", type=float, default=default, metavar="SECONDS", help=meaning)
-
-
-def message_id(written: str) -> int:
-    """12, or #12 as messages show it."""
-    return int(written.strip().removeprefix("#"))
 
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:
@@ -142,16 +110,13 @@ def _innermost(runtimes: list[str]) -> str:
     return runtimes[-1]  # Only Codex's sandbox hides a command's parents.
 
 
-def as_json(data: object) -> str:
-    """Only ASCII, so that nothing in it can act on a terminal."""
-    return json.dumps(data)
+def refuse_in_an_agents_shell(verb: str) -> None:
+    if chats_in(os.environ):
+        raise Refused(f"`meat-proxy {verb}` acts as the human, and this is an agent's shell. Ask your user to run it.")
 
 
-def harmless(text: str) -> str:
-    """The text with whatever could drive a terminal written out, such as `\\x1b`."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def show(text: str) -> None:
-    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
-        print(harmless(text.removesuffix("\n")), file=out)
+def call_as_human(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
+    refuse_in_an_agents_shell(verb)
+    if config().server_url:
+        raise Refused(f"`meat-proxy {verb}` works only on the server's own machine. Use the board at {config().url}.")
+    return client.call(route, payload, token=credentials.read(credentials.HUMAN_TOKEN))

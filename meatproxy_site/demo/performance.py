@@ -6,7 +6,7 @@ import webbrowser
 from contextlib import suppress
 from threading import Thread
 
-from meatproxy_site.cli.shell import show
+from meatproxy_site.cli.output import show
 from meatproxy_site.demo import script, stage
 from meatproxy_site.demo.player import Player
 

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from bridge.clients.dialects import DIALECTS
-from meatproxy_site.cli.shell import show
+from meatproxy_site.cli.output import show
 from meatproxy_site.demo.stage import Stage
 from meatproxy_site.mcp.shim.link import Link, Lost, NotSent
 from rooms.home.refused import REFUSED, Refused

@@ -1,6 +1,6 @@
 """What the two chats say and do. Claude leads and reviews, and Codex builds."""
 
-from meatproxy_site.cli.shell import show
+from meatproxy_site.cli.output import show
 from meatproxy_site.demo import project
 from meatproxy_site.demo.player import Player
 from meatproxy_site.demo.project import API_FILE, BUG, FIX, LIMITS_FILE, TESTS_FILE

@@ -1,1 +1,10 @@
-"""The verbs that run without Django, one module each."""
+"""The verbs that run without Django. A run imports only its verb's module, so that it starts quickly."""
+
+MODULES = {
+    "talking": ("send", "wait", "history", "ack", "receipt"),
+    "claiming": ("claim", "release", "restore"),
+    "work_list": ("who", "report", "ask", "sessions", "answer", "dismiss"),
+    "members": ("discover", "retire", "machines"),
+    "setup": ("demo", "open", "config", "review"),
+    "programs": ("mcp", "hook", "runwindows"),
+}

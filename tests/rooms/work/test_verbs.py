@@ -93,5 +93,5 @@ def test_bad_input_exits_1_with_the_reason_and_changes_nothing(site, shell):
 
 def test_the_verbs_import_no_django():
     verbs = ("who", "sessions", "report", "ask", "ack", "answer", "dismiss")
-    imports = "".join(f"import meatproxy_site.cli.verbs.{verb}; " for verb in verbs)
+    imports = f"from meatproxy_site.cli.parsers import find; assert all(map(find, {verbs})); "
     subprocess.run([sys.executable, "-I", "-c", f"{imports}import sys; sys.exit('django' in sys.modules)"], check=True)

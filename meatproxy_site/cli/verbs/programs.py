@@ -1,0 +1,81 @@
+"""What a client or the server starts."""
+
+import os
+import re
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+
+from meatproxy_site.cli import shell
+from meatproxy_site.cli.parsers import argument, room_flag, verb
+from rooms.home.config import config
+from rooms.home.refused import Refused
+
+
+def _client_name(written: str) -> str:
+    from meatproxy_site.mcp.shim.identity import RUNTIME_LENGTH
+
+    word = written.strip().lower()
+    if word and not re.fullmatch(rf"[^\W_][\w.-]{{,{RUNTIME_LENGTH - 1}}}", word):
+        raise ArgumentTypeError(f"use one word of up to {RUNTIME_LENGTH} letters, digits or hyphens, such as gemini")
+    return word
+
+
+@verb(
+    "meat-proxy mcp --runtime gemini",
+    argument(
+        "--runtime",
+        type=_client_name,
+        default="",
+        help="the first half of the handle (default: from the client's name)",
+    ),
+    room_flag(without="the repository that it is started in"),
+)
+def mcp(options: Namespace) -> None:
+    """Offer the tools to an MCP client on stdin and stdout, starting the server if none runs.
+
+    The client runs this command. `meat-proxy config` prints the settings that make it do so.
+    """
+    import asyncio
+
+    from meatproxy_site.mcp.shim.identity import Identity
+    from meatproxy_site.mcp.shim.relay import Relay
+
+    # An editor may start its servers anywhere, and name the project with --room.
+    room = options.room.strip()
+    [folder] = shell.absolute([room if os.path.isabs(room) or room.startswith("~") else "."])  # noqa: PTH117
+    asyncio.run(Relay(Identity(options.runtime, folder), room).run())
+
+
+def _unchecked(parser: ArgumentParser, words: list[str]) -> Namespace:
+    """Bad arguments are passed over in silence: argparse would exit 2, which denies the edit."""
+    return parser.parse_args(["--help"]) if {"-h", "--help"} & set(words) else Namespace(words=words[:1])
+
+
+@verb("meat-proxy hook claude < payload.json", argument("client", choices=["claude", "codex"]), parse=_unchecked)
+def hook_(options: Namespace) -> int:
+    """Answer a client's hook: payload on stdin, verdict on stdout. It always exits 0."""
+    from bridge import hook
+
+    with suppress(Refused):
+        if config().server_url:
+            from bridge import remote_hook
+
+            return hook.main(str(config().home), options.words, remote_hook.post)
+        return hook.main(str(config().home), options.words)
+    return 0
+
+
+@verb(
+    "meat-proxy runwindows",
+    argument("--on-demand", action="store_true", help=SUPPRESS),  # How the server starts its own.
+)
+def runwindows(options: Namespace) -> None:
+    """Open the windows for secrets and drafts on this screen.
+
+    The server starts a worker by itself when it needs one. Run one by hand to choose where the windows appear.
+    """
+    from secrets_gate.worker import main
+
+    if not options.on_demand:
+        shell.refuse_in_an_agents_shell("runwindows")
+    main.serve(by_hand=not options.on_demand)
