@@ -26,13 +26,13 @@ class Job(models.Model):
     class State(models.TextChoices):
         CONFIRMING = "confirming"
         READY = "ready"
-        # A worker has it, so it may have reached the chat. It is never handed out to be delivered again.
+        # A runner has it, so it may have reached the chat. It is never handed out to be delivered again.
         DELIVERING = "delivering"
         SENT = "sent"
         DONE = "done"
         FAILED = "failed"
 
-    class Worker(models.TextChoices):
+    class Runner(models.TextChoices):
         BRIDGE = "runbridge"
         DESKTOP = "rundesktop"
 
@@ -59,10 +59,10 @@ class Job(models.Model):
     dest_dir = models.TextField(blank=True)
     confirmation = models.CharField(max_length=64, blank=True, help_text="The window in which a person was asked.")
 
-    worker = models.CharField(max_length=16, choices=Worker, default=Worker.BRIDGE)
-    worker_pid = models.PositiveIntegerField(null=True, blank=True)
-    worker_started = models.FloatField(null=True, blank=True)
-    workers_lost = models.PositiveSmallIntegerField(default=0)
+    runner = models.CharField(max_length=16, choices=Runner, default=Runner.BRIDGE)
+    runner_pid = models.PositiveIntegerField(null=True, blank=True)
+    runner_started = models.FloatField(null=True, blank=True)
+    runners_lost = models.PositiveSmallIntegerField(default=0)
 
     delivery = models.CharField(max_length=32, blank=True, help_text="How the chat took the message.")
     into = models.BigIntegerField(null=True, blank=True, help_text="The job whose process it went into.")

@@ -11,7 +11,7 @@ from secrets_gate import windows
 from secrets_gate.programs import commit_hook, edit
 from secrets_gate.programs.hook_scripts import ABORT
 from secrets_gate.windows.contract import BUSY, UNFINISHED
-from secrets_gate.worker.processes import unwind_on_signals
+from secrets_gate.worker.runner.processes import unwind_on_signals
 
 WAIT_S = 100  # Under the two minutes for which Claude Code lets a shell command run.
 OFF_SWITCH = "~/.local/state/commit-review-off"

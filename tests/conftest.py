@@ -9,8 +9,8 @@ from django.db import connection, connections
 from django.db.models.signals import post_migrate
 from django.utils import timezone
 
-from meatproxy_site.server import loops, workers
-from rooms.core import changes, database
+from meatproxy_site.server import loops
+from rooms.core import changes, database, runners
 from rooms.home import credentials
 from rooms.home.config import config
 from rooms.mail import messages
@@ -92,7 +92,7 @@ def emptied():
 def site(site_thread, emptied, transactional_db):
     with pytest.MonkeyPatch.context() as monkeypatch:
         yield Site(monkeypatch)
-    workers.stop_all()
+    runners.stop_all()
     config.cache_clear()
     # A background task's query could deadlock with the emptying, so the database's thread is kept busy meanwhile.
     held = threading.Event()

@@ -23,46 +23,46 @@ WITH_WORKERS = (Job.State.READY, Job.State.DELIVERING, Job.State.SENT)
 def take(verb: str, pid: int, holding: list[int]) -> tuple[list[Order], list[int]]:
     """The worker's new orders, and the jobs that it should let go of."""
     with write():
-        for job in Job.objects.filter(state__in=WITH_WORKERS, worker=verb, worker_pid=None):
+        for job in Job.objects.filter(state__in=WITH_WORKERS, runner=verb, runner_pid=None):
             state = Job.State.DELIVERING if job.state == Job.State.READY else job.state
-            jobs.save(job, state=state, worker_pid=pid, worker_started=processes.started_at(pid))
+            jobs.save(job, state=state, runner_pid=pid, runner_started=processes.started_at(pid))
         held = list(held_by(pid).order_by("pk"))
     # A job that it has been given but does not hold was in an answer that never reached it.
     return [_order(job) for job in held if job.pk not in holding], list(set(holding) - {job.pk for job in held})
 
 
 def held_by(pid: int) -> QuerySet[Job]:
-    return Job.objects.filter(state__in=WITH_WORKERS, worker_pid=pid)
+    return Job.objects.filter(state__in=WITH_WORKERS, runner_pid=pid)
 
 
 def workers_needed() -> set[str]:
     """Take jobs back from dead workers, and name the workers that some job is waiting for."""
     needed = set()
     for job in Job.objects.filter(state__in=WITH_WORKERS):
-        if job.worker_pid and not processes.is_running(job.worker_pid, job.worker_started or 0):
+        if job.runner_pid and not processes.is_running(job.runner_pid, job.runner_started or 0):
             _take_back(job)
-        if job.worker_pid or job.is_finished:
+        if job.runner_pid or job.is_finished:
             continue
         if job.changed_at < clock.now() - START_PATIENCE:
-            _fail(job, f"`meat-proxy {job.worker}` did not start. See workers.log in Meat Proxy's home.")
+            _fail(job, f"`meat-proxy {job.runner}` did not start. See workers.log in Meat Proxy's home.")
         else:
-            needed.add(str(job.worker))
+            needed.add(str(job.runner))
     return needed
 
 
 def restart_clocks() -> None:
     """Time that the server spent down is not held against a worker."""
     with write():
-        Job.objects.filter(state__in=WITH_WORKERS, worker_pid=None).update(changed_at=clock.now())
+        Job.objects.filter(state__in=WITH_WORKERS, runner_pid=None).update(changed_at=clock.now())
 
 
 def _take_back(job: Job) -> None:
     """The next worker only watches the transcript, which tells whether the message arrived."""
-    if job.chat_id and job.kind in (Job.Kind.MESSAGE, Job.Kind.IMAGE) and job.workers_lost + 1 < WORKERS_LOST:
+    if job.chat_id and job.kind in (Job.Kind.MESSAGE, Job.Kind.IMAGE) and job.runners_lost + 1 < WORKERS_LOST:
         with write():
-            jobs.save(job, worker=Job.Worker.BRIDGE, worker_pid=None, workers_lost=job.workers_lost + 1)
+            jobs.save(job, runner=Job.Runner.BRIDGE, runner_pid=None, runners_lost=job.runners_lost + 1)
     else:
-        _fail(job, f"`meat-proxy {job.worker}` died while it had this job.")
+        _fail(job, f"`meat-proxy {job.runner}` died while it had this job.")
 
 
 def _fail(job: Job, reason: str) -> None:
@@ -87,7 +87,7 @@ def _order(job: Job) -> Order:
         sender_mode=job.sender_mode,
         offset=job.offset,
         dest_dir=job.dest_dir,
-        only_follow=job.state == Job.State.SENT or job.workers_lost > 0,
+        only_follow=job.state == Job.State.SENT or job.runners_lost > 0,
         delivery=job.delivery,
     )
 

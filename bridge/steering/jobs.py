@@ -82,8 +82,8 @@ def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> 
         save(job, state=Job.State.SENT, chat_id=chat_id, delivery=how, note=note, into=into)
         if first_sight:
             permissions.remember_approval(job)
-        if job.worker == Job.Worker.DESKTOP:
-            save(job, worker=Job.Worker.BRIDGE, worker_pid=None)
+        if job.runner == Job.Runner.DESKTOP:
+            save(job, runner=Job.Runner.BRIDGE, runner_pid=None)
         # The message now waits behind whatever the chat has parked with us. Any sooner, it could park again.
         if target := chat_of(job):
             holds.release(target)

@@ -86,7 +86,7 @@ def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> J
         driver.require_usable()
         if sum(chat.title == saved.title for chat in app.chats()) > 1:
             raise Refused(f"the app's window shows several chats called {saved.title!r}. Rename one of them.")
-        job.worker = Job.Worker.DESKTOP
+        job.runner = Job.Runner.DESKTOP
     return job
 
 
@@ -113,7 +113,7 @@ def _to_new(app: App, project: str, mode: str, cwd: str) -> Job:
             )
         driver.require_usable()
         _check_folder(folder)
-        job.worker = Job.Worker.DESKTOP
+        job.runner = Job.Runner.DESKTOP
         return job
     _check_can_open(app, folder)
     job.mode = mode or app.default_mode

@@ -14,7 +14,7 @@ asking: Counter[str] = Counter()
 
 
 @route("jobs/take")
-async def take(pid: int, verb: Job.Worker, holding: list[int], timeout: float) -> dict[str, Any]:
+async def take(pid: int, verb: Job.Runner, holding: list[int], timeout: float) -> dict[str, Any]:
     def look() -> dict[str, Any] | None:
         orders, dropped = dispatch.take(verb, pid, holding)
         return {"orders": [order._asdict() for order in orders], "dropped": dropped} if orders or dropped else None

@@ -15,8 +15,8 @@ from bridge.hooks import program
 from claims import queue
 from meatproxy_site.api import routes
 from meatproxy_site.asgi import application
-from meatproxy_site.server import hooks, loops, workers
-from rooms.core import changes, database
+from meatproxy_site.server import hooks, loops
+from rooms.core import changes, database, runners
 from rooms.core.database import in_database
 from rooms.home.config import config
 from rooms.mail import repeats, waiting
@@ -93,5 +93,5 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
         server.run()
         database.at_the_end(repeats.forget_last_reads)
     finally:
-        workers.stop_all()
+        runners.stop_all()
         logger.info("Stopped")

@@ -76,7 +76,7 @@ def ask(
 
 
 def _backend(name: str) -> Backend:
-    return cast(Backend, import_module(f"{__name__}.{name}"))
+    return cast(Backend, import_module(f"{__name__}.backends.{name}"))
 
 
 def _show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> Answer:

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from bridge.models import Job
-from bridge.steering.worker import bridge_jobs
-from bridge.steering.worker.loop import Worker
+from bridge.steering.runner import bridge_jobs
+from bridge.steering.runner.loop import Worker
 from rooms.core.verb import Verb
 
 
@@ -16,4 +16,4 @@ class Command(Verb):
         parser.add_argument("--exit-when-idle", action="store_true", help="stop once there has been no job for a while")
 
     def handle(self, *args: Any, exit_when_idle: bool, **options: Any) -> None:
-        Worker(Job.Worker.BRIDGE, bridge_jobs.carry_out).run(exit_when_idle=exit_when_idle)
+        Worker(Job.Runner.BRIDGE, bridge_jobs.carry_out).run(exit_when_idle=exit_when_idle)

@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from bridge.desktop import driver, labels, tree
 from bridge.management.commands import runbridge
 from bridge.models import Job
-from bridge.steering.worker import desktop_jobs
-from bridge.steering.worker.loop import Worker
+from bridge.steering.runner import desktop_jobs
+from bridge.steering.runner.loop import Worker
 
 
 class Command(runbridge.Command):
@@ -27,4 +27,4 @@ class Command(runbridge.Command):
             self.stdout.write(tree.dump(options["dump_tree"]))
         else:
             driver.require_usable()
-            Worker(Job.Worker.DESKTOP, desktop_jobs.carry_out).run(exit_when_idle=exit_when_idle)
+            Worker(Job.Runner.DESKTOP, desktop_jobs.carry_out).run(exit_when_idle=exit_when_idle)

@@ -3,8 +3,8 @@
 from bridge.models import JOBS, Job
 from bridge.steering import dispatch
 from meatproxy_site.api.jobs import asking
-from meatproxy_site.server import steering, workers
-from rooms.core import changes
+from meatproxy_site.server import steering
+from rooms.core import changes, runners
 from rooms.core.database import in_database
 from secrets_gate import requests
 
@@ -19,6 +19,6 @@ async def run() -> None:
             await in_database(steering.settle_confirmations)
             for verb in await in_database(dispatch.workers_needed):
                 if not asking[verb]:
-                    workers.ensure_running(verb, "--exit-when-idle", outlives=True)
+                    runners.ensure_running(verb, "--exit-when-idle", outlives=True)
             unfinished = await in_database(Job.objects.unfinished().exists)
             await changes.park(changed, changes.deadline_in(CHECK_EVERY_S) if unfinished else None)

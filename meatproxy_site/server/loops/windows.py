@@ -2,10 +2,9 @@
 
 import time
 
-from meatproxy_site.server import workers
 from meatproxy_site.server.windows import hand_run
 from rooms import clock
-from rooms.core import changes
+from rooms.core import changes, runners
 from rooms.core.database import in_database
 from secrets_gate import dispatch, requests
 
@@ -25,7 +24,7 @@ async def run() -> None:
                 if time.monotonic() - waiting_since[first.pk] > WORKER_START_S:
                     await in_database(dispatch.give_up_on_worker)
                 elif not hand_run.is_present():
-                    workers.ensure_running("runwindows", "--on-demand")
+                    runners.ensure_running("runwindows", "--on-demand")
                     changes.publish([dispatch.NUDGE])
             began = clock.now()
             if not (busy := await in_database(dispatch.sweep, last_sweep)):

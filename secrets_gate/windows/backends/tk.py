@@ -6,8 +6,8 @@ from importlib.util import find_spec
 
 from rooms.home import interpreter
 from secrets_gate.question import Question
+from secrets_gate.windows.backends.exec import exchange
 from secrets_gate.windows.contract import Lifetime
-from secrets_gate.windows.exec import exchange
 from secrets_gate.windows.screen import display_obstacle
 
 

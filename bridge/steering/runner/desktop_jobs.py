@@ -7,9 +7,9 @@ from pathlib import Path
 from bridge.desktop import driver
 from bridge.steering import catalog
 from bridge.steering.order import Order
-from bridge.steering.worker.delivery import check_rights
-from bridge.steering.worker.follower import Follower
-from bridge.steering.worker.loop import Worker
+from bridge.steering.runner.delivery import check_rights
+from bridge.steering.runner.follower import Follower
+from bridge.steering.runner.loop import Worker
 
 # File times are coarser than the clock.
 CLOCK_SLACK_S = 2

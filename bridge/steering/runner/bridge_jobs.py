@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 from bridge.clients.turns import Turn
 from bridge.models import Job
 from bridge.steering.order import Order
-from bridge.steering.worker import to_claude, to_codex
-from bridge.steering.worker.follower import Follower
-from bridge.steering.worker.loop import Worker
+from bridge.steering.runner import to_claude, to_codex
+from bridge.steering.runner.follower import Follower
+from bridge.steering.runner.loop import Worker
 from rooms.home.refused import Refused
 
 

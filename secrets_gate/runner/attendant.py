@@ -14,9 +14,9 @@ from rooms.home.refused import Refused
 from secrets_gate import windows
 from secrets_gate.question import Question, check_text
 from secrets_gate.windows import screen
-from secrets_gate.worker import runner
-from secrets_gate.worker.main import REPORT_S, RETRY_S, call, report
-from secrets_gate.worker.processes import guard_memory, on_ending_signals
+from secrets_gate.worker.runner import command
+from secrets_gate.worker.runner.main import REPORT_S, RETRY_S, call, report
+from secrets_gate.worker.runner.processes import guard_memory, on_ending_signals
 
 OWN_SETTINGS = ("MEATPROXY_", "DJANGO_SETTINGS_MODULE")  # They may hold a database's password.
 
@@ -65,7 +65,7 @@ class Attendant:
     def _run_command(self, value: str) -> None:
         environ = {name: text for name, text in os.environ.items() if not name.startswith(OWN_SETTINGS)}
         environ |= {name: text for name, text in self.surroundings.items() if name not in screen.VARIABLES}
-        result = runner.run(self.question, value, environ, config().timeout_s, self.worker_gone.is_set)
+        result = command.run(self.question, value, environ, config().timeout_s, self.worker_gone.is_set)
         self._report("finish-command", result=json.dumps(result))  # As text, since output may hold a NUL.
 
     def _report(self, route: str, **result: object) -> None:

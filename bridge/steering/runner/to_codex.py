@@ -10,9 +10,9 @@ from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
 from bridge.clients.codex.queue import queue_message
 from bridge.models import Job
 from bridge.steering.order import Order
-from bridge.steering.worker.delivery import Delivered, check_rights
-from bridge.steering.worker.follower import Follower
-from bridge.steering.worker.hosts import Hosts
+from bridge.steering.runner.delivery import Delivered, check_rights
+from bridge.steering.runner.follower import Follower
+from bridge.steering.runner.hosts import Hosts
 from rooms.home.refused import Refused
 
 hosts: Hosts[AppServer] = Hosts()

@@ -7,9 +7,9 @@ from bridge.clients.claude import headless, inbox, registry
 from bridge.clients.claude.headless import HeadlessClaude
 from bridge.clients.turns import Turn
 from bridge.steering.order import Order
-from bridge.steering.worker.delivery import Delivered, check_rights
-from bridge.steering.worker.follower import Follower
-from bridge.steering.worker.hosts import Hosts
+from bridge.steering.runner.delivery import Delivered, check_rights
+from bridge.steering.runner.follower import Follower
+from bridge.steering.runner.hosts import Hosts
 from rooms.home.refused import Refused
 
 # Starting takes a second or two, and up to 30 more if one of the user's MCP servers hangs.

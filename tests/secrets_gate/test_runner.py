@@ -5,8 +5,8 @@ import sys
 import psutil
 import pytest
 
-from meatproxy_site.server import workers
 from meatproxy_site.server.loops import windows as supervision
+from rooms.core import runners
 from rooms.home import interpreter
 from tests.support.secrets_gate.calls import Call, assert_echoed, has_ended, read_reply, with_secret
 from tests.support.servers import MEAT_PROXY, Server
@@ -20,7 +20,7 @@ def running_command(folder):
 
 
 def process_of(part):
-    worker = psutil.Process(workers.ensure_running("runwindows", "--on-demand").pid)
+    worker = psutil.Process(runners.ensure_running("runwindows", "--on-demand").pid)
     return worker if part == "worker" else worker.children()[-1]
 
 
@@ -108,8 +108,8 @@ def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, 
 
 
 def test_nothing_that_draws_a_window_or_holds_a_value_imports_django(launch):
-    modules = ["worker.main", "worker.attendant", "programs.askpass", "programs.edit", "commit_review"]
-    modules += ["windows.prompt", "windows.tmux", "windows.tk_dialog"]
+    modules = ["runner.main", "runner.attendant", "programs.askpass", "programs.edit", "commit_review"]
+    modules += ["windows.prompt", "windows.backends.tmux", "windows.tk_dialog"]
     imports = ", ".join(["meatproxy_site.cli.verbs.programs", *(f"secrets_gate.{name}" for name in modules)])
     check = launch(sys.executable, "-Ic", f"import sys, {imports}; print('django' in sys.modules)")
     assert check.communicate() == ("False\n", "")
