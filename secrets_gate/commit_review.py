@@ -8,10 +8,10 @@ from pathlib import Path
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import windows
+from secrets_gate.attendant.processes import unwind_on_signals
 from secrets_gate.programs import commit_hook, edit
 from secrets_gate.programs.hook_scripts import ABORT
 from secrets_gate.windows.contract import BUSY, UNFINISHED
-from secrets_gate.worker.runner.processes import unwind_on_signals
 
 WAIT_S = 100  # Under the two minutes for which Claude Code lets a shell command run.
 OFF_SWITCH = "~/.local/state/commit-review-off"

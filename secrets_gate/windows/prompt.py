@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from secrets_gate.attendant.processes import TICK_S, guard_memory, unwind_on_signals
 from secrets_gate.question import Question
 from secrets_gate.windows import form
 from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
 from secrets_gate.windows.keyboard import PASTE_OFF, PASTE_ON, Keyboard
-from secrets_gate.worker.runner.processes import TICK_S, guard_memory, unwind_on_signals
 
 CLEAR, LOUD, PLAIN = "\x1b[H\x1b[2J", "\x1b[1m", "\x1b[0m"
 MIN_COLUMNS = 24  # The label column and a few letters.

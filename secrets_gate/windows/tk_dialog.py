@@ -10,9 +10,9 @@ from tkinter import ttk
 from tkinter.scrolledtext import ScrolledText
 from typing import Any
 
+from secrets_gate.attendant.processes import guard_memory
 from secrets_gate.question import WIDTH
 from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
-from secrets_gate.worker.runner.processes import guard_memory
 
 MAX_ROWS = 24  # More than this scrolls, so that the buttons stay on a small screen.
 COLOURS = {"SECRET": "#b3261e", "SHARED": "#1a5fb4", "CONFIRM": "#8a5a00"}

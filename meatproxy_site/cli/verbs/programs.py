@@ -74,8 +74,8 @@ def runwindows(options: Namespace) -> None:
 
     The server starts a worker by itself when it needs one. Run one by hand to choose where the windows appear.
     """
-    from secrets_gate.runner import main
+    from secrets_gate import runner
 
     if not options.on_demand:
         shell.refuse_in_an_agents_shell("runwindows")
-    main.serve(by_hand=not options.on_demand)
+    runner.serve(by_hand=not options.on_demand)
