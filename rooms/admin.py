@@ -1,6 +1,7 @@
 """The admin shows every row and edits none. Its actions call the rules that the tools and the board call."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 from django.contrib import admin
@@ -122,7 +123,7 @@ class AgentAdmin(Record):
 
 @admin.register(Chat)
 class ChatAdmin(Record):
-    list_display = ("session_id", "client", "cwd", "busy", "wake_route", "hooked_at", "ended_at")
+    list_display = ("session_id", "client", "cwd", "busy", "wake_route", "hooked_at", "ended_at", "ending")
     list_filter = ("client", "busy", "wake_route", ("ended_at", admin.EmptyFieldListFilter))
     search_fields = ("session_id", "cwd")
     # It can hold the token of the chat's own socket.
@@ -131,7 +132,7 @@ class ChatAdmin(Record):
 
     @admin.action(description="Mark as ended: free its names and claims")
     def end(self, request: HttpRequest, selected: QuerySet[Chat]) -> None:
-        self.apply(request, chats.end, selected, "Ended")
+        self.apply(request, partial(chats.end, why=Chat.Ending.BY_HUMAN), selected, "Ended")
 
 
 @admin.register(Message)

@@ -47,23 +47,19 @@ async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
 
 
 def note_fault(chat: Chat, route: str, reason: str) -> None:
-    """The chat goes by the next route from now on, and `meat-proxy status` says why."""
     with write():
         chat.refresh_from_db()
         if route not in chat.wake_faults:
             logger.warning("%s cannot be woken by %s: %s", chat, route, reason)
-            remaining = "" if chat.wake_route == route else chat.wake_route
-            chats.update(chat, wake_faults=chat.wake_faults | {route: reason}, wake_route=remaining)
-
-
-def forget_faults() -> None:
-    """A restart may have brought an upgrade, so every route gets another try."""
-    Chat.objects.filter(ended_at=None).update(wake_faults={})
+            chats.route_failed(chat, route, reason)
 
 
 def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting]) -> None:
     for chat in watched:
-        if not chats.end_if_gone(chat) and chat.pk in seen and _is_news(chat, seen[chat.pk]):
+        if not chats.is_alive(chat):
+            chats.end_the_dead(pk=chat.pk)
+            chat.refresh_from_db()
+        elif chat.pk in seen and _is_news(chat, seen[chat.pk]):
             _record(chat, seen[chat.pk])
 
 
@@ -74,6 +70,7 @@ def _is_news(chat: Chat, sighting: Sighting) -> bool:
 
 
 def _record(chat: Chat, sighting: Sighting) -> None:
+    started = processes.started_at(sighting.pid) if sighting.pid else None
     with write():
         before = (chat.hooked_at, chat.woken_at)
         chat.refresh_from_db()
@@ -82,14 +79,14 @@ def _record(chat: Chat, sighting: Sighting) -> None:
         if chat.ended_at:
             return
         if sighting.gone and is_current:
-            chats.end(chat)
+            chats.end(chat, Chat.Ending.VANISHED)
             return
         if sighting.fault:
             note_fault(chat, *sighting.fault)
         if sighting.pid and sighting.pid != chat.pid:
-            chats.update(chat, pid=sighting.pid, pid_started=processes.started_at(sighting.pid))
-        if sighting.route is not None and chat.wake_route != Route.REWAKE and sighting.route not in chat.wake_faults:
-            chats.update(chat, wake_route=sighting.route)
+            chats.found_in_process(chat, sighting.pid, started)
+        if sighting.route is not None and chat.wake_route != Route.REWAKE:
+            chats.route_found(chat, sighting.route)
         if sighting.idle and chat.busy and is_current:
             _record_stop(chat, sighting)
 
@@ -103,4 +100,4 @@ def _record_stop(chat: Chat, sighting: Sighting) -> None:
         return
     elif chat.woken_by in UNANSWERED:
         note_fault(chat, chat.woken_by, UNANSWERED[Route(chat.woken_by)])
-    chats.update(chat, busy=False)
+    chats.turn_ended(chat)

@@ -38,7 +38,7 @@ async def wait(chat: Chat, ticket: int, seconds: float) -> str:
 
 async def forget_the_lost() -> None:
     """After a start of the server: let the waiters reconnect, then send the other chats by their inbox."""
-    await in_database(_call_roll)
+    await in_database(chats.forget_waiters)
     await asyncio.sleep(RECONNECT_S)
     await in_database(_drop_the_absent)
 
@@ -54,16 +54,16 @@ async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
 
 
 def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
+    chats.end_the_dead(pk=chat.pk)
     with write():
         # A killed Claude leaves its waiter behind, which must not speak for the chat once it is resumed.
         if not Chat.objects.filter(pk=chat.pk, pid=chat.pid, waiter__lte=ticket).exists():
             return False
         chat.refresh_from_db()
-        if chats.end_if_gone(chat):
+        if chat.ended_at:
             return False
         if chat.waiter != ticket:
-            chats.update(chat, waiter=ticket, wake_route=Route.REWAKE)
-            changes.announce(changes.of_chat(chat.pk))  # The older waiter finds that it has lost its place.
+            chats.waiter_came(chat, ticket, Route.REWAKE)
         if chat.busy or not (wakeup := wakeups.win(chat, Route.REWAKE)):
             return True
         _stand_down(chat, ticket)
@@ -73,14 +73,7 @@ def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
 def _stand_down(chat: Chat, ticket: int) -> None:
     with write():
         if own := Chat.objects.filter(pk=chat.pk, waiter=ticket, ended_at=None).first():
-            chats.update(own, waiter=0, wake_route=claude.route_without_waiter(own))
-
-
-def _call_roll() -> None:
-    with write():
-        waiting = Chat.objects.exclude(waiter=0)
-        changes.announce(*map(changes.of_chat, waiting.values_list("pk", flat=True)))
-        waiting.update(waiter=0)
+            chats.waiter_left(own, claude.route_without_waiter(own))
 
 
 def _drop_the_absent() -> None:

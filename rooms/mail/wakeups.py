@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from django.db.models import Q, QuerySet
 
 from rooms import clock
-from rooms.core import changes
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.mail import lines, notices
@@ -23,7 +22,7 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Wakeup:
-    """One wake-up, won. Its text is the server's own words, never another agent's."""
+    """What an idle chat is woken with, and for. Its text is the server's own words, never another agent's."""
 
     text: str
     delivery_ids: list[int]
@@ -49,10 +48,7 @@ def win(chat: Chat, route: str) -> Wakeup | None:
     with write():
         due = list(_unwoken().filter(agent__chat=chat).select_related("agent__room").order_by("pk")[: limits.INBOX])
         told = list(chat.notices.filter(wakes=True).order_by("pk"))
-        if not (due or told) or pauses.of_chat(chat):
-            return None
-        idle = Chat.objects.filter(Q(busy=False) | Q(hooked_at=None), pk=chat.pk, ended_at=None, wake_route=route)
-        if not idle.update(woken_by=route, woken_at=clock.now()):
+        if not (due or told) or pauses.of_chat(chat) or not chats.begin_waking(chat, route):
             return None
         texts = lines.fitting((notice.text for notice in told), notices.SHOWN_BYTES)
         won = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
@@ -63,9 +59,6 @@ def win(chat: Chat, route: str) -> Wakeup | None:
             frozenset(mode or "" for mode in won.values_list("message__sender__chat__permission_mode", flat=True)),
         )
         _mark(wakeup, spent=True)
-        chat.refresh_from_db()
-        # Without hooks, nothing would say when the turn is over.
-        chats.update(chat, busy=chat.hooked_at is not None)
     return wakeup
 
 
@@ -77,11 +70,10 @@ def confirm(wakeup: Wakeup) -> None:
 
 
 def give_back(chat: Chat, wakeup: Wakeup) -> None:
-    """Nothing was sent. This signals no wake-up, or a route that is down would be tried in a loop."""
+    """Nothing was sent, so all of it is due again."""
     with write():
         _mark(wakeup, spent=False)
-        Chat.objects.filter(pk=chat.pk).exclude(woken_by="").update(busy=False, woken_by="")
-        changes.announce(*chats.room_topics(chat))
+        chats.wakeup_not_sent(chat)
 
 
 def respect_interrupt(chat: Chat, at: datetime) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from rooms.core.database import write
 from rooms.members import chats
 from rooms.models import Chat, HookedCall
 from rooms.repositories.locators import OWN, Locator
@@ -37,7 +36,7 @@ def identify(evidence: Evidence) -> Caller:
     hooked = announced.filter(pk=evidence.tool_use_id).first() if evidence.tool_use_id else None
     chat = hooked.chat if hooked else _chat_last_hooked_on(evidence) or _named_chat(evidence)
     if hooked and evidence.connection and hooked.chat.connection != evidence.connection:
-        _remember_connection(hooked.chat, evidence.connection)
+        chats.called_on(hooked.chat, evidence.connection)
     return Caller(
         chat=chat,
         cwd=(hooked.cwd if hooked else "") or evidence.cwd or (chat.cwd if chat else ""),
@@ -54,7 +53,8 @@ def _named_chat(evidence: Evidence) -> Chat | None:
     chat = chats.find(*identity)
     if chat and not chat.ended_at:
         return chat
-    return chats.record(*identity, cwd=evidence.cwd, pid=evidence.pid)
+    with chats.hearing_from(*identity, cwd=evidence.cwd, pid=evidence.pid) as chat:
+        return chat
 
 
 def _chat_last_hooked_on(evidence: Evidence) -> Chat | None:
@@ -62,9 +62,3 @@ def _chat_last_hooked_on(evidence: Evidence) -> Chat | None:
     if not evidence.connection or not evidence.tool_use_id:
         return None
     return Chat.objects.filter(connection=evidence.connection, machine=evidence.locator.machine, ended_at=None).first()
-
-
-def _remember_connection(chat: Chat, connection: str) -> None:
-    with write():
-        Chat.objects.filter(connection=connection, machine=chat.machine).update(connection="")
-        Chat.objects.filter(pk=chat.pk).update(connection=connection)

@@ -1,6 +1,7 @@
-"""The life of a chat: first heard of, heard of again, ended."""
+"""The one owner of a chat's state. Others report what they observed, and only this module writes a `Chat`."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rooms import clock
 from rooms.core import changes
@@ -9,90 +10,232 @@ from rooms.home import processes
 from rooms.members import departures
 from rooms.models import Chat
 
+Ending = Chat.Ending
+
 # A chat has started or been resumed, and nobody has looked at how to wake it.
 STARTED = "chats:started"
 # Among a chat's running calls, it stands for those that outlast its turn.
 IN_BACKGROUND = "background"
+# More than any client runs at once.
+MAX_RUNNING = 50
 
 
 def find(client: str, session_id: str, machine: str = "") -> Chat | None:
     return Chat.objects.filter(client=client, session_id=session_id, machine=machine).first()
 
 
-def record(
-    client: str,
-    session_id: str,
-    machine: str = "",
-    *,
-    cwd: str = "",
-    pid: int | None = None,
-    observe: Callable[[Chat], dict[str, object]] = lambda chat: {},
-    **facts: object,
-) -> Chat:
-    """Note a sign of life, with any fields that came with it. A chat that had ended has been resumed.
+def is_alive(chat: Chat) -> bool:
+    """It has not ended, and its process runs if it has a known one. Ask before the write lock, never inside it."""
+    if chat.ended_at:
+        return False
+    return not (chat.pid and chat.pid_started) or processes.is_running(chat.pid, chat.pid_started)
 
-    `observe` gives the fields that depend on what was known before.
-    """
+
+# Starting and ending
+
+
+@contextmanager
+def hearing_from(
+    client: str, session_id: str, machine: str = "", *, cwd: str = "", pid: int | None = None
+) -> Iterator[Chat]:
+    """A sign of life: the chat is new, known or resumed. Report what else it showed inside, as part of one write."""
+    # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
+    process = {"pid": pid, "pid_started": processes.started_at(pid)} if pid and not machine else {}
     with write():
         known = find(client, session_id, machine)
         chat = known or Chat.objects.create(client=client, session_id=session_id, machine=machine)
         if not known or chat.ended_at:
             changes.announce(STARTED)
-        facts = {**facts, **observe(chat), "ended_at": None, "cwd": cwd or chat.cwd}
-        if pid and not machine and (pid != chat.pid or chat.ended_at):
-            # A pid from inside a container may mean nothing here. Without a start time, it is never judged.
-            facts |= {"pid": pid, "pid_started": processes.started_at(pid)}
-        update(chat, **facts)
-    return chat
+        elif pid == chat.pid:
+            process = {}
+        _change(chat, ended_at=None, ending="", cwd=cwd or chat.cwd, **process)
+        yield chat
 
 
-def calls_ended(chat: Chat) -> dict[str, object]:
-    """The fields of a chat whose turn is over, as after Esc. If it was running a tool, it worked until now."""
-    left = [call for call in chat.running_calls if call == IN_BACKGROUND]
-    return {"running_calls": left, "worked_at": clock.now()} if left != chat.running_calls else {}
+def started_afresh(chat: Chat, *, names_its_process: bool) -> None:
+    """A resumed chat may be in another process now, and of another version."""
+    process = {} if names_its_process else {"pid": None, "pid_started": None}
+    _change(chat, wake_route="", wake_faults={}, waiter=0, **process)
+    changes.announce(STARTED)
 
 
-def update(chat: Chat, **facts: object) -> None:
-    if facts.get("busy") is False:
-        facts |= calls_ended(chat)
-    changed = {field: value for field, value in facts.items() if getattr(chat, field) != value}
-    if not changed:
-        return
+def found_in_process(chat: Chat, pid: int, started: float | None) -> None:
+    _change(chat, pid=pid, pid_started=started)
+
+
+def called_on(chat: Chat, connection: str) -> None:
+    """An MCP connection serves one chat at a time."""
     with write():
-        store(chat, **changed)
-        if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
-            changes.announce(changes.of_chat(chat.pk), *room_topics(chat))
-        if changed.keys() & {"busy", "wake_route"} and not (chat.busy or chat.ended_at):
-            changes.announce(changes.WAKE)
+        Chat.objects.filter(connection=connection, machine=chat.machine).exclude(pk=chat.pk).update(connection="")
+        _change(chat, connection=connection)
 
 
-def room_topics(chat: Chat) -> list[str]:
-    return [changes.of_room(room_id) for room_id in chat.agents.values_list("room_id", flat=True)]
+def may_have_replaced(chat: Chat, session_ids: list[str]) -> None:
+    """One of these chats was cleared to start it, and its client does not say which."""
+    _change(chat, may_replace=session_ids)
 
 
-def end(chat: Chat) -> None:
-    """Its claims are freed, its waiters retire, and its names are open."""
+def replaced_others_in_its_process(chat: Chat) -> None:
+    """For a process that runs one chat at a time."""
+    if chat.pid and chat.pid_started:
+        for other in Chat.objects.filter(client=chat.client, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
+            end(other, Ending.CLEARED)
+
+
+def end(chat: Chat, why: Ending) -> None:
+    """Its claims are freed, its waiters retire, and its names are open. The first reason stands."""
     with write():
-        update(chat, ended_at=chat.ended_at or clock.now(), busy=False, wake_route="", waiter=0, woken_by="")
+        if not chat.ended_at:
+            _change(chat, ended_at=clock.now(), ending=why, wake_route="", waiter=0, woken_by="", **_idle(chat))
         # If it is ever resumed, that is not for what happened before it closed.
         chat.notices.update(wakes=False)
         for agent in chat.agents.filter(left_at=None):
             departures.leave(agent)
 
 
-def end_others_in_process(chat: Chat) -> None:
-    """For a process that runs one chat at a time."""
-    if chat.pid and chat.pid_started:
-        for other in Chat.objects.filter(client=chat.client, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
-            end(other)
+def end_the_dead(**which: object) -> None:
+    """End the chats, among those that match, whose process died without a word.
+
+    Inside the write lock a rule goes by `ended_at` alone. If a dead chat would be in its way, it calls this first.
+    """
+    for chat in Chat.objects.filter(ended_at=None, pid_started__isnull=False, **which).distinct():
+        if not is_alive(chat):
+            with write():
+                # It may have been resumed in another process since the look.
+                if same := Chat.objects.filter(pk=chat.pk, pid=chat.pid, pid_started=chat.pid_started).first():
+                    end(same, Ending.DIED)
+
+
+# Turns and work
+
+
+def hook_fired(chat: Chat, environment: dict[str, str], *, permission_mode: str = "", mid_turn: bool = False) -> None:
+    mode = permission_mode[:64] or chat.permission_mode
+    _change(chat, hooked_at=clock.now(), environment=environment, permission_mode=mode, busy=chat.busy or mid_turn)
+
+
+def prompted(chat: Chat) -> None:
+    _change(chat, prompted_at=clock.now(), **_calls_ended(chat))
+
+
+def worked(chat: Chat, call_id: str, *, is_running: bool) -> None:
+    """It began or ended a tool call. Work keeps its claims."""
+    running = [call for call in chat.running_calls if call != call_id] + ([call_id] if is_running else [])
+    _change(chat, worked_at=clock.now(), running_calls=running[-MAX_RUNNING:])
+
+
+def reached_stop(chat: Chat, *, leaves_work_running: bool) -> None:
+    """Between turns no call is running, though one that failed or was refused has had no hook to say so."""
+    if leaves_work_running or chat.running_calls:
+        _change(chat, worked_at=clock.now(), running_calls=[IN_BACKGROUND] if leaves_work_running else [])
+
+
+def left_stop(chat: Chat, *, goes_on: bool) -> None:
+    """Its Stop hook has ended the turn, or else holds the chat or has given it more to do."""
+    with write():
+        chat.refresh_from_db()
+        if goes_on and not chat.ended_at:
+            _change(chat, busy=True)
+        else:
+            turn_ended(chat)
+
+
+def turn_ended(chat: Chat) -> None:
+    _change(chat, **_idle(chat))
+
+
+# Waking
+
+
+def route_found(chat: Chat, route: str) -> None:
+    if route not in chat.wake_faults:
+        _change(chat, wake_route=route)
+
+
+def route_failed(chat: Chat, route: str, reason: str) -> None:
+    """The chat goes by the next route from now on, and `meat-proxy status` says why."""
+    remaining = "" if chat.wake_route == route else chat.wake_route
+    _change(chat, wake_faults=chat.wake_faults | {route: reason}, wake_route=remaining)
+
+
+def forget_failed_routes() -> None:
+    """A restart of the server may have brought an upgrade, so every route gets another try."""
+    Chat.objects.filter(ended_at=None).update(wake_faults={})
+
+
+def waiter_came(chat: Chat, ticket: int, route: str) -> None:
+    _change(chat, waiter=ticket, wake_route=route)
+    changes.announce(changes.of_chat(chat.pk))  # An older waiter finds that it has lost its place.
+
+
+def waiter_left(chat: Chat, route_without_it: str) -> None:
+    _change(chat, waiter=0, wake_route=route_without_it)
+
+
+def forget_waiters() -> None:
+    """At the server's start. A waiter that is still there is signalled, and says so again."""
+    with write():
+        waiting = Chat.objects.exclude(waiter=0)
+        changes.announce(*map(changes.of_chat, waiting.values_list("pk", flat=True)))
+        waiting.update(waiter=0)
+
+
+def begin_waking(chat: Chat, route: str) -> bool:
+    """False if the chat is not idle, or no longer has this route."""
+    with write():
+        chat.refresh_from_db()
+        # Without hooks, nothing would say when the turn is over, so such a chat never counts as busy.
+        is_hooked = chat.hooked_at is not None
+        if chat.ended_at or chat.wake_route != route or (chat.busy and is_hooked):
+            return False
+        _change(chat, woken_by=route, woken_at=clock.now(), busy=is_hooked)
+    return True
+
+
+def wakeup_not_sent(chat: Chat) -> None:
+    """This signals no wake-up, or a route that is down would be tried in a loop."""
+    with write():
+        Chat.objects.filter(pk=chat.pk).exclude(woken_by="").update(busy=False, woken_by="")
+        changes.announce(*_room_topics(chat))
+
+
+def woke(chat: Chat, *, by_our_wakeup: bool) -> None:
+    """A hook has followed a wake-up. One that was given up on can come through late, as when a person approves it."""
+    faults = {route: why for route, why in chat.wake_faults.items() if not (by_our_wakeup and route == chat.woken_by)}
+    _change(chat, woken_by="", wake_faults=faults)
+
+
+def _idle(chat: Chat) -> dict[str, object]:
+    return {"busy": False, **_calls_ended(chat)}
+
+
+def _calls_ended(chat: Chat) -> dict[str, object]:
+    """If it was running a tool when its turn ended, as after Esc, it worked until now."""
+    left = [call for call in chat.running_calls if call == IN_BACKGROUND]
+    return {"running_calls": left, "worked_at": clock.now()} if left != chat.running_calls else {}
+
+
+def _change(chat: Chat, **fields: object) -> None:
+    changed = {field: value for field, value in fields.items() if getattr(chat, field) != value}
+    if not changed:
+        return
+    with write():
+        store(chat, **changed)
+        if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
+            changes.announce(changes.of_chat(chat.pk), *_room_topics(chat))
+        if changed.keys() & {"busy", "wake_route"} and not (chat.busy or chat.ended_at):
+            changes.announce(changes.WAKE)
+
+
+def _room_topics(chat: Chat) -> list[str]:
+    return [changes.of_room(room_id) for room_id in chat.agents.values_list("room_id", flat=True)]
 
 
 def has_lost_its_process(chat: Chat) -> bool:
-    return bool(chat.pid and chat.pid_started and not processes.is_running(chat.pid, chat.pid_started))
+    return not chat.ended_at and not is_alive(chat)
 
 
 def end_if_gone(chat: Chat) -> bool:
-    """Whether the chat is over, counting a process that died without a word."""
-    if not chat.ended_at and has_lost_its_process(chat):
-        end(chat)
+    if has_lost_its_process(chat):
+        end(chat, Ending.DIED)
     return chat.ended_at is not None

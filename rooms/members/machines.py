@@ -66,7 +66,7 @@ def checked_name(written: str) -> str:
 def _send_away(name: str) -> None:
     """A call that is parked was let in with the old token, and must be handed nothing more."""
     for chat in Chat.objects.filter(machine=name, ended_at=None):
-        chats.end(chat)
+        chats.end(chat, Chat.Ending.REVOKED)
     for agent in Agent.objects.filter(machine=name, left_at=None):
         departures.leave(agent)
 

@@ -5,7 +5,18 @@ from rooms.models.machines import machine_name
 
 
 class Chat(models.Model):
-    """One conversation in a client, under the id that the client gave it. It need not have joined a room."""
+    """One conversation in a client, under the id that the client gave it. It need not have joined a room.
+
+    Only `rooms.members.chats` writes one.
+    """
+
+    class Ending(models.TextChoices):
+        CLOSED = "closed", "Its client closed it"
+        CLEARED = "cleared", "It was cleared, and a new chat took its place"
+        DIED = "died", "Its process died"
+        VANISHED = "vanished", "Its client no longer has it open"
+        REVOKED = "revoked", "Its machine's token was revoked or replaced"
+        BY_HUMAN = "by_human", "The human marked it as ended"
 
     client = models.CharField(max_length=32)
     session_id = models.CharField(max_length=200)
@@ -30,7 +41,8 @@ class Chat(models.Model):
     worked_at = models.DateTimeField(null=True, blank=True, help_text="When it last began or ended a tool not ours.")
     running_calls = models.JSONField(default=list, blank=True, help_text="The ids of such calls that have not ended.")
     prompted_at = models.DateTimeField(null=True, blank=True)
-    ended_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    ending = models.CharField(max_length=16, blank=True, choices=Ending, help_text="Why it ended, if that is known.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session_id", "client", "machine"], name="one_chat_per_session")]

@@ -37,7 +37,7 @@ def test_after_a_month_and_a_compaction_nothing_is_left_of_chats_that_ended(site
     for agent in Agent.objects.all():
         inboxes.deliver(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
     for chat in Chat.objects.all():
-        chats.end(chat)
+        chats.end(chat, chats.Ending.CLOSED)
 
     site.advance(days=29)
     tidy()

@@ -22,7 +22,7 @@ def end_cleared_chat(hook: Hook, verdict: Verdict) -> SlowPart | None:
     is_clear = hook.dialect.NAME == codex.NAME and hook.text("source") == "clear"
     if is_clear and hook.machine:  # Its windows cannot be seen from here, so it may have been any in that folder.
         beside = Chat.objects.filter(client=codex.NAME, machine=hook.machine, cwd=hook.chat.cwd, ended_at=None)
-        chats.update(hook.chat, may_replace=[chat.session_id for chat in beside.exclude(pk=hook.chat.pk)])
+        chats.may_have_replaced(hook.chat, [chat.session_id for chat in beside.exclude(pk=hook.chat.pk)])
         return None
     return partial(_find_cleared_chat, hook.chat) if is_clear else None
 
@@ -40,7 +40,7 @@ async def _find_cleared_chat(chat: Chat) -> None:
     if is_among_them and len(candidates) == 1:
         await in_database(_end_one_of, chat, candidates)
     else:
-        await in_database(chats.update, chat, may_replace=candidates)
+        await in_database(chats.may_have_replaced, chat, candidates)
 
 
 def _end_one_of(successor: Chat, session_ids: list[str], **conditions: object) -> None:
@@ -49,5 +49,5 @@ def _end_one_of(successor: Chat, session_ids: list[str], **conditions: object) -
     )
     with write():
         if cleared := candidates.filter(**conditions).exclude(hooked_at__gt=successor.started_at).first():
-            chats.end(cleared)
-            chats.update(successor, may_replace=[])
+            chats.end(cleared, Chat.Ending.CLEARED)
+            chats.may_have_replaced(successor, [])

@@ -12,7 +12,6 @@ from rooms.home.config import config
 from rooms.mail import holds
 from rooms.mail.inboxes import Mail
 from rooms.members import chats
-from rooms.models import Chat
 
 PREFACE = "Meat Proxy has mail for you. It is quoted below; only a sender marked (human) is your user."
 
@@ -27,7 +26,7 @@ def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
         elif config().hook_wait and holds.expecting_mail(hook.chat):
             verdict.park = ("hold", config().hook_wait)
     # A held chat is still in its turn, and no other route may be tried on it.
-    chats.update(hook.chat, busy=bool(verdict.context or verdict.park))
+    chats.left_stop(hook.chat, goes_on=bool(verdict.context or verdict.park))
 
 
 @parker("hold")
@@ -38,14 +37,9 @@ async def hold(hook: Hook, _: str, seconds: float) -> Verdict:
         if needs_hold(hook.chat):
             mail = await holds.hold(hook.chat, seconds, OUTPUT_BYTES)
     finally:
-        await asyncio.shield(in_database(_end_hold, hook.chat, goes_on=mail is not None))
+        await asyncio.shield(in_database(chats.left_stop, hook.chat, goes_on=mail is not None))
     return Verdict(context=_shown(mail) if mail else [])
 
 
 def _shown(mail: Mail) -> list[str]:
     return [PREFACE, mail.text] if mail.deliveries else [mail.text]
-
-
-def _end_hold(chat: Chat, *, goes_on: bool) -> None:
-    if own := Chat.objects.filter(pk=chat.pk, ended_at=None).first():
-        chats.update(own, busy=goes_on)

@@ -28,7 +28,7 @@ def adjust_hold(hook: Hook, verdict: Verdict) -> None:
         verdict.park = None  # Its reply counts only once its turn has ended.
     elif not verdict.park and config().hook_wait and needs_hold(chat) and _only_awaits_a_reply(chat):
         verdict.park = ("reply", config().hook_wait)
-    chats.update(chat, busy=bool(verdict.park))
+    chats.left_stop(chat, goes_on=bool(verdict.park))
 
 
 @parker("reply")
@@ -44,7 +44,7 @@ async def await_reply(hook: Hook, _: str, seconds: float) -> Verdict:
         if needs_hold(hook.chat):
             shown = await changes.until(look, JOBS, timeout=seconds)
     finally:
-        await asyncio.shield(in_database(chats.update, hook.chat, busy=bool(shown)))
+        await asyncio.shield(in_database(chats.left_stop, hook.chat, goes_on=bool(shown)))
     return Verdict(context=shown or [])
 
 

@@ -10,7 +10,7 @@ INTERVAL_S = 15
 
 
 async def run() -> None:
-    await in_database(survey.forget_faults)
+    await in_database(chats.forget_failed_routes)
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(waiter.forget_the_lost())
         with changes.watching(chats.STARTED) as started:

@@ -8,4 +8,4 @@ from rooms.models import Chat
 def peer(site, ember):
     yield site.agent("peer", ember).join()
     for chat in Chat.objects.all():  # So that no waiter is left parked.
-        chats.end(chat)
+        chats.end(chat, chats.Ending.CLOSED)

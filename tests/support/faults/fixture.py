@@ -25,10 +25,12 @@ def converse():
     from rooms.members import agents, chats
     from rooms.members.callers import Caller
 
-    claude, codex = (
-        agents.enter(Caller(chats.record(name, f"{name}-session", cwd=ROOM), ROOM), name, ROOM)
-        for name in ("claude", "codex")
-    )
+    def joined(name):
+        with chats.hearing_from(name, f"{name}-session", cwd=ROOM) as chat:
+            caller = Caller(chat, ROOM)
+        return agents.enter(caller, name, ROOM)
+
+    claude, codex = joined("claude"), joined("codex")
     asked = messages.post(claude, Draft("Shall the limiter go in the café's API?", "codex", "question", key="first"))
     inboxes.deliver(codex, inboxes.unread(codex), budget=1000, await_receipt=False)
     messages.post(codex, Draft("Yes.\nMind the burst size.", reply_to=asked.message.pk))
