@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from rooms.home.refused import Refused
 from secrets_gate import hazards, hosts
-from secrets_gate.attendant.processes import own_program
 from secrets_gate.question import Question, quoted
+from secrets_gate.runwindows.processes import own_program
 
 # Where sudo looks. Searched first, so that a program of the project cannot stand in for a system one.
 ROOT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

@@ -8,9 +8,9 @@ from pathlib import Path
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import windows
-from secrets_gate.attendant.processes import unwind_on_signals
 from secrets_gate.programs import commit_hook, edit
 from secrets_gate.programs.hook_scripts import ABORT
+from secrets_gate.runwindows.processes import unwind_on_signals
 from secrets_gate.windows.contract import BUSY, UNFINISHED
 
 WAIT_S = 100  # Under the two minutes for which Claude Code lets a shell command run.

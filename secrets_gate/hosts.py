@@ -13,7 +13,7 @@ from dotenv import dotenv_values
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from secrets_gate.attendant import ssh
+from secrets_gate.runwindows import ssh
 
 PLAIN_WORD = re.compile(r"\w[\w.:@%+-]*")  # Neither a pattern nor anything that ssh could take for an option.
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import hazards, windows
-from secrets_gate.attendant.processes import guard_memory, unwind_on_signals
 from secrets_gate.question import Question
+from secrets_gate.runwindows.processes import guard_memory, unwind_on_signals
 
 SUDO_NAMES = ("sudo", "sudoedit", "sudo-rs", "sudo.ws")
 SUDO_FLAGS = "ABbEeHiKklNnPSsVvC:D:g:p:R:r:T:t:U:u:"

@@ -12,8 +12,8 @@ from rooms.home import values
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import windows
-from secrets_gate.attendant.processes import unwind_on_signals
 from secrets_gate.question import Question
+from secrets_gate.runwindows.processes import unwind_on_signals
 
 MAX_NOTE_LINES = 40  # A note is only background, so a long one is cut and not refused.
 MAX_NOTE_COLUMNS = 200

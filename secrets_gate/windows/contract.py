@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Protocol
 
 from rooms.home.config import config
-from secrets_gate.attendant.processes import TICK_S, Capture, Child
 from secrets_gate.question import Question
+from secrets_gate.runwindows.processes import TICK_S, Capture, Child
 
 MAX_ANSWER_BYTES = 1024 * 1024  # Far over any answer that is accepted. It only bounds memory.
 # A window opens locked, because it may take the keyboard from someone who is typing elsewhere.

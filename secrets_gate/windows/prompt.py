@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from secrets_gate.attendant.processes import TICK_S, guard_memory, unwind_on_signals
 from secrets_gate.question import Question
+from secrets_gate.runwindows.processes import TICK_S, guard_memory, unwind_on_signals
 from secrets_gate.windows import form
 from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
 from secrets_gate.windows.keyboard import PASTE_OFF, PASTE_ON, Keyboard

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from rooms.home import interpreter
 from rooms.home.config import config
-from secrets_gate.attendant.processes import GRACE_S, TICK_S, Child
 from secrets_gate.question import Question
+from secrets_gate.runwindows.processes import GRACE_S, TICK_S, Child
 from secrets_gate.windows import editors
 from secrets_gate.windows.contract import MAX_ANSWER_BYTES, UNLOCKED, CannotOpen, Closed, Lifetime
 

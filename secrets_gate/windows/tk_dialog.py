@@ -10,8 +10,8 @@ from tkinter import ttk
 from tkinter.scrolledtext import ScrolledText
 from typing import Any
 
-from secrets_gate.attendant.processes import guard_memory
 from secrets_gate.question import WIDTH
+from secrets_gate.runwindows.processes import guard_memory
 from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
 
 MAX_ROWS = 24  # More than this scrolls, so that the buttons stay on a small screen.

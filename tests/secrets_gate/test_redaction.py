@@ -17,7 +17,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from secrets_gate.attendant.redaction import KEPT_BYTES, Redactor
+from secrets_gate.runwindows.redaction import KEPT_BYTES, Redactor
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 awkward = st.text(st.sampled_from("abcXYZ019 \n\t\\/\"'&<>%+=$`é漢😀") | st.characters(codec="utf-8"), max_size=20)

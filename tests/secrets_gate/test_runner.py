@@ -108,7 +108,7 @@ def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, 
 
 
 def test_nothing_that_draws_a_window_or_holds_a_value_imports_django(launch):
-    modules = ["runner", "attendant.main", "programs.askpass", "programs.edit", "commit_review"]
+    modules = ["runwindows.runner", "runwindows.attendant", "programs.askpass", "programs.edit", "commit_review"]
     modules += ["windows.prompt", "windows.backends.tmux", "windows.tk_dialog"]
     imports = ", ".join(["meatproxy_site.cli.verbs.programs", *(f"secrets_gate.{name}" for name in modules)])
     check = launch(sys.executable, "-Ic", f"import sys, {imports}; print('django' in sys.modules)")

@@ -74,7 +74,7 @@ def runwindows(options: Namespace) -> None:
 
     The server starts a worker by itself when it needs one. Run one by hand to choose where the windows appear.
     """
-    from secrets_gate import runner
+    from secrets_gate.runwindows import runner
 
     if not options.on_demand:
         shell.refuse_in_an_agents_shell("runwindows")

@@ -12,10 +12,10 @@ from typing import Any
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import windows
-from secrets_gate.attendant import command
-from secrets_gate.attendant.processes import guard_memory, on_ending_signals
 from secrets_gate.question import Question, check_text
-from secrets_gate.runner import REPORT_S, RETRY_S, call, report
+from secrets_gate.runwindows import command
+from secrets_gate.runwindows.processes import guard_memory, on_ending_signals
+from secrets_gate.runwindows.runner import REPORT_S, RETRY_S, call, report
 from secrets_gate.windows import screen
 
 OWN_SETTINGS = ("MEATPROXY_", "DJANGO_SETTINGS_MODULE")  # They may hold a database's password.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from secrets_gate.attendant.redaction.runs import Span, base64_cores
+from secrets_gate.runwindows.redaction.runs import Span, base64_cores
 
 MIN_ENCODED = 4  # The base64 or hex of a shorter value is found all over ordinary output.
 WIDE_CHARSETS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")

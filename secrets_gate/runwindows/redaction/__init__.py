@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from unicodedata import normalize
 
-from secrets_gate.attendant.processes import Capture
-from secrets_gate.attendant.redaction import runs, spellings
-from secrets_gate.attendant.redaction.parts import secret_parts
-from secrets_gate.attendant.redaction.runs import Span
+from secrets_gate.runwindows.processes import Capture
+from secrets_gate.runwindows.redaction import runs, spellings
+from secrets_gate.runwindows.redaction.parts import secret_parts
+from secrets_gate.runwindows.redaction.runs import Span
 
 MASK = b"[secret]"
 KEPT_BYTES = 8000  # Of each end of a stream, so that two streams fit in one tool result.

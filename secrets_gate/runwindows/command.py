@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from secrets_gate.attendant import ssh
-from secrets_gate.attendant.processes import Child, own_program
-from secrets_gate.attendant.redaction import Redactor
 from secrets_gate.question import Question
+from secrets_gate.runwindows import ssh
+from secrets_gate.runwindows.processes import Child, own_program
+from secrets_gate.runwindows.redaction import Redactor
 
 # Without a prompt by then, sudo needs no password, and a command that reads its input must be given the end of it.
 PROMPT_WAIT_S = 20

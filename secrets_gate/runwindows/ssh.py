@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from secrets_gate.attendant.processes import own_program
+from secrets_gate.runwindows.processes import own_program
 
 CONNECT_S = 15  # Less than the time for which sudo's input is held open, waiting for its prompt.
 

@@ -12,7 +12,7 @@ from typing import Any
 from rooms.home import client, credentials, interpreter
 from rooms.home.refused import Refused
 from secrets_gate import windows
-from secrets_gate.attendant.processes import unwind_on_signals
+from secrets_gate.runwindows.processes import unwind_on_signals
 
 TAKE_S = 60  # One wait for work. A worker that the server started leaves after a whole one without any.
 RETRY_S = 0.5
@@ -66,7 +66,7 @@ def serve(*, by_hand: bool) -> None:
 def _attend(request: dict[str, Any]) -> None:
     # Its input stays open while we live. The end of that tells it to stop, however we die.
     with subprocess.Popen(
-        interpreter.running("secrets_gate.attendant.main"), bufsize=0, stdin=subprocess.PIPE
+        interpreter.running("secrets_gate.runwindows.attendant"), bufsize=0, stdin=subprocess.PIPE
     ) as process:
         assert process.stdin
         with suppress(BrokenPipeError):
