@@ -3,40 +3,18 @@
 All but actions run on every update of an open board: they must only read, and read little.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from meatproxy_site.board.view import View
-from rooms.models import Agent, Room
+from rooms.models import Agent
 
 Context = Mapping[str, Any]
 Fill = Callable[[View], Context | None]
 FillRows = Callable[[list[Agent]], Mapping[int, Context]]
 Action = TypeVar("Action", bound=Callable[..., str | None])
 Function = TypeVar("Function")
-
-
-@dataclass(frozen=True)
-class Need:
-    """One entry of Needs you."""
-
-    # Tells it from every other need, past ones too. A new key notifies; typed text stays with its key.
-    key: str
-    # Plain text: the card's heading and the notification.
-    title: str
-    since: datetime
-    room: Room | None = None
-    # The rest of the card, rendered with `context` and `need`.
-    template: str = ""
-    context: Context = field(default_factory=dict)
-    # A symbol of board/icons.html.
-    icon: str = "inbox"
-    # In place of the title, on a card whose template shows what the title sums up.
-    heading: str = ""
-    # When it will go by itself.
-    expires_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +36,6 @@ class Page:
 
 SLOTS: list[Part[Fill]] = []
 AGENT_SLOTS: list[Part[FillRows]] = []
-NEED_SOURCES: list[Callable[[], Iterable[Need]]] = []
 PAGES: dict[str, Page] = {}
 ACTIONS: dict[str, Callable[..., str | None]] = {}
 ENDINGS: dict[str, Callable[..., str | None]] = {}
@@ -86,12 +63,6 @@ def agent_slot(
         return fill
 
     return register
-
-
-def need_source(source: Callable[[], Iterable[Need]]) -> Callable[[], Iterable[Need]]:
-    """Feed Needs you, for all rooms at once."""
-    NEED_SOURCES.append(source)
-    return source
 
 
 def page(name: str, title: str, template: str, *, order: int = 50) -> Callable[[Fill], Fill]:

@@ -1,13 +1,15 @@
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from functools import wraps
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.db import DatabaseError, IntegrityError, ProgrammingError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import add_never_cache_headers
+from django.utils.http import content_disposition_header
 
 from bridge.installing import wiring
 from meatproxy_site.board import regions, sign_in, transcript
@@ -18,7 +20,7 @@ from rooms.home.refused import Refused
 from rooms.members import names
 from rooms.models import Message
 from rooms.storage import watch
-from rooms.transcripts import search, words
+from rooms.transcripts import exports, search, words
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -123,3 +125,21 @@ def _framed(request: HttpRequest, view: View, template: str, **context: Any) -> 
         "picks_name": request.user.get_username() == names.HUMAN,
     }
     return render(request, template, context)
+
+
+def export(request: HttpRequest, label: str, suffix: str) -> StreamingHttpResponse:
+    room = View.of(request.GET, label).room
+    if not room or suffix not in exports.FORMATS:
+        raise Http404(suffix)
+    chunks = exports.chunks(room, exports.FORMATS[suffix])
+
+    async def stream() -> AsyncIterator[str]:
+        """Django would gather a plain iterator in memory first."""
+        while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
+            yield chunk
+
+    return StreamingHttpResponse(
+        stream(),
+        content_type=f"{exports.FORMATS[suffix].media_type}; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, f"{room.label}.{suffix}")},
+    )

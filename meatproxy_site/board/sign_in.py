@@ -126,3 +126,16 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
         advice = "This page is out of date. Reload it: what you typed is kept." if is_signed_in else SIGNED_OUT
         return HttpResponse(advice, "text/plain; charset=utf-8", 403)
     return render(request, "stale_form.html", status=403) if is_signed_in else signed_out(request, form_lost=True)
+
+
+def name_of(request: HttpRequest) -> str:
+    """Who is acting on the board. Most actions are far from the field for the name, so a slip in it stops none."""
+    return names.person_from(name_as_typed(request))
+
+
+def name_as_typed(request: HttpRequest) -> str:
+    """The home's owner picks a name, which every request carries."""
+    account = request.user.get_username()
+    if account == names.HUMAN:
+        return request.POST.get("speaker", "").strip() or account
+    return names.person_from(names.of_account(account))

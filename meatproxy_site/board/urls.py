@@ -3,7 +3,7 @@ from typing import Any
 from django.urls import include, path, re_path
 from django.views.decorators.http import require_POST
 
-from meatproxy_site.board import assets, downloads, pages
+from meatproxy_site.board import assets, pages
 from meatproxy_site.board.extensions import ACTIONS, ENDINGS, PAGES
 from meatproxy_site.board.live import Live
 from meatproxy_site.board.pages import for_the_human
@@ -21,7 +21,7 @@ endings = [
 urlpatterns = [
     path("", for_the_human(pages.conversation), name="all-rooms"),
     path("rooms/<str:label>/", for_the_human(pages.conversation), name="room"),
-    path("rooms/<str:label>/export.<slug:suffix>", for_the_human(downloads.export), name="export"),
+    path("rooms/<str:label>/export.<slug:suffix>", for_the_human(pages.export), name="export"),
     path("install-check/", for_the_human(pages.install_check), name="install-check"),
     path("messages/<int:message_id>/", for_the_human(pages.message), name="message"),
     path("messages/<int:message_id>/source", for_the_human(pages.source)),

@@ -66,6 +66,10 @@ class View:
         """All that stand, oldest first."""
         return list(Pause.objects.select_related("room", "agent__room").order_by("pk"))
 
+    def is_brief(self, panel: str) -> bool:
+        """All rooms opens quickly for a large team by showing a panel's first rows, until "more" is followed."""
+        return not self.room and self.params.get("more") != panel
+
     def is_paused(self, agent: Agent) -> bool:
         return agent.is_member and any(pause.covers(agent) for pause in self.pauses)
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from django.db.models import Case, Count, Q, When
 from django.template.loader import render_to_string
 
-from meatproxy_site.board import overview
 from meatproxy_site.board.extensions import AGENT_SLOTS, Context, slot
 from meatproxy_site.board.view import View
 from rooms import clock
@@ -20,7 +19,7 @@ SHOWN, SHOWN_IN_BRIEF = 100, 8
 def agents(view: View) -> Context:
     recent = Q(left_at=None) | Q(left_at__gt=clock.now() - clock.SILENCE)
     everyone = Agent.objects.filter(recent, room__in=view.rooms)
-    brief = overview.is_brief(view, "agents")
+    brief = view.is_brief("agents")
     # Not by their last call, or a busy team's rows would keep changing.
     live = Q(seen_at__gt=clock.now() - clock.SILENCE, left_at=None)
     live_first = everyone.order_by(Case(When(live, then=0), default=1), "-pk")

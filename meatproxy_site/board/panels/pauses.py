@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from meatproxy_site.board import person
+from meatproxy_site.board import sign_in
 from meatproxy_site.board.extensions import Context, action, agent_slot, ending, slot
 from meatproxy_site.board.view import View
 from rooms.mail import lines
@@ -66,7 +66,7 @@ def of_pausing(request: HttpRequest, agent_id: int) -> str:
 @action("pauses/<int:pause_id>/resume")
 def resume(request: HttpRequest, pause_id: int) -> str:
     pause = get_object_or_404(Pause, pk=pause_id)
-    freed = pauses.resume(pause, person.name_of(request), request.POST.get("text", ""))
+    freed = pauses.resume(pause, sign_in.name_of(request), request.POST.get("text", ""))
     if still := [agent.name for agent in pauses.stopped_by(pause) if agent not in freed]:
         return f"Another pause still stops {lines.listed(still)}."
     return ""

@@ -1,38 +1,18 @@
 """Requests for a secret, a draft or a confirmation. The board can deny any and answer a draft, but approve nothing."""
 
-from datetime import timedelta
-
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from meatproxy_site.board.extensions import Context, Need, action, ending, need_source, slot
+from meatproxy_site.board.extensions import Context, action, ending, slot
 from meatproxy_site.board.view import View
 from rooms import clock
-from rooms.home.config import config
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 
 Status = SecretRequest.Status
 
 RECENT = 5  # The admin has the rest.
-WANTS = {"secret": "needs a secret", "text": "needs your text", "confirm": "needs your consent"}
 QUIET_ENDS = (Status.CANCELLED, Status.DENIED, Status.WITHDRAWN, Status.EXPIRED)
-
-
-@need_source
-def unanswered_requests() -> list[Need]:
-    return [
-        Need(
-            f"request-{each.pk}",
-            f"{each.question.caller} {WANTS[each.question.kind]}",
-            each.created_at,
-            template="board/secret_request.html",
-            context={"asked": each, "question": each.question, "window": "\n".join(each.question.lines())},
-            icon="key" if each.question.kind == "secret" else "ask",
-            expires_at=each.asked_at and each.asked_at + timedelta(seconds=config().timeout_s),
-        )
-        for each in requests.unanswered()
-    ]
 
 
 @ending("requests/<int:request_id>")

@@ -3,10 +3,9 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from meatproxy_site.board import overview, person
-from meatproxy_site.board.extensions import Context, Need, action, need_source, slot
+from meatproxy_site.board import sign_in
+from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
-from rooms import clock
 from rooms.home.config import config
 from rooms.mail import messages, turns
 from rooms.models import Exchange, Room
@@ -31,7 +30,7 @@ def turns_in_room(view: View) -> Context | None:
 def turns_in_all_rooms(view: View) -> Context | None:
     if view.room or not (exchanges := turns.open_exchanges()):
         return None
-    brief = overview.is_brief(view, "exchanges")
+    brief = view.is_brief("exchanges")
     longest = sorted(exchanges, key=lambda exchange: (-exchange.turns, exchange.pk))[
         : SHOWN_IN_BRIEF if brief else None
     ]
@@ -39,25 +38,7 @@ def turns_in_all_rooms(view: View) -> Context | None:
     return {"meters": meters, "more": len(exchanges) - len(meters), "brief": brief}
 
 
-@need_source
-def rooms_at_their_cap() -> list[Need]:
-    return [
-        Need(
-            f"cap-{each.pk}",
-            f"Turn cap reached ({turns.used(each)})",
-            each.last_at,
-            each.room,
-            "board/capped.html",
-            {"exchange": each},
-            icon="cap",
-            expires_at=each.last_at + clock.SILENCE,
-        )
-        for each in turns.open_exchanges()
-        if turns.is_capped(each)
-    ]
-
-
 @action("rooms/<int:room_id>/keep-going")
 def keep_going(request: HttpRequest, room_id: int) -> None:
     room = get_object_or_404(Room, pk=room_id)
-    messages.keep_going(person.name_of(request), room, request.GET.get("after", ""))
+    messages.keep_going(sign_in.name_of(request), room, request.GET.get("after", ""))

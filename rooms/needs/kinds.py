@@ -1,0 +1,41 @@
+"""The needs that arise in rooms."""
+
+from collections.abc import Iterator
+
+from rooms import clock
+from rooms.mail import turns, unheard
+from rooms.members import presence
+from rooms.needs.registry import Need, finds_needs
+from rooms.work import asks, fields
+
+# A longer question is cut in a notification, and stands under its card's heading.
+QUESTION_LENGTH = 160
+WHY_UNHEARD = {presence.Presence.EXPECTED: "has not joined", presence.Presence.LEFT: "has left"}
+
+
+@finds_needs
+def open_asks() -> Iterator[Need]:
+    """A client's dialog is stored as one ask for each of its questions."""
+    for ask in asks.waiting():
+        opening, _, rest = ask.text.partition("\n")
+        if len(opening) > QUESTION_LENGTH:
+            opening, rest = "", ask.text
+        text = f"{ask.agent.name} asks: {fields.shortened(ask.text, QUESTION_LENGTH)}"
+        details = {"ask": ask, "opening": opening, "rest": rest.strip("\n"), "answer_length": asks.ANSWER_LENGTH}
+        yield Need("ask", ask.pk, text, ask.raised_at, ask.agent.room, ask.agent, details=details)
+
+
+@finds_needs
+def exchanges_at_their_cap() -> Iterator[Need]:
+    for exchange in filter(turns.is_capped, turns.open_exchanges()):
+        text, since = f"Turn cap reached ({turns.used(exchange)})", exchange.last_at
+        yield Need("cap", exchange.pk, text, since, exchange.room, expires_at=since + clock.SILENCE)
+
+
+@finds_needs
+def unheard_mail() -> Iterator[Need]:
+    for mail in unheard.find():
+        agent = mail.agent
+        identity = f"{agent.pk}-{mail.first_id}"
+        text = f"{agent.name} {WHY_UNHEARD.get(presence.of(agent), 'is not listening')}"
+        yield Need("unheard", identity, text, mail.since, agent.room, agent, mail.expires_at, {"mail": mail})
