@@ -8,7 +8,7 @@ from claims.copies import restoring
 from claims.copies.restoring import Asker, Restored
 from claims.models import Copy
 from meatproxy_site.api.routes import route
-from meatproxy_site.mcp.tools import evidence
+from meatproxy_site.mcp import evidence
 from rooms import clock
 from rooms.core.database import in_database
 from rooms.home.refused import Refused

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from mcp.server.fastmcp.utilities.func_metadata import func_metadata
 from pydantic import BaseModel
 
-from meatproxy_site.packages import modules_in
 from meatproxy_site.server import access, arguments
 from meatproxy_site.server.endpoints import MIB, Denied, Request, endpoint, parse_json
 from rooms.core.database import in_database
+from rooms.core.packages import modules_in
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

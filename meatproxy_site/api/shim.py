@@ -1,8 +1,8 @@
 from typing import Any
 
 from meatproxy_site.api.routes import route
+from meatproxy_site.mcp import evidence, registry
 from meatproxy_site.mcp.shim import CALLER_HEADER
-from meatproxy_site.mcp.tools import evidence, registry
 from rooms.members import callers
 from rooms.work import handles
 

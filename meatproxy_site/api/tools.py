@@ -1,7 +1,7 @@
 from typing import Any
 
 from meatproxy_site.api.routes import route
-from meatproxy_site.mcp.tools import evidence, registry
+from meatproxy_site.mcp import evidence, registry
 
 
 @route("tool", for_agents=True)

@@ -2,7 +2,7 @@ from typing import Any
 
 from bridge.waking import discovery, status, survey
 from meatproxy_site.api.routes import route
-from meatproxy_site.mcp.tools import evidence
+from meatproxy_site.mcp import evidence
 from rooms.core.database import in_database
 from rooms.members import callers
 from rooms.models import Agent

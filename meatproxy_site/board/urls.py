@@ -7,7 +7,7 @@ from meatproxy_site.board import assets, pages
 from meatproxy_site.board.extensions import ACTIONS, ENDINGS, PAGES
 from meatproxy_site.board.live import Live
 from meatproxy_site.board.pages import for_the_human
-from meatproxy_site.packages import modules_in
+from rooms.core.packages import modules_in
 
 modules_in("meatproxy_site.board.panels")
 

@@ -5,9 +5,8 @@ import json
 from itertools import count
 from typing import Any
 
-from meatproxy_site.mcp import cancels
+from meatproxy_site.mcp import cancels, evidence, registry
 from meatproxy_site.mcp.shim import meta_of
-from meatproxy_site.mcp.tools import evidence, registry
 from meatproxy_site.server.endpoints import Request
 from rooms.home.refused import Refused
 

@@ -14,9 +14,8 @@ from mcp.shared.version import SUPPORTED_PROTOCOL_VERSIONS
 from mcp.types import INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR
 from starlette.types import Message
 
-from meatproxy_site.mcp import batches, calls
+from meatproxy_site.mcp import batches, calls, registry
 from meatproxy_site.mcp.shim import BATCH_MESSAGES
-from meatproxy_site.mcp.tools import registry
 from meatproxy_site.server import access
 from meatproxy_site.server.endpoints import MIB, Request, endpoint, parse_json
 from rooms.home.refused import Refused

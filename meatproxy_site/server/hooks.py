@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 
 from bridge.hook import INSPECT, MAX_PAYLOAD, cut
 from bridge.hooks import payloads, pipeline
-from meatproxy_site.packages import modules_in
 from meatproxy_site.server import access
 from meatproxy_site.server.endpoints import MIB, Request, endpoint
+from rooms.core.packages import modules_in
 from rooms.home.refused import Refused
 
 # The variables come on top of the payload.

@@ -11,7 +11,7 @@ from django.urls import is_valid_path
 from meatproxy_site import asgi, cli
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.cli import overview
-from meatproxy_site.mcp.tools import registry
+from meatproxy_site.mcp import registry
 from rooms.home import config
 from secrets_gate.programs import edit
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from bridge.clients.codex.goals import stored_goals
 from bridge.models import Job
 from bridge.steering import catalog, plans, reading, replies
-from meatproxy_site.mcp.tools.registry import ACTS, READS, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import ACTS, READS, Answer, as_caller, tool
 from meatproxy_site.server import steering
 from rooms.home import limits
 from rooms.home.refused import Refused

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from claims import leases, queue, wording
-from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from rooms.core.database import in_database, write
 from rooms.home import limits

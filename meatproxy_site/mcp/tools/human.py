@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from meatproxy_site.mcp import cancels
-from meatproxy_site.mcp.tools.registry import ACTS, WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import ACTS, WRITES, Answer, as_caller, tool
 from meatproxy_site.server.windows import no_window, require_window
 from rooms import clock
 from rooms.core import changes

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from claims import leases, paths
 from claims.models import Claim
-from meatproxy_site.mcp.tools.registry import READS, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import READS, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import RoomName
 from rooms import clock
 from rooms.home import limits

@@ -1,6 +1,6 @@
 """message_ack and message_status."""
 
-from meatproxy_site.mcp.tools.registry import READS, WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import READS, WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me
 from rooms.home import limits
 from rooms.mail import receipts

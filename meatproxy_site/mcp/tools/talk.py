@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from meatproxy_site.mcp.tools.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from meatproxy_site.mcp.tools.who import ask_data, report_data
 from rooms.core.database import write

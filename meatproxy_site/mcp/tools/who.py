@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from meatproxy_site.mcp.tools.registry import READS, Answer, as_caller, tool
+from meatproxy_site.mcp.registry import READS, Answer, as_caller, tool
 from rooms import clock
 from rooms.home import limits
 from rooms.mail import lines

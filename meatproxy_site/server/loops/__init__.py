@@ -7,7 +7,7 @@ from types import ModuleType
 
 from filelock import AsyncFileLock
 
-from meatproxy_site.packages import modules_in
+from rooms.core.packages import modules_in
 from rooms.home.config import config
 
 logger = logging.getLogger(__name__)

@@ -21,7 +21,7 @@ from tests.support.servers import git
 
 
 def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
-    from meatproxy_site.mcp.tools import registry
+    from meatproxy_site.mcp import registry
 
     before = machine.furnish().files()
     said = machine.wire()

@@ -10,8 +10,8 @@ import pytest
 
 from claims import leases
 from meatproxy_site.cli import overview
-from meatproxy_site.mcp.tools import registry
-from meatproxy_site.packages import modules_in
+from meatproxy_site.mcp import registry
+from rooms.core.packages import modules_in
 from tests.support.cast import in_background
 from tests.support.isolation import free_port
 from tests.support.servers import MEAT_PROXY

@@ -13,12 +13,12 @@ from mcp.types import ToolAnnotations
 from mcp_server import mcp_server
 
 from bridge.installing.connection import PRE_APPROVED
-from meatproxy_site.mcp.tools import holders
+from meatproxy_site.mcp import holders
 from meatproxy_site.mcp.tools.instructions import INSTRUCTIONS
-from meatproxy_site.packages import modules_in
 from meatproxy_site.server import arguments, health
 from meatproxy_site.server.endpoints import FAULT
 from rooms.core.database import in_database
+from rooms.core.packages import modules_in
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.members import callers
