@@ -1,6 +1,6 @@
 from django.db import models
 
-from bridge.clients.rights import Rights, from_json
+from bridge.steering.rights import Rights, from_json
 from rooms import clock
 from rooms.models import Chat, Room
 

@@ -16,8 +16,17 @@ from bridge.clients import registry
 from rooms.home.refused import Refused
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
+    from contextlib import AsyncExitStack
+    from pathlib import Path
 
+    from bridge.desktop.labels import Labels
+    from bridge.steering.order import Order
+    from bridge.steering.rights import Level, Rights
+    from bridge.steering.runner.delivery import Delivered
+    from bridge.transcripts import jsonl
+    from bridge.transcripts.saved_chat import Activity, App, Goal, SavedChat
+    from bridge.transcripts.turns import Entry
     from bridge.waking.routes import OpenChat, Sighting
     from rooms.mail.wakeups import Wakeup
     from rooms.models import Chat
@@ -67,4 +76,81 @@ class Waking(Protocol):
         """Write by the chat's route, and say whether the client confirmed it. Refused means that nobody knows."""
 
 
+class Transcripts(Protocol):
+    """Listing and reading its chats, whether or not they know of Meat Proxy."""
+
+    APPS: list[App]
+    # A line of a transcript is parsed only if it holds one of these.
+    NEEDLES: tuple[bytes, ...]
+
+    def saved_chat(self, chat_id: str) -> SavedChat | None: ...
+
+    async def activities(self, chats: list[SavedChat]) -> list[Activity]: ...
+
+    def entries(self, row: jsonl.Row) -> list[Entry]: ...
+
+    def newest_first(self, file: Path, unread: jsonl.Unread | None = None) -> Iterator[Entry]: ...
+
+
+class Steering(Protocol):
+    """Sending one of its chats a message from another agent. It needs Transcripts, where the reply is read."""
+
+    # Its permission modes, in its own words.
+    MODES: dict[str, Level]
+    DEFAULT_MODE: str
+
+    def rights(self, chat: SavedChat) -> Rights | None:
+        """What the chat may do, by its records. None if that is not known."""
+
+    def rights_in(self, mode: str, cwd: str) -> Rights | None:
+        """What a chat would be able to do if it were opened now."""
+
+    def rights_as_caller(self, chat: Chat) -> Rights | None:
+        """What it is sure to have. That leaves out settings that it read only as it opened, which may be newer."""
+
+    def new_chat_id(self) -> str:
+        """Empty if the client chooses its own."""
+
+    async def deliver(self, order: Order, held: AsyncExitStack) -> Delivered:
+        """Whatever is put on `held` stays open until the reply is in."""
+
+
+class Desktop(Protocol):
+    """What the desktop driver must know of its app. It must not import Django."""
+
+    APP: str
+    LABELS: Labels
+    # With `{folder}`, and `{marker}` for the text that the composer starts with.
+    NEW_CHAT_LINK: str
+
+    def needs_the_window(self, chat: SavedChat, activity: Activity) -> bool:
+        """Whether no other route leads into the chat that the person is watching."""
+
+
+class Goals(Protocol):
+    """A chat's standing objective. A client that has it gets the tool CLIENT_goal."""
+
+    def stored_goals(self) -> dict[str, Goal]:
+        """By chat id."""
+
+    async def change(self, order: Order) -> str: ...
+
+
+class Images(Protocol):
+    """Making an image in a new chat. A client that has it gets the tool CLIENT_generate_image."""
+
+    # The permission mode of that chat.
+    MODE: str
+
+    def request_for(self, prompt: str) -> str: ...
+
+    async def collect(self, order: Order, chat_id: str, answer: str) -> str:
+        """Copy the chat's images to the order's folder, and list them."""
+
+
 WAKING = Capability[Waking]("waking", "{} cannot be woken once its turn is over.")
+TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
+STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
+DESKTOP = Capability[Desktop]("desktop", "{} has no desktop app that can be driven.")
+GOALS = Capability[Goals]("goals", "{}'s chats have no goals.")
+IMAGES = Capability[Images]("images", "{} cannot make images.")

@@ -1,1 +1,1 @@
-"""Drives the Codex and Claude desktop apps through accessibility. Experimental, and free of Django."""
+"""Drives the clients' desktop apps through accessibility. Experimental, and free of Django."""

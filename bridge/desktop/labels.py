@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bridge.clients.capabilities import DESKTOP, Desktop
 from rooms.home.config import by_key, config
 from rooms.home.refused import Refused
 
@@ -20,37 +21,21 @@ class Labels(NamedTuple):
     steer: tuple[str, ...] = ("Steer",)
 
 
-CODEX_PROMPTS = ("Ask for follow-up changes", "Ask Codex to do anything")
-DEFAULTS = {
-    "codex": Labels(
-        app=("Codex", "ChatGPT"),
-        mode=("Codex",),
-        composer=CODEX_PROMPTS,
-        placeholder=CODEX_PROMPTS,
-        new_chat=("New chat", "New thread"),
-    ),
-    "claude_code": Labels(
-        app=("Claude",),
-        mode=("Code",),
-        composer=("Write your prompt to Claude",),
-        placeholder=("Write your prompt to Claude", "Reply...", "Reply…"),
-        new_chat=("New session", "New chat"),
-    ),
-}
-APPS = tuple(DEFAULTS)
+def apps() -> dict[str, Desktop]:
+    return {desktop.APP: desktop for desktop in DESKTOP.all().values()}
 
 
 def labels_of(app: str) -> Labels:
-    if app not in APPS:
-        raise Refused(f"{app!r} is not a desktop app. Choose {' or '.join(APPS)}.")
+    if app not in apps():
+        raise Refused(f"{app!r} is not a desktop app. Choose {' or '.join(apps())}.")
     given = {
         name: {
             label: _names(names, f"desktop_labels.{name}.{label}")
             for label, names in _table(table, Labels._fields, f"desktop_labels.{name}").items()
         }
-        for name, table in _table(dict(config().desktop_labels), APPS, "desktop_labels").items()
+        for name, table in _table(dict(config().desktop_labels), tuple(apps()), "desktop_labels").items()
     }
-    return DEFAULTS[app]._replace(**given.get(app, {}))
+    return apps()[app].LABELS._replace(**given.get(app, {}))
 
 
 def how_to_relabel(app: str, label: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from bridge.desktop import system, tree
+from bridge.desktop import labels, system, tree
 from bridge.desktop.patience import SETTLE_S, wait_for
 from bridge.desktop.tree import Node
 from bridge.desktop.view import MARKER, Pane, View
@@ -17,11 +17,6 @@ from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)
 
-# The message stays out of the link: other users can read a command line, and Claude cuts a long link.
-NEW_CHAT_LINKS = {
-    "codex": "codex://new?path={folder}&prompt={marker}",
-    "claude_code": "claude://code/new?folder={folder}&q={marker}",
-}
 NEW_CHAT_S = 60  # Time for the person to confirm the folder, if the app asks.
 
 
@@ -44,7 +39,7 @@ def in_front(window: Window) -> Iterator[None]:
 
 @contextmanager
 def coding_mode(window: Window) -> Iterator[None]:
-    """Codex mode, or Claude's Code tab. An app with no such switch is taken as it is."""
+    """The mode or tab in which the app codes. An app with no such switch is taken as it is."""
     view = window.look()
     switch = view.mode_switch(window.labels.mode)
     if not switch or view.in_mode(window.labels.mode):
@@ -98,7 +93,9 @@ def open_new_chat(window: Window, folder: Path) -> Pane:
     if view.drafts:
         raise window.draft_in_the_way("the composer that a new chat would use")
     marker = MARKER.format(secrets.token_hex(4))
-    system.open_link(NEW_CHAT_LINKS[window.app].format(folder=quote(bytes(folder), safe=""), marker=quote(marker)))
+    # The message stays out of the link: other users can read a command line, and an app may cut a long link.
+    link = labels.apps()[window.app].NEW_CHAT_LINK
+    system.open_link(link.format(folder=quote(bytes(folder), safe=""), marker=quote(marker)))
 
     def marked_pane() -> Pane | None:
         view = window.peek()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from bridge.clients.claude import install as claude
-from bridge.clients.codex import install as codex
-from bridge.clients.programs import find_program
+from bridge.clients.claude import installing as claude
+from bridge.clients.codex import installing as codex
+from bridge.clients.shared.programs import find_program
 from bridge.installing.checks import Check
 from bridge.installing.settings_files.parts import Part
 from rooms.home.refused import Refused

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bridge.installing import choices, hook_entries
+from bridge.installing import choices
 from bridge.installing.clients import Client
+from bridge.installing.entries import hook_entries
 from bridge.installing.settings_files import files
 from rooms.home.config import config
 from rooms.home.refused import Refused

@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from bridge.hooks import program
-from bridge.installing import choices, kept_settings, own_server, profiles, remote_server, running
+from bridge.installing import choices, kept_settings, profiles
 from bridge.installing.choices import Choices
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.progress import Run
+from bridge.installing.server import own_server, remote_server, running
 from bridge.installing.settings_files import files, parts
 from rooms.home import credentials
 from rooms.home.config import config

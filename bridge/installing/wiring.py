@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bridge.installing import choices
 from bridge.installing.checks import Check, failed, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
-from bridge.installing.connection import connection
+from bridge.installing.entries.connection import connection
 from bridge.installing.settings_files.parts import Part
 from rooms.home.refused import Refused
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from bridge.clients import envelope
-from bridge.clients.codex import images
+from bridge.clients.capabilities import IMAGES
 from bridge.models import Job
 from bridge.steering import jobs
 from bridge.steering.order import Order
+from bridge.transcripts import catalog, envelope
 from rooms import clock
 from rooms.core.database import write
 from rooms.home import processes
@@ -95,4 +95,5 @@ def _order(job: Job) -> Order:
 def _words(job: Job) -> str:
     if job.kind == Job.Kind.EDIT:
         return f"{job.text}\n\n(Set through Meat Proxy by {job.sender}, another agent.)"
-    return envelope.seal(job.pk, job.sender, images.request_for(job.text) if job.dest_dir else job.text)
+    text = IMAGES.require(catalog.app_named(job.app).client).request_for(job.text) if job.dest_dir else job.text
+    return envelope.seal(job.pk, job.sender, text)

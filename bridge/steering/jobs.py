@@ -2,10 +2,10 @@
 
 from django.db.models import Q, QuerySet
 
-from bridge.clients.rights import Rights
 from bridge.models import JOBS, Job
 from bridge.steering import permissions
-from bridge.steering.catalog import APPS
+from bridge.steering.rights import Rights
+from bridge.transcripts import catalog
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
@@ -46,7 +46,7 @@ def summary(job: Job) -> str:
 
 def chat_of(job: Job) -> Chat | None:
     """The job's target, if that chat has ever spoken to this server."""
-    return chats.find(APPS[job.app].runtime, job.chat_id)
+    return chats.find(catalog.app_named(job.app).client, job.chat_id)
 
 
 def sent_to(chat: Chat) -> QuerySet[Job]:

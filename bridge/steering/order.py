@@ -1,6 +1,7 @@
 from typing import Any, NamedTuple
 
-from bridge.clients.rights import Rights, from_json
+from bridge.steering.rights import Rights, from_json
+from bridge.transcripts import catalog
 
 
 class Order(NamedTuple):
@@ -24,6 +25,10 @@ class Order(NamedTuple):
     # An earlier worker took it, so it must not be delivered again.
     only_follow: bool
     delivery: str
+
+    @property
+    def client(self) -> str:
+        return catalog.app_named(self.app).client
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Order":

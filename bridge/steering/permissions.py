@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from bridge.clients.claude import project
-from bridge.clients.rights import Level, Rights
+from bridge.clients.capabilities import STEERING
 from bridge.models import Approval, Job
-from bridge.steering.catalog import APPS, CLAUDE_CLI
+from bridge.steering.rights import Level, Rights
 from rooms.core.database import write
 from rooms.mail import lines
 from rooms.models import Chat
@@ -14,21 +13,12 @@ from rooms.repositories import checkouts
 
 def rights_of(chat: Chat | None) -> Rights | None:
     """The calling chat's, from its client's own records. It reads files, so keep it off the database's thread."""
-    app = next((app for app in APPS.values() if chat and app.runtime == chat.client), None)
-    if not (app and chat):
-        return None
-    saved = app.saved_chat(chat.session_id)
-    if app.runtime == CLAUDE_CLI.runtime and chat.permission_mode:  # Its hook has just said so. The file lags.
-        own = app.rights_in(chat.permission_mode, saved.cwd if saved else chat.cwd)
-    else:
-        own = app.rights(saved) if saved else None
-    # A file that is read only as a chat opens may have been written since, so the caller cannot be said to have it.
-    live = project.live_settings(own.folders[0]) if own and app.runtime == CLAUDE_CLI.runtime else ()
-    return own and own._replace(settings=live)
+    steering = chat and STEERING.of(chat.client)
+    return steering.rights_as_caller(chat) if chat and steering else None
 
 
 def sender_mode(rights: Rights | None) -> str:
-    """The caller's rights as a Claude chat classes its senders."""
+    """The caller's rights in the words that hooks use for a permission mode."""
     return "" if rights is None else "bypassPermissions" if rights.level == Level.ANYTHING else "default"
 
 

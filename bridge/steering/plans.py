@@ -1,19 +1,15 @@
-"""Working out, from the apps' files, where a request would go and what that chat may do. Nothing is written here."""
+"""Working out, from the clients' files, where a request would go and what that chat may do. Nothing is written here."""
 
 import asyncio
 import os
-import sys
-import uuid
 
-from bridge.clients.claude.registry import live_session
-from bridge.clients.codex.goals import stored_goals
-from bridge.clients.programs import find_program
-from bridge.clients.rights import Rights
-from bridge.clients.saved_chat import Activity, SavedChat, as_title
+from bridge.clients.capabilities import DESKTOP, GOALS, IMAGES, STEERING, TRANSCRIPTS
+from bridge.clients.shared.programs import find_program
 from bridge.desktop import driver
 from bridge.models import Job
-from bridge.steering import catalog
-from bridge.steering.catalog import CLAUDE_CLI, CLAUDE_CODE, CODEX, App
+from bridge.steering.rights import Rights
+from bridge.transcripts import catalog
+from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.mail.drafts import check_text
@@ -25,7 +21,7 @@ async def message(app: App, text: str, chat: str, project: str, send_now: bool, 
     mode = _mode_named(app, mode)
     if chat.strip():
         saved = await asyncio.to_thread(catalog.find_chat, app, chat, project, cwd)
-        job = await asyncio.to_thread(_to_existing, app, saved, await app.activity(saved), mode)
+        job = await asyncio.to_thread(_to_existing, app, saved, await catalog.activity(app, saved), mode)
     else:
         job = await asyncio.to_thread(_to_new, app, project, mode, cwd)
         job.title = as_title(text)
@@ -33,18 +29,18 @@ async def message(app: App, text: str, chat: str, project: str, send_now: bool, 
     return job
 
 
-def goal_change(saved: SavedChat, action: str, objective: str) -> Job:
+def goal_change(client: str, saved: SavedChat, action: str, objective: str) -> Job:
     if action == Job.Kind.EDIT:
         if not objective.strip():
             raise Refused("edit needs an objective. Give the goal's new text.")
         check_text(objective)
-    elif saved.id not in stored_goals():
+    elif saved.id not in GOALS.require(client).stored_goals():
         raise Refused(f"{saved.title!r} has no goal to {action}. Give it one with action edit and an objective.")
-    find_program(CODEX.runtime)
-    return _job_for(saved, CODEX.rights(saved), kind=action, text=objective.strip())
+    find_program(client)
+    return _job_for(saved, STEERING.require(client).rights(saved), kind=action, text=objective.strip())
 
 
-def image(prompt: str, dest_dir: str, cwd: str) -> Job:
+def image(client: str, prompt: str, dest_dir: str, cwd: str) -> Job:
     check_text(prompt)
     if not dest_dir.strip():
         raise Refused("dest_dir is empty. Give the folder to copy the image to.")
@@ -52,15 +48,17 @@ def image(prompt: str, dest_dir: str, cwd: str) -> Job:
     nearest = next(folder for folder in (destination, *destination.parents) if os.path.exists(folder))  # noqa: PTH110
     if not nearest.is_dir():
         raise Refused(f"{nearest} is a file. Give a folder as dest_dir.")
-    job = _to_new(CODEX, cwd or str(nearest), "read-only", cwd)
+    app = TRANSCRIPTS.require(client).APPS[0]
+    job = _to_new(app, cwd or str(nearest), IMAGES.require(client).MODE, cwd)
     job.kind, job.text, job.title, job.dest_dir = Job.Kind.IMAGE, prompt, as_title(prompt), str(destination)
     return job
 
 
 def _mode_named(app: App, written: str) -> str:
-    modes = {_letters(mode): mode for mode in ("", *app.modes)}
+    known = STEERING.require(app.client).MODES
+    modes = {_letters(mode): mode for mode in ("", *known)}
     if _letters(written) not in modes:
-        raise Refused(f"{app.name} has no permission_mode {written[:40]!r}. Use one of: {', '.join(app.modes)}.")
+        raise Refused(f"{app.name} has no permission_mode {written[:40]!r}. Use one of: {', '.join(known)}.")
     return modes[_letters(written)]
 
 
@@ -69,19 +67,20 @@ def _letters(text: str) -> str:
 
 
 def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> Job:
-    rights = app.rights(saved)
+    steering = STEERING.require(app.client)
+    rights = steering.rights(saved)
     by_window = _needs_the_window(app, saved, activity)
     if activity == "closed" and not by_window:
         _check_can_open(app, saved.cwd)
         if rights and mode in ("", rights.mode):
             return _job_for(saved, rights, mode=rights.mode)
-        mode = mode or app.default_mode
-        return _job_for(saved, app.rights_in(mode, saved.cwd), mode=mode)
+        mode = mode or steering.DEFAULT_MODE
+        return _job_for(saved, steering.rights_in(mode, saved.cwd), mode=mode)
     if mode and mode != (rights and rights.mode):
         raise Refused(
             f"{saved.title!r} is open, so its permission mode is not yours to set. Leave permission_mode out."
         )
-    job = _job_for(saved, rights, mode=rights.mode if rights else app.default_mode)
+    job = _job_for(saved, rights, mode=rights.mode if rights else steering.DEFAULT_MODE)
     if by_window:
         driver.require_usable()
         if sum(chat.title == saved.title for chat in app.chats()) > 1:
@@ -92,12 +91,8 @@ def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> J
 
 def _needs_the_window(app: App, saved: SavedChat, activity: Activity) -> bool:
     """Only what has no other route into the chat that the person is watching."""
-    if not (config().desktop and saved.in_desktop_app):
-        return False
-    if app is CODEX:
-        return activity == "busy"
-    session = live_session(saved.id)
-    return not (session and session.inbox) or sys.platform == "win32"
+    desktop = DESKTOP.of(app.client) if config().desktop and saved.in_desktop_app else None
+    return bool(desktop and desktop.needs_the_window(saved, activity))
 
 
 def _to_new(app: App, project: str, mode: str, cwd: str) -> Job:
@@ -105,25 +100,27 @@ def _to_new(app: App, project: str, mode: str, cwd: str) -> Job:
         raise Refused("give chat to reach an existing chat, or project (a folder) to start a new one there.")
     folder = str(catalog.folder_named(project.strip() or cwd, app.chats(), cwd))
     job = Job(app=app.name, cwd=folder, is_new_chat=True)
-    if app is CLAUDE_CODE:
+    if app.starts_in_window:
         if mode or not config().desktop:
+            windowless = next(each for each in TRANSCRIPTS.require(app.client).APPS if not each.starts_in_window)
             raise Refused(
-                "a new claude_code chat needs the desktop driver (MEATPROXY_DESKTOP), and takes the app's own "
-                "permission mode. Use claude_cli to start a chat without a window."
+                f"a new {app.name} chat needs the desktop driver (MEATPROXY_DESKTOP), and takes the app's own "
+                f"permission mode. Use {windowless.name} to start a chat without a window."
             )
         driver.require_usable()
         _check_folder(folder)
         job.runner = Job.Runner.DESKTOP
         return job
     _check_can_open(app, folder)
-    job.mode = mode or app.default_mode
-    job.rights = app.rights_in(job.mode, folder)
-    job.chat_id = str(uuid.uuid4()) if app is CLAUDE_CLI else ""  # Codex chooses its own.
+    steering = STEERING.require(app.client)
+    job.mode = mode or steering.DEFAULT_MODE
+    job.rights = steering.rights_in(job.mode, folder)
+    job.chat_id = steering.new_chat_id()
     return job
 
 
 def _check_can_open(app: App, folder: str) -> None:
-    find_program(app.runtime)
+    find_program(app.client)
     _check_folder(folder)
 
 

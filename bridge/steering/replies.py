@@ -2,7 +2,7 @@
 
 from bridge.models import JOBS, Job
 from bridge.steering import jobs
-from bridge.steering.reading import fitted
+from bridge.transcripts.reading import fitted
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database

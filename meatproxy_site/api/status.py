@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import Max
 
 from bridge.hooks.steps.firings import LAST_FIRED
-from bridge.installing import running
+from bridge.installing.server import running
 from meatproxy_site.api.routes import route
 from meatproxy_site.server import health
 from rooms.models import Chat

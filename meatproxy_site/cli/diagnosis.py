@@ -8,9 +8,10 @@ from typing import Any
 
 from bridge.clients.dialects import DIALECTS
 from bridge.hooks import program as hook_program
-from bridge.installing import choices, profiles, remote_server, running, services, wiring
+from bridge.installing import choices, profiles, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
+from bridge.installing.server import remote_server, running
 from bridge.installing.settings_files import files
 from meatproxy_site.database import engines
 from rooms import clock

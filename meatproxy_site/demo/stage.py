@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bridge.installing.connection import Connection
+from bridge.installing.entries.connection import Connection
 from meatproxy_site.demo import project
 from rooms.home import credentials, starting
 from rooms.home.refused import REFUSED, Refused

@@ -12,7 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.types import ToolAnnotations
 from mcp_server import mcp_server
 
-from bridge.installing.connection import PRE_APPROVED
+from bridge.installing.entries.connection import PRE_APPROVED
 from meatproxy_site.mcp import holders
 from meatproxy_site.mcp.tools.instructions import INSTRUCTIONS
 from meatproxy_site.server import arguments, health

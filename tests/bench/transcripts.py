@@ -33,11 +33,11 @@ def grown(chat):
 
 
 def measure(chat):
-    from bridge.steering import catalog, reading
+    from bridge.transcripts import catalog, reading
 
     def read():
         began = time.perf_counter()
-        text = asyncio.run(reading.read(catalog.APPS[chat.app], chat.id, reading.DEFAULT_TURNS))
+        text = asyncio.run(reading.read(catalog.app_named(chat.app), chat.id, reading.DEFAULT_TURNS))
         assert text.count("answer: They pass.") == reading.DEFAULT_TURNS
         return (time.perf_counter() - began) * 1000
 

@@ -7,11 +7,11 @@ from itertools import chain
 
 import pytest
 
-from bridge.clients import turns
-from bridge.clients.claude import transcript
-from bridge.clients.codex import rollout
+from bridge.clients.claude.transcripts import rows as transcript
+from bridge.clients.codex.transcripts import rollout
 from bridge.installing.clients import CLIENTS
 from bridge.installing.settings_files import parts
+from bridge.transcripts import turns
 from rooms.home import config
 from rooms.home.refused import Refused
 from rooms.members import directory, names

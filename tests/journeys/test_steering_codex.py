@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.clients.codex import chats
-from bridge.installing.connection import PRE_APPROVED
+from bridge.clients.codex import transcripts
+from bridge.installing.entries.connection import PRE_APPROVED
 from tests.support.cast import http
 from tests.support.clients import product
 from tests.support.clients.product import SERVER
@@ -43,4 +43,4 @@ def test_chats_are_found_where_codex_keeps_its_databases(rig, monkeypatch, writt
     run.wait()
 
     assert list(rig.home.glob("databases/state_*.sqlite"))
-    assert [chat.title for chat in chats.saved_chats()] == ["Hello"]
+    assert [chat.title for chat in transcripts.saved_chats()] == ["Hello"]

@@ -12,9 +12,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import unix_connect
 from websockets.sync.server import unix_serve
 
-from bridge.clients.claude import registry
-from bridge.clients.codex import processes
+from bridge.clients.claude import sessions
 from bridge.clients.codex.folders import control_socket
+from bridge.clients.codex.waking import processes
 from tests.support.board.browser import browser, open_board, say  # noqa: F401
 from tests.support.clients import product
 from tests.support.waiting import wait_until
@@ -167,7 +167,7 @@ def test_without_its_first_route_each_client_is_woken_by_the_next(rig):
     [thread] = [
         chat for chat in server.api("discover", "token").json()["chats"] if chat["joined_as"] == ["codex@project"]
     ]
-    for pid in (registry.live_sessions()[0].pid, processes.holder_of(thread["session"]).pid):
+    for pid in (sessions.live_sessions()[0].pid, processes.holder_of(thread["session"]).pid):
         psutil.Process(pid).kill()
     wait_until(lambda: "no chat has joined" in surveyed(server), "both chats to end")
     peer.claim(rig.project / "a.py", rig.project / "b.py")

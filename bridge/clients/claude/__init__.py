@@ -8,6 +8,9 @@ CLIENT = Client("claude", "Claude Code")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.claude import waking
+    from bridge.clients.claude import desktop, steering, transcripts, waking
 
     _waking: capabilities.Waking = waking
+    _transcripts: capabilities.Transcripts = transcripts
+    _steering: capabilities.Steering = steering
+    _desktop: capabilities.Desktop = desktop

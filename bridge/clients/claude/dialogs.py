@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.clients.claude import registry
+from bridge.clients.claude import sessions
 from bridge.clients.claude.hooks import NAME
 from bridge.clients.questions import Shown, labelled
 from bridge.hooks import program
@@ -57,7 +57,7 @@ class Screen:
         self._was_open = False
 
     async def has_closed(self) -> bool:
-        if not (session := await asyncio.to_thread(registry.live_session, self._session_id)):
+        if not (session := await asyncio.to_thread(sessions.live_session, self._session_id)):
             return False
         self._was_open |= session.status == "waiting"
         return self._was_open and session.status != "waiting"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from bridge.clients.claude import inbox, registry
-from bridge.clients.claude.registry import LiveSession
+from bridge.clients.claude import inbox, sessions
+from bridge.clients.claude.sessions import LiveSession
 from bridge.waking.routes import Broken, OpenChat, Route, Sighting
 from rooms import clock
 from rooms.mail.wakeups import Wakeup
@@ -34,13 +34,13 @@ def needs_hold(chat: Chat) -> bool:
 
 
 async def discover() -> list[OpenChat]:
-    sessions = await asyncio.to_thread(registry.live_sessions)
-    return [OpenChat(session.id, session.cwd, session.name, session.status != "idle") for session in sessions]
+    live = await asyncio.to_thread(sessions.live_sessions)
+    return [OpenChat(session.id, session.cwd, session.name, session.status != "idle") for session in live]
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:
     def read() -> list[Sighting]:
-        by_pid = {session.pid: session for session in registry.live_sessions()}
+        by_pid = {session.pid: session for session in sessions.live_sessions()}
         return [_sighting(chat, by_pid.get(chat.pid or 0)) for chat in chats]
 
     return await asyncio.to_thread(read)
@@ -71,7 +71,7 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
     route = route_without_waiter(chat) if _is_attended(chat) or _has_outlived_a_turn(chat) else None
     if not session:
         return Sighting(route=route)
-    written = registry.written_at(session)
+    written = sessions.written_at(session)
     if session.id != chat.session_id:
         # The entry lags behind the hooks of the chat that /clear has just started.
         return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))

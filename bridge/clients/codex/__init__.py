@@ -8,6 +8,11 @@ CLIENT = Client("codex", "Codex")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.codex import waking
+    from bridge.clients.codex import desktop, goals, images, steering, transcripts, waking
 
     _waking: capabilities.Waking = waking
+    _transcripts: capabilities.Transcripts = transcripts
+    _steering: capabilities.Steering = steering
+    _desktop: capabilities.Desktop = desktop
+    _goals: capabilities.Goals = goals
+    _images: capabilities.Images = images

@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import json
 import subprocess
+import uuid
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -18,7 +19,7 @@ from websockets.asyncio.client import unix_connect
 from websockets.exceptions import InvalidHandshake, WebSocketException
 
 from bridge.clients.codex.folders import control_socket
-from bridge.clients.programs import client_environment, find_program
+from bridge.clients.shared.programs import client_environment, find_program
 from bridge.clients.sockets import own_socket
 from rooms.home.refused import Refused
 
@@ -219,3 +220,18 @@ async def thread_status(server: AppServer, thread_id: str) -> tuple[str, list[st
             return kind, status.get("activeFlags") or []
         case other:
             raise ProtocolChanged(f"thread/read: {other}")
+
+
+async def queue_message(thread_id: str, text: str) -> None:
+    """The one way into a chat that another process holds: a user turn of its own, after the running one.
+
+    Success says nothing about the chat being open: a closed one runs the message when it is next resumed.
+    `codex queue` does the same, but takes the text on its command line, where other users can read it.
+    """
+    async with private(experimental=True) as codex:
+        await codex.request(
+            "thread/queue/add",
+            threadId=thread_id,
+            clientUserMessageId=str(uuid.uuid4()),
+            input=[{"type": "text", "text": text}],
+        )

@@ -1,22 +1,13 @@
 """A Codex chat's goal: read from Codex's own store, and changed through its app-server."""
 
-from typing import NamedTuple
-
-from bridge.clients.codex import app_server, store
+from bridge.clients.codex import app_server, steering, transcripts
+from bridge.clients.codex.transcripts import store
+from bridge.steering.order import Order
+from bridge.steering.runner.delivery import check_rights
+from bridge.transcripts.saved_chat import Goal
 from rooms.home.refused import Refused
 
 STATUS_AFTER = {"pause": "paused", "resume": "active"}
-
-
-class Goal(NamedTuple):
-    status: str
-    objective: str
-    tokens_used: int | None
-    token_budget: int | None
-
-    def __str__(self) -> str:
-        budget = f" of {self.token_budget}" if self.token_budget else ""
-        return f"goal {self.status}, {self.tokens_used or 0}{budget} tokens used: {self.objective}"
 
 
 def stored_goals() -> dict[str, Goal]:
@@ -29,7 +20,19 @@ def stored_goals() -> dict[str, Goal]:
     }
 
 
-async def change(codex: app_server.AppServer, chat_id: str, action: str, objective: str) -> Goal:
+async def change(order: Order) -> str:
+    if order.kind != "pause":
+        await check_rights(order, is_open=True)
+    async with steering.nearest_server(order.chat_id) as codex:
+        goal = await _set(codex, order.chat_id, order.kind, order.text)
+        if order.chat_id in await app_server.loaded_threads(codex):
+            return str(goal)
+    if transcripts.is_open(order.chat_id):
+        return f"{goal}\nAnother Codex process holds this chat, and may not act on the change until its next turn."
+    return f"{goal}\nThe chat is closed and stays closed. `send_message` opens it."
+
+
+async def _set(codex: app_server.AppServer, chat_id: str, action: str, objective: str) -> Goal:
     """Pause, resume or edit, and return what the store then holds. A closed chat stays closed."""
     wanted = {"objective": objective} if action == "edit" else {"status": STATUS_AFTER[action]}
     # No `origin` is given: to Codex that would say that the person asked for this.

@@ -3,15 +3,18 @@
 Generation needs a ChatGPT login, so this follows the app-server's published schema and has not met a real image.
 """
 
+import asyncio
 import base64
 import itertools
 from pathlib import Path
 from typing import Any
 
-from bridge.clients.codex.app_server import AppServer
+from bridge.clients.codex import steering
 from bridge.clients.codex.folders import settings_folder
+from bridge.steering.order import Order
 from rooms.home.refused import Refused
 
+MODE = "read-only"
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 # The chat has one turn, which was told to do one thing.
 ITEMS_READ = 100
@@ -21,9 +24,13 @@ def request_for(prompt: str) -> str:
     return f"Make one image with your image_gen tool. Do not draw it with code or write any file.\n\n{prompt}"
 
 
-async def chat_items(codex: AppServer, chat_id: str) -> list[Any]:
-    page = await codex.request("thread/items/list", threadId=chat_id, limit=ITEMS_READ)
-    return [row.get("item") for row in page.get("data", ())]
+async def collect(order: Order, chat_id: str, answer: str) -> str:
+    async with steering.nearest_server(chat_id) as codex:
+        page = await codex.request("thread/items/list", threadId=chat_id, limit=ITEMS_READ)
+    found = await asyncio.to_thread(generated, chat_id, [row.get("item") for row in page.get("data", ())])
+    if not found:
+        raise Refused(f"Codex made no image. Its image tool needs a ChatGPT login (`codex login`). It said: {answer}")
+    return "\n".join(str(save(name, content, Path(order.dest_dir))) for name, content in found)
 
 
 def generated(chat_id: str, items: list[Any]) -> list[tuple[str, bytes]]:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import partial
 
 from bridge.clients.codex import hooks as codex
-from bridge.clients.codex import windows
+from bridge.clients.codex.waking import windows
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict

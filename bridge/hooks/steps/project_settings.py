@@ -3,8 +3,8 @@
 import asyncio
 import json
 
-from bridge.clients.claude import project
-from bridge.clients.codex import reach
+from bridge.clients.claude.steering import project
+from bridge.clients.codex.steering import reach
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict

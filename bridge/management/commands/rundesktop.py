@@ -11,13 +11,13 @@ from bridge.steering.runner.loop import Worker
 
 class Command(runbridge.Command):
     help = "Type messages into the desktop apps' windows (experimental). Run it in your graphical session."
-    example = "meat-proxy rundesktop --dump-tree codex"
+    example = f"meat-proxy rundesktop --dump-tree {max(labels.apps())}"
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument(
             "--dump-tree",
-            choices=labels.APPS,
+            choices=labels.apps(),
             metavar="APP",
             help="print the app's accessibility tree, to find its labels, and stop",
         )

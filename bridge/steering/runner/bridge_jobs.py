@@ -2,24 +2,24 @@
 
 from contextlib import AsyncExitStack
 
-from bridge.clients.turns import Turn
+from bridge.clients.capabilities import GOALS, IMAGES, STEERING
 from bridge.models import Job
 from bridge.steering.order import Order
-from bridge.steering.runner import to_claude, to_codex
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.loop import Worker
+from bridge.transcripts.turns import Turn
 from rooms.home.refused import Refused
 
 
 async def carry_out(worker: Worker, order: Order) -> None:
     async with AsyncExitStack() as held:  # What the job keeps open until its reply is in.
         if order.kind in (Job.Kind.PAUSE, Job.Kind.RESUME, Job.Kind.EDIT):
-            reply = await to_codex.change_goal(order)
+            reply = await GOALS.require(order.client).change(order)
         else:
             chat_id, turn = await _converse(worker, order, held)
             reply = _answer_of(turn)
             if order.kind == Job.Kind.IMAGE:
-                reply = await to_codex.collect_images(order, chat_id, reply)
+                reply = await IMAGES.require(order.client).collect(order, chat_id, reply)
         await worker.report(order, "finish", reply=reply)
 
 
@@ -29,7 +29,7 @@ async def _converse(worker: Worker, order: Order, held: AsyncExitStack) -> tuple
 
     if order.only_follow:
         return order.chat_id, await Follower(order).reply(order.delivery, on_status)
-    sent = await (to_codex if order.app == "codex" else to_claude).deliver(order, held)
+    sent = await STEERING.require(order.client).deliver(order, held)
     await worker.report(order, "sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
     return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, on_status))
 

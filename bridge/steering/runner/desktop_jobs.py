@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 from bridge.desktop import driver
-from bridge.steering import catalog
 from bridge.steering.order import Order
 from bridge.steering.runner.delivery import check_rights
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.loop import Worker
+from bridge.transcripts import catalog
 
 # File times are coarser than the clock.
 CLOCK_SLACK_S = 2
@@ -31,7 +31,7 @@ def _type(order: Order) -> tuple[str, str]:
     since = time.time() - CLOCK_SLACK_S
 
     def new_chat() -> str:
-        recent = (chat for chat in catalog.chats_of(catalog.APPS[order.app], order.cwd) if chat.updated >= since)
+        recent = (chat for chat in catalog.chats_of(catalog.app_named(order.app), order.cwd) if chat.updated >= since)
         return next((chat.id for chat in recent if Follower(order, chat.id).arrived()), "")
 
     how = driver.deliver(order.app, order.text, folder=Path(order.cwd), arrived=lambda: bool(new_chat()))

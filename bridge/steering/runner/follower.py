@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from bridge.clients import envelope, jsonl
-from bridge.clients.saved_chat import SavedChat
-from bridge.clients.turns import Turn
-from bridge.steering.catalog import APPS
+from bridge.clients.capabilities import TRANSCRIPTS
 from bridge.steering.order import Order
+from bridge.transcripts import envelope, jsonl
+from bridge.transcripts.saved_chat import SavedChat
+from bridge.transcripts.turns import Turn
 from rooms.home.refused import Refused
 
 # A look at the transcript is one small read. A look at the chat's state is a connection, so it is made less often.
@@ -25,7 +25,7 @@ HELD_PATIENCE_S = 330
 
 class Follower:
     def __init__(self, order: Order, chat_id: str = "") -> None:
-        self._order, self._app = order, APPS[order.app]
+        self._order, self._transcripts = order, TRANSCRIPTS.require(order.client)
         self._chat_id = chat_id or order.chat_id
         self._file: Path | None = None
         self._offset = order.offset
@@ -33,7 +33,7 @@ class Follower:
 
     def arrived(self) -> bool:
         """Read what is new, and say whether the message is in the transcript."""
-        if not self._file and (chat := self._app.saved_chat(self._chat_id)):
+        if not self._file and (chat := self._transcripts.saved_chat(self._chat_id)):
             self._file = chat.transcript
         try:
             if self._file:
@@ -43,8 +43,8 @@ class Follower:
         return self._turn is not None
 
     def _read(self, file: Path) -> None:
-        for row, end in jsonl.oldest_first(file, self._app.needles, self._offset):
-            for entry in self._app.entries(row) if row else ():
+        for row, end in jsonl.oldest_first(file, self._transcripts.NEEDLES, self._offset):
+            for entry in self._transcripts.entries(row) if row else ():
                 if not self._turn and entry.kind == "prompt" and envelope.carries(entry.text, self._order.id):
                     self._turn = Turn()
                 if self._turn and self._turn.outcome and entry.kind == "start":
@@ -68,7 +68,8 @@ class Follower:
             activity = None
             if time.monotonic() - checked_at > CHECK_EVERY_S:
                 # Before the read, so that an answer written just before the chat closed is not missed.
-                activity = await self._app.activity(SavedChat(self._app.name, self._chat_id, "", "", 0, self._file))
+                chat = SavedChat(self._order.app, self._chat_id, "", "", 0, self._file)
+                [activity] = await self._transcripts.activities([chat])
                 checked_at = time.monotonic()
             await asyncio.to_thread(self.arrived)
             if self._turn and self._turn.outcome:

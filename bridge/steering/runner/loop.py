@@ -11,8 +11,8 @@ from typing import Any
 
 import filelock
 
-from bridge.clients.turns import shortened, storable
 from bridge.steering.order import Order
+from bridge.transcripts.turns import shortened, storable
 from rooms.home import client, credentials, limits
 from rooms.home.config import config
 from rooms.home.refused import Refused

@@ -6,7 +6,8 @@ from django.apps import apps
 from django.template.defaultfilters import pluralize
 from filelock import FileLock, Timeout
 
-from bridge.installing import own_server, running, services
+from bridge.installing import services
+from bridge.installing.server import own_server, running
 from meatproxy_site.database import engines, recovery
 from rooms.core.verb import Verb
 from rooms.home.config import config

@@ -8,7 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from bridge.clients.dialects import chats_in
-from bridge.installing import running
+from bridge.installing.server import running
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades
 from rooms.core import database

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from bridge.installing.connection import NO_TOKEN_YET, connection
+from bridge.installing.entries.connection import NO_TOKEN_YET, connection
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META, meta_of
 from meatproxy_site.mcp.shim.identity import Identity
 from meatproxy_site.mcp.shim.link import Link, Lost, Message, NotSent

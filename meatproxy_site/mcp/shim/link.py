@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from bridge.installing.connection import Connection
+from bridge.installing.entries.connection import Connection
 from rooms.home import client, limits
 from rooms.home.refused import REFUSED, Refused
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bridge.installing.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, headers_command, shim
+from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, headers_command, shim
 from rooms.home import credentials
 from rooms.home.config import config
 

@@ -1,13 +1,17 @@
 """Reading and steering other chats."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from pydantic import Field
 
-from bridge.clients.codex.goals import stored_goals
+from bridge.clients.capabilities import GOALS, IMAGES, TRANSCRIPTS
+from bridge.clients.contract import Client
+from bridge.clients.registry import CLIENTS
 from bridge.models import Job
-from bridge.steering import catalog, plans, reading, replies
+from bridge.steering import plans, replies
+from bridge.transcripts import catalog, reading
 from meatproxy_site.mcp.registry import ACTS, READS, Answer, as_caller, tool
 from meatproxy_site.server import steering
 from rooms.home import limits
@@ -15,7 +19,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members.callers import Caller
 
-AppName = Annotated[str, Field(description="codex, claude_code (desktop Code tab) or claude_cli")]
+AppName = Annotated[str, Field(description=catalog.app_choices())]
 ChatName = Annotated[str, Field(description="Id or title")]
 Project = Annotated[str, Field(description="Folder path or name")]
 GOAL_ACTIONS = ("get", Job.Kind.PAUSE, Job.Kind.RESUME, Job.Kind.EDIT)
@@ -60,30 +64,45 @@ async def wait_reply(job_id: int, timeout: float = limits.DEFAULT_WAIT_S) -> Ans
     return Answer(replies.told(await replies.wait(await _caller(), job_id, (), limits.checked_timeout(timeout))))
 
 
-@tool("chats", ACTS)
-async def codex_goal(
-    chat: ChatName, action: Annotated[str, Field(description="get, pause, resume or edit")], objective: str = ""
-) -> Answer:
-    """Get or change a Codex chat's goal. edit takes an objective."""
-    action = action.strip().lower()
-    if action not in GOAL_ACTIONS:
-        raise Refused(f"there is no action {action[:40]!r}. Use one of: {', '.join(GOAL_ACTIONS)}.")
-    if objective.strip() and action != Job.Kind.EDIT:
-        raise Refused(f"{action} takes no objective. Use edit to change it.")
-    saved = await asyncio.to_thread(catalog.find_chat, catalog.CODEX, chat)
-    if action == "get":
-        goal = (await asyncio.to_thread(stored_goals)).get(saved.id)
-        return Answer(reading.fitted(lines.indent(str(goal or f"{saved.title!r} has no goal."))))
-    job = await asyncio.to_thread(plans.goal_change, saved, action, objective)
-    return await _start(await _caller(), job, until=(Job.State.CONFIRMING,))
+def _offer_goals(client: Client) -> None:
+    async def goal(
+        chat: ChatName, action: Annotated[str, Field(description="get, pause, resume or edit")], objective: str = ""
+    ) -> Answer:
+        action = action.strip().lower()
+        if action not in GOAL_ACTIONS:
+            raise Refused(f"there is no action {action[:40]!r}. Use one of: {', '.join(GOAL_ACTIONS)}.")
+        if objective.strip() and action != Job.Kind.EDIT:
+            raise Refused(f"{action} takes no objective. Use edit to change it.")
+        app = TRANSCRIPTS.require(client.name).APPS[0]
+        saved = await asyncio.to_thread(catalog.find_chat, app, chat)
+        if action == "get":
+            found = (await reading.goals_of(app)).get(saved.id)
+            return Answer(reading.fitted(lines.indent(str(found or f"{saved.title!r} has no goal."))))
+        job = await asyncio.to_thread(plans.goal_change, client.name, saved, action, objective)
+        return await _start(await _caller(), job, until=(Job.State.CONFIRMING,))
+
+    _offer(client, goal, f"Get or change a {client.title} chat's goal. edit takes an objective.")
 
 
-@tool("chats", ACTS)
-async def codex_generate_image(prompt: str, dest_dir: str) -> Answer:
-    """Have Codex make an image, and copy it into dest_dir."""
-    caller = await _caller()
-    job = await asyncio.to_thread(plans.image, prompt, dest_dir, caller.cwd)
-    return await _start(caller, job, until=(Job.State.CONFIRMING,))
+def _offer_images(client: Client) -> None:
+    async def generate_image(prompt: str, dest_dir: str) -> Answer:
+        caller = await _caller()
+        job = await asyncio.to_thread(plans.image, client.name, prompt, dest_dir, caller.cwd)
+        return await _start(caller, job, until=(Job.State.CONFIRMING,))
+
+    _offer(client, generate_image, f"Have {client.title} make an image, and copy it into dest_dir.")
+
+
+def _offer(client: Client, function: Callable[..., Awaitable[Answer]], description: str) -> None:
+    """What only some clients can do is a tool for each of them, named CLIENT_FUNCTION."""
+    function.__name__, function.__doc__ = f"{client.name}_{function.__name__}", description
+    tool("chats", ACTS)(function)
+
+
+for name in GOALS.all():
+    _offer_goals(CLIENTS[name])
+for name in IMAGES.all():
+    _offer_images(CLIENTS[name])
 
 
 async def _caller() -> Caller:

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bridge.desktop import driver
-from bridge.desktop.labels import DEFAULTS, labels_of
+from bridge.desktop.labels import apps, labels_of
 from rooms.home.config import config
 from rooms.home.refused import Refused
 
@@ -84,8 +84,10 @@ def test_without_the_extra_or_django_it_imports_and_refuses_only_when_used(use):
 def test_labels_from_a_file_saved_on_windows_replace_only_their_defaults(settings):
     settings('[desktop_labels.Claude-Code]\r\nSend = "Envoyé"\r\nnew-chat = ["Neu", "Nouveau"]\r\n', "utf-8-sig")
 
-    assert labels_of("claude_code") == DEFAULTS["claude_code"]._replace(send=("Envoyé",), new_chat=("Neu", "Nouveau"))
-    assert labels_of("codex") == DEFAULTS["codex"]
+    assert labels_of("claude_code") == apps()["claude_code"].LABELS._replace(
+        send=("Envoyé",), new_chat=("Neu", "Nouveau")
+    )
+    assert labels_of("codex") == apps()["codex"].LABELS
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,7 @@ def test_labels_from_a_file_saved_on_windows_replace_only_their_defaults(setting
     [
         ('codex.sned = "Go"', "desktop_labels.codex has an unknown key 'sned'. The keys are: app, mode"),
         ('claude_code.trust = "Go"', "unknown key 'trust'"),
-        ('send = "Go"', "unknown key 'send'. The keys are: codex, claude_code"),
+        ('send = "Go"', "unknown key 'send'. The keys are: claude_code, codex"),
         ('codex = "Go"', "desktop_labels.codex must be a table"),
         ('codex = {send = "Go", SEND = "Do"}', "sets send twice"),
         ('codex.send = " "', "must be a name or a list of names"),

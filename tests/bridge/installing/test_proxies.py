@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from bridge.clients.claude import proxy as claude
-from bridge.clients.codex import proxy as codex
+from bridge.clients.claude.installing import proxy as claude
+from bridge.clients.codex.installing import proxy as codex
 from tests.support.clients import product
 from tests.support.installing.machine import edit_json, read
 from tests.support.servers import MEAT_PROXY

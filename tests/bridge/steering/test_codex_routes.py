@@ -8,7 +8,7 @@ import shutil
 import jsonschema
 import pytest
 
-from bridge.clients.codex import app_server, chats, images
+from bridge.clients.codex import app_server, images, transcripts
 from rooms.home.refused import Refused
 from tests.support.cast import in_background
 from tests.support.chats.steering import everything_shown, fact, job_id, unrestricted, worker_of
@@ -58,7 +58,7 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     codex.say("Written.")
     assert call("wait_reply", job_id=job_id(second)).endswith("codex replied: Written.")
     assert str(untrusted) not in codex.config.read_text()
-    wait_until(lambda: not chats.is_open(chat["chat"]), "the quiet app-server to exit")
+    wait_until(lambda: not transcripts.is_open(chat["chat"]), "the quiet app-server to exit")
 
     resumed = call("send_message", **chat, text="Only look", permission_mode="read-only")
     assert "Written." in everything_shown(codex.shown())
@@ -136,7 +136,7 @@ def test_an_image_is_copied_without_overwriting_and_none_is_a_clear_error(rig, c
     drawing.permission_mode = "acceptEdits"
     made = in_background(drawing.attempt, "codex_generate_image", prompt="A cat", dest_dir="art")
     assert "image_gen" in codex.shown().text
-    [chat] = wait_until(chats.saved_chats, "the new chat")
+    [chat] = wait_until(transcripts.saved_chats, "the new chat")
     kept = rig.home / ".codex/generated_images" / chat.id
     kept.mkdir(parents=True)
     (kept / "cat.png").write_bytes(PNG)

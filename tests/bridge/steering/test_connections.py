@@ -10,10 +10,11 @@ import psutil
 import pytest
 
 from bridge.clients.claude import folders as claude_folders
-from bridge.clients.claude import inbox, registry
-from bridge.clients.codex import app_server, queue
+from bridge.clients.claude import inbox
+from bridge.clients.claude import sessions as registry
+from bridge.clients.codex import app_server
 from bridge.clients.codex import folders as codex_folders
-from bridge.clients.programs import client_environment
+from bridge.clients.shared.programs import client_environment
 from bridge.clients.sockets import own_socket
 from tests.support.waiting import wait_until
 
@@ -26,7 +27,7 @@ def test_the_app_server_client_tells_its_failures_apart(rig):
         async with app_server.private() as codex:
             assert await app_server.loaded_threads(codex) == []
         with pytest.raises(app_server.Declined):
-            await queue.queue_message("no-such-chat", "--help")
+            await app_server.queue_message("no-such-chat", "--help")
 
     async def with_the_daemon():
         async with app_server.daemon() as codex:

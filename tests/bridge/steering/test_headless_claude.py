@@ -2,7 +2,7 @@
 
 import psutil
 
-from bridge.clients.claude.registry import live_sessions
+from bridge.clients.claude.sessions import live_sessions
 from tests.support.chats.steering import everything_shown, fact, job_id, unrestricted, worker_of
 from tests.support.servers import Server
 from tests.support.waiting import wait_until

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from bridge.clients import envelope
 from bridge.models import Job
 from bridge.steering import dispatch, jobs
+from bridge.transcripts import envelope
 from rooms.home import limits
 from rooms.models import Pause
 from tests.support.cast import in_background
@@ -175,7 +175,7 @@ def test_a_missing_app_an_unknown_job_and_ones_own_chat_are_refused(lead, send, 
     assert "there is no job" in lead.attempt("wait_reply", job_id=10**30)
 
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("bridge.clients.programs.USUAL_FOLDERS", ())
+    monkeypatch.setattr("bridge.clients.shared.programs.USUAL_FOLDERS", ())
     assert "`codex` is not installed" in send()
     assert not Job.objects.exists()
 

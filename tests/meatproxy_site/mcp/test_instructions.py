@@ -12,7 +12,7 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from bridge.installing import skill
+from bridge.installing.entries import skill
 from meatproxy_site.mcp.shim.snippets import CLIENTS
 from tests.support.cast import http, in_background
 from tests.support.installing.machine import headers_from

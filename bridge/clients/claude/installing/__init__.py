@@ -1,0 +1,66 @@
+"""What Meat Proxy puts in Claude Code's settings."""
+
+from collections.abc import Iterator
+
+from bridge.clients.claude import dialogs, folders, hooks
+from bridge.clients.claude.installing import obstacles, proxy
+from bridge.installing.checks import Check, failed
+from bridge.installing.entries import hook_entries, mcp_entries, skill
+from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
+from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
+from bridge.installing.settings_files.parts import Part
+
+NAME = hooks.NAME
+TITLE = "Claude Code"
+NEXT_STEP = "Start a new chat. There, type `/meat-proxy listen` or `/meat-proxy lead TASK`."
+RULES = [hooks.TOOL_PREFIX + tool for tool in PRE_APPROVED]
+KEYS = mcp_entries.Keys(NAME, "headers", "headersHelper")
+FOLDER_VARIABLE = folders.VARIABLE
+settings_folder = folders.settings_folder
+
+
+def parts(with_dialogs: bool | None = None) -> list[Part]:
+    settings = settings_folder() / "settings.json"
+    return [
+        Part("MCP entry", folders.state_file(), JSON, _register, _unregister),
+        Part("pre-approved tools", settings, JSON, _approve, _withdraw_approval),
+        hook_entries.part(settings, hooks.handlers, dialogs.handlers, with_dialogs),
+        skill.part(settings_folder()),
+    ]
+
+
+def leftovers() -> list[Part]:
+    return []
+
+
+def checks() -> Iterator[Check]:
+    registration, approval, *_ = parts()
+    state, settings, file = registration.settings(), approval.settings(), approval.file
+    if look_up(settings, "mcpServers", SERVER_NAME) and not registration.is_present():
+        detail = f"there is one in {file}, where Claude Code does not look"
+        yield failed("misplaced entry", detail, f"Delete it. `meat-proxy install` writes one to {registration.file}.")
+    yield from mcp_entries.proxy_check(look_up(state, "mcpServers", SERVER_NAME), proxy.for_a_new_chat())
+    yield from obstacles.checks(state)
+
+
+def _register(state: Settings) -> None:
+    entry = table(state, "mcpServers", SERVER_NAME)
+    mcp_entries.connect(entry, KEYS, proxy.for_a_new_chat())
+    entry.update(type="http" if "url" in entry else "stdio", timeout=TOOL_TIMEOUT_S * 1000)
+
+
+def _unregister(state: Settings) -> None:
+    take_out(state, "mcpServers", SERVER_NAME)
+
+
+def _approve(settings: Settings) -> None:
+    allowed = array(table(settings, "permissions"), "allow")
+    allowed.extend([rule for rule in RULES if rule not in allowed])
+
+
+def _withdraw_approval(settings: Settings) -> None:
+    allowed = look_up(settings, "permissions", "allow")
+    if isinstance(allowed, list) and allowed:
+        allowed[:] = [rule for rule in allowed if rule not in RULES]
+        if not allowed:
+            take_out(settings, "permissions", "allow")

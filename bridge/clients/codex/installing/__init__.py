@@ -1,0 +1,70 @@
+"""What Meat Proxy puts in Codex's settings."""
+
+from collections.abc import Iterator
+
+from bridge.clients.codex import dialogs, folders, hooks
+from bridge.clients.codex.installing import hook_trust, obstacles, proxy
+from bridge.installing.checks import Check
+from bridge.installing.entries import hook_entries, mcp_entries, skill
+from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
+from bridge.installing.settings_files.formats import TOML, Settings, look_up, table, take_out
+from bridge.installing.settings_files.parts import Part
+
+NAME = hooks.NAME
+TITLE = "Codex"
+NEXT_STEP = (
+    'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
+    "do, its edits are not checked against claims. Then type `$meat-proxy listen` or `$meat-proxy lead TASK`."
+)
+KEYS = mcp_entries.Keys(
+    NAME, "http_headers", "http_headers_helper", ("env_http_headers", "bearer_token_env_var"), ("env_vars", "cwd")
+)
+FOLDER_VARIABLE = folders.VARIABLE
+settings_folder = folders.settings_folder
+
+
+def parts(with_dialogs: bool | None = None) -> list[Part]:
+    file = settings_folder() / "config.toml"
+    return [
+        Part("MCP entry", file, TOML, _register, _unregister),
+        Part("pre-approved tools", file, TOML, _approve, _withdraw_approval),
+        _hooks(with_dialogs),
+        skill.part(settings_folder()),
+    ]
+
+
+def leftovers() -> list[Part]:
+    return [hook_trust.part(settings_folder() / "config.toml", _hooks())]
+
+
+def checks() -> Iterator[Check]:
+    settings = parts()[0].settings()
+    yield from mcp_entries.proxy_check(look_up(settings, "mcp_servers", SERVER_NAME), proxy.for_a_new_chat())
+    yield from obstacles.checks(settings)
+    if _hooks().is_present():
+        yield hook_trust.check()
+
+
+def _hooks(with_dialogs: bool | None = None) -> Part:
+    return hook_entries.part(settings_folder() / "hooks.json", hooks.handlers, dialogs.handlers, with_dialogs)
+
+
+def _register(settings: Settings) -> None:
+    entry = table(settings, "mcp_servers", SERVER_NAME)
+    mcp_entries.connect(entry, KEYS, proxy.for_a_new_chat())
+    # In code mode a call that waits is left running when the model moves on, and its mail is never seen.
+    entry.update(tool_timeout_sec=TOOL_TIMEOUT_S, omit_tools_from=["deferred", "code_mode"])
+
+
+def _unregister(settings: Settings) -> None:
+    take_out(settings, "mcp_servers", SERVER_NAME)
+
+
+def _approve(settings: Settings) -> None:
+    for tool in PRE_APPROVED:
+        table(settings, "mcp_servers", SERVER_NAME, "tools", tool).setdefault("approval_mode", "approve")
+
+
+def _withdraw_approval(settings: Settings) -> None:
+    for tool in PRE_APPROVED:
+        take_out(settings, "mcp_servers", SERVER_NAME, "tools", tool, "approval_mode")

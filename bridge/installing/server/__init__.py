@@ -1,0 +1,1 @@
+"""The server that the clients are wired to: this machine's own, or another's."""

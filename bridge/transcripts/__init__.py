@@ -1,0 +1,1 @@
+"""Reading other chats from the files that their clients keep."""

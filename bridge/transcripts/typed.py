@@ -1,0 +1,38 @@
+"""What a person typed, without the context that their editor or client put in the same message."""
+
+import re
+
+from bridge.transcripts import envelope
+
+# Named one by one, because a person may well type a tag of their own.
+_CONTEXT_TAGS = (
+    r"ide_\w+|system-reminder|user-prompt-submit-hook|user-memory-input|new-diagnostics|launch-selected-element"
+    r"|preview-annotation-context|browser_instruction|local-command-\w+|bash-(?:stdout|stderr)|task-notification"
+    r"|environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|hook_prompt"
+    r"|in-app-browser-context"
+)
+# A block starts a line. One that is never closed runs to the end.
+_BLOCK = re.compile(rf"^[ \t]*(?:<({_CONTEXT_TAGS})(?: [^<>\n]*)?>.*?(?:</\1>\s*|\Z))+", re.DOTALL | re.MULTILINE)
+_EDITORS_PART = re.compile(r"<(ide_\w+)>.*</\1>\s*", re.DOTALL)
+# Some editors put the open files and the selection first, and the request under this heading.
+_REQUEST = re.compile(r"^## My request(?: for \w+)?:", re.MULTILINE)
+
+
+def words_in(content: object) -> str:
+    """From a user message's content, which is a string or a list of parts."""
+    parts = content if isinstance(content, list) else [{"text": content}]
+    texts = (part.get("text") for part in parts if isinstance(part, dict))
+    # An editor's part goes whole, since the code that it quotes may hold its closing tag.
+    own = (text for text in texts if isinstance(text, str) and not (parts[1:] and _EDITORS_PART.fullmatch(text)))
+    return "\n".join(filter(None, map(_without_context, own)))
+
+
+def not_typed(text: str) -> str:
+    """A prompt that a program sent, marked so. A job's envelope names its sender already."""
+    return text if envelope.opened(text) != text else f"[Not typed by the person]\n{text}"
+
+
+def _without_context(text: str) -> str:
+    if text.lstrip().startswith("# "):
+        text = _REQUEST.split(text)[-1]
+    return _BLOCK.sub("", text).strip()
