@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from meatproxy_site.board.markup import blocks, fences, tables
 
 # Rule by rule, since most of the others drop something: a link definition renders as nothing at all.
-_markdown = MarkdownIt("zero").enable(["code", "fence"]).use(blocks.install).use(fences.install).use(tables.install)
+_markdown = MarkdownIt("zero").enable("code").use(blocks.install).use(fences.install).use(tables.install)
 
 
 @lru_cache(maxsize=256)

@@ -13,17 +13,20 @@ from meatproxy_site.board.markup import inline
 
 Rule = Callable[[StateBlock, int, int, bool], bool]
 # In markdown-it's words: the block may begin with no blank line before it.
-INTERRUPTS: Any = {"alt": ["paragraph", "list"]}
+INTERRUPTS: Any = {"alt": ["paragraph"]}
 # Two levels to a list. markdown-it drops whatever lies deeper than 20.
 DEEPEST = 16
 # Not a crontab's stars, nor a diff's removed lines, which its added lines follow.
 _ITEM = re.compile(r"(?!(?:-.*\n){1,20}\+)(?:[-*]|\d{1,9}[.)]) +(?![-*+]\s|\*/)\S")
 _HEADING = re.compile(r"#{1,6} .*[^#\s] *$", re.MULTILINE)
+# Other runs of tildes underline a title, or the fault in a traceback.
+_FENCE = re.compile(r"```|~~~(?: *\w.*)?$", re.MULTILINE)
 _RULE = re.compile(r"-{3,} *$", re.MULTILINE)
 
 
 def install(markdown: MarkdownIt) -> None:
     rules = {
+        "fence": _only_at(_FENCE, rules_block.fence),
         "list": _list,
         "blockquote": _quote,
         "heading": _only_at(_HEADING, rules_block.heading),

@@ -6,7 +6,9 @@ Every pattern gives up at the next mark of its own kind, which keeps the cost in
 import re
 from html import escape
 
-CODE = r"(?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+CODE = r"(?<![`a-zA-Z0-9])(?P<ticks>`{1,3})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+# As in now=`date` and /tmp/`whoami`, where the backticks are the shell's.
+_IN_A_WORD = re.compile(r"""(?<=[=\\$"])|(?<=\w[-/._:])""", re.ASCII)
 # Any other target stays text. A relative one would point into the board.
 _LINK = r"""\[(?P<label>\ *[^\s\[\]][^\[\]\n]*)\]
     \((?P<target>(?:https?://|mailto:)(?:[^\s()]|\([^\s()]*\))+)(?P<title>\ +(?:"[^"\n]*"|'[^'\n]*'))?\)"""
@@ -17,8 +19,8 @@ _WHOLE = re.compile(f"{CODE}|{_LINK}|{_URL}", re.VERBOSE | re.IGNORECASE)
 # Stands for code or a link while emphasis is found around it. markdown-it has replaced any that the text had.
 _HELD = "\0"
 
-# Emphasis opens and closes at the edge of a word, and never beside a slash, where it would be a glob.
-_OPENS, _CLOSES = r"""(?<![^\s(\["'\x80-\U0010ffff])""", r"""(?=[.,;:!?)\]"']*(?:[\s\x80-\U0010ffff]|$))"""
+# Emphasis opens and closes at the edge of a word, and never beside a slash or in quotes, where it would be a glob.
+_OPENS, _CLOSES = r"""(?<![^\s(\[\x80-\U0010ffff])""", r"""(?=[.,;:!?)\]"']*(?:[\s\x80-\U0010ffff]|$))"""
 _EMPHASIS = re.compile(
     rf"""{_OPENS}(?:
         (?P<pair>\*\*|~~)(?P<phrase>\*?[^\s/\\.*~](?:(?!(?P=pair)(?!\*)).)*)(?<![\s/\\.]\*)(?<![\s/\\])(?P=pair)
@@ -51,8 +53,7 @@ def in_order(html: str) -> str:
 
 
 def _code(match: re.Match[str]) -> str:
-    # As in now=`date`, where the backticks are the shell's.
-    in_a_word = match.string.endswith(("=", "\\", "$"), 0, match.start())
+    in_a_word = _IN_A_WORD.match(match.string, match.start())
     return f"<code>{plain(match[0] if in_a_word else match['code'])}</code>"
 
 
