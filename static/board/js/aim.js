@@ -10,7 +10,7 @@
   const FIELD = "input, select, textarea";
   const ACTION = "button[hx-post], form[hx-post]:not([data-own-feedback]) button:not([type=button])";
   const timers = new WeakMap();
-  let before, pressed, pressedTooSoon;
+  let before, pressed, pressedTooSoon, hasMissedField;
 
   const isUnsettled = (control) => control?.ariaDisabled === "true";
   const unsettle = (control) => {
@@ -43,30 +43,39 @@
   document.querySelectorAll(ACTION).forEach(unsettle);
 
   const isStray = (event, control) => event.detail > 1 && (control !== pressed || control.matches(ACTION));
-  const swallow = (event) => {
+  const swallow = (event, why) => {
     event.preventDefault();
     event.stopImmediatePropagation();
+    if (why) toast(why);
   };
+  // The pointer passes through a summary that has just moved: see controls.css.
+  const controlAt = (target) => target.querySelector(":scope > summary[aria-disabled]") ?? target.closest(CONTROL);
   const capture = (type, listener) => document.addEventListener(type, (event) => {
-    if (event.isTrusted) listener(event, event.target.closest(CONTROL));
+    if (event.isTrusted) listener(event, controlAt(event.target));
   }, true);
 
   capture("mousedown", (event, control) => {
     if (event.detail < 2) pressed = control;
     pressedTooSoon = isUnsettled(control);
-    if (pressedTooSoon || (control && isStray(event, control))) event.preventDefault();
+    const isRefused = control && (pressedTooSoon || isStray(event, control));
+    hasMissedField = isRefused && control.matches(FIELD);
+    if (isRefused) event.preventDefault();
   });
   capture("click", (event, control) => {
     if (!control) return;
-    if (isStray(event, control)) return swallow(event);
+    // A second click is a habit. Whoever clicks on means it, and is told why nothing happens.
+    if (isStray(event, control)) return swallow(event, event.detail > 2 && "Quick clicks count as one. Wait a moment, and click again.");
     // Enter in a field clicks its form's button.
     if (!event.detail && isBeingTypedIn(document.activeElement)) return;
-    if (!isUnsettled(control) && !(event.detail && pressedTooSoon)) return;
-    swallow(event);
-    toast("That had only just moved there, so nothing was done.");
+    if (isUnsettled(control) || (event.detail && pressedTooSoon)) swallow(event, "That had only just moved there, so nothing was done.");
   });
-  // A held key acts once.
+  capture("focusin", () => (hasMissedField = false));
   capture("keydown", (event, control) => {
-    if (event.repeat && event.key === "Enter" && !control?.matches("textarea")) swallow(event);
+    // What is typed for a field that refused the caret would act as shortcuts, or be sent from the message box.
+    const writes = /^(.|Enter|Backspace)$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+    hasMissedField &&= event.key !== "Escape";
+    if (hasMissedField && writes) swallow(event, "That field had only just moved there. Click it again to type.");
+    // A held key acts once.
+    else if (event.repeat && event.key === "Enter" && !control?.matches("textarea")) swallow(event);
   });
 }

@@ -62,6 +62,8 @@ def test_the_button_that_slides_under_the_pointer_takes_no_click(still_board, cl
     page.clock.run_for(1000)
     page.mouse.down(click_count=2), page.mouse.up(click_count=2)
     assert len(posts) == 1, "a double-click may be set to be that slow"
+    page.mouse.down(click_count=3), page.mouse.up(click_count=3)
+    expect(page.locator("#toast")).to_contain_text("Quick clicks count as one")
     page.mouse.click(*point)
     expect(buttons).to_have_count(0)
 
@@ -93,10 +95,32 @@ def test_a_button_that_has_just_appeared_takes_no_key_but_a_moved_field_goes_on(
     assert len(posts) == 1
 
 
-def test_a_link_that_a_new_message_moves_takes_no_click(still_board, site):
+@pytest.mark.parametrize("caret", ["#text", "#transcript"])
+def test_what_is_typed_for_a_field_that_refused_the_click_goes_nowhere_else(still_board, claude, caret):
+    claude.join()
+    page = still_board("/rooms/ember/")
+    page.locator(caret).focus()
+    claude.call("session_ask", text="Drop the database?")
+    posts, box = posts_of(page), page.get_by_label("Answer claude").bounding_box()
+    point = box["x"] + 9, box["y"] + 9
+    page.mouse.click(*point)
+    page.keyboard.type("no\n")
+    expect(page.locator("#toast")).to_contain_text("Click it again")
+    assert (posts, page.locator("#text").input_value()) == ([], "")
+
+    page.clock.run_for(1000)
+    page.mouse.click(*point)
+    page.keyboard.type("no\n")
+    expect(page.locator(".need")).to_have_count(0)
+    assert claude.read().texts == ["Answer to your ask: no"]
+
+
+@pytest.mark.parametrize("control", [".when", ".receipt summary"])
+def test_what_a_new_message_moves_takes_no_click_and_says_so(still_board, site, claude, codex, control):
+    claude.join(), codex.join()
     site.say_as_human("ember", "first")
     page = still_board("/rooms/ember/")
-    point = centre_of(page.locator(".when"))
+    point = centre_of(page.locator(control))
     site.say_as_human("ember", "second")
     expect(page.locator(".when")).to_have_count(2)
     page.mouse.click(*point)
