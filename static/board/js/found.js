@@ -40,7 +40,7 @@ if (byId("transcript")?.dataset.sought && CSS.highlights) {
 if (byId("transcript")?.dataset.query) {
   const open = ({ target }) => target.closest(".message")?.querySelector(".when").click();
   byId("messages").addEventListener("click", (event) => {
-    if (!event.target.closest("a, button") && getSelection().isCollapsed) open(event);
+    if (!event.target.closest("a, button, details") && getSelection().isCollapsed) open(event);
   });
   byId("messages").addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches(".message")) open(event);

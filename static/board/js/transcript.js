@@ -10,18 +10,17 @@ if (byId("transcript")) {
   const isLive = () => newer.hidden && !scroller.dataset.query;
   const firstUnread = () => ({ id: Number(scroller.dataset.firstUnread), offset: ABOVE_UNREAD_PX });
   // `waiting`: the tab is hidden, and holds the first unread message in view for when the person returns.
-  let following = false, waiting = false, seen = lastId(), lastTop = 0;
+  let following = false, waiting = false, missed = 0, lastTop = 0;
 
   const settle = () => {
     if (waiting) stretches.goTo(firstUnread());
     if (following) {
       scroller.scrollTop = scroller.scrollHeight;
       lastTop = scroller.scrollTop;
-      seen = lastId();
+      missed = 0;
     }
-    const missed = newer.hidden && !following ? [...messages].filter((message) => idOf(message) > seen).length : 0;
     latest.hidden = following || !messages.length;
-    latest.lastChild.textContent = missed ? `${missed} new` : "Jump to latest";
+    latest.lastChild.textContent = missed && newer.hidden ? `${missed} new` : "Jump to latest";
   };
   const noteScroll = () => {
     if (waiting) return;
@@ -46,6 +45,7 @@ if (byId("transcript")) {
   const receive = () => {
     for (const message of [...messages].slice(before.count)) {
       if (!isLive() || idOf(message) <= before.id) message.remove();
+      else missed++;
     }
     const unread = [...list.querySelectorAll("[data-unread]")], arrived = unread.find((each) => idOf(each) > before.id);
     if (arrived && (following ? document.hidden : arrived === unread[0])) {
@@ -92,17 +92,21 @@ if (byId("transcript")) {
     if (wide) wide.scrollLeft += right + NEAR_END_PX - wide.getBoundingClientRect().right;
   };
   const returnTo = async (place) => {
+    // Unseen until it is there, so that nothing on the way counts as read.
+    scroller.ariaBusy = "true";
     while (messages.length < KEPT && idOf(messages[0]) > place.id && (await stretches.load(older)));
     while (messages.length < KEPT && lastId() < place.id && (await stretches.load(newer)));
     // Without what is below it, the place could not be scrolled to the top.
     if (lastId() >= place.id) await stretches.load(newer);
     following = false;
     stretches.goTo(place);
+    scroller.ariaBusy = null;
+    announceUpdate();
   };
   const open = async () => {
     const address = new URL(location), linked = byId(`m${scroller.dataset.linked}`);
     const { type } = performance.getEntriesByType("navigation")[0];
-    const left = (type === "back_forward" || scroller.dataset.query) && history.state?.place;
+    const left = (type !== "navigate" || scroller.dataset.query) && history.state?.place;
     if (linked) showLinked(linked);
     else if (address.searchParams.has("at") || !scroller.dataset.firstUnread) follow();
     else stretches.goTo(firstUnread());

@@ -93,6 +93,30 @@ def test_jumping_or_writing_goes_to_the_end_and_leaves_the_rest_unread(board, ta
     expect(page.locator(".nav-link.room .count")).to_have_count(0)
 
 
+def test_a_reload_keeps_the_place_and_reads_nothing_on_the_way_there(board, talker):
+    sent = flood(talker)
+    page = board("/rooms/ember/")
+    page.locator("#latest").click()
+    expect(page.get_by_text("news 129")).to_be_in_viewport()
+    page.locator("#transcript").evaluate("box => box.scrollTop -= 300")
+    wait_until(lambda: page.evaluate("history.state?.place"), "the place to be noted")
+    shown = page.evaluate(ON_SCREEN)
+    page.reload()
+    wait_until(lambda: page.evaluate(ON_SCREEN) == shown, "the same place")
+    talker.send("one more")
+    expect(page.locator("#latest")).to_have_text("1 new")
+    assert set(sent[18:90]) <= unread()
+
+
+def test_the_delivery_states_of_a_hit_open_among_the_results(board, site, claude, codex):
+    claude.join(), codex.join()
+    site.say_as_human("ember", "hello")
+    page = board("/?q=hello")
+    page.locator(".receipt summary").click()
+    page.get_by_text("codex: queued").click()
+    assert page.url.endswith("?q=hello")
+
+
 @pytest.mark.parametrize("size", [WIDE, PHONE], ids=["desktop", "phone"])
 def test_a_hit_opens_unfolded_and_marked_and_back_returns_to_it(board, site, size):
     site.say_as_human("ember", "A long one\n" + "filler\n" * 60 + "请修改数据库的Config文件")
