@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from rooms import clock
 from rooms.members import machines
-from tests.support.board.browser import live, serious_violations
+from tests.support.board.browser import PHONE, live, serious_violations
 from tests.support.waiting import PATIENCE
 
 PASSWORD = "a long phrase"
@@ -74,6 +74,15 @@ def test_a_colleague_is_told_the_truth_at_the_admin_and_can_change_their_passwor
     live(stranger)
 
 
+def test_an_accounts_tools_leave_room_for_the_rooms_on_a_phone(shared, stranger, claude):
+    claude.join()
+    stranger.set_viewport_size(PHONE)
+    sign_in(stranger)
+    expect(live(stranger).locator(".nav-link.room")).to_be_in_viewport(ratio=1)
+    stranger.get_by_role("button", name="Sign out").click()
+    expect(stranger.get_by_label("Password")).to_be_visible()
+
+
 def test_only_an_account_that_may_open_a_request_gets_a_link_to_it(busy, shared, stranger, board):
     sign_in(stranger)
     for page, may in ((live(stranger), False), (board(), True)):
@@ -120,7 +129,9 @@ def test_a_spent_link_gives_the_command_that_reaches_this_very_server(server, br
     with browser.new_context() as first, browser.new_context() as second:
         first.request.get(link)
         page = second.new_page()
+        page.set_viewport_size(PHONE)
         page.goto(link)
+        expect(page.locator("pre")).to_be_in_viewport(ratio=1)
         command = page.locator("pre").inner_text()
         elsewhere = {name: value for name, value in os.environ.items() if not name.startswith("MEATPROXY_")}
         fresh = subprocess.run(f"{command} --print", shell=True, env=elsewhere, capture_output=True, text=True)

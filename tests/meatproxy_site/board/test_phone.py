@@ -62,6 +62,7 @@ def test_send_stays_on_the_screen_under_many_pauses_a_long_question_and_a_long_d
     page.get_by_label("Recipient").select_option(index=1)
     page.get_by_label("Message", exact=True).fill("line\n" * 30)
     expect(page.get_by_role("button", name="Send", exact=True)).to_be_in_viewport(ratio=1)
+    assert page.locator(".compose-bar").bounding_box()["height"] < 2 * page.locator("#to").bounding_box()["height"]
     fits(page)
 
 
