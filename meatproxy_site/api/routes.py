@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from mcp.server.fastmcp.utilities.func_metadata import func_metadata
 from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
 
 from meatproxy_site.server import access, arguments
-from meatproxy_site.server.endpoints import MIB, Denied, Request, endpoint, parse_json
+from meatproxy_site.server.endpoints import MIB, Denied, as_json, body_of, endpoint, parse_json, while_connected
 from rooms.core.database import in_database
 from rooms.core.packages import modules_in
 
@@ -50,17 +52,16 @@ def load() -> dict[str, Route]:
 
 
 @endpoint
-async def serve(request: Request) -> None:
+async def serve(request: Request) -> Response:
     name = request.scope["url_route"]["kwargs"]["route"]
     found = load().get(name)
     if not found:
         await access.machine_of(request)
         raise Denied(404, f"there is no /api/{name[:60]}. Run `meat-proxy install` to restart an outdated server.")
     machine = await found.admit(request)
-    given = arguments.checked(found.parameters, parse_json(await request.body(MIB)), name)
+    given = arguments.checked(found.parameters, parse_json(await body_of(request, MIB)), name)
     if found.takes_machine:
         given["machine"] = machine
-    if not iscoroutinefunction(found.function):
-        await request.respond_json(await in_database(found.function, **given))
-    elif not (work := await request.while_connected(found.function(**given))).cancelled():
-        await request.respond_json(work.result())
+    if iscoroutinefunction(found.function):
+        return as_json(await while_connected(request, found.function(**given)))
+    return as_json(await in_database(found.function, **given))

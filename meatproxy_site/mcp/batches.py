@@ -1,56 +1,42 @@
 """A JSON-RPC batch: each message is handled as a request of its own, and all of them at once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from starlette.types import Message
+from starlette.requests import Request
+from starlette.responses import Response
 
-from meatproxy_site.server.endpoints import Request
+from meatproxy_site.mcp import calls
+from meatproxy_site.server.endpoints import as_events, as_json, as_text, start_for_request, while_connected
 
-Handle = Callable[[Request, Any], Awaitable[None]]
+Handle = Callable[[Request, Any], Awaitable[Response]]
 
 # A `wait` that has taken its mail must not sit behind one that is still parked. After this long, answers are streamed.
 GATHER_S = 1.0
 
 
-async def answer(request: Request, messages: list[Any], handle: Handle) -> None:
-    members = [asyncio.ensure_future(_response(request, message, handle)) for message in messages]
-    try:
-        sending = await request.while_connected(_send(request, members))
-    finally:
-        for member in members:
-            member.cancel()
-    if not sending.cancelled():
-        sending.result()
-
-
-async def _send(request: Request, members: list[asyncio.Task[bytes]]) -> None:
-    streams = "text/event-stream" in request.headers.get("accept", "")
-    _, parked = await asyncio.wait(members, timeout=GATHER_S if streams else None)
+async def answer(request: Request, messages: list[Any], handle: Handle) -> Response:
+    members = [start_for_request(_response(request, message, handle)) for message in messages]
+    patience = GATHER_S if calls.takes_a_stream(request) else None
+    _, parked = await while_connected(request, asyncio.wait(members, timeout=patience))
     if parked:
-        await request.start(200, "text/event-stream", {"cache-control": "no-cache"})
-        for member in asyncio.as_completed(members):
-            if response := await member:
-                await request.write(b"event: message\ndata: %s\n\n" % response, more=True)
-        await request.write(b"")
-    elif responses := [member.result().decode() for member in members if member.result()]:
-        await request.respond(200, f"[{','.join(responses)}]", "application/json")
-    else:
-        await request.respond(202, "")
+        return as_events(_as_they_come(members))
+    responses = [member.result() for member in members if member.result()]
+    return as_json(responses) if responses else as_text("", 202)
 
 
-async def _response(batch: Request, message: Any, handle: Handle) -> bytes:
-    """What the message would be answered with as plain JSON, which for a notification is nothing."""
-    body = bytearray()
+async def _as_they_come(members: list[asyncio.Future[Any]]) -> AsyncIterator[str]:
+    for member in asyncio.as_completed(members):
+        if response := await member:
+            yield calls.event(response)
 
-    async def stay_connected() -> Message:
-        return await asyncio.Future[Message]()
 
-    async def keep(event: Message) -> None:
-        body.extend(event.get("body", b""))
-
+async def _response(batch: Request, message: Any, handle: Handle) -> Any:
+    """What the message would be answered with as plain JSON, which for a notification is None."""
     headers = [(b"accept", b"application/json"), (b"content-type", b"application/json")]
     headers += [(name, value) for name, value in batch.scope["headers"] if name not in dict(headers)]
-    await handle(Request({**batch.scope, "headers": headers}, stay_connected, keep), message)
-    return bytes(body)
+    # It never hears of a hang-up: the batch does, and cancels it.
+    response = await handle(Request({**batch.scope, "headers": headers}, receive=asyncio.Future), message)
+    return json.loads(bytes(response.body) or "null")

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
-from itertools import count
+from collections.abc import AsyncIterator
 from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
 
 from meatproxy_site.mcp import cancels, evidence, registry
 from meatproxy_site.mcp.shim import meta_of
-from meatproxy_site.server.endpoints import Request
+from meatproxy_site.server.endpoints import EVENT_STREAM, as_events, as_json, start_for_request, while_connected
 from rooms.home.refused import Refused
 
 # A quick call is answered as plain JSON. After this long it becomes a stream with progress at this interval,
@@ -29,23 +32,24 @@ def cancel(connection: str, request_id: object) -> None:
 
 async def answer(
     request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]
-) -> None:
+) -> Response:
     meta = meta_of(params)
     key = (connection, str(request_id))
     cancels.current_call.set(key)
-    call = _running[key] = asyncio.ensure_future(_result(request, machine, connection, params, meta))
-    try:
-        await request.while_connected(_report_progress(request, call, meta.get("progressToken")))
-    finally:
-        call.cancel()
-        if _running.get(key) is call:
-            del _running[key]
-    if call.done() and not call.cancelled():
-        outcome = {"result": call.result()}
-    else:
-        outcome = {"error": {"code": 0, "message": "Request cancelled"}}
-    response = {"jsonrpc": "2.0", "id": request_id, **outcome}
-    await (request.write(_event(response)) if request.started else request.respond_json(response))
+    call = _running[key] = start_for_request(_result(request, machine, connection, params, meta))
+    call.add_done_callback(lambda _: _running.get(key) is call and _running.pop(key))
+    await while_connected(request, asyncio.wait([call], timeout=PROGRESS_S if takes_a_stream(request) else None))
+    if call.done():
+        return as_json(_response(call, request_id))
+    return as_events(_progress_and_response(call, request_id, meta.get("progressToken")))
+
+
+def takes_a_stream(request: Request) -> bool:
+    return EVENT_STREAM in request.headers.get("accept", "")
+
+
+def event(message: dict[str, Any]) -> str:
+    return f"event: message\ndata: {json.dumps(message)}\n\n"
 
 
 async def _result(
@@ -59,18 +63,17 @@ async def _result(
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 
 
-async def _report_progress(request: Request, call: asyncio.Future[Any], token: object) -> None:
-    streams = "text/event-stream" in request.headers.get("accept", "")
-    for beat in count(1):
-        await asyncio.wait([call], timeout=PROGRESS_S if streams else None)
-        if call.done():
-            return
-        if not request.started:
-            await request.start(200, "text/event-stream", {"cache-control": "no-cache"})
-        progress = {"progressToken": token, "progress": beat * PROGRESS_S, "message": "waiting"}
+def _response(call: asyncio.Future[Any], request_id: int | str) -> dict[str, Any]:
+    outcome = {"error": {"code": 0, "message": "Request cancelled"}} if call.cancelled() else {"result": call.result()}
+    return {"jsonrpc": "2.0", "id": request_id, **outcome}
+
+
+async def _progress_and_response(call: asyncio.Future[Any], request_id: int | str, token: object) -> AsyncIterator[str]:
+    waited = 0.0
+    while not call.done():
+        waited += PROGRESS_S
+        progress = {"progressToken": token, "progress": waited, "message": "waiting"}
         notice = {"jsonrpc": "2.0", "method": "notifications/progress", "params": progress}
-        await request.write(b": waiting\n\n" if token is None else _event(notice), more=True)
-
-
-def _event(message: dict[str, Any]) -> bytes:
-    return f"event: message\ndata: {json.dumps(message)}\n\n".encode()
+        yield ": waiting\n\n" if token is None else event(notice)
+        await asyncio.wait([call], timeout=PROGRESS_S)
+    yield event(_response(call, request_id))

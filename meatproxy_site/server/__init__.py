@@ -1,1 +1,1 @@
-"""The running process: who may come in, the bare endpoints, and what it does in the background."""
+"""The running process: who may come in, the routes for programs, and what it does in the background."""

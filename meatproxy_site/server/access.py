@@ -5,14 +5,19 @@ A shared server also admits each machine that it has issued a token to.
 
 from functools import cache
 from hmac import compare_digest
+from typing import Any
 
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.requests import HTTPConnection, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-from meatproxy_site.server.endpoints import Denied, Request
+from meatproxy_site.server.endpoints import Denied, as_refusal
 from rooms.core.database import in_reader
 from rooms.home import credentials
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.members import machines
+from rooms.storage import watch
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
@@ -21,20 +26,38 @@ def own_origins_only(application: ASGIApp) -> ASGIApp:
     """Keeps out other sites' pages, and names that an attacker has pointed at this machine."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive, send)
-        refusal = _foreign(request)
-        if not refusal:
-            await application(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await receive()
-            await send({"type": "websocket.close"})
-        else:
-            await request.refuse(refusal)
+        refusal = _foreign(HTTPConnection(scope))
+        await (_turning_away(scope, refusal) if refusal else application)(scope, receive, send)
 
     return guarded
 
 
-def _foreign(request: Request) -> Denied | None:
+def only_with_a_sound_database(application: Any) -> ASGIApp:
+    """Keeps Django's own views from a database that is gone or damaged. They do not go through `in_database`."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        fault = watch.fault()
+
+        async def send_if_still_sound(event: Message) -> None:
+            nonlocal fault
+            if event["type"] == "http.response.start" and (fault := watch.fault()):
+                await as_refusal(fault)(scope, receive, send)
+            elif not fault:
+                await send(event)
+
+        if fault:
+            await _turning_away(scope, fault)(scope, receive, send)
+        else:
+            await application(scope, receive, send_if_still_sound)
+
+    return guarded
+
+
+def _turning_away(scope: Scope, refusal: Refused) -> ASGIApp:
+    return WebSocketClose() if scope["type"] == "websocket" else as_refusal(refusal)
+
+
+def _foreign(request: HTTPConnection) -> Denied | None:
     public, host, origin = config().public_url, request.headers.get("host", ""), request.headers.get("origin")
     origins, own = [*_loopback_origins(), *filter(None, [public])], public or config().url
     if host.lower() not in [each.partition("://")[2] for each in origins]:
@@ -83,9 +106,9 @@ def _presents(request: Request, credential: str) -> bool:
 def is_from_here(request: Request) -> bool:
     if not config().public_url:
         return True
-    peer, host = request.scope.get("client") or ("",), request.headers.get("host", "").lower()
+    peer, host = request.client.host if request.client else "", request.headers.get("host", "").lower()
     is_proxied = "x-forwarded-for" in request.headers or "forwarded" in request.headers
-    return peer[0].startswith("127.") and f"http://{host}" in _loopback_origins() and not is_proxied
+    return peer.startswith("127.") and f"http://{host}" in _loopback_origins() and not is_proxied
 
 
 def _token_in(request: Request) -> str:

@@ -1,22 +1,26 @@
-"""What the routes for programs share. They are bare ASGI, because a parked Django view would hold a thread."""
+"""What the routes for programs share. They use Starlette, because a parked Django view would hold a thread."""
 
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
-from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.storage.faults import Unavailable
 
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 MIB = 1024 * 1024
 FAULT = "the server hit an unexpected error, and nothing was stored. See server.log in its home."
+NO_SNIFFING = {"x-content-type-options": "nosniff"}
+EVENT_STREAM = "text/event-stream"
 
 
 class Denied(Refused):
@@ -27,75 +31,73 @@ class Denied(Refused):
         self.status, self.headers = status, headers or {}
 
 
-class Request:
-    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self.scope, self.receive, self.send = scope, receive, send
-        self.headers = Headers(scope=scope)
-        self.started = False
-
-    async def body(self, limit: int) -> bytes:
-        if self.scope["method"] != "POST":
-            raise Denied(405, "this route takes POST only.", {"Allow": "POST"})
-        body = bytearray()
-        while len(body) <= limit:
-            event = await self.receive()
-            body += event.get("body", b"")
-            if not event.get("more_body") and len(body) <= limit:
-                return bytes(body)
-        raise Denied(413, f"the request is over {limit // MIB} MiB. Put long text in a file and send its path.")
-
-    async def start(self, status: int, content_type: str, headers: Mapping[str, str]) -> None:
-        self.started = True
-        pairs = {"content-type": content_type, "x-content-type-options": "nosniff", **headers}.items()
-        encoded = [(name.encode(), value.encode("latin-1")) for name, value in pairs]
-        await self.send({"type": "http.response.start", "status": status, "headers": encoded})
-
-    async def write(self, body: bytes, *, more: bool = False) -> None:
-        await self.send({"type": "http.response.body", "body": body, "more_body": more})
-
-    async def respond(
-        self, status: int, text: str, content_type: str = "text/plain", headers: Mapping[str, str] | None = None
-    ) -> None:
-        body = text.encode(errors="backslashreplace")
-        await self.start(
-            status, f"{content_type}; charset=utf-8", {"content-length": str(len(body)), **(headers or {})}
-        )
-        await self.write(body)
-
-    async def respond_json(self, value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> None:
-        await self.respond(status, json.dumps(value, separators=(",", ":")), "application/json", headers)
-
-    async def refuse(self, refusal: Refused) -> None:
-        if isinstance(refusal, Denied):
-            await self.respond(refusal.status, f"{refusal}\n", headers=refusal.headers)
-        else:
-            await self.respond(503 if isinstance(refusal, Unavailable) else 400, f"{refusal}\n")
-
-    async def while_connected(self, work: Awaitable[Any]) -> asyncio.Future[Any]:
-        """Run the work, and cancel it if the client hangs up. Call it after `body`."""
-        task, hang_up = asyncio.ensure_future(work), asyncio.ensure_future(self.receive())
-        hang_up.add_done_callback(lambda _: task.cancel())
-        try:
-            await asyncio.wait([task])
-        finally:
-            hang_up.cancel()
-        return task
-
-
-def endpoint(handle: Callable[[Request], Awaitable[None]]) -> ASGIApp:
+def endpoint(handle: Callable[[Request], Awaitable[Response]]) -> ASGIApp:
     """An ASGI app whose refusals and faults are answered in plain words."""
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive, send)
         try:
-            await handle(request)
+            response = await handle(Request(scope, receive))
+        except ClientDisconnect:
+            return
         except Refused as refusal:
-            await request.refuse(refusal)
+            response = as_refusal(refusal)
         except Exception:
             logger.exception("Error in %r", scope["path"])
-            await (request.write(b"") if request.started else request.refuse(Denied(500, FAULT)))
+            response = as_refusal(Denied(500, FAULT))
+        await response(scope, receive, send)
 
     return application
+
+
+def as_text(text: str, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(text.encode(errors="backslashreplace"), status, {**NO_SNIFFING, **(headers or {})}, "text/plain")
+
+
+def as_json(value: object, status: int = 200) -> Response:
+    """Not JSONResponse, which cannot encode a file's name that is not valid Unicode."""
+    return Response(json.dumps(value, separators=(",", ":")), status, NO_SNIFFING, "application/json; charset=utf-8")
+
+
+def as_events(events: AsyncIterator[str]) -> Response:
+    return StreamingResponse(events, headers={**NO_SNIFFING, "content-type": EVENT_STREAM, "cache-control": "no-cache"})
+
+
+def as_refusal(refusal: Refused) -> Response:
+    if isinstance(refusal, Denied):
+        return as_text(f"{refusal}\n", refusal.status, refusal.headers)
+    return as_text(f"{refusal}\n", 503 if isinstance(refusal, Unavailable) else 400)
+
+
+async def while_connected(request: Request, work: Awaitable[T]) -> T:
+    """Await the work, and cancel it if the client hangs up. Call it after `body_of`."""
+    task, hang_up = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([task, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        if hang_up.done():
+            raise ClientDisconnect
+        return task.result()
+    finally:
+        task.cancel()
+        hang_up.cancel()
+
+
+def start_for_request(work: Awaitable[T]) -> asyncio.Future[T]:
+    """For work that a streamed response reports on. It is cancelled when the request ends, however that comes."""
+    task, request_task = asyncio.ensure_future(work), asyncio.current_task()
+    assert request_task
+    request_task.add_done_callback(lambda _: task.cancel())
+    return task
+
+
+async def body_of(request: Request, limit: int) -> bytes:
+    if request.method != "POST":
+        raise Denied(405, "this route takes POST only.", {"Allow": "POST"})
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise Denied(413, f"the request is over {limit // MIB} MiB. Put long text in a file and send its path.")
+    return bytes(body)
 
 
 def parse_json(body: bytes) -> Any:

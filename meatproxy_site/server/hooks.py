@@ -3,12 +3,14 @@
 import asyncio
 import json
 from functools import partial
-from urllib.parse import parse_qsl
+
+from starlette.requests import Request
+from starlette.responses import Response
 
 from bridge.hook import INSPECT, MAX_PAYLOAD, cut
 from bridge.hooks import payloads, pipeline
 from meatproxy_site.server import access
-from meatproxy_site.server.endpoints import MIB, Request, endpoint
+from meatproxy_site.server.endpoints import MIB, as_text, body_of, endpoint, while_connected
 from rooms.core.packages import modules_in
 from rooms.home.refused import Refused
 
@@ -23,26 +25,23 @@ modules_in("bridge.hooks.steps")
 
 
 @endpoint
-async def serve(request: Request) -> None:
+async def serve(request: Request) -> Response:
     machine = await access.machine_of(request)
     named = request.scope["url_route"]["kwargs"]
-    body = await request.body(MAX_BODY)
+    body = await body_of(request, MAX_BODY)
     if len(body) > MAX_READ:
         body = cut(body)
     parse = partial(payloads.parse, named["client"], named.get("handler") or "", body, machine)
     hook = await asyncio.to_thread(parse) if len(body) > LARGE_BODY else parse()
-    query = dict(parse_qsl(request.scope["query_string"].decode()))
+    query = dict(request.query_params)
     if "parked" in query:
-        parked = await request.while_connected(pipeline.park(hook, query["parked"], _seconds(query)))
-        if parked.cancelled():
-            return
-        verdict = parked.result()
+        verdict = await while_connected(request, pipeline.park(hook, query["parked"], _seconds(query)))
     else:
         verdict = await pipeline.decide(hook)
     status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
     if verdict.to_inspect is not None:
         status, text = INSPECT, json.dumps(verdict.to_inspect)
-    await request.respond(status, text, headers={"meat-proxy-verdict": str(len(text.encode()))})
+    return as_text(text, status, {"meat-proxy-verdict": str(len(text.encode()))})
 
 
 def _seconds(query: dict[str, str]) -> float:
