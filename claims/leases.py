@@ -18,10 +18,9 @@ from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines, messages
-from rooms.members import chats, names, whereabouts
+from rooms.members import chats, names, pauses, whereabouts
 from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Message, Pause, Room
-from rooms.work import pauses
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.

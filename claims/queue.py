@@ -14,8 +14,8 @@ from rooms.core import changes
 from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
 from rooms.mail import lines
+from rooms.members import pauses
 from rooms.models import Agent
-from rooms.work import pauses
 
 # One call waits 50 s by default. A model that then calls again has not left the line.
 KEPT_IN_LINE = timedelta(minutes=2)

@@ -14,7 +14,7 @@ from django.utils.text import Truncator, capfirst
 
 from rooms.home.refused import Refused
 from rooms.mail import messages, turns
-from rooms.members import chats, departures, names, presence
+from rooms.members import agents, chats, directory, names, presence
 from rooms.models import (
     Agent,
     Ask,
@@ -30,8 +30,8 @@ from rooms.models import (
     Report,
     Room,
 )  # fmt: skip
-from rooms.transcripts import archive, search
-from rooms.work import asks, pauses
+from rooms.transcripts import search
+from rooms.work import asks, pausing
 
 Row = TypeVar("Row")
 # The newest matches that a search of messages lists.
@@ -89,15 +89,15 @@ class RoomAdmin(Record):
 
     @admin.action(description="Pause")
     def pause(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, pauses.pause, rooms, "Paused")
+        self.apply(request, pausing.pause, rooms, "Paused")
 
     @admin.action(description="Archive")
     def archive(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, archive.archive, rooms, "Archived")
+        self.apply(request, directory.archive, rooms, "Archived")
 
     @admin.action(description="Restore")
     def restore(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, archive.restore, rooms, "Restored")
+        self.apply(request, directory.restore, rooms, "Restored")
 
 
 @admin.register(Agent)
@@ -113,12 +113,12 @@ class AgentAdmin(Record):
         return presence.of(agent).value
 
     @admin.action(description="Pause")
-    def pause(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
-        self.apply(request, pauses.pause, agents, "Paused")
+    def pause(self, request: HttpRequest, selected: QuerySet[Agent]) -> None:
+        self.apply(request, pausing.pause, selected, "Paused")
 
     @admin.action(description="Remove from the room: free its name and claims")
-    def remove(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
-        self.apply(request, departures.leave, agents.filter(left_at=None), "Removed")
+    def remove(self, request: HttpRequest, selected: QuerySet[Agent]) -> None:
+        self.apply(request, agents.leave, selected.filter(left_at=None), "Removed")
 
 
 @admin.register(Chat)
@@ -193,7 +193,7 @@ class PauseAdmin(Record):
 
     @admin.action(description="Resume")
     def resume(self, request: HttpRequest, selected: QuerySet[Pause]) -> None:
-        self.apply(request, pauses.resume, selected, "Resumed")
+        self.apply(request, pausing.resume, selected, "Resumed")
 
 
 @admin.register(Ask)

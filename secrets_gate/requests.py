@@ -12,9 +12,10 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
 from rooms.home.refused import Refused
+from rooms.members import pauses
 from rooms.members.callers import Caller
 from rooms.models import Chat
-from rooms.work import pauses, tidying
+from rooms.work import tidying
 from secrets_gate.commands import Asker
 from secrets_gate.models import SecretRequest
 from secrets_gate.question import Question, check_text

@@ -12,10 +12,10 @@ from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import holds, messages, notices, waiting
-from rooms.members import chats, directory
+from rooms.members import chats, directory, pauses
 from rooms.members.callers import Caller
 from rooms.models import Chat, Notice, Pause, Room
-from rooms.work import pauses, tidying
+from rooms.work import tidying
 
 # Each may cost a process and a model's turn, so an agent in a loop is stopped here long before the hourly limit.
 UNFINISHED_PER_CALLER = 20

@@ -58,14 +58,14 @@ async def _attempt(chat_id: int) -> None:
 
 async def _write_to(chat: Chat) -> None:
     route = chat.wake_route
-    wakeup = await in_database(wakeups.win, chat, route)
+    wakeup = await in_database(wakeups.take, chat, route)
     if not wakeup:
         return
     try:
         if await WAKING.require(chat.client).wake(chat, wakeup):
             await in_database(wakeups.confirm, wakeup)
     except NotSent as failure:
-        await in_database(wakeups.give_back, chat, wakeup)
+        await in_database(wakeups.put_back, chat, wakeup)
         if isinstance(failure, Broken):
             await _fall_back(chat, route, str(failure))
     except Refused as unknown:  # It may have arrived, so it is not sent again.

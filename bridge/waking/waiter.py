@@ -49,7 +49,7 @@ async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
         return await asyncio.shield(looking)
     except asyncio.CancelledError:
         if isinstance(found := await looking, Wakeup):
-            await in_database(wakeups.give_back, chat, found)
+            await in_database(wakeups.put_back, chat, found)
         raise
 
 
@@ -64,7 +64,7 @@ def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
             return False
         if chat.waiter != ticket:
             chats.waiter_came(chat, ticket, Route.REWAKE)
-        if chat.busy or not (wakeup := wakeups.win(chat, Route.REWAKE)):
+        if chat.busy or not (wakeup := wakeups.take(chat, Route.REWAKE)):
             return True
         _stand_down(chat, ticket)
         return wakeup

@@ -16,10 +16,9 @@ from rooms import clock
 from rooms.core.database import in_database, write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.members import names
+from rooms.members import names, pauses
 from rooms.models import Agent, Chat
 from rooms.repositories import checkouts
-from rooms.work import pauses
 
 Source = Copy.Source
 

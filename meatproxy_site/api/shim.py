@@ -4,7 +4,7 @@ from meatproxy_site.api.routes import route
 from meatproxy_site.mcp import evidence, registry
 from meatproxy_site.mcp.shim import CALLER_HEADER
 from rooms.members import callers
-from rooms.work import handles
+from rooms.work import joining
 
 
 @route("shim/fill-in", for_agents=True)
@@ -18,6 +18,6 @@ def fill_in(
         filled["room"] = own_room
     if "me" in schema.get("properties", ()) and "me" not in given:
         who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, meta, connection, machine))
-        agent = handles.enter(who, (given | filled).get("room"), own_room)
+        agent = joining.enter_unnamed(who, (given | filled).get("room"), own_room)
         filled["me"], address = agent.name, agent.address
     return {"arguments": filled, "address": address}

@@ -28,7 +28,7 @@ def _run_with_django(verb: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     from meatproxy_site.cli import overview
-    from rooms.storage import faults
+    from rooms.home import faults
 
     django.setup()
     if verb in ("--help", "-h", "help") and not arguments:

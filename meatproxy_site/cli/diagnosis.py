@@ -15,11 +15,11 @@ from bridge.installing.server import remote_server, running
 from bridge.installing.settings_files import files
 from meatproxy_site.database import engines
 from rooms import clock
-from rooms.home import client, credentials
+from rooms.home import client, credentials, faults
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.home.starting import own_file
-from rooms.storage import damage, faults
+from rooms.storage import damage
 from secrets_gate import windows
 
 Facts = dict[str, Any]

@@ -11,8 +11,9 @@ from django.core.management import call_command
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from rooms.home import faults
 from rooms.home.refused import Refused
-from rooms.storage import damage, faults
+from rooms.storage import damage
 
 POSTGRESQL_REMEDY = "Check that PostgreSQL is running, and that MEATPROXY_DATABASE_URL names a database that exists."
 

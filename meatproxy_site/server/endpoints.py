@@ -11,8 +11,8 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rooms.home import limits
+from rooms.home.faults import Unavailable
 from rooms.home.refused import Refused
-from rooms.storage.faults import Unavailable
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

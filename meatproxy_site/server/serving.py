@@ -19,7 +19,7 @@ from meatproxy_site.server import hooks, loops
 from rooms.core import changes, database, runners
 from rooms.core.database import in_database
 from rooms.home.config import config
-from rooms.mail import repeats, waiting
+from rooms.mail import restarts
 from rooms.members import directory, sightings
 
 logger = logging.getLogger(__name__)
@@ -59,8 +59,8 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     """Serve until SIGTERM or Ctrl+C. `ready` is called on the database's thread once requests are answered."""
 
     async def prepare() -> None:
-        await in_database(waiting.forget_listeners)
-        await in_database(repeats.queue_again)
+        await in_database(restarts.forget_listeners)
+        await in_database(restarts.queue_again)
         await in_database(sightings.learn_birthmarks)
         await in_database(queue.forget_waits)
         if config().public_url:
@@ -91,7 +91,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     )
     try:
         server.run()
-        database.at_the_end(repeats.forget_last_reads)
+        database.at_the_end(restarts.forget_last_reads)
     finally:
         runners.stop_all()
         logger.info("Stopped")

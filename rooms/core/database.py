@@ -12,7 +12,8 @@ from django import db
 from django.db import connection, connections, transaction
 from django.db.models import Model
 
-from rooms.storage import faults, watch
+from rooms.home import faults
+from rooms.storage import watch
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from rooms.home import faults
 from rooms.home.config import config
 from rooms.home.refused import Refused
 
@@ -17,8 +18,6 @@ MACHINE_TOKEN = "machine-token"
 
 def create_home() -> Path:
     """Make the home and any key that it lacks. Safe to race with another process doing the same."""
-    from rooms.storage import faults
-
     home = config().home
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

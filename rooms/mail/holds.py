@@ -9,9 +9,8 @@ from rooms.core import changes
 from rooms.core.database import in_database, store, write
 from rooms.mail import inboxes, notices, turns, waiting
 from rooms.mail.inboxes import Mail
-from rooms.members import agents
+from rooms.members import agents, pauses
 from rooms.models import Agent, Chat, Exchange
-from rooms.work import pauses
 
 # Kept free for the lines around the messages.
 NOTES_BYTES = 1_000
@@ -20,7 +19,7 @@ NOTES_BYTES = 1_000
 def expecting_mail(chat: Chat) -> list[Agent]:
     """The chat's agents that are paused, are in an open exchange, or have joined and not yet seen one finish."""
     members = agents.members_of(chat)
-    return pauses.among(members) or [agent for agent in members if agent.is_live and _is_mid_exchange(agent)]
+    return pauses.among(members) or [agent for agent in members if agent.is_active and _is_mid_exchange(agent)]
 
 
 def take_news(chat: Chat, budget: int) -> Mail | None:
@@ -52,7 +51,7 @@ async def hold(chat: Chat, seconds: float, budget: int) -> Mail | None:
         try:
             await in_database(_mark_listening, held, clock.now() + timedelta(seconds=seconds))
             while not released.is_set():
-                if mail := await waiting.taking(partial(take_news, chat, budget)):
+                if mail := await waiting.take_unless_cancelled(partial(take_news, chat, budget)):
                     return mail
                 if not (await in_database(expecting_mail, chat) and await changes.park(changed, deadline)):
                     break

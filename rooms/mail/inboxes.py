@@ -112,6 +112,13 @@ def put_back(mail: Mail) -> None:
             changes.announce(changes.WAKE, changes.of_room(agent.room_id), *agent.topics)
 
 
+def move(deliveries: QuerySet[Delivery], state: Delivery.State) -> None:
+    with write():
+        if found := dict(deliveries.values_list("pk", "message__room_id")):
+            Delivery.objects.filter(pk__in=found).update(state=state, changed_at=clock.now())
+            changes.announce(*map(changes.of_room, set(found.values())))
+
+
 def is_full(agent: Agent) -> bool:
     if agent.deliveries.filter(state__in=Delivery.UNREAD)[limits.INBOX - 1 :].exists():
         stale = agent.deliveries.filter(state=State.QUEUED, message__expires_at__lte=clock.now())

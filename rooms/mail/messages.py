@@ -9,7 +9,7 @@ from rooms.core import changes, lifecycle
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import receipts, recipients, retries, turns
+from rooms.mail import inboxes, recipients, retries, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
 from rooms.members import names
@@ -28,16 +28,16 @@ class Posted:
 def post(sender: Agent, draft: Draft) -> Posted:
     with write():
         if draft.key and (earlier := sender.sent.filter(key=draft.key).first()):
-            to = draft.to or _way_back(earlier.reply_to, sender)
+            to = draft.to or _default_recipient(earlier.reply_to, sender)
             retries.refuse_unless_same(earlier, draft, to, sender)
             return Posted(earlier)
         answered = _answered(draft, sender.room, sender)
-        audience = recipients.resolve(draft.to or _way_back(answered, sender), sender.room, sender)
+        audience = recipients.resolve(draft.to or _default_recipient(answered, sender), sender.room, sender)
         message = _compose(draft, audience, sender=sender, sender_name=address_of(sender, audience.room))
         notes = _count(message, sender)
         _publish(message, audience.agents, wakes=message.exchange is not None)
         if answered:
-            receipts.note_answer(sender, answered, message)
+            _note_answer(sender, answered, message)
     return Posted(message, audience, notes)
 
 
@@ -61,7 +61,7 @@ def post_as_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent
 def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
     """A message from the human, so it starts a fresh exchange. It is said once after each, and wakes nobody silent."""
     draft = Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}")
-    post_as_human(person, room, draft, wakes=lambda agent: agent.is_live)
+    post_as_human(person, room, draft, wakes=lambda agent: agent.is_active)
 
 
 def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
@@ -130,7 +130,12 @@ def _answered(draft: Draft, room: Room, sender: Agent | None) -> Message | None:
     raise Refused(f"there is no message #{draft.reply_to} in {room.label}. Check reply_to against `history`.")
 
 
-def _way_back(answered: Message | None, sender: Agent) -> str:
+def _note_answer(agent: Agent, answered: Message, answer: Message) -> None:
+    state = Delivery.State.ACKNOWLEDGED if answer.kind == Message.Kind.ACK else Delivery.State.REPLIED
+    inboxes.move(agent.deliveries.filter(message=answered).exclude(state=Delivery.State.REPLIED), state)
+
+
+def _default_recipient(answered: Message | None, sender: Agent) -> str:
     """A reply without a `to` goes to whoever asked."""
     if answered and answered.from_human:
         return names.HUMAN

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import QuerySet
-
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes, lines
@@ -38,13 +36,8 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
 
 def _others_in(room: Room, sender: Agent | None) -> list[Agent]:
     """A person's everyone is all whom the board lists. An agent's leaves out those who have fallen silent."""
-    others = [agent for agent in staying_in(room.pk) if not _is_self(agent, sender)]
+    others = [agent for agent in agents.in_room(room.pk) if not _is_self(agent, sender)]
     return [agent for agent in others if (sender is None or _is_awake(agent)) and not _is_gone(agent)]
-
-
-def staying_in(room_id: int) -> QuerySet[Agent]:
-    """Without those who have left, of whom an old room has thousands."""
-    return Agent.objects.select_related("chat").filter(room_id=room_id, left_at=None).order_by("pk")
 
 
 def _is_self(agent: Agent, sender: Agent | None) -> bool:
@@ -53,7 +46,7 @@ def _is_self(agent: Agent, sender: Agent | None) -> bool:
 
 def _is_awake(agent: Agent) -> bool:
     # After the machine has slept, a wait is still parked although by the clock its time is long past.
-    return agent.is_live or agent.listening_until is not None
+    return agent.is_active or agent.listening_until is not None
 
 
 def _is_gone(agent: Agent) -> bool:

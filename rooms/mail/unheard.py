@@ -9,9 +9,8 @@ from django.db.models.lookups import Exact
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
-from rooms.members import presence
+from rooms.members import pauses, presence
 from rooms.models import Agent, Delivery
-from rooms.work import pauses
 
 # An agent without hooks cannot be seen working. This is how long it may take between two calls.
 BETWEEN_CALLS = timedelta(minutes=2)
@@ -32,9 +31,9 @@ def find() -> list[Unheard]:
     facts = Count("pk"), Min("message__created_at"), Min("message_id"), Max("message_id")
     found = {row[0]: row[1:] for row in _urgent().values_list("agent_id").annotate(*facts).annotate(expiry=expiry)}
     agents = Agent.objects.filter(pk__in=found, room__archived_at=None).select_related("room", "chat")
-    deaf = [agent for agent in agents if _is_deaf(agent)]
-    paused = pauses.among(deaf)
-    return [Unheard(agent, *found[agent.pk]) for agent in deaf if agent not in paused]
+    unreachable = [agent for agent in agents if _is_unreachable(agent)]
+    paused = pauses.among(unreachable)
+    return [Unheard(agent, *found[agent.pk]) for agent in unreachable if agent not in paused]
 
 
 def dismiss(agent: Agent, up_to: int) -> None:
@@ -51,7 +50,7 @@ def _urgent() -> QuerySet[Delivery]:
     return queued.filter(meant_for_it, Q(message__expires_at=None) | Q(message__expires_at__gt=clock.now()))
 
 
-def _is_deaf(agent: Agent) -> bool:
+def _is_unreachable(agent: Agent) -> bool:
     state = presence.of(agent)
     if state == presence.Presence.AWAY and agent.seen_at and not agent.is_hooked:
         return agent.seen_at < clock.now() - BETWEEN_CALLS

@@ -11,12 +11,12 @@ from rooms.core import changes
 from rooms.core.database import in_database, store, write
 from rooms.home import limits
 from rooms.home.config import config
+from rooms.home.faults import Unavailable
 from rooms.home.refused import Refused
 from rooms.mail import inboxes
 from rooms.mail.inboxes import Mail, Wanted
+from rooms.members import pauses
 from rooms.models import Agent, Chat, Delivery, Message
-from rooms.storage.faults import Unavailable
-from rooms.work import pauses
 
 # A full disk fails at once, so the tries need a pause between them.
 RETRY_S = 1
@@ -42,10 +42,10 @@ class Wait:
         deadline = changes.deadline_in(self.timeout)
         with changes.watching(*topics) as changed:
             try:
-                mail = await taking(self._begin)
+                mail = await take_unless_cancelled(self._begin)
                 while mail is None:
                     in_time = await changes.park(changed, deadline)
-                    mail = await taking(self._look_again if in_time else self._give_up)
+                    mail = await take_unless_cancelled(self._look_again if in_time else self._give_up)
             except (asyncio.CancelledError, Refused):
                 await asyncio.shield(self._leave())
                 raise
@@ -55,7 +55,7 @@ class Wait:
         try:
             await in_database(self._stop_listening)
         except Unavailable:
-            _stranded.add(self)
+            _unrecorded.add(self)
 
     def _begin(self) -> Mail | None:
         with write():
@@ -109,7 +109,7 @@ class Wait:
                 changes.announce(changes.of_room(self.agent.room_id))
 
 
-class Stranded:
+class UnrecordedWaits:
     """Waits that ended while the database was unusable. Until that is recorded, nobody would wake their agents."""
 
     def __init__(self) -> None:
@@ -132,10 +132,10 @@ class Stranded:
         changes.publish([changes.WAKE])
 
 
-_stranded = Stranded()
+_unrecorded = UnrecordedWaits()
 
 
-async def taking(take: Callable[[], Mail | None]) -> Mail | None:
+async def take_unless_cancelled(take: Callable[[], Mail | None]) -> Mail | None:
     """Run a read that consumes mail. If the caller is cancelled meanwhile, the mail goes back."""
     taken: Mail | None = None
 
@@ -160,9 +160,3 @@ def end_waits(chat: Chat) -> bool:
             store(agent, wait_ticket="", listening_until=None)
             changes.announce(changes.of_room(agent.room_id), *agent.topics)
     return bool(parked)
-
-
-def forget_listeners() -> None:
-    """No wait survives the server that held it. Those of another process on the same database go on."""
-    own = {"wait_ticket__startswith": f"{config().port}:"} if config().database_url else {}
-    Agent.objects.filter(**own).exclude(listening_until=None).update(listening_until=None)

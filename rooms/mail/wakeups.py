@@ -10,9 +10,8 @@ from rooms import clock
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.mail import lines, notices
-from rooms.members import chats
+from rooms.members import chats, pauses
 from rooms.models import Agent, Chat, Delivery, Notice
-from rooms.work import pauses
 
 # Beside the chat's other notices, within what a hook may say.
 MAIL_LINES_BYTES = 2_000
@@ -34,7 +33,9 @@ class Wakeup:
 def chats_due() -> set[int]:
     """The chats worth a look, because something waits for them that has not had its wake-up."""
     now = clock.now()
-    unheard = {chat_id for chat_id, listening, expiry in _news() if (listening or now) <= now < (expiry or NEVER)}
+    unheard = {
+        chat_id for chat_id, listening, expiry in _to_wake_for() if (listening or now) <= now < (expiry or NEVER)
+    }
     return unheard | set(Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id", flat=True))
 
 
@@ -43,7 +44,7 @@ def has_untold_news(chat: Chat) -> bool:
     return _unwoken().filter(agent__chat=chat, noticed=False).exists() or chat.notices.filter(wakes=True).exists()
 
 
-def win(chat: Chat, route: str) -> Wakeup | None:
+def take(chat: Chat, route: str) -> Wakeup | None:
     """Take the right to wake an idle chat by this route, for all that is due. Only one caller gets it."""
     with write():
         due = list(_unwoken().filter(agent__chat=chat).select_related("agent__room").order_by("pk")[: limits.INBOX])
@@ -69,7 +70,7 @@ def confirm(wakeup: Wakeup) -> None:
         Notice.objects.filter(pk__in=wakeup.notice_ids).delete()
 
 
-def give_back(chat: Chat, wakeup: Wakeup) -> None:
+def put_back(chat: Chat, wakeup: Wakeup) -> None:
     """Nothing was sent, so all of it is due again."""
     with write():
         _mark(wakeup, spent=False)
@@ -96,7 +97,7 @@ def notice_mail(chat: Chat) -> list[str]:
     return _mail_lines(found)
 
 
-def _news() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
+def _to_wake_for() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
     """A busy chat that has been told can wait for its turn to end. One with no route or process is out of reach."""
     idle = Q(agent__chat__busy=False) & (~Q(agent__chat__wake_route="") | Q(agent__chat__pid__isnull=False))
     untold = Q(agent__chat__busy=True, noticed=False)

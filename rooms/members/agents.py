@@ -1,69 +1,16 @@
-"""Names in rooms: the first call joins, and the name then belongs to the chat that used it."""
+"""Finding agents, and ending their membership. Joining also sorts out their mail, so it is in `rooms.work`."""
 
-from django.db import transaction
+from django.db.models import QuerySet
 
 from rooms import clock
-from rooms.core import changes
-from rooms.core.database import store, write
-from rooms.home.refused import Refused
-from rooms.mail import turns
-from rooms.members import chats, departures, directory, names, reach, whereabouts
-from rooms.members.callers import Caller
-from rooms.models import Agent, Chat, Delivery, Message, Room
-from rooms.repositories.checkouts import Checkout
-from rooms.work import pauses
-
-# Enough to follow the exchange under way without filling a newcomer's context.
-CATCH_UP = 20
-
-
-def enter(caller: Caller, me: str, written_room: str) -> Agent:
-    """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's."""
-    name, address = names.agent_name(me), directory.address_of(written_room, caller.cwd, caller.locator)
-    with write():
-        room = directory.open_room(address)
-        reach.refuse_if_kept_out(caller.locator.machine, room)
-        agent = named(room, name) or Agent(name=name, key=names.key_of(name))
-        agent.room = room
-        if not is_open_to(agent, caller):
-            raise Refused(
-                f"{agent.name} is the name of another chat in {room.label}. "
-                f'Use me="{free_name(room, name, caller)}", or another name of your own.'
-            )
-        pauses.refuse_if_paused(agent)
-        _arrive(agent, name, caller, address.checkout)
-    return agent
-
-
-def preview(caller: Caller, me: str, written_room: str) -> Agent:
-    """The agent as `enter` would leave it, with nothing stored. A call that is then refused has joined nobody."""
-    with write():
-        agent = enter(caller, me, written_room)
-        transaction.set_rollback(True)
-    return agent
+from rooms.core import changes, lifecycle
+from rooms.core.database import write
+from rooms.members import names
+from rooms.models import Agent, Chat, Room
 
 
 def named(room: Room, name: str) -> Agent | None:
     return room.agents.select_related("chat").filter(key=names.key_of(name)).first()
-
-
-def is_open_to(agent: Agent, caller: Caller) -> bool:
-    if not agent.is_live:
-        return True
-    if agent.chat is None:  # Its claims and its wait still belong to one machine.
-        return agent.machine == caller.locator.machine
-    if agent.chat == caller.chat:
-        return True
-    gone = chats.end_if_gone(agent.chat)
-    if gone:
-        agent.refresh_from_db(fields=["left_at"])
-    return gone
-
-
-def free_name(room: Room, wanted: str, caller: Caller) -> str:
-    """The wanted name if this chat may use it, else the same with a number."""
-    taken = {agent.key for agent in room.agents.select_related("chat") if not is_open_to(agent, caller)}
-    return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
 def members_of(chat: Chat) -> list[Agent]:
@@ -71,48 +18,15 @@ def members_of(chat: Chat) -> list[Agent]:
     return list(chat.agents.select_related("room").filter(left_at=None).order_by("pk"))
 
 
-def _arrive(agent: Agent, name: str, caller: Caller, named_in_call: Checkout | None) -> None:
-    if not (agent.is_live and agent.chat == caller.chat):
-        _join(agent, name, caller)
-    if agent.machine != caller.locator.machine:
-        store(agent, machine=caller.locator.machine, checkout="", branch="")
-    store(agent, seen_at=clock.now(), **whereabouts.of(agent, caller, named_in_call))
+def in_room(room_id: int) -> QuerySet[Agent]:
+    """Without those who have left, of whom an old room has thousands."""
+    return Agent.objects.select_related("chat").filter(room_id=room_id, left_at=None).order_by("pk")
 
 
-def _join(agent: Agent, name: str, caller: Caller) -> None:
-    is_elsewhere = agent.is_member and agent.machine != caller.locator.machine
-    if is_elsewhere or agent.chat not in (None, caller.chat):
-        _take_over(agent)
-    if not agent.is_member:
-        names.refuse_if_lookalike(name, agent.room.agents.filter(left_at=None).values_list("name", flat=True))
-        agent.name, agent.joined_at, agent.left_at = name, clock.now(), None
-    agent.chat = caller.chat
-    agent.save()
-    _catch_up(agent)
-    changes.announce(changes.of_room(agent.room_id))
-
-
-def _take_over(agent: Agent) -> None:
-    """A new chat takes the name. What was the last one's must not act on it."""
-    departures.leave(agent)
-    agent.checkout = agent.called_from = agent.branch = ""
-    agent.deliveries.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
-    agent.sent.exclude(key=None).update(key=None)
-
-
-def _catch_up(agent: Agent) -> None:
-    """Queue the latest broadcasts that went out while it was not there. Only the open exchange's are news."""
-    talk = agent.room.messages.filter(kind__in=Message.TALK).order_by("-pk").defer("text")
-    latest = list(talk[: CATCH_UP + 1])
-    had = set(agent.deliveries.filter(message__in=latest).values_list("message_id", flat=True))
-    unseen = [message for message in latest if message.pk not in had and message.sender_id != agent.pk]
-    due = [message for message in unseen if message in latest[:CATCH_UP] and not message.recipient_name]
-    exchange = turns.current(agent.room)
-    is_news = {message: exchange is not None and message.exchange_id == exchange.pk for message in due}
-    Delivery.objects.bulk_create(
-        Delivery(message=message, agent=agent, old=not news, wakes=news and message.kind != Message.Kind.ACK)
-        for message, news in is_news.items()
-    )
-    if len(unseen) > len(due):
-        agent.missed_some = True
-        agent.save(update_fields=["missed_some"])
+def leave(agent: Agent) -> None:
+    """End a membership. Unread mail stays, for whoever takes the name next."""
+    with write():
+        agent.left_at, agent.listening_until, agent.wait_ticket = clock.now(), None, ""
+        agent.save(update_fields=["left_at", "listening_until", "wait_ticket"])
+        lifecycle.end_work(agent)
+        changes.announce(changes.of_room(agent.room_id), *agent.topics)

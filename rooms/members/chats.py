@@ -7,7 +7,7 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home import processes
-from rooms.members import departures
+from rooms.members import agents
 from rooms.models import Chat
 
 Ending = Chat.Ending
@@ -90,7 +90,7 @@ def end(chat: Chat, why: Ending) -> None:
         # If it is ever resumed, that is not for what happened before it closed.
         chat.notices.update(wakes=False)
         for agent in chat.agents.filter(left_at=None):
-            departures.leave(agent)
+            agents.leave(agent)
 
 
 def end_the_dead(**which: object) -> None:

@@ -1,8 +1,10 @@
-"""Finding the room that a path or a name means."""
+"""The directory of rooms: finding the one that a path or a name means, making one, and archiving it."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from rooms import clock
 from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
@@ -98,3 +100,18 @@ def _free_label(address: Address) -> str:
         if names.key_of(label) in taken and parent.name:
             label = names.label_from(f"{parent.name}-{label}")
     return names.numbered(label, taken, LABEL_LENGTH) if names.key_of(label) in taken else label
+
+
+def archive(room: Room) -> None:
+    """Put the room out of sight. Nothing in it changes, and it comes back when someone speaks in it."""
+    _set_archived(room, clock.now())
+
+
+def restore(room: Room) -> None:
+    _set_archived(room, None)
+
+
+def _set_archived(room: Room, at: datetime | None) -> None:
+    with write():
+        store(room, archived_at=at)
+        changes.announce(changes.of_room(room.pk))

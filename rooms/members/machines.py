@@ -9,7 +9,7 @@ from rooms import clock
 from rooms.core.database import write
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.members import chats, departures, names, reach
+from rooms.members import agents, chats, names, reach
 from rooms.models import Agent, Chat, Machine
 from rooms.models.machines import MACHINE_LENGTH
 
@@ -22,14 +22,14 @@ def issue(written: str) -> str:
     with write():
         fresh = {"token_hash": _hashed(token), "issued_at": clock.now(), "revoked_at": None}
         Machine.objects.update_or_create(name=name, defaults=fresh)
-        _send_away(name)
+        _end_its_chats(name)
     return token
 
 
 def revoke(machine: Machine) -> None:
     with write():
         Machine.objects.filter(pk=machine.pk, revoked_at=None).update(revoked_at=clock.now())
-        _send_away(machine.name)
+        _end_its_chats(machine.name)
 
 
 def limit(machine: Machine, rooms: Iterable[str]) -> list[str]:
@@ -40,7 +40,7 @@ def limit(machine: Machine, rooms: Iterable[str]) -> list[str]:
         for agent in Agent.objects.filter(machine=machine.name, left_at=None).exclude(
             room__in=reach.seen_by(machine.name)
         ):
-            departures.leave(agent)
+            agents.leave(agent)
     return labels
 
 
@@ -63,12 +63,12 @@ def checked_name(written: str) -> str:
     return name
 
 
-def _send_away(name: str) -> None:
+def _end_its_chats(name: str) -> None:
     """A call that is parked was let in with the old token, and must be handed nothing more."""
     for chat in Chat.objects.filter(machine=name, ended_at=None):
         chats.end(chat, Chat.Ending.REVOKED)
     for agent in Agent.objects.filter(machine=name, left_at=None):
-        departures.leave(agent)
+        agents.leave(agent)
 
 
 def _hashed(token: str) -> str:

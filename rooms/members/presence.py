@@ -27,6 +27,6 @@ def of(agent: Agent) -> Presence:
         return Presence.LISTENING
     if agent.chat and chats.has_lost_its_process(agent.chat):
         return Presence.AWAY
-    if agent.chat and agent.chat.busy and agent.is_live:
+    if agent.chat and agent.chat.busy and agent.is_active:
         return Presence.BUSY
     return Presence.IDLE if agent.chat and agent.chat.wake_route else Presence.AWAY

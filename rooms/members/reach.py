@@ -3,7 +3,6 @@
 from django.db.models import QuerySet
 
 from rooms.home.refused import Refused
-from rooms.mail import lines
 from rooms.members import names
 from rooms.models import Agent, Machine, Room
 
@@ -25,7 +24,7 @@ def refuse_if_kept_out(machine: str, room: Room) -> None:
     allowed = _allowed(machine) if machine else []
     if allowed and room.key not in map(names.key_of, allowed):
         raise Refused(
-            f"the machine {machine} may use only these rooms: {lines.listed(allowed, 20)}. "
+            f"the machine {machine} may use only these rooms: {', '.join(allowed)}. "
             "Name one of them, or ask the server's admin for another."
         )
 

@@ -71,7 +71,7 @@ class Agent(models.Model):
         return self.listening_until is not None and self.listening_until > clock.now()
 
     @property
-    def is_live(self) -> bool:
+    def is_active(self) -> bool:
         """A member that has not fallen silent."""
         recent = self.seen_at is not None and self.seen_at > clock.now() - clock.SILENCE
         return self.is_member and (recent or self.is_listening)

@@ -7,8 +7,8 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+from rooms.home import faults
 from rooms.home.refused import Refused
-from rooms.storage import faults
 
 # SQLite takes a shorter file for a new one, and then deletes its log.
 SMALLEST_PAGE = 512

@@ -9,8 +9,9 @@ import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
-from rooms.storage import damage, faults
-from rooms.storage.faults import Unavailable
+from rooms.home import faults
+from rooms.home.faults import Unavailable
+from rooms.storage import damage
 
 logger = logging.getLogger(__name__)
 

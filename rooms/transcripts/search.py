@@ -9,7 +9,7 @@ from rooms.transcripts import words
 
 MAX_QUERY = 500
 # The query, how it writes one word, and how it joins them.
-_DIALECTS = {
+_QUERIES = {
     "sqlite": (
         """SELECT search.rowid FROM rooms_search search JOIN rooms_message message ON message.id = search.rowid
            WHERE rooms_search MATCH %s AND search.rowid < %s AND message.room_id = COALESCE(%s, message.room_id)
@@ -40,7 +40,7 @@ def find(query: str, *, room: Room | None = None, before: int | None = None, lim
     sought = words_of(query)
     if not sought:
         return []
-    sql, term, joiner = _DIALECTS[connection.vendor]
+    sql, term, joiner = _QUERIES[connection.vendor]
     with connection.cursor() as cursor:
         expression = joiner.join(map(term.format, sought))
         cursor.execute(sql, [expression, before or limits.MAX_ID, room.pk if room else None, limit])

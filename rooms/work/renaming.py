@@ -3,9 +3,8 @@
 from rooms.core import changes
 from rooms.core.database import write
 from rooms.mail import messages
-from rooms.members import chats, names
+from rooms.members import chats, names, pauses
 from rooms.models import Agent, Delivery
-from rooms.work import pauses
 
 
 def rename(agent: Agent, wanted: str) -> str:

@@ -3,10 +3,9 @@
 from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.mail import lines
-from rooms.members import agents, departures, directory, names, reach
+from rooms.members import agents, directory, names, pauses, reach
 from rooms.members.callers import Caller
 from rooms.models import Agent
-from rooms.work import pauses
 
 
 def retire(who: str, room: str, cwd: str) -> list[Agent]:
@@ -48,5 +47,5 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
 
 def _leave(members: list[Agent]) -> list[Agent]:
     for agent in members:
-        departures.leave(agent)
+        agents.leave(agent)
     return members

@@ -9,7 +9,7 @@ import pytest
 from meatproxy_site.mcp import calls as mcp_calls
 from rooms.home import limits
 from rooms.members.callers import Caller
-from rooms.work import pauses
+from rooms.work import pausing
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 from tests.support.secrets_gate.calls import ECHO, Call, assert_echoed, has_ended, read_reply, with_secret
@@ -245,7 +245,7 @@ def test_the_agents_token_cannot_act_as_the_worker(site, route):
 
 def test_a_paused_chat_without_hooks_opens_no_window(codex, human):
     codex.join()
-    pauses.pause(None)
+    pausing.pause(None)
     result = codex.post("ask_user_async", {"purpose": "a letter"}, codex.meta("call_1"))
     assert "has paused you" in result
     assert not SecretRequest.objects.exists()

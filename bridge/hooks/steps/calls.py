@@ -3,8 +3,9 @@
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, step
 from bridge.hooks.verdicts import Verdict
-from rooms.mail import lines, receipts
+from rooms.mail import lines
 from rooms.models import HookedCall
+from rooms.work import receipts
 
 
 @step(Stage.RECORD, "PreToolUse")

@@ -4,8 +4,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
 from bridge.hooks.verdicts import Verdict
 from rooms.core.database import in_reader
-from rooms.members import chats
-from rooms.work import pauses
+from rooms.members import chats, pauses
 
 
 @step(Stage.HALT, "PreToolUse")
@@ -14,6 +13,6 @@ def stop_if_paused(hook: Hook, verdict: Verdict) -> SlowPart:
 
 
 def _deny_if_paused(hook: Hook, verdict: Verdict) -> None:
-    chat = chats.find(hook.dialect.NAME, hook.session_id, hook.machine) if pauses.standing() else None
+    chat = chats.find(hook.dialect.NAME, hook.session_id, hook.machine) if pauses.in_force() else None
     if chat and (pause := pauses.of_chat(chat)):
         verdict.denial = f"Meat Proxy: {pauses.explanation(pause)}"

@@ -14,9 +14,8 @@ from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home.config import config
 from rooms.mail import notices
-from rooms.members import chats
+from rooms.members import chats, pauses
 from rooms.models import Chat
-from rooms.work import pauses
 
 
 @step(Stage.PARK, "Stop")

@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 
 from meatproxy_site.board.extensions import Context, action, slot
 from meatproxy_site.board.view import View
+from rooms.members import directory
 from rooms.models import Room
-from rooms.transcripts import archive, read_marks
+from rooms.transcripts import read_marks
 
 
 @slot("header", "board/room_menu.html", order=90)
@@ -23,12 +24,12 @@ def archived(view: View) -> Context | None:
 
 @action("rooms/<int:room_id>/archive")
 def archive_room(request: HttpRequest, room_id: int) -> None:
-    archive.archive(get_object_or_404(Room, pk=room_id))
+    directory.archive(get_object_or_404(Room, pk=room_id))
 
 
 @action("rooms/<int:room_id>/restore")
 def restore_room(request: HttpRequest, room_id: int) -> None:
-    archive.restore(get_object_or_404(Room, pk=room_id))
+    directory.restore(get_object_or_404(Room, pk=room_id))
 
 
 @action("read-all")

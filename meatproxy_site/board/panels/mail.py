@@ -26,7 +26,7 @@ def send(request: HttpRequest) -> str | None:
         return f"That had been posted already, as #{posted.message.pk}."
     if audience.full:
         return f"Posted, but left out with a full inbox: {lines.listed(agent.name for agent in audience.full)}."
-    if not any(agent.is_live for agent in audience.agents):
+    if not any(agent.is_active for agent in audience.agents):
         who = f"{audience.name} is not" if audience.name and audience.agents else "no agent is"
         return f"Posted, but {who} active in {posted.message.room.label} just now."
     return None

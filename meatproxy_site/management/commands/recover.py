@@ -10,11 +10,12 @@ from bridge.installing import services
 from bridge.installing.server import own_server, running
 from meatproxy_site.database import engines, recovery
 from rooms.core.verb import Verb
+from rooms.home import faults
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.home.starting import SQLITE_LOCK
 from rooms.models import Message, Room
-from rooms.storage import damage, faults
+from rooms.storage import damage
 
 # A login service starts a refusing server again and again, and each holds the lock for a moment.
 LOCK_S = 10

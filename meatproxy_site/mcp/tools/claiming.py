@@ -11,9 +11,9 @@ from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from rooms.core.database import in_database, write
 from rooms.home import limits
-from rooms.members import agents
 from rooms.members.callers import Caller
 from rooms.models import Agent
+from rooms.work import joining
 
 Paths = Annotated[
     list[str],
@@ -29,9 +29,9 @@ async def claim(
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
     limits.checked_timeout(timeout)
-    agent, caller = await as_caller(lambda caller: (agents.preview(caller, me, room), caller))
+    agent, caller = await as_caller(lambda caller: (joining.preview(caller, me, room), caller))
     request = await asyncio.to_thread(leases.request, agent, caller, paths, minutes)
-    request = replace(request, agent=await in_database(agents.enter, caller, me, room))
+    request = replace(request, agent=await in_database(joining.enter, caller, me, room))
     granted = await queue.claim(request, timeout)
     warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
     text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
@@ -50,11 +50,11 @@ async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
     def find(caller: Caller) -> tuple[list[Agent], Caller]:
-        return [agents.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
+        return [joining.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
 
     def free() -> str:
         with write():
-            entered = [agents.enter(caller, me, room)] if room else holders
+            entered = [joining.enter(caller, me, room)] if room else holders
             return ", ".join(filter(None, map(leases.release, entered, named)))
 
     holders, caller = await as_caller(find)

@@ -10,11 +10,12 @@ from meatproxy_site.mcp.registry import READS, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import RoomName
 from rooms import clock
 from rooms.home import limits
-from rooms.mail import lines, recipients, turns
+from rooms.mail import lines, turns
 from rooms.members import agents, directory, presence, reach
 from rooms.members.callers import Caller
 from rooms.models import Agent, Room
 from rooms.transcripts import history as past
+from rooms.work import joining
 
 DEFAULT_LIMIT = 30
 
@@ -32,7 +33,7 @@ async def history(
     past.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
-        known_room = agents.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
+        known_room = joining.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
         if not known_room:
             nothing: dict[str, object] = {"room": None, "agents": [], "claims": [], "messages": []}
             return Answer(reach.nothing_to_see(caller.locator.machine), nothing)
@@ -44,7 +45,7 @@ async def history(
 def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
     claims, exchange = leases.drop_abandoned(leases.in_rooms([room])), turns.current(room)
     newest_first = past.latest(room, limit, query)
-    here = [agent for agent in recipients.staying_in(room.pk) if agent.is_live]
+    here = [agent for agent in agents.in_room(room.pk) if agent.is_active]
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
         f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"

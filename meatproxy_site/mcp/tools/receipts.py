@@ -3,10 +3,10 @@
 from meatproxy_site.mcp.registry import READS, WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me
 from rooms.home import limits
-from rooms.mail import receipts
 from rooms.members import presence
 from rooms.members.callers import Caller
 from rooms.models import Delivery
+from rooms.work import receipts
 
 
 @tool("team", WRITES)

@@ -13,10 +13,10 @@ from rooms.mail.drafts import Draft
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.mail.messages import Posted
 from rooms.mail.waiting import Wait
-from rooms.members import agents, presence
+from rooms.members import pauses, presence
 from rooms.members.callers import Caller
 from rooms.models import Agent
-from rooms.work import pauses
+from rooms.work import joining
 
 Me = Annotated[str, Field(description="Your name in the room")]
 RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
@@ -42,7 +42,7 @@ async def send(
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
         with write():
-            agent = agents.enter(caller, me, room)
+            agent = joining.enter(caller, me, room)
             posted = messages.post(agent, draft)
             parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
             return parked, posted, _outcome(posted)
@@ -71,7 +71,7 @@ async def wait(
     A filter leaves other mail unread. The human's messages pass every filter."""
     wanted = Wanted(sender, kind.strip().lower(), after)
     limits.checked_timeout(timeout)
-    parked = await as_caller(lambda who: Wait(agents.enter(who, me, room), timeout, wanted, who.sends_receipts))
+    parked = await as_caller(lambda who: Wait(joining.enter(who, me, room), timeout, wanted, who.sends_receipts))
     return _mail(await parked.run(), parked.agent)
 
 

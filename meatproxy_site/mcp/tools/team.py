@@ -8,10 +8,9 @@ from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from meatproxy_site.mcp.tools.who import ask_data, report_data
 from rooms.core.database import write
-from rooms.members import agents
 from rooms.members.callers import Caller
 from rooms.models import Agent, Ask
-from rooms.work import asks, renaming, reports
+from rooms.work import asks, joining, renaming, reports
 
 
 class AskInReport(BaseModel):
@@ -90,7 +89,7 @@ async def session_ask(
 
 
 def _own_entry(caller: Caller, me: str, room: str) -> Agent:
-    agent = agents.enter(caller, me, room)
+    agent = joining.enter(caller, me, room)
     reports.refuse_if_parents(agent, by_subagent=caller.subagent)
     return agent
 

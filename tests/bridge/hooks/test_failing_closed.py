@@ -13,7 +13,7 @@ from bridge.hooks.steps import guard as guard_step
 from claims import denials, known, leases
 from claims.guard import inspection
 from rooms.core import database
-from rooms.work import pauses
+from rooms.members import pauses
 from tests.support.claims.shell import ask, bash
 from tests.support.installed_hooks import denial
 

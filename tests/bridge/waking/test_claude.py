@@ -9,7 +9,7 @@ import pytest
 
 from rooms.mail import notices
 from rooms.models import Agent, Delivery
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.support.cast import in_background
 from tests.support.waiting import PATIENCE, wait_until
 from tests.support.waking.players import notice
@@ -96,13 +96,13 @@ def test_a_silent_chat_is_woken_by_its_name_but_not_by_a_broadcast(site, peer, i
 
 def test_a_paused_chat_is_woken_for_its_mail_only_after_resume(peer, idle):
     waiter = start_waiter(idle)
-    pause = pauses.pause(Agent.objects.get(name="claude"))
+    pause = pausing.pause(Agent.objects.get(name="claude"))
     peer.send("while paused")
 
-    pauses.resume(pause)
+    pausing.resume(pause)
 
     woken = waiter.result(PATIENCE)
-    assert pauses.RESUMED in woken
+    assert pausing.RESUMED in woken
     assert notice("claude") in woken
 
 
@@ -110,13 +110,13 @@ def test_a_paused_headless_chat_is_held_until_resume(site, peer, claude):
     claude.join().send("start")
     peer.send("DONE")
     claude.read()
-    pause = pauses.pause(Agent.objects.get(name="claude"))
+    pause = pausing.pause(Agent.objects.get(name="claude"))
     held = in_background(claude.stop)
     wait_until(lambda: Agent.objects.get(name="claude").is_listening, "the hold")
 
-    pauses.resume(pause)
+    pausing.resume(pause)
 
-    assert pauses.RESUMED in held.result(PATIENCE)
+    assert pausing.RESUMED in held.result(PATIENCE)
 
 
 def test_a_clear_retires_the_waiter_even_if_its_session_end_was_missed(site, peer, claude, ember, registry_entry):

@@ -1,7 +1,7 @@
 import json
 
 from rooms.models import Agent
-from rooms.work import pauses
+from rooms.work import pausing
 
 
 def members():
@@ -33,9 +33,9 @@ def test_a_chat_retires_only_itself_and_not_while_paused(site, peer, codex):
     shell = {"CODEX_SESSION_ID": codex.join().session_id}
     assert "not this chat's name" in site.cli("retire", "peer@ember", env=shell).stderr
     assert site.api("retire", "token", who="peer", room="ember").status_code in (401, 403)
-    pause = pauses.pause(None)
+    pause = pausing.pause(None)
     assert "paused" in site.cli("retire", env=shell).stderr
-    pauses.resume(pause)
+    pausing.resume(pause)
 
     assert site.cli("retire", env=shell).returncode == 0
 

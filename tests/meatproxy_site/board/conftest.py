@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from rooms.models import Agent
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.bridge.steering.conftest import desk, worker  # noqa: F401
 from tests.support.board import scene
 from tests.support.board.browser import browser, open_board  # noqa: F401
@@ -18,5 +18,5 @@ def board(site, open_board):  # noqa: F811
 @pytest.fixture
 def busy(site, home, desk, worker):  # noqa: F811
     with closing(scene.play_all(site, home, desk, worker).connection):
-        pauses.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
+        pausing.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
         yield

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from claims.models import Claim
 from rooms.models import Agent, Ask, Message, Pause, Room
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.support.board.browser import PHONE, WIDE, centre_of, lose_next_answer
 
 
@@ -23,7 +23,7 @@ def two_claims(claude, codex):
 def two_pauses(claude, codex):
     claude.join(), codex.join()
     for agent in Agent.objects.order_by("pk"):
-        pauses.pause(agent)
+        pausing.pause(agent)
     return "/rooms/ember/", "Resume", Pause.objects.all()
 
 
@@ -186,7 +186,7 @@ def test_an_action_that_is_repeated_after_a_lost_answer_changes_nothing_more(boa
 def test_resume_posts_its_message_once_in_each_room(board, site, claude, codex):
     claude.join(), codex.join()
     other = site.agent("other", "alpha").join()
-    pauses.pause(None)
+    pausing.pause(None)
     page = board()
     page.get_by_label("Message on resuming").fill("use main")
     page.keyboard.press("Enter")
@@ -199,7 +199,7 @@ def test_a_paused_agent_is_shown_as_paused_and_its_claim_does_not_count_down(boa
     claude.claim("a.py"), claude.hook("UserPromptSubmit", prompt="go on")
     page = board("/rooms/ember/")
     expect(page.locator(".presence")).to_have_text("busy")
-    pauses.pause(Room.objects.get())
+    pausing.pause(Room.objects.get())
     expect(page.locator(".presence")).to_have_text("paused")
     expect(page.locator("#claims")).to_contain_text("claude · kept while paused")
     page.get_by_role("link", name="Work list").click()

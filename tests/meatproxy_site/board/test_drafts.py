@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from rooms.home import limits
 from rooms.mail import messages
+from rooms.members import directory
 from rooms.models import Delivery, Message, Room
-from rooms.transcripts import archive
 from tests.support.board.browser import live, lose_next_answer, say, serious_violations, texts, visit
 
 
@@ -54,7 +54,7 @@ def test_a_draft_for_an_archived_room_keeps_its_address_over_a_reload(board, sit
     page.get_by_label("Room", exact=True).select_option("beta")
     page.get_by_label("Recipient").select_option("two")
     box(page).fill("for beta")
-    archive.archive(Room.objects.get(label="beta"))
+    directory.archive(Room.objects.get(label="beta"))
     expect(chosen(page, "Room")).to_have_text("#beta (archived)")
     page.reload()
     expect(live(page).locator("#compose-note")).to_have_text("#beta is archived. Sending brings it back.")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.claims.test_waiting import queue_up
 from tests.support.board.browser import browser, open_board, serious_violations  # noqa: F401
 from tests.support.cast import http
@@ -51,7 +51,7 @@ def test_pausing_a_room_or_everything_says_who_cannot_be_stopped(board, site, cl
 
 def test_the_agents_token_cannot_resume(site, claude):
     claude.join()
-    answer = http.post(f"{site.url}/do/pauses/{pauses.pause(None).pk}/resume", headers=site.headers)
+    answer = http.post(f"{site.url}/do/pauses/{pausing.pause(None).pk}/resume", headers=site.headers)
     assert answer.status_code == 403
     assert news(claude).refused
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rooms.models import Agent
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.support.board.browser import PHONE, serious_violations, visit
 
 # A message of several lines, under its heading.
@@ -57,7 +57,7 @@ def test_send_stays_on_the_screen_under_many_pauses_a_long_question_and_a_long_d
     for number in range(5):
         site.agent(f"agent-with-a-rather-long-name-{number}").call("session_ask", text="Why? " * 190)
     for agent in Agent.objects.all():
-        pauses.pause(agent, "A reason of some length. " * 4)
+        pausing.pause(agent, "A reason of some length. " * 4)
     page = phone("/")
     page.get_by_label("Recipient").select_option(index=1)
     page.get_by_label("Message", exact=True).fill("line\n" * 30)

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from rooms.members import directory
 from rooms.models import Message, Room
-from rooms.transcripts import archive
 from tests.support.board.browser import PHONE, WIDE, live, say, texts, visit
 from tests.support.waiting import wait_until
 
@@ -146,7 +146,7 @@ def test_a_room_stays_archived_until_someone_speaks(site, claude, codex):
         return Room.objects.get().archived_at is not None
 
     claude.claim("src/a.py", minutes=1), codex.join()
-    archive.archive(Room.objects.get())
+    directory.archive(Room.objects.get())
     site.advance(minutes=2)
     codex.claim("src/a.py")
     assert Message.objects.filter(kind="release").exists()
@@ -159,10 +159,10 @@ def test_every_open_tab_follows_archiving_and_restoring(board, site):
     for room, text in (("ember", "one"), ("other", "two"), ("ember", "three")):
         site.say_as_human(room, text)
     everything, room = board(), board("/rooms/ember/")
-    archive.archive(Room.objects.get(label="ember"))
+    directory.archive(Room.objects.get(label="ember"))
     expect(texts(everything)).to_have_text(["two"])
     expect(room.locator("#archived")).to_contain_text("This room is archived")
-    archive.archive(Room.objects.get(label="other"))
+    directory.archive(Room.objects.get(label="other"))
     for _ in ("live", "reloaded"):
         expect(everything.locator("#archived")).to_contain_text("Every room is archived")
         expect(everything.get_by_text("No messages outside the archived rooms.")).to_be_visible()

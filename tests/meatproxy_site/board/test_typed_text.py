@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rooms.models import Ask, Room
-from rooms.work import asks, pauses
+from rooms.work import asks, pausing
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
 from tests.support.board.browser import PHONE, WIDE, serious_violations, visit
@@ -125,7 +125,7 @@ def test_a_reason_and_a_message_on_resuming_outlive_their_forms(board, claude):
     page = board("/rooms/ember/")
     page.locator("#pause-room summary").click()
     page.locator("#pause-room input").fill("wrong bra")
-    pause = pauses.pause(Room.objects.get())
+    pause = pausing.pause(Room.objects.get())
     expect(page.locator("#pause-room")).to_contain_text("paused from elsewhere")
     page.keyboard.type("nch")
     expect(page.locator("#pause-room input")).to_have_value("wrong branch")
@@ -133,7 +133,7 @@ def test_a_reason_and_a_message_on_resuming_outlive_their_forms(board, claude):
     expect(page.locator("#pause-room")).to_have_count(0)
 
     page.get_by_label("Message on resuming").fill("use ma")
-    pauses.resume(pause)
+    pausing.resume(pause)
     expect(page.locator(".paused")).to_contain_text("This pause has been lifted.")
     page.keyboard.type("in")
     expect(page.get_by_label("Message on resuming")).to_have_value("use main")

@@ -4,14 +4,14 @@ import pytest
 
 from rooms.home.refused import Refused
 from rooms.models import Agent, Notice, Room
-from rooms.work import pauses
+from rooms.work import pausing
 from tests.claims.test_waiting import queue_up
 from tests.support.claims.shell import ask, news
 from tests.support.waiting import PATIENCE
 
 
 def pause(agent, reason=""):
-    return pauses.pause(Agent.objects.get(name=agent.name), reason)
+    return pausing.pause(Agent.objects.get(name=agent.name), reason)
 
 
 def test_every_next_tool_call_of_a_paused_agent_is_refused_with_the_reason(claude, codex):
@@ -29,10 +29,10 @@ def test_a_rooms_pause_spares_other_rooms_and_everythings_spares_only_chats_that
     elsewhere, stranger = site.chat("codex", ember), site.chat("claude", ember, "stranger")
     elsewhere.room = "launch"
     claude.join(), elsewhere.join()
-    pauses.pause(Room.objects.get(label="ember"))
+    pausing.pause(Room.objects.get(label="ember"))
     assert [news(chat).refused for chat in (claude, elsewhere, stranger)] == [True, False, False]
     assert "has paused ember, so nobody can join" in stranger.refused("send", text="hi")
-    pauses.pause(None)
+    pausing.pause(None)
     assert [news(chat).refused for chat in (claude, elsewhere, stranger)] == [True, True, False]
 
 
@@ -50,7 +50,7 @@ def test_mail_and_claims_keep_however_long_the_pause_lasts(site, claude, codex):
     site.advance(hours=3)
     assert codex.try_edit("src/a.py").refused
     site.advance(minutes=9)
-    pauses.resume(paused)
+    pausing.resume(paused)
     site.advance(minutes=9)
     assert codex.try_edit("src/a.py").refused
     assert "are you there?" in claude.read().texts
@@ -58,7 +58,7 @@ def test_mail_and_claims_keep_however_long_the_pause_lasts(site, claude, codex):
 
 def test_resume_wakes_the_agent_and_gives_it_the_persons_message(claude):
     claude.join()
-    pauses.resume(pause(claude), "sam", "use the main branch")
+    pausing.resume(pause(claude), "sam", "use the main branch")
     assert Notice.objects.get().wakes
     assert "the human has resumed you" in news(claude)
     assert "sam (human) -> claude: use the main branch" in claude.read()
@@ -67,7 +67,7 @@ def test_resume_wakes_the_agent_and_gives_it_the_persons_message(claude):
 def test_resuming_a_room_leaves_an_agents_own_pause_standing(claude, codex):
     claude.join(), codex.join()
     pause(claude)
-    assert [agent.name for agent in pauses.resume(pauses.pause(Room.objects.get()))] == ["codex"]
+    assert [agent.name for agent in pausing.resume(pausing.pause(Room.objects.get()))] == ["codex"]
     assert [news(chat).refused for chat in (claude, codex)] == [True, False]
 
 
@@ -75,21 +75,21 @@ def test_resuming_everything_does_not_wake_an_agent_that_fell_silent_long_before
     claude.join()
     site.advance(hours=2)
     codex.join()
-    assert [agent.name for agent in pauses.resume(pauses.pause(None))] == ["codex"]
+    assert [agent.name for agent in pausing.resume(pausing.pause(None))] == ["codex"]
 
 
 def test_pausing_or_resuming_twice_is_the_same_as_once(claude):
     claude.join()
     first, second = pause(claude, "lunch"), pause(claude)
     assert second.reason == "lunch"
-    assert [len(pauses.resume(each, "sam", "go")) for each in (first, second)] == [1, 0]
+    assert [len(pausing.resume(each, "sam", "go")) for each in (first, second)] == [1, 0]
     assert claude.read().texts == ["go"]
 
 
 def test_a_resume_whose_message_is_refused_resumes_nobody(claude):
     claude.join()
     with pytest.raises(Refused, match="bytes"):
-        pauses.resume(pause(claude), "sam", "x" * 40_000)
+        pausing.resume(pause(claude), "sam", "x" * 40_000)
     assert news(claude).refused
 
 
@@ -104,6 +104,6 @@ def test_an_agent_without_hooks_is_still_refused_by_the_tools(site, claude, embe
 
 def test_an_agent_paused_again_is_not_told_that_it_was_resumed(claude):
     claude.join()
-    pauses.resume(pause(claude))
+    pausing.resume(pause(claude))
     pause(claude)
     assert claude.hook("PostToolUse", tool_name="Read") == ""

@@ -22,13 +22,14 @@ def converse():
     from claims import leases
     from rooms.mail import inboxes, messages
     from rooms.mail.drafts import Draft
-    from rooms.members import agents, chats
+    from rooms.members import chats
     from rooms.members.callers import Caller
+    from rooms.work import joining
 
     def joined(name):
         with chats.hearing_from(name, f"{name}-session", cwd=ROOM) as chat:
             caller = Caller(chat, ROOM)
-        return agents.enter(caller, name, ROOM)
+        return joining.enter(caller, name, ROOM)
 
     claude, codex = joined("claude"), joined("codex")
     asked = messages.post(claude, Draft("Shall the limiter go in the café's API?", "codex", "question", key="first"))
@@ -36,7 +37,7 @@ def converse():
     messages.post(codex, Draft("Yes.\nMind the burst size.", reply_to=asked.message.pk))
     messages.post_as_human("sam", claude.room, Draft("Keep it small.", "claude"))
     leases.grant(leases.request(codex, Caller(), ["src/api"], leases.DEFAULT_MINUTES))
-    messages.post(agents.enter(Caller(), "plain", "launch"), Draft("Anyone here?"))
+    messages.post(joining.enter(Caller(), "plain", "launch"), Draft("Anyone here?"))
     return claude, codex
 
 
@@ -75,6 +76,7 @@ def a_value_of(field, given):
     if field.choices:
         return field.choices[0][0]
     samples = {models.DateTimeField: clock.now(), models.JSONField: {}, models.IntegerField: 1, models.FloatField: 1}
+    samples[models.BinaryField] = b"x"
     return next((value for kind, value in samples.items() if isinstance(field, kind)), field.name[: field.max_length])
 
 

@@ -1,4 +1,4 @@
-"""Mail that was on its way when the server died is shown again, because nobody can tell whether it arrived."""
+"""Putting waits and mail in order after the server has stopped or died."""
 
 from datetime import timedelta
 
@@ -14,10 +14,19 @@ State = Delivery.State
 LEAVING = timedelta(seconds=2)
 
 
+def forget_listeners() -> None:
+    """No wait survives the server that held it. Those of another process on the same database go on."""
+    own = {"wait_ticket__startswith": f"{config().port}:"} if config().database_url else {}
+    Agent.objects.filter(**own).exclude(listening_until=None).update(listening_until=None)
+
+
 def queue_again() -> None:
-    """At the start. Each agent's last read is still noted only if the server before did not stop cleanly."""
+    """Mail that was on its way when the server died is shown again, because nobody can tell whether it arrived.
+
+    Each agent's last read is still noted only if that server did not stop cleanly.
+    """
     with write():
-        for agent in _noted().filter(left_at=None).select_related("chat"):
+        for agent in _with_a_last_read().filter(left_at=None).select_related("chat"):
             unsure = agent.deliveries.filter(pk__in=agent.last_read, state__in=(State.SUBMITTED, State.UNKNOWN))
             if signs := list(filter(None, (agent.seen_at, agent.chat.hooked_at if agent.chat else None))):
                 unsure = unsure.filter(changed_at__gt=max(signs) - LEAVING)
@@ -27,10 +36,10 @@ def queue_again() -> None:
 
 def forget_last_reads() -> None:
     """At a clean stop, when every answer has gone out."""
-    _noted().update(last_read=None)
+    _with_a_last_read().update(last_read=None)
 
 
-def _noted() -> QuerySet[Agent]:
+def _with_a_last_read() -> QuerySet[Agent]:
     """On a shared database, without those that another process served. A hold does not say which one did."""
     noted = Agent.objects.filter(last_read__isnull=False)
     own = rf"^({config().port}:|{HOLD_TICKET}$|$)"

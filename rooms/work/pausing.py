@@ -1,9 +1,4 @@
-"""A person's Pause: while it stands, an agent's calls are refused and nothing wakes it.
-
-No tool and no route of the agents' token leads to `pause` or `resume`.
-"""
-
-from collections.abc import Sequence
+"""Pausing and resuming. No tool and no route of the agents' token leads here."""
 
 from rooms import clock
 from rooms.core import changes, lifecycle
@@ -11,45 +6,12 @@ from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.mail import messages, notices
 from rooms.mail.drafts import Draft
-from rooms.models import Agent, Chat, Notice, Pause, Room
+from rooms.members import pauses
+from rooms.models import Agent, Notice, Pause, Room
 
 # It is repeated in every refusal.
 REASON_LENGTH = 500
 RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
-
-
-def standing() -> list[Pause]:
-    return list(Pause.objects.order_by("pk"))
-
-
-def covering(agent: Agent) -> Pause | None:
-    return next((pause for pause in standing() if pause.covers(agent)), None)
-
-
-def among(agents: Sequence[Agent]) -> list[Agent]:
-    in_force = standing() if agents else []
-    return [agent for agent in agents if any(pause.covers(agent) for pause in in_force)]
-
-
-def of_chat(chat: Chat) -> Pause | None:
-    """A pause under any of its names stops the whole chat. One that has joined no room is never paused."""
-    in_force = standing()
-    members = list(chat.agents.filter(left_at=None)) if in_force else []
-    return next((pause for pause in in_force if any(map(pause.covers, members))), None)
-
-
-def explanation(pause: Pause) -> str:
-    why = f" ({pause.reason})" if pause.reason else ""
-    return (
-        f"the human has paused you{why}. Call no other tool and end your turn now. "
-        "Your mail and claims are kept, and you will be woken when they resume."
-    )
-
-
-def refuse_if_paused(agent: Agent) -> None:
-    if pause := covering(agent):
-        newcomer = f"the human has paused {pause}, so nobody can join. End your turn now and say so."
-        raise Refused(explanation(pause) if agent.is_member else newcomer)
 
 
 def pause(target: Agent | Room | None, reason: str = "") -> Pause:
@@ -76,7 +38,7 @@ def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
         if not Pause.objects.filter(pk=pause.pk).delete()[0]:
             return []
         _announce(pause, stopped, f"The human resumed {pause}.")
-        still = among(stopped)
+        still = pauses.among(stopped)
         freed = [agent for agent in stopped if agent not in still]
         for room in _rooms_of(pause, stopped) if text.strip() else ():
             draft = Draft(text, to=pause.agent.name if pause.agent else "")

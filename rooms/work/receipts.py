@@ -1,15 +1,15 @@
-"""What becomes of a delivery after it was returned: confirmed by a hook, acknowledged, replied to."""
+"""What becomes of a delivery after it was returned: confirmed by a hook, or acknowledged by its reader."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from rooms import clock
-from rooms.core import changes
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.members import agents, names
+from rooms.mail import inboxes
+from rooms.members import names
 from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Delivery, Message
+from rooms.work import joining
 
 State = Delivery.State
 
@@ -18,12 +18,7 @@ def confirm(chat: Chat, message_ids: list[int]) -> None:
     """The chat's hook saw these ids in a tool's result."""
     awaited = Delivery.objects.filter(agent__chat=chat, state__in=(State.UNCONFIRMED, State.UNKNOWN))
     if message_ids:
-        move(awaited.filter(message__in=message_ids), State.SUBMITTED)
-
-
-def note_answer(agent: Agent, answered: Message, answer: Message) -> None:
-    state = State.ACKNOWLEDGED if answer.kind == Message.Kind.ACK else State.REPLIED
-    move(agent.deliveries.filter(message=answered).exclude(state=State.REPLIED), state)
+        inboxes.move(awaited.filter(message__in=message_ids), State.SUBMITTED)
 
 
 def acknowledge(caller: Caller, me: str, message_id: int) -> Delivery:
@@ -35,8 +30,8 @@ def acknowledge(caller: Caller, me: str, message_id: int) -> Delivery:
             raise Refused(f"message #{message_id} was not sent to {me}. Acknowledge only what you received.")
         if delivery.status == State.EXPIRED:
             raise Refused(f"message #{message_id} expired before you read it. Ask its sender if it still matters.")
-        agents.enter(caller, me, delivery.agent.room.label)
-        move(message.deliveries.filter(pk=delivery.pk).exclude(state=State.REPLIED), State.ACKNOWLEDGED)
+        joining.enter(caller, me, delivery.agent.room.label)
+        inboxes.move(message.deliveries.filter(pk=delivery.pk).exclude(state=State.REPLIED), State.ACKNOWLEDGED)
         delivery.refresh_from_db()
     return delivery
 
@@ -46,7 +41,7 @@ def own_message(caller: Caller, me: str, message_id: int) -> Message:
     message = _message(message_id)
     parties = Agent.objects.filter(Q(pk=message.sender_id) | Q(pk__in=message.deliveries.values("agent")))
     named = parties.filter(key=names.key_of(names.agent_name(me)))
-    if not any(agents.is_open_to(agent, caller) for agent in named):
+    if not any(joining.is_open_to(agent, caller) for agent in named):
         raise Refused(f"you neither sent nor received message #{message_id} as {me}. `history` shows its text.")
     return message
 
@@ -62,10 +57,3 @@ def _message(message_id: int) -> Message:
     if not found:
         raise Refused(f"there is no message #{message_id}. Check the id against `history`.")
     return found
-
-
-def move(deliveries: QuerySet[Delivery], state: Delivery.State) -> None:
-    with write():
-        if found := dict(deliveries.values_list("pk", "message__room_id")):
-            Delivery.objects.filter(pk__in=found).update(state=state, changed_at=clock.now())
-            changes.announce(*map(changes.of_room, set(found.values())))
