@@ -29,6 +29,9 @@ def look_inside(call: Call, rule_for: Callable[[list[str]], Rule | None]) -> Non
             call.script(value)
         elif is_settled and before != "--":
             continue
+        elif " " in word.strip() and not before.startswith("-"):
+            if word.startswith("cd ") or rule_for(word.split()[:2]):  # Otherwise it is a sentence.
+                call.script(word)
         elif word == "--help" or (NAMES_FOLLOW.fullmatch(word) and not before.startswith("-")):
             return
         elif not EVERYDAY_WORD.fullmatch(word) and (rule := rule_for(words[at : at + 2])):
