@@ -12,7 +12,7 @@ FOLDS = sys.platform in ("darwin", "win32")
 
 
 class ClaimedPaths:
-    def __init__(self, paths: Iterable[str | Path]) -> None:
+    def __init__(self, paths: Iterable[str | Path] = ()) -> None:
         self._spelled = {_key(path): path for path in paths}
         self._sorted = sorted(self._spelled)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from claims import paths, wording
+from claims.claimed import ClaimedPaths
 from claims.models import Claim, PendingClaim, above, beneath
 from claims.paths import Place
 from rooms import clock
@@ -235,7 +236,7 @@ def holders_named(caller: Caller, me: str) -> list[Agent]:
 
 
 def free(claims: Iterable[Claim], why: str = "") -> dict[Agent, str]:
-    """Free these claims, with one line in each holder's room."""
+    """Free these claims, with one line in each holder's room. With a `why`, it was not the holder's wish."""
     by_holder: dict[Agent, list[Claim]] = {}
     with write():
         for claim in claims:
@@ -243,6 +244,10 @@ def free(claims: Iterable[Claim], why: str = "") -> dict[Agent, str]:
         freed = {agent: wording.listed(held, agent) for agent, held in by_holder.items()}
         for agent, held in by_holder.items():
             Claim.objects.filter(pk__in=[claim.pk for claim in held]).delete()
+            if why:
+                ended = ClaimedPaths(claim.path for claim in held)
+                left = [copy.pk for copy in agent.copies.filter(in_place=True) if ended.covers(copy.path)]
+                agent.copies.filter(pk__in=left).update(left_by=agent)
             messages.record_event(agent, Message.Kind.RELEASE, why + freed[agent])
             changes.announce(CHANGED, *map(end_of, held))
     return freed

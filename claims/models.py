@@ -129,6 +129,8 @@ class Copy(models.Model):
     source = models.CharField(max_length=16, choices=Source)
     holder = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="copies")
     holder_name = models.TextField(blank=True)
+    # Set from when a claim on it expires or is freed until that holder next calls.
+    left_by = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="left_copies")
     in_place = models.BooleanField(help_text="The file was like this when it was last looked at.")
     kept_at = models.DateTimeField(default=clock.now)
     lost_at = models.DateTimeField(null=True, blank=True, help_text="When something else displaced it, until restored.")

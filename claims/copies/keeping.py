@@ -23,9 +23,11 @@ from rooms.repositories import checkouts
 # For one agent. More than this is a data set or build output that git was not told to ignore.
 MAX_KEPT_FILES = 5_000
 
+# What a formatter adds and takes away.
+LAYOUT = b" \t\r\n\"'(),;"
+
 Source = Copy.Source
-
-
+SOURCES = {Holder.YES: Source.HOLDER, Holder.MAYBE: Source.UNSURE, Holder.NO: Source.OTHER}
 # Files as they were at a moment that has passed.
 Captured = dict[str, tuple[Stamp, Content]]
 
@@ -93,12 +95,16 @@ class Keeper:
                 is_work = status.uncommitted.covers(path) or status.ignored.covers(path)
             if trespass := self._one(place, blame, is_work):
                 found.append(trespass)
-        if top:
-            _drop_committed(Path(top), [trespass for trespass in found if trespass.lost])
+        committed = already_committed(top, [trespass.lost for trespass in found if trespass.lost])
+        renamed = {copy.digest for copy in self.outcome.new}
         for trespass in found:
-            if trespass.lost:
-                trespass.lost.lost_at = clock.now()
-        self.outcome.trespasses += found
+            lost, is_holders = trespass.lost, trespass.blame.holder == Holder.YES
+            if lost and lost not in committed and not (is_holders and lost.digest in renamed):
+                lost.lost_at = clock.now()
+            else:
+                trespass.lost = None
+            if trespass.lost or not is_holders:
+                self.outcome.trespasses.append(trespass)
 
     def _may_be_committed(self, path: str, blame: Blame) -> bool:
         return bool(self.outcome.stamps[path] or path in self.tree.stamps) and not blame.is_holders_edit
@@ -121,36 +127,41 @@ class Keeper:
                 content = self.captured[path][1] if path in self.captured else store.read(path)
         except NotKept as why:
             is_unreadable = True
-            if is_work:
+            if is_work and not (before and blame.holder == Holder.NO):
                 self.outcome.not_kept[str(why)].append(path)
         is_same = bool(before and content and before.digest == content.digest)
         if before and content and is_same and before.mode == content.mode:
             self._carry_on(before, blame)
             return None
         if before:
+            # A client's own hook may run a formatter just after each edit, outside any tool call.
+            is_same |= bool(content and is_work and not blame.others and _is_reformatted(before, content))
             before.in_place = False
             self.outcome.changed.append(before)
             self.spare += 1
         if content and is_work:
-            self._keep(path, content, Source(before.source) if before and is_same else _source(blame))
+            is_as_before = before and is_same and blame.holder != Holder.YES
+            self._keep(path, content, Source(before.source) if before and is_as_before else SOURCES[blame.holder])
         is_wiped = not (is_work and (content or is_unreadable))
         if is_same or blame is FIRST_SIGHT or not self._is_news(path, blame, before, is_wiped):
             return None
         return Trespass(place, blame, before if before and self._is_loss(before, is_wiped) else None, is_wiped)
 
     def _is_news(self, path: str, blame: Blame, before: Copy | None, is_wiped: bool) -> bool:
-        if blame.holder in (Holder.YES, Holder.LIKELY):
-            return blame.holder == Holder.LIKELY and bool(before) and is_wiped
+        if is_wiped and blame.explains_wipe:
+            return False
+        if blame.holder == Holder.YES:
+            return is_wiped
         was, now = self.tree.stamps.get(path), self.outcome.stamps[path]
         is_rewritten = not (was and now and (was.size, was.written_ns) == (now.size, now.written_ns))
         return bool(before or (blame.others and is_rewritten))
 
     def _is_loss(self, displaced: Copy, is_wiped: bool) -> bool:
-        """What someone else wrote counts only when it vanishes, and the holder has no loss to see to already."""
+        """What someone else wrote counts only when it vanishes, and not if it was the wreck of an earlier loss."""
         if displaced.source != Source.OTHER:
             return True
-        holders = (copy for copy in self.copies[displaced.path] if copy.source != Source.OTHER)
-        return is_wiped and not getattr(next(holders, None), "lost_at", None)
+        holders = next((copy for copy in self.copies[displaced.path] if copy.source != Source.OTHER), None)
+        return is_wiped and not (holders and holders.lost_at and not _has_most_of(displaced, holders))
 
     def _in_place(self, path: str) -> Copy | None:
         return next((copy for copy in self.copies.get(path, ()) if copy.in_place), None)
@@ -176,16 +187,24 @@ class Keeper:
             self.outcome.new.append(versions.new(path, content, source, self.holder))
 
 
-def _source(blame: Blame) -> Source:
-    if blame.holder == Holder.NO:
-        return Source.OTHER
-    return Source.UNSURE if blame.others or blame.holder == Holder.MAYBE else Source.HOLDER
+def _data(copy: Copy) -> bytes:
+    content = store.get(copy.digest, copy.mode)
+    return content.data if content else b""
 
 
-def _drop_committed(top: Path, trespasses: list[Trespass]) -> None:
+def _is_reformatted(copy: Copy, content: Content) -> bool:
+    kept = _data(copy).translate(None, LAYOUT)
+    return bool(kept) and kept == content.data.translate(None, LAYOUT)
+
+
+def _has_most_of(later: Copy, earlier: Copy) -> bool:
+    lines = set(_data(earlier).splitlines())
+    return 2 * len(lines.intersection(_data(later).splitlines())) > len(lines)
+
+
+def already_committed(top: str, copies: list[Copy]) -> set[Copy]:
     """A copy that has been committed since it was made is no loss."""
-    if copies := [trespass.lost for trespass in trespasses if trespass.lost]:
-        committed = git.committed(top, [copy.path for copy in copies], min(copy.kept_at for copy in copies))
-        for trespass, copy in zip(trespasses, copies, strict=True):
-            if (content := store.get(copy.digest, copy.mode)) and (copy.path, git.blob_id(content.data)) in committed:
-                trespass.lost = None
+    if not (top and copies):
+        return set()
+    committed = git.committed(Path(top), [copy.path for copy in copies], min(copy.kept_at for copy in copies))
+    return {copy for copy in copies if (copy.path, git.blob_id(_data(copy))) in committed}

@@ -23,6 +23,11 @@ PROGRAM = "meat-proxy"
 # With these, a notice is never cut short before the end of its command.
 LISTED_LENGTH = 250
 ARGUMENTS_LENGTH = 350
+WITHOUT_A_SUSPECT = {
+    Holder.YES: "Something deleted or reverted",
+    Holder.MAYBE: "Something changed",
+    Holder.NO: "Something outside any tool call changed",
+}
 
 _said: memory.Recent[tuple[object, ...]] = memory.Recent()
 
@@ -70,11 +75,22 @@ class News:
         for each, claim in self._still_claimed(found):
             if self._is_fresh(each, claim):
                 is_certain = any(call.named.covers(each.place.path) for call in each.blame.others)
-                alike[tuple(each.blame.others), is_certain, each.blame.holder == Holder.NO].append(each)
+                alike[tuple(each.blame.others), is_certain, each.blame.holder].append(each)
         with write():
-            for (suspects, is_certain, is_not_holder), group in alike.items():
-                did = "changed" if is_certain else "may have changed"
-                self._report(group, suspects, did, self._remedy(group, is_not_holder))
+            for (suspects, is_certain, _), group in alike.items():
+                self._report(group, suspects, "changed" if is_certain else "may have changed")
+
+    def of_ended_claims(self, lost: list[Copy], intact: list[Copy]) -> None:
+        if lost:
+            self._tell(
+                f"Your claim on {self._listed(copy.path for copy in lost)} has ended, and it is not as you left it. "
+                + self._remedy(lost, Holder.NO, by_number=True)
+            )
+        if intact and self.holder.is_hooked:
+            self._tell(
+                f"Your claim on {self._listed(copy.path for copy in intact)} has ended, so your uncommitted work "
+                "there is not guarded. Claim it again if you have more to do."
+            )
 
     def _still_claimed(self, found: Sequence[Trespass]) -> Iterable[tuple[Trespass, Claim]]:
         if found:
@@ -93,14 +109,15 @@ class News:
         # One long call beside the holder's own would otherwise cast doubt on every change that the holder makes.
         calls = [(call.chat.pk, call.id, path) for call in blame.others or blame.own]
         is_new_doubt = [_said.is_first(key) for key in calls]
-        return blame.holder == Holder.NO or trespass.is_wiped or any(is_new_doubt)
+        return blame.holder == Holder.NO or trespass.is_wiped or not calls or any(is_new_doubt)
 
-    def _report(self, group: list[Trespass], suspects: Sequence[Watched], did: str, remedy: str) -> None:
+    def _report(self, group: list[Trespass], suspects: Sequence[Watched], did: str) -> None:
         holder, files = self.holder, [each.place.path for each in group]
         by_chat = {call.chat.pk: call for call in suspects}
         who = " or ".join(telling.name_of(call.chat, holder.room) for call in list(by_chat.values())[:3])
-        listed = self._listed(files)
-        happened = f"{who} {did} {listed}" if who else f"Something outside any tool call changed {listed}"
+        listed, by_holder = self._listed(files), group[0].blame.holder
+        happened = f"{who} {did} {listed}" if who else f"{WITHOUT_A_SUSPECT[by_holder]} {listed}"
+        remedy = self._remedy([each.lost for each in group if each.lost], by_holder)
         if holder.is_hooked:
             messages.notify(holder.room, f"{happened}, which {holder.name} has claimed.")
         self._tell(f"{happened}, which {'you have' if holder.is_hooked else f'{holder.name} has'} claimed. {remedy}")
@@ -114,12 +131,12 @@ class News:
             else:
                 call.to_tell.append(f"Meat Proxy: that call {text}")
 
-    def _remedy(self, group: list[Trespass], is_not_holder: bool) -> str:
-        if not (lost := [each.lost for each in group if each.lost]):
+    def _remedy(self, lost: list[Copy], by_holder: Holder, *, by_number: bool = False) -> str:
+        if not lost:
             return "Read it again before you edit it."
         # A path alone stands for the holder's last version of it.
         arguments = [shlex.quote(copy.path) for copy in lost]
-        if not all(copy.source == Copy.Source.HOLDER and copy.path.isprintable() for copy in lost):
+        if by_number or not all(copy.source == Copy.Source.HOLDER and copy.path.isprintable() for copy in lost):
             arguments = [f"--copy {copy.pk}" for copy in lost]
         if len(" ".join(arguments)) > ARGUMENTS_LENGTH:
             folder = shlex.quote(os.path.commonpath([copy.path for copy in lost]))
@@ -127,7 +144,8 @@ class News:
             arguments = [folder] if fits else [f"--copy {copy.pk}" for copy in lost[: ARGUMENTS_LENGTH // 20]]
         me = [] if self.holder.chat else ["--me", shlex.quote(self.holder.name)]
         command = " ".join([self.program, "restore", *me, *arguments])
-        unless = "Read what is there now. To" if is_not_holder else "If that was you, all is well. Otherwise, to"
+        is_sure = by_holder == Holder.NO
+        unless = "Read what is there now. To" if is_sure else "If that was you, all is well. Otherwise, to"
         return f"Your uncommitted work is kept. {unless} bring it back, run `{command}`"
 
     def _listed(self, files: Iterable[str]) -> str:

@@ -35,8 +35,7 @@ class Asker:
     def is_person(self) -> bool:
         return not (self.chat or self.me)
 
-    def holds(self, claim: Claim) -> bool:
-        holder = claim.agent
+    def is_agent(self, holder: Agent) -> bool:
         if holder.chat and self.chat:
             return holder.chat == self.chat
         return holder.key == names.key_of(self.me)
@@ -78,7 +77,7 @@ async def restore(written: Sequence[str], numbers: Sequence[int], asker: Asker) 
     holdings = await watch.holdings()
     named = [path for pair in meant for path in pair] + await in_database(_paths_of, numbers)
     await watch.look_through(each for each in holdings if any(map(each.tree.claimed.touches, named)))
-    files = await in_database(_choose, meant, numbers, asker.cwd)
+    files = await in_database(_choose, meant, numbers, asker)
     with watch.restoring([file.result.path for file in files]):
         places = await asyncio.to_thread(lambda: [_place(file.result.path) for file in files])
         await in_database(_check_claims, files, places, asker)
@@ -124,7 +123,8 @@ def _numbered(numbers: Sequence[int]) -> list[Copy]:
     return list(found.values())
 
 
-def _choose(meant: list[tuple[str, str]], numbers: Sequence[int], cwd: str) -> list[_File]:
+def _choose(meant: list[tuple[str, str]], numbers: Sequence[int], asker: Asker) -> list[_File]:
+    cwd = asker.cwd
     if numbers:
         chosen = _numbered(numbers)
         named = [path for pair in meant for path in pair]
@@ -141,15 +141,17 @@ def _choose(meant: list[tuple[str, str]], numbers: Sequence[int], cwd: str) -> l
                 f"no copy of {paths.shown(path, cwd)} is kept. Copies are made of claimed files with uncommitted "
                 "changes. `meat-proxy restore --list` shows what is kept."
             )
-        files |= found if found.keys() <= {path, real} else _in_a_folder(found)
+        files |= found if found.keys() <= {path, real} else _in_a_folder(found, asker)
     return [_File(Restored(path), copies) for path, copies in sorted(files.items())]
 
 
-def _in_a_folder(found: dict[str, list[Copy]]) -> dict[str, list[Copy]]:
-    """The files that were lost. If none is known to be, as after a claim's end, those that their holder left."""
+def _in_a_folder(found: dict[str, list[Copy]], asker: Asker) -> dict[str, list[Copy]]:
+    """The files that the asker lost, or else that anyone did. Failing that, those that their holder left changed."""
     last = {path: _candidates(copies)[0] for path, copies in found.items()}
-    chosen = [path for path in found if last[path].lost_at] or [path for path in found if last[path].in_place]
-    return {path: [last[path], *(copy for copy in found[path] if copy.in_place)] for path in chosen}
+    lost = {path: copy for path, copy in last.items() if copy.lost_at}
+    own = {path: copy for path, copy in lost.items() if copy.holder and asker.is_agent(copy.holder)}
+    chosen = own or lost or {path: copy for path, copy in last.items() if copy.in_place}
+    return {path: [copy] for path, copy in chosen.items()}
 
 
 def _candidates(copies: list[Copy]) -> list[Copy]:
@@ -172,7 +174,7 @@ def _check_claims(files: list[_File], places: list[paths.Place], asker: Asker) -
     """A restore is an edit, so only its holder or the person may make one to a claimed file."""
     for file, place in zip(files, places, strict=True):
         file.claims = [claim for claim in leases.covering([place]) if leases.holder_is_there(claim)]
-        if own := [claim for claim in file.claims if asker.holds(claim)]:
+        if own := [claim for claim in file.claims if asker.is_agent(claim.agent)]:
             pauses.refuse_if_paused(own[0].agent)
         elif file.claims and not asker.is_person:
             file.result.problem = f"{wording.describe(file.claims, asker.cwd)}. Ask the holder to restore it"
@@ -183,7 +185,11 @@ def _keep_what_is_there(file: _File) -> None:
     try:
         if os.path.realpath(path.parent) != str(path.parent):
             raise NotKept("a folder above it has become a link. Move that away first")
-        if (there := store.read(str(path))) is None and os.path.lexists(path):
+        try:
+            there = store.read(str(path))
+        except NotKept as why:
+            raise NotKept(f"what is there now cannot be kept, because {why}. Move that away first") from None
+        if there is None and os.path.lexists(path):
             raise NotKept("a folder or a device has its name now. Move that away first")
         candidates = [file.chosen] if file.chosen else _candidates(file.copies)
         found = (there.digest, there.mode) if there else None

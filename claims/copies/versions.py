@@ -70,7 +70,7 @@ def record(new: Sequence[Copy], changed: Sequence[Copy], earlier: dict[str, list
     surplus = []
     for copy in new:
         alike = [old for old in earlier.get(copy.path, ()) if old.source == copy.source and not old.lost_at]
-        surplus += [old.pk for old in alike[MAX_VERSIONS - 1 :]]
+        surplus += [old.pk for old in alike[MAX_VERSIONS - 1 :] if not old.left_by_id]
     with write():
         for copy in changed:
             fields = {name: getattr(copy, name) for name in CHANGING}

@@ -8,21 +8,21 @@ import logging
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from claims import leases
 from claims.claimed import ClaimedPaths
-from claims.copies import keeping, news, space, versions
+from claims.copies import keeping, lapses, news, space, versions
 from claims.copies.keeping import Captured, Keeper, Outcome
 from claims.copies.news import News
 from claims.copies.tree import Stamp, Tree
 from claims.guard import trespasses
-from claims.guard.trespasses import Blame
+from claims.guard.trespasses import Blame, Holder
 from claims.models import Claim, Copy
 from claims.paths import Place
 from rooms.core import changes
@@ -120,13 +120,16 @@ class Holding:
             path = place.path
             if captured:
                 return trespasses.HOLDERS_EDIT
-            if new and new.covers(path) and path not in self.tree.stamps and not self._was_watched(path, copies):
+            is_unseen = bool(new and new.covers(path) and path not in self.tree.stamps)
+            if is_unseen and not self._was_watched(path, copies):
                 return trespasses.FIRST_SIGHT
             seen_at, changed_at = self.glanced_at.get(path, 0), _changed_at(path, now)
             calls = [call for call in recent if call.ended is None or call.ended > seen_at]
             if changed_at and path in self.kept and path not in hot:  # No glance came before those calls.
                 calls = trespasses.running_at(changed_at, calls)
-            return trespasses.blame(self.agent, place, calls, changed_at)
+            blame = trespasses.blame(self.agent, place, calls, changed_at)
+            # The holder may have worked on while the server was down.
+            return replace(blame, holder=Holder.MAYBE) if is_unseen and blame.holder == Holder.NO else blame
 
         keeper = Keeper(self.agent, self.tree, copies, keeping.MAX_KEPT_FILES - len(self.kept), captured or {})
         outcome = await asyncio.to_thread(keeper.deal_with, files, blame_for)
@@ -178,6 +181,8 @@ class Holding:
 
 _holdings: dict[int, Holding] = {}
 _claims: dict[int, tuple[int, datetime, Place]] = {}
+# Agents whose claims were ended for them over uncommitted work, and who have made no call since.
+_away: list[Agent] = []
 _being_restored: set[str] = set()
 _tasks: set[asyncio.Task[None]] = set()
 _refreshing = asyncio.Lock()
@@ -193,6 +198,7 @@ async def holdings() -> list[Holding]:
             _claims_changed.clear()
             try:
                 _follow(*await in_database(_read_claims, set(_claims)))
+                _away[:] = await in_database(lapses.away)
             except BaseException as error:
                 _claims_changed.set()
                 if not isinstance(error, Refused):  # While the database is away, the last that was read will do.
@@ -201,7 +207,7 @@ async def holdings() -> list[Holding]:
 
 
 def may_hold_any() -> bool:
-    return bool(_holdings) or _claims_changed.is_set() or _refreshing.locked()
+    return bool(_holdings or _away) or _claims_changed.is_set() or _refreshing.locked()
 
 
 def _read_claims(known: set[int]) -> tuple[set[int], list[Claim], list[Agent]]:
@@ -255,8 +261,10 @@ async def _glance(
         await holding.meet()
     spare, plans = GLANCE, dict[Holding, list[str] | None]()
     for holding in sorted(concerned, key=lambda each: (each.agent.chat_id != chat_id, each.tree.size)):
-        if holding.tree.size <= spare:
-            plans[holding], spare = None, spare - holding.tree.size
+        # What a holder's running command has written so far must have a copy before another's command starts.
+        is_writing = not at_all and holding.agent.chat_id != chat_id and trespasses.is_running(holding.agent.chat_id)
+        if holding.tree.size <= spare or is_writing:
+            plans[holding], spare = None, max(0, spare - holding.tree.size)
         else:
             plans[holding] = holding.hot(spare)
             spare -= min(spare, len(holding.kept))
@@ -283,6 +291,14 @@ async def keep_own_edit(holding: Holding, files: Collection[str]) -> bool:
         return False
     _start(holding.keep_edit(captured, at))
     return True
+
+
+async def welcome_back(is_caller: Callable[[Agent], bool]) -> None:
+    """The one last look at what the caller had left uncommitted when its claims were ended for it."""
+    for agent in list(filter(is_caller, _away)):
+        if agent in _away:
+            _away.remove(agent)
+            await _wait_for(_start(lapses.look(agent)), HOOK_PATIENCE_S)
 
 
 async def look_through(concerned: Iterable[Holding]) -> None:

@@ -1,6 +1,7 @@
 """Who changed a claimed file, going by the tool calls that ran meanwhile. It is kept in memory, like `memory`."""
 
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from claims import paths
 from claims.claimed import ClaimedPaths
 from claims.models import Copy
 from claims.paths import Place
+from claims.shell.effects import Effects, Sweep
 from rooms.members import chats
 from rooms.models import Agent, Chat
 
@@ -20,6 +22,9 @@ CALLS_KEPT = 500
 TICK_S = 0.01
 # An editing tool reports back sooner than this after it has written. One that has not, failed or was refused.
 EDIT_REPORTED_S = 2
+# The person is unlikely to wipe a file during a call this short, and may well during a test run.
+BRIEF_CALL_S = 3
+GIT_EXPANDS = re.compile(r"^:|[*?]")
 
 
 @dataclass(eq=False)
@@ -30,8 +35,9 @@ class Watched:
     id: str
     cwd: str
     is_edit: bool = False
-    # What it plainly changes, and whether it may change any other file.
-    named: ClaimedPaths = field(default_factory=lambda: ClaimedPaths([]))
+    # What it plainly changes, what it plainly deletes or reverts, and whether it may change any other file.
+    named: ClaimedPaths = field(default_factory=ClaimedPaths)
+    wipes: ClaimedPaths = field(default_factory=ClaimedPaths)
     is_open_ended: bool = False
     # It did not run, unless its client says afterwards that it did.
     denied: bool = False
@@ -42,12 +48,25 @@ class Watched:
     # What its chat is to be told when it ends. None once that is too late.
     to_tell: list[str] | None = field(default_factory=list)
 
+    def note(self, effects: Effects) -> None:
+        """What a holder's command does to its own files."""
+        reverted = [path for sweep in effects.sweeps if sweep.harm == "discard" for path in _reach(sweep)]
+        swept = [path for sweep in effects.sweeps if sweep.harm not in ("stage", "commit") for path in _reach(sweep)]
+        self.named = ClaimedPaths([*self.named, *(change.path for change in effects.changes), *reverted])
+        self.wipes = ClaimedPaths([*(change.path for change in effects.changes if change.verb != "write"), *swept])
+
+
+def _reach(sweep: Sweep) -> list[str]:
+    """A pathspec that git would expand stands for the whole checkout."""
+    folder, top = sweep.repository.folder, str(sweep.repository.top)
+    named = (top if GIT_EXPANDS.search(each) else os.path.normpath(folder / each) for each in sweep.pathspecs)
+    return list(named) or [top]
+
 
 class Holder(Enum):
     """Whether the holder made a change."""
 
     YES = auto()
-    LIKELY = auto()
     MAYBE = auto()
     NO = auto()
 
@@ -59,6 +78,8 @@ class Blame:
     others: Sequence[Watched] = ()
     own: Sequence[Watched] = ()
     is_holders_edit: bool = False
+    # Whether the holder would know why, should the file be deleted or back to a committed state.
+    explains_wipe: bool = False
 
 
 # What is there when a file is claimed is the holder's.
@@ -115,6 +136,11 @@ def since(moment: float) -> list[Watched]:
     ]
 
 
+def is_running(chat_id: int | None) -> bool:
+    """Whether that chat may be writing to any file just now."""
+    return any(call.chat.pk == chat_id and call.is_open_ended for call in since(time.time()))
+
+
 def blame(holder: Agent, place: Place, calls: Sequence[Watched], changed_at: float | None) -> Blame:
     """Of these calls, which were all running at some time since the file was last seen unchanged."""
     path = place.path
@@ -128,18 +154,24 @@ def blame(holder: Agent, place: Place, calls: Sequence[Watched], changed_at: flo
         others = nearby
     elif not holder.is_hooked:
         others = [call for call in others if call.ended]
-    naming = [call for call in own if call.named.covers(path) and (call.ended or not call.lingers)]
-    if done := [call for call in naming if call.ended]:
-        return Blame(Holder.YES, is_holders_edit=len(own) == 1 and done[0].is_edit)
-    if not others and (naming or any(call.ended or not call.lingers for call in own)):
-        return Blame(Holder.YES)
-    if naming or not (others or holder.is_hooked):
-        return Blame(Holder.LIKELY, others, own)
-    return Blame(Holder.MAYBE if own or not holder.is_hooked else Holder.NO, others, own)
+    active = [call for call in own if call.ended or not call.lingers]
+    naming = [call for call in active if call.named.covers(path)]
+    is_edit = any(call.is_edit and call.ended for call in naming)
+    explains_wipe = is_edit or any(call.wipes.covers(path) for call in active)
+    explains_wipe |= not others and bool(naming or any(map(_was_brief, active)))
+    # `sed -i FILE && pytest` writes at its start, so it does not explain a change after another's call has begun.
+    is_latest = any(all(other.started < call.started for other in others) for call in naming)
+    if is_edit or is_latest or (not others and (active or not holder.is_hooked)):
+        return Blame(Holder.YES, others, own, is_edit and len(own) == 1, explains_wipe)
+    return Blame(Holder.MAYBE if own or not holder.is_hooked else Holder.NO, others, own, explains_wipe=explains_wipe)
 
 
 def running_at(moment: float, calls: Sequence[Watched]) -> list[Watched]:
     return [call for call in calls if call.started - TICK_S <= moment <= (call.ended or moment) + TICK_S]
+
+
+def _was_brief(call: Watched) -> bool:
+    return (call.ended or time.time()) - call.started < BRIEF_CALL_S
 
 
 def _could_have(call: Watched, path: str, changed_at: float | None) -> bool:

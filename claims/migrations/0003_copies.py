@@ -53,6 +53,16 @@ class Migration(migrations.Migration):
                         to="rooms.agent",
                     ),
                 ),
+                (
+                    "left_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="left_copies",
+                        to="rooms.agent",
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "copies",

@@ -10,10 +10,12 @@ from rooms.core.database import in_database
 from rooms.home.refused import Refused
 from rooms.members import callers, directory, names
 from rooms.members.callers import Evidence
+from rooms.models import Agent
 
 
 async def look_before(arguments: Mapping[str, Any]) -> None:
     await watch.look_through(each for each in await _named(arguments) if not each.agent.is_hooked)
+    await watch.welcome_back(lambda agent: not agent.is_hooked and _is_named(agent, arguments))
 
 
 async def look_after(arguments: Mapping[str, Any], evidence: Evidence) -> list[str]:
@@ -30,8 +32,11 @@ async def look_after(arguments: Mapping[str, Any], evidence: Evidence) -> list[s
 async def _named(arguments: Mapping[str, Any]) -> list[Holding]:
     if not (arguments.get("me") and watch.may_hold_any()):
         return []
-    key = names.key_of(arguments["me"].strip())
-    return [each for each in await watch.holdings() if each.agent.key == key]
+    return [each for each in await watch.holdings() if _is_named(each.agent, arguments)]
+
+
+def _is_named(agent: Agent, arguments: Mapping[str, Any]) -> bool:
+    return agent.key == names.key_of((arguments.get("me") or "").strip())
 
 
 def _take_unread(holding: Holding, room: str, evidence: Evidence) -> list[str]:

@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import partial
-from pathlib import Path
 
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import SlowPart, Stage, step
@@ -17,7 +16,6 @@ from claims.guard import collisions, decisions, trespasses
 from claims.guard.calls import ToolCall
 from claims.guard.trespasses import Blame, Holder, Trespass, Watched
 from claims.paths import Place
-from claims.shell.effects import Effects
 from rooms.core.database import in_database
 
 
@@ -42,6 +40,7 @@ def before_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
 async def _look_before(hook: Hook, watched: Watched | None) -> None:
     """What has changed up to now is not this call's doing. If the chat's own work is gone, it hears now."""
     holdings = await watch.holdings()
+    await watch.welcome_back(lambda agent: agent.chat_id == hook.chat.pk)
     own, call = _own(hook, holdings), hook.tool_call
     if watched and call and own and (call.command or not watched.named):
         await asyncio.to_thread(_read_as_holders, watched, call, own)
@@ -55,17 +54,8 @@ def _read_as_holders(watched: Watched, call: ToolCall, own: list[Holding]) -> No
     """The guard has read the call only for what it does to others' claims."""
     claimed = own[0].tree.claimed if len(own) == 1 else ClaimedPaths(p for each in own for p in each.tree.claimed)
     effects = call.effects(claimed)
-    watched.named = ClaimedPaths([*watched.named, *(change.path for change in effects.changes), *_reverted(effects)])
+    watched.note(effects)
     watched.is_open_ended = not call.edited and (not effects.only_reads or bool(watched.named))
-
-
-def _reverted(effects: Effects) -> list[Path]:
-    return [
-        sweep.repository.folder / pathspec
-        for sweep in effects.sweeps
-        if sweep.harm == "discard" and not sweep.only_in
-        for pathspec in sweep.pathspecs or [str(sweep.repository.top)]
-    ]
 
 
 @step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")

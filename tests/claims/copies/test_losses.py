@@ -6,6 +6,7 @@ import pytest
 
 from claims.copies import watch
 from claims.guard import trespasses
+from claims.models import Claim
 from tests.support.claims.copies import follow, listed, restore, script, stored
 from tests.support.claims.project import write
 from tests.support.claims.shell import bash, edit, news, run, running
@@ -201,6 +202,118 @@ def test_a_command_in_another_checkout_casts_no_doubt_but_is_suspected_when_noth
     assert a.read_text() == "made\n"
 
 
+class TestDuringTheHoldersLongCommand:
+    @pytest.fixture(autouse=True)
+    def long(self, held, monkeypatch):
+        monkeypatch.setattr(trespasses, "BRIEF_CALL_S", 0)
+
+    @pytest.mark.parametrize("harm", ["git reset --hard", "rm src/a.py"])
+    def test_work_that_the_person_wipes_is_told_of(self, codex, ember, a, harm):
+        with running(codex, "pytest") as told:
+            subprocess.run(harm.split(), cwd=ember, check=True, capture_output=True)
+        assert "If that was you, all is well" in told[0]
+        follow(told[0], codex)
+        assert a.read_text() == WORK
+
+    @pytest.mark.parametrize(
+        "own", ["git checkout -- :/", "git restore '*.py'", "cd src && git checkout ../src", "rm src/a.py; make"]
+    )
+    def test_its_own_plain_revert_is_no_alarm(self, codex, own):
+        assert run(codex, own) + news(codex) == ""
+
+    @pytest.mark.parametrize("own", ["mv src/a.py src/c.py", "echo new > src/a.py", "git commit -qam x; rm src/a.py"])
+    def test_its_script_may_rename_rewrite_or_commit(self, codex, ember, own):
+        git(ember, "config", "user.name", "Sam")
+        git(ember, "config", "user.email", "sam@example.com")
+        assert script(codex, own) + news(codex) == ""
+
+
+def test_a_command_that_named_the_file_does_not_hide_anothers_later_script(held, claude, codex, a):
+    with running(codex, "echo more >> src/a.py && pytest") as told:
+        a.write_text(WORK + "more\n")
+        assert "may have changed" in script(claude, "echo spoiled > src/a.py")
+    follow(told[0], codex)
+    assert a.read_text() == WORK + "more\n"
+
+
+def test_nor_does_it_hide_a_deletion_by_an_earlier_one(held, claude, codex, a):
+    with running(claude, "sh clean.sh"), running(codex, "ruff format . && pytest") as told:
+        a.unlink()
+    follow(told[0], codex)
+    assert a.read_text() == WORK
+
+
+def test_a_formatter_that_runs_after_the_holders_edit_is_no_alarm(held, codex, a):
+    a.write_text(formatted := "old;\r\n\r\n    by codex;\r\n")
+    assert news(codex) == ""
+    a.unlink()
+    follow(news(codex), codex)
+    assert a.read_bytes() == formatted.encode()
+
+
+def test_work_that_the_person_added_to_is_still_a_loss_when_it_is_wiped(held, codex, ember, a):
+    a.write_text(both := WORK + "by the person\n")
+    assert news(codex)
+    git(ember, "reset", "--hard")
+    follow(news(codex), codex)
+    assert a.read_text() == both
+
+
+class TestWhenTheClaimExpires:
+    def expire(self, site):
+        assert stored(site)
+        site.advance(minutes=30)
+        wait_until(lambda: not Claim.objects.exists(), "the claim to end")
+
+    @pytest.mark.parametrize("when", ["before", "after", "under another's claim"])
+    def test_a_loss_is_told_once_when_the_holder_is_back(self, held, site, claude, codex, ember, a, when):
+        if when == "before":
+            a.unlink()
+        self.expire(site)
+        if when == "after":
+            run(claude, "git reset --hard")
+        elif when != "before":
+            claude.claim("src")
+            for number in range(12):
+                run(claude, f"echo {number} > src/a.py")
+            claude.call("release")
+        notice = news(codex)
+        assert "Your claim on src/a.py has ended, and it is not as you left it" in notice
+        assert news(codex) == ""
+        follow(notice, codex)
+        assert a.read_text() == WORK
+
+    def test_the_holder_hears_that_its_work_is_unguarded(self, held, site, codex):
+        self.expire(site)
+        assert "your uncommitted work there is not guarded" in news(codex)
+        assert news(codex) == ""
+
+    def test_work_that_was_committed_is_no_news(self, held, site, codex, ember, a):
+        self.expire(site)
+        git(ember, "commit", "-qam", "Done")
+        a.write_text("later\n")
+        assert news(codex) == ""
+
+    @pytest.mark.parametrize("is_lost", [True, False])
+    def test_a_holder_without_hooks_hears_of_a_wipe_and_not_of_its_own_edit(self, site, ember, a, is_lost):
+        a.write_text(WORK)
+        (bot := site.agent("bot", ember)).claim(a)
+        self.expire(site)
+        a.write_text("old\n" if is_lost else "more\n")
+        assert ("meat-proxy restore" in bot.read()) == is_lost
+
+
+def test_the_guard_and_the_copies_follow_a_repository_that_is_moved(held, site, codex, ember, home):
+    assert news(codex) == ""
+    moved = ember.rename(home / "renamed")
+    other, codex.cwd = site.chat("claude", moved, "other").join(), str(moved)
+    assert news(codex) == ""
+    assert run(other, "git reset --hard").refused
+    script(other, "git reset --hard")
+    follow(news(codex), codex)
+    assert (moved / "src/a.py").read_text() == WORK
+
+
 def test_a_call_that_never_ended_does_not_hide_a_loss(held, codex, a):
     codex.hook("PreToolUse", **bash("npm run dev"))
     run(codex, "ls")
@@ -281,6 +394,28 @@ class TestInALargeFolder:
         follow(news(codex), codex)
         assert (ember / "src/many/7.py").read_text() == "mine\n"
 
+    def test_what_its_running_command_wrote_is_copied_before_anothers_can_run(self, claude, codex, ember):
+        codex.claim("src")
+        with running(codex, "make") as told:
+            (ember / "src/new.py").write_text("mine\n")
+            script(claude, "rm src/new.py")
+        follow("".join(told) or wait_until(lambda: news(codex), "the sweep"), codex)
+        assert (ember / "src/new.py").read_text() == "mine\n"
+
+    def test_its_command_leaves_alone_what_another_agent_lost_in_that_folder(self, claude, codex, ember):
+        claude.claim("src/a.py")
+        edit(claude, "src/a.py")
+        (ember / "src/a.py").write_text("by the person\n")
+        assert news(claude)
+        claude.call("release")
+        write(ember, {"src/new.py": "new\n"})
+        codex.claim("src/many", "src/new.py")
+        git(ember, "clean", "-fd")
+        script(claude, "true")
+        follow(news(codex), codex)
+        assert (ember / "src/many/200.py").exists()
+        assert (ember / "src/a.py").read_text() == "by the person\n"
+
     def test_every_lost_file_comes_back_by_one_command(self, claude, codex, ember):
         codex.claim("src")
         script(claude, "git clean -fd")
@@ -326,6 +461,17 @@ def test_the_holders_command_that_spans_a_restart_is_no_alarm(server, ember, a):
         server.start()
     assert (told, news(codex)) == ([], "")
     assert b"made\n" in stored(server)
+
+
+def test_a_change_while_the_server_was_down_may_be_the_holders(server, ember, a):
+    codex = server.chat("codex", ember)
+    codex.claim("src")
+    edit(codex, "src/a.py")
+    assert news(codex) == ""
+    server.stop()
+    a.write_text("whose?\n")
+    server.start()
+    assert "If that was you, all is well" in news(codex)
 
 
 def test_a_new_holder_is_not_told_of_what_happened_between_claims(held, claude, codex, a):
