@@ -94,7 +94,10 @@ def read(file: Path) -> bytes | None:
 
 
 def text_of(content: bytes | None) -> str:
-    return (content or b"").decode("utf-8-sig").replace("\r\n", "\n")
+    try:
+        return (content or b"").decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"line {len(error.object[: error.end].splitlines())} is not UTF-8 text") from None
 
 
 def bytes_of(text: str, like: bytes | None) -> bytes:

@@ -110,6 +110,4 @@ def _rendered(part: Part, before: bytes | None, settings: Settings) -> bytes:
 
 
 def _untouched(part: Part, cause: Any) -> Refused:
-    if isinstance(cause, UnicodeDecodeError):
-        cause = f"line {len(cause.object[: cause.end].splitlines())} is not UTF-8 text"
     return Refused(f"{part.file} is left untouched: {cause}. Correct the file, then run this again.")

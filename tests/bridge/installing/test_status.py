@@ -88,6 +88,7 @@ def test_settings_that_defeat_a_good_install_fail(machine):
         (".claude/settings.json", '{"disabledMcpServers": ["meat-proxy"]}', "Claude Code: tools enabled", "disabledM"),
         (".claude/settings.json", '{"permissions": {"deny": ["mcp__*"]}}', "Claude Code: tools allowed", "mcp__*"),
         (".claude/settings.json", "{\n// Mine\n}", "Claude Code: settings", "line 2 has a comment"),
+        (".claude/settings.json", '{\n"a": "é"}', "Claude Code: settings", "line 2 is not UTF-8"),
         (".codex/config.toml", "features.hooks = false", "Codex: hooks enabled", "hooks = false"),
         (".codex/config.toml", "mcp_servers.meat-proxy.enabled = false", "Codex: tools enabled", "enabled = false"),
         (".codex/config.toml", 'mcp_servers.meat-proxy.disabled_tools = ["wait"]', "Codex: tools allowed", "wait"),
@@ -97,7 +98,7 @@ def test_a_projects_setting_that_defeats_the_install_is_named_with_its_file(mach
     machine.codex_config.write_text(f'projects."{ember}".trust_level = "trusted"\n')
     machine.wire()
     (ember / name).parent.mkdir()
-    (ember / name).write_text(text)
+    (ember / name).write_text(text, encoding="latin-1")
 
     failure = machine.failures(cwd=ember / "src")[check]
 
