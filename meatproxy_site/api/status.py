@@ -23,7 +23,7 @@ def status(machine: str) -> dict[str, Any]:
         "machine": machine,
         "pid": os.getpid(),
         "version": health.VERSION,
-        "fingerprint": FINGERPRINT,
+        "fingerprint": {} if machine else FINGERPRINT,  # It holds a path of this machine.
         "last_hook": {client: at.isoformat() for client, at in hooked},
         "fired": {name: {event: at.isoformat() for event, at in events.items()} for name, events in fired.items()},
     }

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.board.browser import browser, open_board  # noqa: F401
+from tests.support.cast import http
 
 
 @pytest.fixture
@@ -34,6 +35,11 @@ def test_a_machine_sees_only_the_rooms_that_its_agents_have_joined(devbox):
     assert "payroll" not in codex.refused("send", text="Hello", to="anyone@nowhere")
     assert "accountant" not in codex.refused("send", text="Hello", to="anyone@payroll")
     assert "Salaries are in" in codex.call("history", room="payroll")
+
+
+def test_a_machine_is_told_none_of_the_hosts_paths(site, devbox):
+    facts = http.post(f"{site.url}/api/status", json={}, headers=devbox("codex").headers)
+    assert (facts.json()["machine"], "/" in facts.text) == ("devbox", False)
 
 
 def test_a_limited_machine_leaves_every_other_room_and_cannot_join_or_write_there(site, devbox):
