@@ -100,7 +100,7 @@ class Watch:
         magic, page_size, mode, pages, schema, stamp = self._header()
         size = os.fstat(self._raw.fileno()).st_size
         rank = max((place for place, known in enumerate(self._stamps) if known == stamp), default=-1)
-        if size < min(self._size, pages * page_size) or size < damage.SMALLEST_PAGE:
+        if size < min(self._size, pages * page_size) or size < damage.SMALLEST_PAGE or size % damage.SMALLEST_PAGE:
             self.found_damage(f"it was cut to {size:,} bytes")
         elif magic != MAGIC:
             self.found_damage("its header was overwritten")
@@ -134,6 +134,7 @@ class Watch:
         """The newest messages are only in the log, and left where it is, that would damage the next file there."""
         logger.error("The database was deleted, moved or replaced")
         if self._is_overwritten or (self._damage and not _is_at(self.file, self._own)):
+            damage.forget(self.file)  # Seen halfway, the copying looked like damage.
             if _is_at(self.log, self._own_log):
                 self.log.replace(f"{self.file}.replaced-log")
                 Path(f"{self.file}-shm").unlink(missing_ok=True)
@@ -165,6 +166,9 @@ def start(file: Path) -> None:
     global _watch
     is_new = not file.exists()
     try:
+        if is_new:
+            with suppress(FileNotFoundError):  # SQLite would delete it, with the newest messages of a moved file.
+                Path(f"{file}-wal").replace(f"{file}.replaced-log")
         _watch = Watch(file)
     except (sqlite3.Error, OSError) as error:
         if is_new:

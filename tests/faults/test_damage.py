@@ -115,7 +115,8 @@ def test_an_emptied_file_is_not_taken_for_a_new_one_and_the_newest_copy_is_used(
 def test_an_emptied_file_with_no_copy_recovers_to_an_empty_one(talked):
     talked.stop()
     cut(database_of(talked), 0)
-    assert "Recovered 0 messages" in refused_and_recovered(talked)
+    recovered, lost = refused_and_recovered(talked).split("may be lost:")
+    assert ("Recovered 0 messages" in recovered, " messages," in lost) == (True, True)
     assert talked.agent("lead").send("afresh").startswith("Sent")
 
 
@@ -142,6 +143,12 @@ def test_damage_under_a_running_server_stops_all_writing_until_recover_restarts_
         assert "only in the log" in lead.call("history")
     finally:
         talked.api("server/stop")
+
+
+def test_a_file_that_has_grown_and_been_cut_since_the_last_call_is_noticed(talked, ember):
+    query(talked, "PRAGMA wal_checkpoint(TRUNCATE)")
+    cut(database_of(talked), database_of(talked).stat().st_size - 100)
+    assert "is damaged" in talked.agent("lead", ember).refused("send", text="refused")
 
 
 def test_what_status_finds_stops_the_server_writing(talked, ember):

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from tests.support.faults.rig import database_of, failures_in_status, opened, query, signed_in
+from tests.support.servers import Unprepared
 
 
 @pytest.fixture
@@ -87,3 +88,11 @@ def test_a_deleted_log_loses_nothing(server, lead):
     server.kill()
     server.start()
     assert texts_in(database_of(server)) == ["first"]
+
+
+def test_the_log_of_a_database_that_was_moved_away_after_a_kill_outlives_the_next_start(server, lead, home):
+    server.kill()
+    database_of(server).rename(home / "away")
+    with Unprepared(server.home):
+        (server.home / "meat-proxy.db.replaced-log").rename(home / "away-wal")
+    assert texts_in(home / "away") == ["first"]

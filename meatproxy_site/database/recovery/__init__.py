@@ -64,7 +64,8 @@ def _rebuild(source: Path, rebuilt: Path, outcome: Outcome) -> None:
         _create(rebuilt, (row for leaf in migrations for row in pages.rows_on(leaf)), definitions)
         with closing(sqlite3.connect(rebuilt)) as database, database:
             tables = Table.all_in(database, but=MIGRATIONS)
-            _adopt_strays(pages, [table for table in tables if table.name in torn or table.name not in roots], leaves)
+            torn |= {table.name for table in tables} - roots.keys()
+            _adopt_strays(pages, [table for table in tables if table.name in torn], leaves)
             for table in tables:
                 before = pages.failures
                 refused = table.insert(row for leaf in leaves.get(table.name, ()) for row in pages.rows_on(leaf))
