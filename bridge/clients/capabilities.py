@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from bridge.desktop.labels import Labels
+    from bridge.installing.checks import Check
+    from bridge.installing.entries.hook_entries import Groups
+    from bridge.installing.settings_files.parts import Part
     from bridge.steering.order import Order
     from bridge.steering.rights import Level, Rights
     from bridge.steering.runner.delivery import Delivered
@@ -29,7 +32,7 @@ if TYPE_CHECKING:
     from bridge.transcripts.turns import Entry
     from bridge.waking.routes import OpenChat, Sighting
     from rooms.mail.wakeups import Wakeup
-    from rooms.models import Chat
+    from rooms.models import Chat, Dialog
 
 Module = TypeVar("Module")
 
@@ -60,6 +63,28 @@ class Capability(Generic[Module]):
 @cache
 def _load(module: str) -> object:
     return import_module(module) if find_spec(module) else None
+
+
+class Installing(Protocol):
+    """What `install` puts in its settings. It must not import Django, because each new chat runs `headers.py`."""
+
+    # What the person does once the files are written.
+    NEXT_STEP: str
+    # Those that move its files. The first moves the settings folder.
+    FOLDER_VARIABLES: list[str]
+
+    def settings_folder(self) -> Path: ...
+
+    def parts(self, with_dialogs: bool | None = None) -> list[Part]: ...
+
+    def leftovers(self) -> list[Part]:
+        """What the client itself has recorded about our parts, which goes when they do."""
+
+    def checks(self) -> Iterator[Check]:
+        """What can keep the parts from working though they are in place."""
+
+    def proxy_of_our_parent(self) -> str:
+        """The variable, if any, by which the client that started this process would call us through a proxy."""
 
 
 class Waking(Protocol):
@@ -115,6 +140,16 @@ class Steering(Protocol):
         """Whatever is put on `held` stays open until the reply is in."""
 
 
+class Dialogs(Protocol):
+    """Showing its own questions as asks, and passing on an answer from the board."""
+
+    def handlers(self) -> dict[str, Groups]:
+        """The hooks that `install --dialogs` adds."""
+
+    async def attend(self, dialog: Dialog, session_id: str) -> None:
+        """Stand by a dialog that has opened, or was open when the server started."""
+
+
 class Desktop(Protocol):
     """What the desktop driver must know of its app. It must not import Django."""
 
@@ -148,6 +183,8 @@ class Images(Protocol):
         """Copy the chat's images to the order's folder, and list them."""
 
 
+INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. See `meat-proxy config`.")
+DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
 WAKING = Capability[Waking]("waking", "{} cannot be woken once its turn is over.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")

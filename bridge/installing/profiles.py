@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from bridge.clients.capabilities import INSTALLING
+from bridge.clients.contract import Client
 from bridge.installing import choices
-from bridge.installing.clients import Client
 from bridge.installing.entries import hook_entries
 from bridge.installing.settings_files import files
 from rooms.home.config import config
@@ -17,15 +18,15 @@ DEFAULT = ""
 
 
 def current(client: Client) -> str:
-    return str(client.settings_folder()) if os.environ.get(client.FOLDER_VARIABLE, "").strip() else DEFAULT
+    return str(_folder(client)) if os.environ.get(_variable(client), "").strip() else DEFAULT
 
 
 def others(client: Client) -> list[str]:
     """Those wired to this home. The usual places are searched too, since the record can be older than an install."""
-    recorded = choices.recalled().profiles.get(client.NAME, [])
+    recorded = choices.recalled().profiles.get(client.name, [])
     with using(client, DEFAULT):
-        default = client.settings_folder()
-    usual = [*Path.home().glob(f".{client.NAME}?*/"), *Path.home().glob(f".config/{client.NAME}*/")]
+        default = _folder(client)
+    usual = [*Path.home().glob(f".{client.name}?*/"), *Path.home().glob(f".config/{client.name}*/")]
     found = dict.fromkeys([*recorded, *([] if str(default) in recorded else [DEFAULT]), *map(str, sorted(usual))])
     found.pop(current(client), None)
     return [profile for profile in found if _is_ours(client, profile, is_recorded=profile in recorded)]
@@ -33,28 +34,37 @@ def others(client: Client) -> list[str]:
 
 def record(client: Client, profiles: list[str]) -> None:
     before = choices.recalled()
-    kept = {name: found for name, found in {**before.profiles, client.NAME: sorted(profiles)}.items() if found}
+    kept = {name: found for name, found in {**before.profiles, client.name: sorted(profiles)}.items() if found}
     choices.remember(before._replace(profiles=kept))
 
 
 @contextmanager
 def using(client: Client, profile: str) -> Iterator[str]:
     """Act on that profile's files, and yield its title. It changes the environment, so it is for commands only."""
-    before = os.environ.pop(client.FOLDER_VARIABLE, None)
-    os.environ.update({client.FOLDER_VARIABLE: profile} if profile else {})
+    variable = _variable(client)
+    before = os.environ.pop(variable, None)
+    os.environ.update({variable: profile} if profile else {})
     try:
-        yield f"{client.TITLE} in {client.settings_folder()}"
+        yield f"{client.title} in {_folder(client)}"
     finally:
-        os.environ.pop(client.FOLDER_VARIABLE, None)
-        os.environ.update({} if before is None else {client.FOLDER_VARIABLE: before})
+        os.environ.pop(variable, None)
+        os.environ.update({} if before is None else {variable: before})
 
 
 def _is_ours(client: Client, profile: str, *, is_recorded: bool) -> bool:
     """Not if its folder is gone, or another home has since taken it over."""
     with using(client, profile):
-        if not files.is_folder(client.settings_folder()):
+        if not files.is_folder(_folder(client)):
             return False
         with suppress(Refused, ValueError):
-            if homes := hook_entries.homes_in(client.parts()):
+            if homes := hook_entries.homes_in(INSTALLING.require(client.name).parts()):
                 return config().home in homes
     return is_recorded
+
+
+def _folder(client: Client) -> Path:
+    return INSTALLING.require(client.name).settings_folder()
+
+
+def _variable(client: Client) -> str:
+    return INSTALLING.require(client.name).FOLDER_VARIABLES[0]

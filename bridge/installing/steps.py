@@ -3,10 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
+from bridge.clients.capabilities import DIALOGS, INSTALLING
+from bridge.clients.contract import Client
 from bridge.hooks import program
-from bridge.installing import choices, kept_settings, profiles
+from bridge.installing import choices, profiles, wiring
 from bridge.installing.choices import Choices
-from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.progress import Run
 from bridge.installing.server import own_server, remote_server, running
 from bridge.installing.settings_files import files, parts
@@ -17,15 +18,14 @@ from rooms.home.refused import Refused
 
 def install(run: Run, names: list[str], service: bool, dialogs: bool | None, server: str | None) -> None:
     """For the named clients, or else for all that are on this machine."""
+    named = _named(names)
     token = "" if server is None else remote_server.choose(server)
     if remote := config().server_url and remote_server.describe(token):
         if dialogs:
             raise Refused("the clients' dialogs can be answered only on the server's own machine. Leave out --dialogs.")
     elif service:
         running.refuse_if_port_is_taken()
-    chosen = [
-        client for client in CLIENTS.values() if client.NAME in names or (not names and is_on_this_machine(client))
-    ]
+    chosen = [client for client in named if names or wiring.is_on_this_machine(client)]
     run.say("Home")
     _prepare_home(run, choices.recalled()._replace(service=service, left_out=_left_out(chosen) if names else ()), token)
     with run.step("Server"):
@@ -37,14 +37,16 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
         else:
             own_server.leave_alone(run)
     changed = []
-    for client in CLIENTS.values():
-        others = profiles.others(client) if not names or client.NAME in names else []
-        with run.step(client.TITLE):
+    for client in wiring.wirable():
+        others = profiles.others(client) if client in named else []
+        with run.step(client.title):
             if client in chosen:
                 if not run.dry:
                     profiles.record(client, [profiles.current(client), *others])
                 if _wire(run, client, dialogs):
                     changed.append(client)
+                if dialogs and not DIALOGS.of(client.name):
+                    run.tell(DIALOGS.why_absent(client.name))
             else:
                 run.tell("skipped: not asked for" if names else "skipped: it is not on this machine")
         for profile in others:
@@ -53,18 +55,18 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
     if not run.dry:
         run.say("\nNext")
         for client in changed:
-            run.tell(f"{client.TITLE}: {client.NEXT_STEP}")
+            run.tell(f"{client.title}: {INSTALLING.require(client.name).NEXT_STEP}")
         if not chosen:
-            run.tell("Install Claude Code or Codex and run this again, or see `meat-proxy config` for other clients.")
+            titles = " or ".join(client.title for client in named)
+            run.tell(f"Install {titles} and run this again, or see `meat-proxy config` for other clients.")
         run.tell("`meat-proxy open` shows the board, and `meat-proxy status` checks all of this.")
     run.finish()
 
 
 def uninstall(run: Run, names: list[str]) -> None:
     """From the named clients only, or else from all, along with the service."""
-    for client in CLIENTS.values():
-        if not names or client.NAME in names:
-            _unwire_profiles(run, client)
+    for client in _named(names):
+        _unwire_profiles(run, client)
     if not names:
         with run.step("Server"):
             _remove_server(run)
@@ -76,13 +78,20 @@ def uninstall(run: Run, names: list[str]) -> None:
     run.finish()
 
 
+def _named(names: list[str]) -> list[Client]:
+    """Or, if none is named, all that can be wired."""
+    for name in names:
+        INSTALLING.require(name)
+    return [client for client in wiring.wirable() if not names or client.name in names]
+
+
 def _left_out(chosen: list[Client]) -> tuple[str, ...]:
     def is_wired(client: Client) -> bool:
         with suppress(Refused):
-            return any(part.is_present() for part in client.parts())
+            return any(part.is_present() for part in INSTALLING.require(client.name).parts())
         return False
 
-    return tuple(name for name, client in CLIENTS.items() if client not in chosen and not is_wired(client))
+    return tuple(client.name for client in wiring.wirable() if client not in chosen and not is_wired(client))
 
 
 def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
@@ -93,12 +102,12 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
         program.place()
         choices.remember(chosen)
     run.tell(f"{config().home} holds the token, the hook program and the history")
-    if (settings := parts.adding([kept_settings.part()])).is_needed:
+    if (settings := parts.adding([choices.settings_part()])).is_needed:
         run.make([settings], "kept", "keep")
 
 
 def _wire(run: Run, client: Client, dialogs: bool | None) -> bool:
-    return run.make(map(parts.adding, parts.by_file(client.parts(dialogs))), "wrote", "write")
+    return run.make(map(parts.adding, parts.by_file(INSTALLING.require(client.name).parts(dialogs))), "wrote", "write")
 
 
 def _unwire_profiles(run: Run, client: Client) -> None:
@@ -106,7 +115,7 @@ def _unwire_profiles(run: Run, client: Client) -> None:
     wired = [profiles.current(client), *profiles.others(client)]
     left = list(wired)
     for profile in wired:
-        with profiles.using(client, profile) as title, run.step(client.TITLE if profile == wired[0] else title):
+        with profiles.using(client, profile) as title, run.step(client.title if profile == wired[0] else title):
             _unwire(run, client)
             left.remove(profile)
     if not run.dry and config().home.is_dir():
@@ -114,13 +123,14 @@ def _unwire_profiles(run: Run, client: Client) -> None:
 
 
 def _unwire(run: Run, client: Client) -> None:
-    changes = map(parts.removing, parts.by_file([*client.parts(), *client.leftovers()]))
+    installing = INSTALLING.require(client.name)
+    changes = map(parts.removing, parts.by_file([*installing.parts(), *installing.leftovers()]))
     needed = [change for change in changes if change.is_needed]
     run.make(needed, "removed", "remove")
     if not needed:
         run.tell("nothing of ours is there")
     for change in () if run.dry else needed:
-        _tidy_beside(run, change.file, client.settings_folder())
+        _tidy_beside(run, change.file, installing.settings_folder())
 
 
 def _tidy_beside(run: Run, file: Path, settings_folder: Path) -> None:

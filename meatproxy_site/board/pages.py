@@ -100,7 +100,8 @@ def extra(request: HttpRequest, page: str) -> HttpResponse:
 
 
 def install_check(request: HttpRequest) -> HttpResponse:
-    return render(request, "board/install_check.html", {"clients": wiring.summary()})
+    known = [client.title for client in wiring.wirable()]
+    return render(request, "board/install_check.html", {"clients": wiring.summary(), "known": known})
 
 
 def _marking(query: str) -> dict[str, Any]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
+from bridge.clients.capabilities import INSTALLING
+from bridge.clients.contract import Client
 from bridge.clients.dialects import DIALECTS
+from bridge.clients.registry import CLIENTS
 from bridge.hooks import program as hook_program
 from bridge.installing import choices, profiles, services, wiring
 from bridge.installing.checks import Check, failed, noted, passed
-from bridge.installing.clients import CLIENTS, Client, is_on_this_machine
 from bridge.installing.server import remote_server, running
 from bridge.installing.settings_files import files
 from meatproxy_site.database import engines
@@ -29,7 +31,10 @@ def sections() -> dict[str, list[Check]]:
     facts, server = _remote_server() if config().server_url else _own_server()
     found = {"Server": [*server, _token(), _hook_program()]}
     for each in CLIENTS.values():
-        found[each.TITLE] = list(_client(each, facts))
+        if not INSTALLING.of(each.name):
+            found[each.title] = [noted("client", INSTALLING.why_absent(each.name))]
+            continue
+        found[each.title] = list(_client(each, facts))
         for profile in profiles.others(each):
             with profiles.using(each, profile) as title:
                 found[title] = list(_client(each, {}))  # The server does not know whose hooks it has heard.
@@ -138,13 +143,13 @@ def _hook_program() -> Check:
 
 def _client(each: Client, facts: Facts) -> Iterator[Check]:
     if each not in wiring.expected():
-        detail = "left out" if is_on_this_machine(each) else "not on this machine"
-        yield noted("client", detail, f"`meat-proxy install --client {each.NAME}` wires it.")
+        detail = "left out" if wiring.is_on_this_machine(each) else "not on this machine"
+        yield noted("client", detail, f"`meat-proxy install --client {each.name}` wires it.")
         return
     parts = list(wiring.checks(each))
     yield from parts
     try:
-        yield from each.checks()
+        yield from INSTALLING.require(each.name).checks()
     except Refused as refusal:
         if all(check.state == "ok" for check in parts):  # Otherwise the file has been named above.
             yield wiring.unreadable("settings", refusal)
@@ -153,12 +158,12 @@ def _client(each: Client, facts: Facts) -> Iterator[Check]:
 
 
 def _firings(each: Client, facts: Facts) -> Check:
-    name, last, fired = "hooks fired", facts["last_hook"].get(each.NAME), facts["fired"].get(each.NAME)
+    name, last, fired = "hooks fired", facts["last_hook"].get(each.name), facts["fired"].get(each.name)
     if not last:
-        return noted(name, "never", f"Send a prompt in a new {each.TITLE} chat, then look again.")
+        return noted(name, "never", f"Send a prompt in a new {each.title} chat, then look again.")
     if not fired:
         return passed(name, f"{_ago(last)}, before the server last started")
-    events = DIALECTS[each.NAME].handlers()
+    events = DIALECTS[each.name].handlers()
     return passed(name, ", ".join(f"{event} {_ago(fired[event]) if event in fired else 'not yet'}" for event in events))
 
 

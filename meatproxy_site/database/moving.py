@@ -9,7 +9,7 @@ from django.db import DataError, connection, connections
 from django.db.models import Model
 from filelock import FileLock, Timeout
 
-from bridge.installing import kept_settings
+from bridge.installing import choices
 from bridge.installing.settings_files import parts
 from meatproxy_site.database import engines, upgrades
 from rooms.core.database import write
@@ -33,7 +33,7 @@ def to_postgresql() -> dict[str, int]:
         raise Refused(f"there is no {file} to move. Set MEATPROXY_HOME to the home that has it.")
     damage.refuse_if_found(file)
     # Or the next server that a client or the login service starts would go back to the SQLite file.
-    settings = parts.adding([kept_settings.part()])
+    settings = parts.adding([choices.settings_part()])
     settings.refuse_if_read_only()
     try:
         with FileLock(config().home / SQLITE_LOCK, blocking=False):

@@ -7,9 +7,9 @@ from itertools import chain
 
 import pytest
 
+from bridge.clients.capabilities import INSTALLING
 from bridge.clients.claude.transcripts import rows as transcript
 from bridge.clients.codex.transcripts import rollout
-from bridge.installing.clients import CLIENTS
 from bridge.installing.settings_files import parts
 from bridge.transcripts import turns
 from rooms.home import config
@@ -149,9 +149,9 @@ def test_host_lists(site, home, file, good, found):
     assert_no_crash(parse, chain(found, mutants.of_files([good], 200)))
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", INSTALLING.all())
 def test_the_clients_settings_files(site, home, client):
-    for group in parts.by_file(CLIENTS[client].parts()):
+    for group in parts.by_file(INSTALLING.require(client).parts()):
         file = group[0].file
         assert file.is_relative_to(home)
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -8,8 +8,10 @@ CLIENT = Client("claude", "Claude Code")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.claude import desktop, steering, transcripts, waking
+    from bridge.clients.claude import desktop, dialogs, installing, steering, transcripts, waking
 
+    _installing: capabilities.Installing = installing
+    _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking
     _transcripts: capabilities.Transcripts = transcripts
     _steering: capabilities.Steering = steering

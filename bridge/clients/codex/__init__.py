@@ -8,8 +8,10 @@ CLIENT = Client("codex", "Codex")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.codex import desktop, goals, images, steering, transcripts, waking
+    from bridge.clients.codex import desktop, dialogs, goals, images, installing, steering, transcripts, waking
 
+    _installing: capabilities.Installing = installing
+    _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking
     _transcripts: capabilities.Transcripts = transcripts
     _steering: capabilities.Steering = steering

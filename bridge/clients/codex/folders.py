@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 VARIABLE = "CODEX_HOME"
+DATABASES_VARIABLE = "CODEX_SQLITE_HOME"
 
 
 def settings_folder(environ: Mapping[str, str] = os.environ) -> Path:
@@ -31,7 +32,7 @@ def databases_folder() -> Path:
         with suppress(OSError, ValueError, RecursionError):  # Codex itself does not start with such a file.
             if chosen := tomllib.loads(file.read_text(encoding="utf-8-sig")).get("sqlite_home"):
                 return file.parent / Path(str(chosen)).expanduser()
-    return Path(os.environ.get("CODEX_SQLITE_HOME", "").strip() or settings_folder()).expanduser().absolute()
+    return Path(os.environ.get(DATABASES_VARIABLE, "").strip() or settings_folder()).expanduser().absolute()
 
 
 def control_socket() -> Path:

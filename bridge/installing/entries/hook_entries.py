@@ -1,4 +1,4 @@
-"""Our handlers among the person's own, in the `hooks` table that both clients use."""
+"""Our handlers among the person's own, in the `hooks` table of a client's settings."""
 
 import json
 import re
@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from bridge.clients.capabilities import DIALOGS
+from bridge.clients.registry import CLIENTS
 from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
 
@@ -14,17 +16,18 @@ NAME = "hooks"
 Groups = list[dict[str, Any]]
 Handlers = Callable[[], dict[str, Groups]]
 # Whichever Python and home it was installed from, so that a move leaves no second copy behind.
-_OUR_COMMAND = re.compile(r" -I -S .*/hook\.py'? (claude|codex)\b.* 2>/dev/null")
-_DIALOG_COMMAND = re.compile(r"/hook\.py'? (claude|codex) dialog ")
+_OUR_COMMAND = re.compile(r" -I -S .*/hook\.py'? ([\w-]+).* 2>/dev/null")
+_DIALOG_COMMAND = re.compile(r"/hook\.py'? [\w-]+ dialog ")
 
 
-def part(file: Path, usual: Handlers, for_dialogs: Handlers, with_dialogs: bool | None) -> Part:
+def part(client: str, file: Path, usual: Handlers, with_dialogs: bool | None) -> Part:
     """With None for `with_dialogs`, they stay on or off as the file has them."""
 
     def add(settings: Settings) -> None:
         wanted = usual()
-        if with_dialogs or (with_dialogs is None and _DIALOG_COMMAND.search(json.dumps(settings.get("hooks")))):
-            for event, groups in for_dialogs().items():
+        is_on = with_dialogs or (with_dialogs is None and _DIALOG_COMMAND.search(json.dumps(settings.get("hooks"))))
+        if is_on and (dialogs := DIALOGS.of(client)):
+            for event, groups in dialogs.handlers().items():
                 wanted[event] = [*wanted.get(event, ()), *groups]
         _install(settings, wanted)
 
@@ -32,7 +35,8 @@ def part(file: Path, usual: Handlers, for_dialogs: Handlers, with_dialogs: bool 
 
 
 def is_ours(handler: object) -> bool:
-    return bool(_OUR_COMMAND.search(str(look_up(handler, "command"))))
+    found = _OUR_COMMAND.search(str(look_up(handler, "command")))
+    return bool(found and found[1] in CLIENTS)
 
 
 def homes_in(parts: list[Part]) -> set[Path]:

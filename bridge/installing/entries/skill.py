@@ -1,4 +1,4 @@
-"""The playbook that `/meat-proxy` loads in Claude Code, and `$meat-proxy` in Codex."""
+"""The playbook that a chat loads as the skill `meat-proxy`."""
 
 import shlex
 from pathlib import Path

@@ -5,11 +5,10 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
+from bridge.clients.capabilities import INSTALLING
 from rooms.home.config import config
 from rooms.home.refused import Refused
 
-# Where the server looks for the clients' files. A login session does not read the shell's profile.
-FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME")
 # Above the time that a manager itself gives a server to stop.
 COMMAND_S = 120
 
@@ -37,9 +36,11 @@ class Manager(Protocol):
 
 
 def environment() -> dict[str, str]:
-    """Settings are not here but in config.toml. PATH is, because the server starts `claude` and `codex`."""
+    """Settings are not here but in config.toml. PATH is, because the server starts the clients."""
     path = dict.fromkeys(folder for folder in os.get_exec_path() if Path(folder).is_absolute())
-    folders = {name: os.environ.get(name, "").strip() for name in FOLDER_VARIABLES}
+    # Where the server looks for the clients' files. A login session does not read the shell's profile.
+    variables = [name for installing in INSTALLING.all().values() for name in installing.FOLDER_VARIABLES]
+    folders = {name: os.environ.get(name, "").strip() for name in variables}
     chosen = {name: str(Path(folder).expanduser().absolute()) for name, folder in folders.items() if folder}
     return {"MEATPROXY_HOME": str(config().home), **chosen, "PATH": os.pathsep.join(path)}
 

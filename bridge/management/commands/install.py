@@ -3,14 +3,14 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from bridge.clients.registry import CLIENTS
 from bridge.installing import steps
-from bridge.installing.clients import CLIENTS
 from bridge.installing.progress import Run
 from rooms.core.verb import Verb
 
 
 class Command(Verb):
-    help = "Start the server at login, and wire Claude Code and Codex to it. Run it again after an upgrade."
+    help = "Start the server at login, and wire your coding clients to it. Run it again after an upgrade."
     example = "meat-proxy install --dry-run"
 
     def add_arguments(self, parser: CommandParser) -> None:

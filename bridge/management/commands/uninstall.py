@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from bridge.clients.registry import CLIENTS
 from bridge.installing import steps
-from bridge.installing.clients import CLIENTS
 from bridge.installing.progress import Run
 from rooms.core.verb import Verb
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.claude import dialogs, folders, hooks
+from bridge.clients.claude import CLIENT, folders, hooks
 from bridge.clients.claude.installing import obstacles, proxy
 from bridge.installing.checks import Check, failed
 from bridge.installing.entries import hook_entries, mcp_entries, skill
@@ -10,13 +10,12 @@ from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL
 from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
 
-NAME = hooks.NAME
-TITLE = "Claude Code"
 NEXT_STEP = "Start a new chat. There, type `/meat-proxy listen` or `/meat-proxy lead TASK`."
 RULES = [hooks.TOOL_PREFIX + tool for tool in PRE_APPROVED]
-KEYS = mcp_entries.Keys(NAME, "headers", "headersHelper")
-FOLDER_VARIABLE = folders.VARIABLE
+KEYS = mcp_entries.Keys(CLIENT.name, "headers", "headersHelper")
+FOLDER_VARIABLES = [folders.VARIABLE]
 settings_folder = folders.settings_folder
+proxy_of_our_parent = proxy.for_our_parent
 
 
 def parts(with_dialogs: bool | None = None) -> list[Part]:
@@ -24,7 +23,7 @@ def parts(with_dialogs: bool | None = None) -> list[Part]:
     return [
         Part("MCP entry", folders.state_file(), JSON, _register, _unregister),
         Part("pre-approved tools", settings, JSON, _approve, _withdraw_approval),
-        hook_entries.part(settings, hooks.handlers, dialogs.handlers, with_dialogs),
+        hook_entries.part(CLIENT.name, settings, hooks.handlers, with_dialogs),
         skill.part(settings_folder()),
     ]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.codex import dialogs, folders, hooks
+from bridge.clients.codex import CLIENT, folders, hooks
 from bridge.clients.codex.installing import hook_trust, obstacles, proxy
 from bridge.installing.checks import Check
 from bridge.installing.entries import hook_entries, mcp_entries, skill
@@ -10,17 +10,20 @@ from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL
 from bridge.installing.settings_files.formats import TOML, Settings, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
 
-NAME = hooks.NAME
-TITLE = "Codex"
 NEXT_STEP = (
     'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
     "do, its edits are not checked against claims. Then type `$meat-proxy listen` or `$meat-proxy lead TASK`."
 )
 KEYS = mcp_entries.Keys(
-    NAME, "http_headers", "http_headers_helper", ("env_http_headers", "bearer_token_env_var"), ("env_vars", "cwd")
+    CLIENT.name,
+    "http_headers",
+    "http_headers_helper",
+    ("env_http_headers", "bearer_token_env_var"),
+    ("env_vars", "cwd"),
 )
-FOLDER_VARIABLE = folders.VARIABLE
+FOLDER_VARIABLES = [folders.VARIABLE, folders.DATABASES_VARIABLE]
 settings_folder = folders.settings_folder
+proxy_of_our_parent = proxy.for_our_parent
 
 
 def parts(with_dialogs: bool | None = None) -> list[Part]:
@@ -46,7 +49,7 @@ def checks() -> Iterator[Check]:
 
 
 def _hooks(with_dialogs: bool | None = None) -> Part:
-    return hook_entries.part(settings_folder() / "hooks.json", hooks.handlers, dialogs.handlers, with_dialogs)
+    return hook_entries.part(CLIENT.name, settings_folder() / "hooks.json", hooks.handlers, with_dialogs)
 
 
 def _register(settings: Settings) -> None:
