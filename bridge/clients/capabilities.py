@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast, runtime_checkable
 
 from bridge.clients import registry
 from rooms.home.refused import Refused
@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from bridge.installing.entries.hook_entries import Groups
     from bridge.installing.settings_files.parts import Part
     from bridge.steering.order import Order
+    from bridge.steering.project_settings import SettingsFile
     from bridge.steering.rights import Level, Rights
     from bridge.steering.runner.delivery import Delivered
     from bridge.transcripts import jsonl
     from bridge.transcripts.saved_chat import Activity, App, Goal, SavedChat
     from bridge.transcripts.turns import Entry
-    from bridge.waking.routes import OpenChat, Sighting
+    from bridge.waking.routes import OpenChat, Route, Sighting
     from rooms.mail.wakeups import Wakeup
     from rooms.models import Chat, Dialog
 
@@ -54,6 +55,9 @@ class Capability(Generic[Module]):
 
     def why_absent(self, client: str) -> str:
         return self.if_absent.format(registry.named(client).title)
+
+    def absences(self) -> list[str]:
+        return [self.why_absent(client) for client in registry.CLIENTS if not self.of(client)]
 
     def all(self) -> dict[str, Module]:
         """By name, for each client that has it."""
@@ -90,6 +94,9 @@ class Installing(Protocol):
 class Waking(Protocol):
     """Starting a turn in an idle chat. The async functions use this machine's processes and sockets."""
 
+    # By the name that a chat's `wake_route` holds.
+    ROUTES: dict[str, Route]
+
     def needs_hold(self, chat: Chat) -> bool:
         """Whether nothing could wake the chat once its turn is over."""
 
@@ -99,6 +106,15 @@ class Waking(Protocol):
 
     async def wake(self, chat: Chat, wakeup: Wakeup) -> bool:
         """Write by the chat's route, and say whether the client confirmed it. Refused means that nobody knows."""
+
+
+@runtime_checkable
+class WakingByWaiter(Waking, Protocol):
+    """The same, for a client that can leave a hook waiting in the background (`bridge/waking/waiter.py`)."""
+
+    def takes_a_waiter(self, chat: Chat) -> bool: ...
+
+    def route_without_waiter(self, chat: Chat) -> str: ...
 
 
 class Transcripts(Protocol):
@@ -132,6 +148,9 @@ class Steering(Protocol):
 
     def rights_as_caller(self, chat: Chat) -> Rights | None:
         """What it is sure to have. That leaves out settings that it read only as it opened, which may be newer."""
+
+    def could_have_written(self, file: SettingsFile) -> bool:
+        """Whether one of its chats could have written the file from inside a sandbox, so as to get out of it."""
 
     def new_chat_id(self) -> str:
         """Empty if the client chooses its own."""
@@ -185,7 +204,7 @@ class Images(Protocol):
 
 INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. See `meat-proxy config`.")
 DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
-WAKING = Capability[Waking]("waking", "{} cannot be woken once its turn is over.")
+WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
 DESKTOP = Capability[Desktop]("desktop", "{} has no desktop app that can be driven.")

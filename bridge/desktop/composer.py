@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Literal
 
 from bridge.desktop import clipboard, system, tree
+from bridge.desktop.labels import is_one_of, same_words, squeezed
 from bridge.desktop.patience import SETTLE_S
 from bridge.desktop.tree import Node
 from bridge.desktop.view import Pane, View
 from bridge.desktop.window import Window
-from bridge.desktop.words import is_one_of, same_words, squeezed
 from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)

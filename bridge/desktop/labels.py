@@ -1,5 +1,6 @@
-"""What each app calls its controls: the `desktop_labels` setting, over the defaults."""
+"""What each app calls its controls (the `desktop_labels` setting, over the defaults), and when a name matches."""
 
+import unicodedata
 from typing import NamedTuple
 
 from bridge.clients.capabilities import DESKTOP, Desktop
@@ -57,3 +58,16 @@ def _names(value: object, where: str) -> tuple[str, ...]:
     if not names or not all(isinstance(name, str) and name.strip() for name in names):
         raise Refused(f"{where} must be a name or a list of names, not {value!r}. Correct it or remove it.")
     return tuple(map(str, names))
+
+
+def squeezed(text: str) -> str:
+    """Without white space: editors drop blank lines, and the tree splits a line wherever its style changes."""
+    return "".join(unicodedata.normalize("NFC", text).split())
+
+
+def same_words(one: str, other: str) -> bool:
+    return squeezed(one) == squeezed(other)
+
+
+def is_one_of(name: str, labels: tuple[str, ...]) -> bool:
+    return any(same_words(name.casefold(), label.casefold()) for label in labels)

@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bridge.desktop import labels, system, tree
+from bridge.desktop.labels import is_one_of
 from bridge.desktop.patience import SETTLE_S, wait_for
 from bridge.desktop.tree import Node
 from bridge.desktop.view import MARKER, Pane, View
 from bridge.desktop.window import Window
-from bridge.desktop.words import is_one_of
 from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bridge.desktop.labels import labels_of
-from bridge.desktop.words import is_one_of
+from bridge.desktop.labels import is_one_of, labels_of
 from rooms.home.refused import Refused
 
 if TYPE_CHECKING:

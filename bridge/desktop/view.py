@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from bridge.desktop.labels import Labels
+from bridge.desktop.labels import Labels, is_one_of
 from bridge.desktop.tree import Node
-from bridge.desktop.words import is_one_of
 
 EDITORS = ("text_area", "text_field")
 MODE_SWITCHES = ("tab", "radio_button", "switch")

@@ -10,15 +10,15 @@ from rooms.models import Chat
 
 
 async def open_chats() -> list[dict[str, Any]]:
-    found = {runtime: await waking.discover() for runtime, waking in WAKING.all().items()}
-    return await in_database(lambda: [_row(runtime, each) for runtime, own in found.items() for each in own])
+    found = {client: await waking.discover() for client, waking in WAKING.all().items()}
+    return await in_database(lambda: [_row(client, each) for client, own in found.items() for each in own])
 
 
-def _row(runtime: str, found: OpenChat) -> dict[str, Any]:
-    chat = Chat.objects.filter(client=runtime, session_id=found.session_id, machine="", ended_at=None).first()
+def _row(client: str, found: OpenChat) -> dict[str, Any]:
+    chat = Chat.objects.filter(client=client, session_id=found.session_id, machine="", ended_at=None).first()
     busy = found.busy if found.busy is not None or not chat else chat.busy
     return {
-        "runtime": runtime,
+        "runtime": client,
         "session": found.session_id,
         "title": found.title,
         "cwd": (chat and chat.cwd) or found.cwd,

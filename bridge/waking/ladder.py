@@ -4,9 +4,8 @@ import asyncio
 import logging
 
 from bridge.clients.capabilities import WAKING
-from bridge.clients.claude import waking as claude
-from bridge.waking import survey
-from bridge.waking.routes import Broken, NotSent, Route
+from bridge.waking import survey, waiter
+from bridge.waking.routes import REWAKE, Broken, NotSent
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database
@@ -46,10 +45,10 @@ async def run() -> None:
 
 async def _attempt(chat_id: int) -> None:
     chat = await in_database(Chat.objects.filter(pk=chat_id, client__in=WAKING.all(), ended_at=None).first)
-    if not chat or (chat.wake_route == Route.REWAKE and not chat.busy):
+    if not chat or (chat.wake_route == REWAKE and not chat.busy):
         return  # Its waiter has had the same signal.
     sighting = (await survey.look_at([chat]))[chat.pk]
-    if chat.wake_route == Route.REWAKE:
+    if chat.wake_route == REWAKE:
         if chat.busy and sighting.idle is None:
             await _assume_idle_unless_a_hook_fires(chat)
     elif chat.wake_route and not chat.busy and not await _waiter_arrives(chat):
@@ -80,10 +79,10 @@ async def _fall_back(chat: Chat, route: str, reason: str) -> None:
 
 async def _waiter_arrives(chat: Chat) -> bool:
     """The hook that has just ended a turn may have a waiter right behind it."""
-    if chat.wake_route != Route.INBOX or not (chat.hooked_at and claude.takes_a_waiter(chat)):
+    if not (chat.hooked_at and waiter.can_have_one(chat)):
         return False
     left = HOOK_ARRIVES_S - (clock.now() - chat.hooked_at).total_seconds()
-    parked = Chat.objects.filter(pk=chat.pk, wake_route=Route.REWAKE).first
+    parked = Chat.objects.filter(pk=chat.pk, wake_route=REWAKE).first
     return left > 0 and await changes.until(parked, changes.of_chat(chat.pk), timeout=left) is not None
 
 

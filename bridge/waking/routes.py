@@ -1,15 +1,21 @@
-"""The routes into an idle chat, and what a client's adapter says about them."""
+"""The routes into an idle chat, and what a client says about them."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+
+from bridge.clients.capabilities import WAKING
+from rooms.models import Chat
+
+# The one route that the server does not write to: a hook waits in the background, and wakes its chat by ending.
+REWAKE = "rewake"
 
 
-class Route(StrEnum):
-    REWAKE = "rewake"
-    INBOX = "inbox"
-    APP_SERVER = "app-server"
-    QUEUE = "queue"
+@dataclass(frozen=True)
+class Route:
+    # For `meat-proxy status`, after "woken".
+    how: str
+    # Only for a route on which nothing comes back, so that only a turn shows that it works: the fault if none starts.
+    if_no_turn: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Sighting:
     interrupted_at: datetime | None = None
     pid: int | None = None
     # A route that turned out not to work, and why.
-    fault: tuple[Route, str] | None = None
+    fault: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,3 +47,13 @@ class NotSent(Exception):
 
 class Broken(NotSent):
     """The route will not work for this chat, so the next one is due."""
+
+
+def of_client(client: str) -> dict[str, Route]:
+    return waking.ROUTES if (waking := WAKING.of(client)) else {}
+
+
+def needs_hold(chat: Chat) -> bool:
+    """Whether nothing could wake the chat once its turn is over."""
+    waking = WAKING.of(chat.client)
+    return not waking or waking.needs_hold(chat)

@@ -2,18 +2,12 @@
 
 from collections import Counter
 
+from bridge.clients.capabilities import WAKING
 from bridge.installing.checks import noted, passed
-from bridge.waking.routes import Route
+from bridge.waking import routes
 from rooms.mail import lines
 from rooms.models import Agent, Chat
 
-WAYS: dict[str, str] = {
-    Route.REWAKE: "by a background hook",
-    Route.INBOX: "through the inbox socket",
-    Route.APP_SERVER: "on the app-server",
-    Route.QUEUE: "by the Stop hold, then Codex's queue",
-    "": "only by the Stop hold",
-}
 FIX = "Update Meat Proxy and the client, then restart the server or the chat."
 
 
@@ -22,8 +16,9 @@ def checks() -> list[dict[str, str]]:
     members = Agent.objects.select_related("room", "chat").filter(left_at=None, chat__ended_at=None).exclude(chat=None)
     names = {agent.chat: f"{agent.name}@{agent.room.label}" for agent in members.order_by("pk") if agent.chat}
     ways = Counter((chat.client, _way(chat)) for chat in names)
-    summary = "; ".join(f"{count} {runtime} {way}" for (runtime, way), count in sorted(ways.items()))
+    summary = "; ".join(f"{count} {client} {way}" for (client, way), count in sorted(ways.items()))
     rows = [passed("waking", summary or "no chat has joined a room")]
+    rows += [noted("waking", absence) for absence in WAKING.absences()]
     failed: dict[tuple[str, str, str], list[str]] = {}
     for chat, name in names.items():
         for route, reason in chat.wake_faults.items():
@@ -35,4 +30,6 @@ def checks() -> list[dict[str, str]]:
 
 
 def _way(chat: Chat) -> str:
-    return WAYS.get(chat.wake_route, chat.wake_route) if chat.wake_route or chat.hooked_at else "not at all (no hooks)"
+    if route := routes.of_client(chat.client).get(chat.wake_route):
+        return route.how
+    return chat.wake_route or ("only by the Stop hold" if chat.hooked_at else "not at all (no hooks)")

@@ -7,7 +7,8 @@ from datetime import timedelta
 from django.db.models import Q
 
 from bridge.clients.capabilities import WAKING
-from bridge.waking.routes import Route, Sighting
+from bridge.waking import routes
+from bridge.waking.routes import REWAKE, Sighting
 from rooms import clock
 from rooms.core.database import in_database, write
 from rooms.home import processes
@@ -21,11 +22,6 @@ logger = logging.getLogger(__name__)
 ANSWER_WITHIN = timedelta(seconds=10)
 # A client shows that it is busy a moment after its hook has said so.
 SETTLES_WITHIN = timedelta(seconds=2)
-# The routes on which nothing comes back, so that only a turn shows that they work.
-UNANSWERED = {
-    Route.REWAKE: "the background hook ended, but no turn started.",
-    Route.INBOX: "a notice started no turn. Claude may be holding it for your approval, or refusing it.",
-}
 
 
 def worth_watching() -> list[Chat]:
@@ -64,7 +60,7 @@ def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting]) -> None:
 
 
 def _is_news(chat: Chat, sighting: Sighting) -> bool:
-    has_moved = chat.wake_route != Route.REWAKE and sighting.route not in (None, chat.wake_route)
+    has_moved = chat.wake_route != REWAKE and sighting.route not in (None, chat.wake_route)
     has_stopped = chat.busy and sighting.idle
     return bool(sighting.gone or sighting.fault or has_moved or has_stopped or sighting.pid not in (None, chat.pid))
 
@@ -85,7 +81,7 @@ def _record(chat: Chat, sighting: Sighting) -> None:
             note_fault(chat, *sighting.fault)
         if sighting.pid and sighting.pid != chat.pid:
             chats.found_in_process(chat, sighting.pid, started)
-        if sighting.route is not None and chat.wake_route != Route.REWAKE:
+        if sighting.route is not None and chat.wake_route != REWAKE:
             chats.route_found(chat, sighting.route)
         if sighting.idle and chat.busy and is_current:
             _record_stop(chat, sighting)
@@ -94,10 +90,12 @@ def _record(chat: Chat, sighting: Sighting) -> None:
 def _record_stop(chat: Chat, sighting: Sighting) -> None:
     """The hooks say that it is busy, and the client that it is not."""
     began = max(filter(None, (chat.prompted_at, chat.woken_at, chat.started_at)))
+    route = routes.of_client(chat.client).get(chat.woken_by)
+    fault = route.if_no_turn if route else ""
     if sighting.interrupted_at and sighting.interrupted_at > began:
         wakeups.respect_interrupt(chat, sighting.interrupted_at)
-    elif clock.now() - began < (ANSWER_WITHIN if chat.woken_by in UNANSWERED else SETTLES_WITHIN):
+    elif clock.now() - began < (ANSWER_WITHIN if fault else SETTLES_WITHIN):
         return
-    elif chat.woken_by in UNANSWERED:
-        note_fault(chat, chat.woken_by, UNANSWERED[Route(chat.woken_by)])
+    elif fault:
+        note_fault(chat, chat.woken_by, fault)
     chats.turn_ended(chat)

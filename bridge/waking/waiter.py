@@ -1,10 +1,10 @@
-"""The background hook that waits for an idle Claude chat, and wakes it by ending. Each chat keeps only its newest."""
+"""The background hook that waits for an idle chat, and wakes it by ending. Each chat keeps only its newest."""
 
 import asyncio
 import time
 
-from bridge.clients.claude import waking as claude
-from bridge.waking.routes import Route
+from bridge.clients.capabilities import WAKING, WakingByWaiter
+from bridge.waking.routes import REWAKE
 from rooms.core import changes
 from rooms.core.database import in_database, write
 from rooms.mail import wakeups
@@ -14,6 +14,11 @@ from rooms.models import Chat
 
 # A parked hook tries the server at least once a second.
 RECONNECT_S = 3
+
+
+def can_have_one(chat: Chat) -> bool:
+    waking = WAKING.of(chat.client)
+    return isinstance(waking, WakingByWaiter) and waking.takes_a_waiter(chat)
 
 
 def new_ticket() -> int:
@@ -29,18 +34,18 @@ async def wait(chat: Chat, ticket: int, seconds: float) -> str:
             while (found := await _look(chat, ticket)) is True and await changes.park(changed, deadline):
                 pass
         finally:
-            await asyncio.shield(in_database(_stand_down, chat, ticket))
+            await asyncio.shield(in_database(_leave, chat, ticket))
     if not isinstance(found, Wakeup):
         return ""
     await in_database(wakeups.confirm, found)
     return found.text
 
 
-async def forget_the_lost() -> None:
-    """After a start of the server: let the waiters reconnect, then send the other chats by their inbox."""
+async def drop_lost_waiters() -> None:
+    """After a start of the server: let the waiters reconnect, then send the other chats by their next route."""
     await in_database(chats.forget_waiters)
     await asyncio.sleep(RECONNECT_S)
-    await in_database(_drop_the_absent)
+    await in_database(_drop_unconnected)
 
 
 async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
@@ -56,26 +61,27 @@ async def _look(chat: Chat, ticket: int) -> Wakeup | bool:
 def _take_or_stay(chat: Chat, ticket: int) -> Wakeup | bool:
     chats.end_the_dead(pk=chat.pk)
     with write():
-        # A killed Claude leaves its waiter behind, which must not speak for the chat once it is resumed.
+        # A killed client leaves its waiter behind, which must not speak for the chat once it is resumed.
         if not Chat.objects.filter(pk=chat.pk, pid=chat.pid, waiter__lte=ticket).exists():
             return False
         chat.refresh_from_db()
         if chat.ended_at:
             return False
         if chat.waiter != ticket:
-            chats.waiter_came(chat, ticket, Route.REWAKE)
-        if chat.busy or not (wakeup := wakeups.take(chat, Route.REWAKE)):
+            chats.waiter_came(chat, ticket, REWAKE)
+        if chat.busy or not (wakeup := wakeups.take(chat, REWAKE)):
             return True
-        _stand_down(chat, ticket)
+        _leave(chat, ticket)
         return wakeup
 
 
-def _stand_down(chat: Chat, ticket: int) -> None:
+def _leave(chat: Chat, ticket: int) -> None:
     with write():
         if own := Chat.objects.filter(pk=chat.pk, waiter=ticket, ended_at=None).first():
-            chats.waiter_left(own, claude.route_without_waiter(own))
+            waking = WAKING.of(own.client)
+            chats.waiter_left(own, waking.route_without_waiter(own) if isinstance(waking, WakingByWaiter) else "")
 
 
-def _drop_the_absent() -> None:
-    for chat in Chat.objects.filter(wake_route=Route.REWAKE, waiter=0):
-        _stand_down(chat, 0)
+def _drop_unconnected() -> None:
+    for chat in Chat.objects.filter(wake_route=REWAKE, waiter=0):
+        _leave(chat, 0)

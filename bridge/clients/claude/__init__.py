@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
 
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
-    _waking: capabilities.Waking = waking
+    _waking: capabilities.WakingByWaiter = waking
     _transcripts: capabilities.Transcripts = transcripts
     _steering: capabilities.Steering = steering
     _desktop: capabilities.Desktop = desktop

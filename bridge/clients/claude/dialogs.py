@@ -7,8 +7,11 @@ from typing import Any
 
 from bridge.clients.claude import sessions
 from bridge.clients.claude.hooks import NAME
-from bridge.clients.questions import Shown, labelled
+from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
 from bridge.hooks import program
+from rooms.core.database import in_database
+from rooms.models import Dialog
+from rooms.work import dialogs
 
 QUESTIONS, PLAN = TOOLS = ("AskUserQuestion", "ExitPlanMode")
 APPROVE, KEEP_PLANNING = "Approve the plan", "Keep planning"
@@ -65,3 +68,17 @@ class Screen:
     async def until_closed(self) -> None:
         while not await self.has_closed():
             await asyncio.sleep(LOOK_EVERY_S)
+
+
+async def attend(dialog: Dialog, session_id: str) -> None:
+    """Nothing to do: its parked hook calls `relay`, and comes back after a restart."""
+
+
+async def relay(dialog: Dialog, session_id: str, tool_input: Mapping[str, Any]) -> str:
+    """What the parked hook prints. If it hangs up, the dialog stays out of sight until it is back."""
+    screen = Screen(session_id)
+    answered = await answers_before(screen.until_closed(), dialog)
+    if await screen.has_closed() or not await in_database(dialogs.take, dialog, answered):
+        await close(dialog)
+        return ""
+    return answering(dialog.tool, tool_input, [ask.answer for ask in answered])

@@ -6,7 +6,7 @@ import re
 import uuid
 from pathlib import Path
 
-from bridge.clients.sockets import own_socket
+from bridge.clients.shared.programs import own_socket
 from rooms.home.refused import Refused
 
 WRAPPER = "cross-session-message"

@@ -7,12 +7,20 @@ from pathlib import Path
 
 from bridge.clients.claude import inbox, sessions
 from bridge.clients.claude.sessions import LiveSession
-from bridge.waking.routes import Broken, OpenChat, Route, Sighting
+from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock
 from rooms.mail.wakeups import Wakeup
 from rooms.members import names
 from rooms.models import Chat
 
+INBOX = "inbox"
+ROUTES = {
+    REWAKE: Route("by a background hook", "the background hook ended, but no turn started."),
+    INBOX: Route(
+        "through the inbox socket",
+        "a notice started no turn. Claude may be holding it for your approval, or refusing it.",
+    ),
+}
 # How soon after its last hook `claude -p` is gone.
 EXITS_WITHIN = timedelta(seconds=3)
 INBOX_VARIABLE = "CLAUDE_CODE_MESSAGING_SOCKET"
@@ -21,12 +29,12 @@ IS_IDLE = {"idle": True, "busy": False, "waiting": False}
 
 def takes_a_waiter(chat: Chat) -> bool:
     """Under `claude -p` a background hook is not in the background: it keeps the run from ending."""
-    return _is_attended(chat) and Route.REWAKE not in chat.wake_faults
+    return _is_attended(chat) and REWAKE not in chat.wake_faults
 
 
 def route_without_waiter(chat: Chat) -> str:
-    has_inbox = chat.environment.get(INBOX_VARIABLE) and Route.INBOX not in chat.wake_faults
-    return Route.INBOX if has_inbox else ""
+    has_inbox = chat.environment.get(INBOX_VARIABLE) and INBOX not in chat.wake_faults
+    return INBOX if has_inbox else ""
 
 
 def needs_hold(chat: Chat) -> bool:

@@ -19,8 +19,7 @@ from websockets.asyncio.client import unix_connect
 from websockets.exceptions import InvalidHandshake, WebSocketException
 
 from bridge.clients.codex.folders import control_socket
-from bridge.clients.shared.programs import client_environment, find_program
-from bridge.clients.sockets import own_socket
+from bridge.clients.shared.programs import client_environment, find_program, own_socket
 from rooms.home.refused import Refused
 
 Json = dict[str, Any]

@@ -1,14 +1,25 @@
 """Codex's question tools: what they ask, and how its app-server takes an answer."""
 
+import asyncio
 import json
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bridge.clients.codex import app_server
 from bridge.clients.codex.app_server import AppServer, Event
 from bridge.clients.codex.hooks import NAME
-from bridge.clients.questions import Shown, labelled
+from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
 from bridge.hooks import program
+from rooms.core.database import in_database
+from rooms.home.refused import Refused
+from rooms.models import Dialog
+from rooms.work import asks, dialogs
 
+logger = logging.getLogger(__name__)
+
+# Codex opens its dialog once the hooks have run. Outside Plan mode, it never does.
+APPEARS_WITHIN_S = 30
 # The first holds the turn, and works only in Plan mode. The second returns at once, and its answer is a later prompt.
 BLOCKING, ASYNC = TOOLS = ("request_user_input", "request_user_input_async")
 REPLY_TAG = "send_user_message_question_reply"
@@ -34,6 +45,49 @@ def _titled(question: object) -> list[Shown]:
         case {"title": str(title), **rest} if isinstance(options := rest.get("options") or [], list):
             return [Shown(title, options)] if all(isinstance(option, str) for option in options) else []
     return []
+
+
+async def attend(dialog: Dialog, thread_id: str) -> None:
+    """A chat that is not on the shared app-server cannot be answered from outside, so its dialog is never shown."""
+    try:
+        await (_to_blocking if dialog.tool == BLOCKING else _to_later_question)(dialog, thread_id)
+    except (Refused, TimeoutError, KeyError, TypeError, ValueError) as fault:
+        logger.info("Codex's dialog is left to its terminal: %r", fault)
+    await close(dialog)
+
+
+async def _to_blocking(dialog: Dialog, thread_id: str) -> None:
+    async with app_server.daemon() as codex:  # Hanging up also ends the subscription.
+        await _require_loaded(codex, thread_id)
+        async with asyncio.timeout(APPEARS_WITHIN_S):
+            request = await pending_request(codex, thread_id, dialog.key)
+        if not request:
+            return
+        answered = await answers_before(until_resolved(codex, request), dialog)
+        if await in_database(dialogs.take, dialog, answered):
+            await answer_request(codex, request, [ask.answer for ask in answered])
+            async with asyncio.timeout(app_server.REQUEST_TIMEOUT_S):
+                await until_resolved(codex, request)
+
+
+async def _to_later_question(dialog: Dialog, thread_id: str) -> None:
+    async with app_server.daemon() as codex:
+        await _require_loaded(codex, thread_id)
+    answered = await dialogs.answers(dialog)
+    if await in_database(dialogs.take, dialog, answered):
+        [ask] = answered
+        try:
+            async with app_server.daemon() as codex:
+                await _require_loaded(codex, thread_id)
+                await answer_later_question(codex, thread_id, dialog.key, ask.text, ask.answer)
+        except (app_server.NoDaemon, app_server.Declined, app_server.ProtocolChanged):
+            await in_database(asks.send_answer, ask)
+
+
+async def _require_loaded(codex: AppServer, thread_id: str) -> None:
+    """Subscribing to any other thread would reopen a closed chat."""
+    if thread_id not in await app_server.loaded_threads(codex):
+        raise app_server.Declined("the chat is not open on the shared app-server.")
 
 
 async def pending_request(codex: AppServer, thread_id: str, call_id: str) -> Event | None:

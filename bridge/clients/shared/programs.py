@@ -1,7 +1,8 @@
-"""Finding a client's program, and the environment in which to start it."""
+"""Reaching a client on this machine: its program, the environment in which to start it, and its sockets."""
 
 import os
 import shutil
+import stat
 from pathlib import Path
 
 from rooms.home.refused import Refused
@@ -23,3 +24,19 @@ def client_environment() -> dict[str, str]:
     path = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in USUAL_FOLDERS)]
     inherited = {name: value for name, value in os.environ.items() if name not in (*CHAT_VARIABLES, *SERVER_VARIABLES)}
     return inherited | {"PATH": os.pathsep.join(path)}
+
+
+def own_socket(path: Path) -> Path:
+    """The real path of a socket that belongs to this user. Anything else raises OSError.
+
+    The clients put their sockets under /tmp, where another user could have got there first.
+    """
+    if not hasattr(os, "getuid"):
+        raise OSError(f"{path} cannot be reached: this system has no Unix sockets")
+    real = path.resolve()
+    found = real.stat()
+    if not stat.S_ISSOCK(found.st_mode):
+        raise PermissionError(f"{real} is not a socket")
+    if found.st_uid != os.getuid():
+        raise PermissionError(f"{real} belongs to another user")
+    return real

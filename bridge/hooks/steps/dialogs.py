@@ -1,9 +1,8 @@
 """The clients' own dialogs become asks. Only `install --dialogs` adds the handler that opens one."""
 
-from bridge import relays
 from bridge.clients.claude import dialogs as claude
 from bridge.clients.codex import dialogs as codex
-from bridge.clients.questions import Shown
+from bridge.clients.shared.dialogs import Shown
 from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, number_in, parker, step
 from bridge.hooks.verdicts import Verdict
@@ -29,7 +28,7 @@ async def answer_claudes_dialog(hook: Hook, ticket: str, seconds: float) -> Verd
         return Verdict()
     key = claude.key_of(hook.tool, hook.tool_input)
     dialog = await in_database(dialogs.unclosed(pk=number, agent__chat=hook.chat, tool=hook.tool, key=key).first)
-    return Verdict(output=await relays.to_claude(dialog, hook.session_id, hook.tool_input) if dialog else "")
+    return Verdict(output=await claude.relay(dialog, hook.session_id, hook.tool_input) if dialog else "")
 
 
 @step(Stage.RECORD, "PreToolUse", handler="dialog")

@@ -6,7 +6,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.pipeline import Stage, parker, step
 from bridge.hooks.verdicts import OUTPUT_BYTES, Verdict
 from bridge.waking import survey
-from bridge.waking.adapters import needs_hold
+from bridge.waking.routes import needs_hold
 from rooms.core.database import in_database
 from rooms.home.config import config
 from rooms.mail import holds

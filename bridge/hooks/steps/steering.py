@@ -9,7 +9,7 @@ from bridge.hooks.verdicts import Verdict
 from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
-from bridge.waking.adapters import needs_hold
+from bridge.waking.routes import needs_hold
 from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home.config import config

@@ -20,7 +20,7 @@ def discover(options: Namespace) -> None:
         show(as_json(answer))
         return
     rows = [_chat_row(chat) for chat in answer["chats"]]
-    show("\n".join(table(rows)) if rows else "No chat is open.")
+    show("\n".join([*(table(rows) if rows else ["No chat is open."]), *answer["notes"]]))
 
 
 def _chat_row(chat: dict[str, Any]) -> dict[str, str | None]:

@@ -1,9 +1,8 @@
-"""Attends Codex's open dialogs. Claude's are attended by their own parked hooks, which come back after a restart."""
+"""Has each open dialog attended by its client, which passes on an answer from the board or the shell."""
 
 import asyncio
 
-from bridge import relays
-from bridge.clients.codex import dialogs as codex
+from bridge.clients.capabilities import DIALOGS
 from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.work import dialogs
@@ -16,7 +15,7 @@ async def run() -> None:
         async with asyncio.TaskGroup() as group:
             while True:
                 running = {number: relay for number, relay in running.items() if not relay.done()}
-                for dialog in await in_database(lambda: list(dialogs.unclosed(tool__in=codex.TOOLS))):
-                    if dialog.pk not in running and dialog.agent.chat:
-                        running[dialog.pk] = group.create_task(relays.to_codex(dialog, dialog.agent.chat.session_id))
+                for dialog in await in_database(lambda: list(dialogs.unclosed())):
+                    if dialog.pk not in running and (chat := dialog.agent.chat) and (own := DIALOGS.of(chat.client)):
+                        running[dialog.pk] = group.create_task(own.attend(dialog, chat.session_id))
                 await changes.park(changed, None)

@@ -12,7 +12,7 @@ INTERVAL_S = 15
 async def run() -> None:
     await in_database(chats.forget_failed_routes)
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(waiter.forget_the_lost())
+        tasks.create_task(waiter.drop_lost_waiters())
         with changes.watching(chats.STARTED) as started:
             while True:
                 if watched := await in_database(survey.worth_watching):

@@ -14,8 +14,7 @@ from bridge.clients.claude import inbox
 from bridge.clients.claude import sessions as registry
 from bridge.clients.codex import app_server
 from bridge.clients.codex import folders as codex_folders
-from bridge.clients.shared.programs import client_environment
-from bridge.clients.sockets import own_socket
+from bridge.clients.shared.programs import client_environment, own_socket
 from tests.support.waiting import wait_until
 
 

@@ -9,6 +9,7 @@ from bridge.clients.claude.steering import headless, project
 from bridge.clients.claude.steering.headless import HeadlessClaude
 from bridge.clients.claude.transcripts import rows
 from bridge.steering.order import Order
+from bridge.steering.project_settings import SettingsFile
 from bridge.steering.rights import Level, Rights
 from bridge.steering.runner.delivery import Delivered, check_rights
 from bridge.steering.runner.follower import Follower
@@ -48,6 +49,10 @@ def rights_as_caller(chat: Chat) -> Rights | None:
     else:
         own = rights(saved) if saved else None
     return own and own._replace(settings=project.live_settings(own.folders[0]))
+
+
+def could_have_written(file: SettingsFile) -> bool:
+    return False  # Its chats have no sandbox to get out of.
 
 
 def new_chat_id() -> str:

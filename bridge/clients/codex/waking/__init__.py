@@ -15,6 +15,8 @@ from rooms.home.refused import Refused
 from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
 
+APP_SERVER, QUEUE = "app-server", "queue"
+ROUTES = {APP_SERVER: Route("on the app-server"), QUEUE: Route("by the Stop hold, then Codex's queue")}
 # After the app-server restarts, its windows take a few seconds to load their threads again.
 RELOAD_S = 10
 # A chat that ends while it is missing or doubted is never asked about again.
@@ -25,7 +27,7 @@ _doubted_since: dict[str, float] = {}
 
 
 def needs_hold(chat: Chat) -> bool:
-    return chat.wake_route != Route.APP_SERVER
+    return chat.wake_route != APP_SERVER
 
 
 async def discover() -> list[OpenChat]:
@@ -50,11 +52,11 @@ async def look(chats: Sequence[Chat]) -> list[Sighting]:
     except NoAnswer:
         return [Sighting() for _ in chats]
     except (ProtocolChanged, Declined) as error:
-        return [replace(await _by_process(chat), fault=(Route.APP_SERVER, error.reason)) for chat in chats]
+        return [replace(await _by_process(chat), fault=(APP_SERVER, error.reason)) for chat in chats]
 
 
 async def wake(chat: Chat, wakeup: Wakeup) -> bool:
-    if chat.wake_route == Route.QUEUE:
+    if chat.wake_route == QUEUE:
         try:
             find_program("codex")
         except Refused as missing:
@@ -103,13 +105,13 @@ async def _in_daemon(codex: AppServer, chat: Chat) -> Sighting:
             idle = (await app_server.thread_status(codex, chat.session_id))[0] != "active"
         except Declined:  # Unloaded since it was listed.
             return Sighting()
-    if Route.APP_SERVER in chat.wake_faults:
+    if APP_SERVER in chat.wake_faults:
         return replace(await _by_process(chat), idle=idle)
-    return Sighting(route=Route.APP_SERVER, idle=idle)
+    return Sighting(route=APP_SERVER, idle=idle)
 
 
 async def _outside(chat: Chat) -> Sighting:
-    if chat.wake_route != Route.APP_SERVER:
+    if chat.wake_route != APP_SERVER:
         return await _by_process(chat)
     if gone := _seconds_in(_missing_since, chat.session_id) >= RELOAD_S:
         del _missing_since[chat.session_id]
@@ -121,8 +123,8 @@ async def _by_process(chat: Chat) -> Sighting:
     holder = await asyncio.to_thread(processes.holder_of, chat.session_id, chat.pid)
     if not holder:
         return Sighting(route="")
-    can_queue = not holder.is_headless and Route.QUEUE not in chat.wake_faults
-    return Sighting(route=Route.QUEUE if can_queue else "", pid=holder.pid)
+    can_queue = not holder.is_headless and QUEUE not in chat.wake_faults
+    return Sighting(route=QUEUE if can_queue else "", pid=holder.pid)
 
 
 def _seconds_in(since: dict[str, float], thread_id: str) -> float:

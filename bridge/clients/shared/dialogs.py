@@ -1,0 +1,50 @@
+"""A client's own dialog: its questions, and waiting for an answer to them from the board or the shell."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, NamedTuple
+
+from rooms.core.database import in_database
+from rooms.models import Ask, Dialog
+from rooms.work import dialogs
+
+
+class Shown(NamedTuple):
+    text: str
+    options: list[str]
+    detail: str = ""
+    approval: bool = False
+
+
+def labelled(questions: list[Any]) -> list[Shown]:
+    """The form that several clients use, with a label and a description to each option. All of them, or none."""
+    try:
+        return [_labelled(question) for question in questions]
+    except (AttributeError, KeyError, TypeError):
+        return []
+
+
+def _labelled(question: dict[str, Any]) -> Shown:
+    options = question.get("options") or []
+    text, labels = question["question"], [option["label"] for option in options]
+    if not all(isinstance(words, str) for words in (text, *labels)):
+        raise TypeError
+    notes = [f"- {option['label']}: {option['description']}" for option in options if option.get("description")]
+    if question.get("multiSelect"):
+        notes.append("\nTo choose several, write them with commas between.")
+    return Shown(text, labels, "\n".join(notes))
+
+
+async def answers_before(closing: Coroutine[Any, Any, None], dialog: Dialog) -> list[Ask]:
+    """Nothing if the person answers in the chat first."""
+    closed, answers = asyncio.create_task(closing), asyncio.create_task(dialogs.answers(dialog))
+    try:
+        await asyncio.wait([closed, answers], return_when=asyncio.FIRST_COMPLETED)
+        return [] if closed.done() else answers.result()
+    finally:
+        closed.cancel()
+        answers.cancel()
+
+
+async def close(dialog: Dialog) -> None:
+    await in_database(dialogs.close, dialogs.unclosed(pk=dialog.pk))
