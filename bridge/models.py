@@ -2,6 +2,7 @@ from django.db import models
 
 from bridge.steering.rights import Rights, from_json
 from rooms import clock
+from rooms.core.jobs import RunnerJob
 from rooms.models import Chat, Room
 
 # Announced whenever any job changes.
@@ -13,7 +14,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(state__in=Job.UNFINISHED)
 
 
-class Job(models.Model):
+class Job(RunnerJob):
     """Something that one chat asked of another, from the request to the reply."""
 
     class Kind(models.TextChoices):
@@ -60,8 +61,6 @@ class Job(models.Model):
     confirmation = models.CharField(max_length=64, blank=True, help_text="The window in which a person was asked.")
 
     runner = models.CharField(max_length=16, choices=Runner, default=Runner.BRIDGE)
-    runner_pid = models.PositiveIntegerField(null=True, blank=True)
-    runner_started = models.FloatField(null=True, blank=True)
     runners_lost = models.PositiveSmallIntegerField(default=0)
 
     delivery = models.CharField(max_length=32, blank=True, help_text="How the chat took the message.")

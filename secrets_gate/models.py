@@ -3,6 +3,7 @@ import os
 from django.db import models
 
 from rooms import clock
+from rooms.core.jobs import RunnerJob
 from rooms.models import Chat
 from secrets_gate.question import Question
 
@@ -12,7 +13,7 @@ def new_reply_id() -> str:
     return os.urandom(8).hex()
 
 
-class SecretRequest(models.Model):
+class SecretRequest(RunnerJob):
     """Something that an agent asked of the human, and how it ended. No field is meant for the value."""
 
     class Status(models.TextChoices):
@@ -48,7 +49,6 @@ class SecretRequest(models.Model):
     output = models.TextField(blank=True, help_text="JSON: redacted output until it is collected, or a shared text.")
     created_at = models.DateTimeField(default=clock.now)
     asked_at = models.DateTimeField(null=True, blank=True, help_text="When its window opened.")
-    heard_at = models.DateTimeField(null=True, blank=True, help_text="Its worker's last sign of life.")
     approved_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
     collected_at = models.DateTimeField(null=True, blank=True)

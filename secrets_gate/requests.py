@@ -32,7 +32,7 @@ DETAILS: dict[str, str] = {
     Status.DENIED: "The human denied it on the board. Ask them in the chat before you try again.",
     Status.WITHDRAWN: "The call was cancelled or its chat ended, so the window was closed.",
     Status.EXPIRED: "Nobody answered in time, so the window was closed.",
-    Status.WORKER_STOPPED: "The window worker stopped before the human answered. You may call again.",
+    Status.WORKER_STOPPED: "The window runner stopped before the human answered. You may call again.",
     Status.SERVER_STOPPED: "The server stopped before the human answered. You may call again.",
     Status.UNKNOWN: "The command started, but its end was not seen. It may have run, and may still be running.",
 }
@@ -166,5 +166,6 @@ def forget_unapproved() -> None:
 
 
 def forget_old_results() -> None:
-    old = SecretRequest.objects.filter(finished_at__lt=clock.now() - KEPT)
-    old.exclude(output="", fingerprint="").update(output="", fingerprint="")
+    old = SecretRequest.objects.filter(finished_at__lt=clock.now() - KEPT).exclude(output="", fingerprint="")
+    if old.exists():  # An update would wait for the write lock even with nothing to change.
+        old.update(output="", fingerprint="")

@@ -1,73 +1,72 @@
-"""Handing jobs to workers, and seeing that none is left with a worker that has died or never came."""
+"""Steering as the jobs of `runbridge` and `rundesktop`: what they are told, and what they report."""
 
-from datetime import timedelta
+from typing import Any
 
 from django.db.models import QuerySet
 
 from bridge.clients.capabilities import IMAGES
-from bridge.models import Job
+from bridge.models import JOBS, Job
 from bridge.steering import jobs
 from bridge.steering.order import Order
 from bridge.transcripts import catalog, envelope
-from rooms import clock
-from rooms.core.database import write
-from rooms.home import processes
+from rooms.core.jobs import Kind
 
-# A worker starts in a second or two. One that has not after this long is not going to.
-START_PATIENCE = timedelta(seconds=60)
-# A job that outlives this many workers may be what kills them.
-WORKERS_LOST = 3
-WITH_WORKERS = (Job.State.READY, Job.State.DELIVERING, Job.State.SENT)
+# A job that outlives this many runners may be what kills them.
+RUNNERS_LOST = 3
+WITH_RUNNERS = (Job.State.READY, Job.State.DELIVERING, Job.State.SENT)
 
 
-def take(verb: str, pid: int, holding: list[int]) -> tuple[list[Order], list[int]]:
-    """The worker's new orders, and the jobs that it should let go of."""
-    with write():
-        for job in Job.objects.filter(state__in=WITH_WORKERS, runner=verb, runner_pid=None):
-            state = Job.State.DELIVERING if job.state == Job.State.READY else job.state
-            jobs.save(job, state=state, runner_pid=pid, runner_started=processes.started_at(pid))
-        held = list(held_by(pid).order_by("pk"))
-    # A job that it has been given but does not hold was in an answer that never reached it.
-    return [_order(job) for job in held if job.pk not in holding], list(set(holding) - {job.pk for job in held})
+def sent(job: Job, chat_id: str, how: str, note: str = "", into: int | None = None) -> None:
+    if job.state == Job.State.DELIVERING:
+        jobs.note_sent(job, chat_id, how, note, into)
 
 
-def held_by(pid: int) -> QuerySet[Job]:
-    return Job.objects.filter(state__in=WITH_WORKERS, runner_pid=pid)
+def status(job: Job, how: str) -> None:
+    if job.state == Job.State.SENT:
+        jobs.save(job, delivery=how, note="")
 
 
-def workers_needed() -> set[str]:
-    """Take jobs back from dead workers, and name the workers that some job is waiting for."""
-    needed = set()
-    for job in Job.objects.filter(state__in=WITH_WORKERS):
-        if job.runner_pid and not processes.is_running(job.runner_pid, job.runner_started or 0):
-            _take_back(job)
-        if job.runner_pid or job.is_finished:
-            continue
-        if job.changed_at < clock.now() - START_PATIENCE:
-            _fail(job, f"`meat-proxy {job.runner}` did not start. See workers.log in Meat Proxy's home.")
-        else:
-            needed.add(str(job.runner))
-    return needed
+def finish(job: Job, reply: str) -> None:
+    if not job.is_finished:
+        jobs.finish(job, reply)
 
 
-def restart_clocks() -> None:
-    """Time that the server spent down is not held against a worker."""
-    with write():
-        Job.objects.filter(state__in=WITH_WORKERS, runner_pid=None).update(changed_at=clock.now())
+def fail(job: Job, reason: str) -> None:
+    if not job.is_finished:
+        jobs.finish(job, reason, failed=True)
 
 
-def _take_back(job: Job) -> None:
-    """The next worker only watches the transcript, which tells whether the message arrived."""
-    if job.chat_id and job.kind in (Job.Kind.MESSAGE, Job.Kind.IMAGE) and job.runners_lost + 1 < WORKERS_LOST:
-        with write():
+class Steering(Kind[Job]):
+    model = Job
+    topic = JOBS
+    outlives_server = True  # It may be running a chat's turn.
+    reports = {"sent": sent, "status": status, "finish": finish, "fail": fail}
+
+    def __init__(self, verb: Job.Runner) -> None:
+        self.verb = verb
+
+    def waiting(self) -> QuerySet[Job]:
+        return Job.objects.filter(state__in=WITH_RUNNERS, runner=self.verb, runner_pid=None)
+
+    def held(self) -> QuerySet[Job]:
+        return Job.objects.filter(state__in=WITH_RUNNERS, runner=self.verb, runner_pid__isnull=False)
+
+    def taken(self, job: Job) -> None:
+        jobs.save(job, state=Job.State.DELIVERING if job.state == Job.State.READY else job.state)
+
+    def order(self, job: Job) -> dict[str, Any]:
+        return _order(job)._asdict()
+
+    def lost(self, job: Job) -> None:
+        """The next runner only watches the transcript, which tells whether the message arrived."""
+        if job.chat_id and job.kind in (Job.Kind.MESSAGE, Job.Kind.IMAGE) and job.runners_lost + 1 < RUNNERS_LOST:
             jobs.save(job, runner=Job.Runner.BRIDGE, runner_pid=None, runners_lost=job.runners_lost + 1)
-    else:
-        _fail(job, f"`meat-proxy {job.runner}` died while it had this job.")
+        else:
+            fail(job, f"`meat-proxy {self.verb}` died while it had this job. Read the chat before you ask again.")
 
-
-def _fail(job: Job, reason: str) -> None:
-    outcome = "Nothing was sent." if job.state == Job.State.READY else "Read the chat before you ask again."
-    jobs.finish(job, f"{reason} {outcome}", failed=True)
+    def not_started(self, job: Job, reason: str) -> None:
+        outcome = "Nothing was sent." if job.state == Job.State.READY else "Read the chat before you ask again."
+        fail(job, f"{reason} {outcome}")
 
 
 def _order(job: Job) -> Order:

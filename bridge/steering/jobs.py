@@ -91,11 +91,6 @@ def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> 
                 notices.tell(target, WAIT_ENDED)
 
 
-def note_status(job: Job, how: str) -> None:
-    with write():
-        save(job, delivery=how, note="")
-
-
 def finish(job: Job, reply: str, *, failed: bool = False) -> None:
     with write():
         save(job, state=Job.State.FAILED if failed else Job.State.DONE, reply=reply)

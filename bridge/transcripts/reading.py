@@ -8,9 +8,10 @@ from time import time
 from bridge.clients.capabilities import GOALS, TRANSCRIPTS
 from bridge.transcripts import catalog, jsonl
 from bridge.transcripts.saved_chat import App, Goal, SavedChat
-from bridge.transcripts.turns import Turn, last_turns, shortened, storable
+from bridge.transcripts.turns import Turn, last_turns
 from rooms import clock
 from rooms.home import limits
+from rooms.home.limits import shortened, storable
 from rooms.home.refused import Refused
 from rooms.mail import lines
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bridge.transcripts import envelope
-from bridge.transcripts.turns import storable
+from rooms.home.limits import storable
 
 Activity = Literal["busy", "waiting on approval", "idle", "closed"]
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from rooms.home.limits import shortened
+
 Outcome = Literal["completed", "interrupted", "failed"]
 
 # Enough of an unfinished turn to tell where it is stuck.
@@ -53,13 +55,6 @@ def step(text: str) -> Entry:
     return Entry("step", shortened(text.strip(), STEP_CHARACTERS))
 
 
-def shortened(text: str, limit: int) -> str:
-    """Both ends of a long text: a command is at the start, and its verdict at the end."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 2]} [{len(text) - limit} characters left out] {text[limit // 2 - limit :]}"
-
-
 def last_turns(newest_first: Iterable[Entry], count: int) -> list[Turn]:
     """The last turns, oldest first. No more of the entries is read than they need."""
     turns: list[Turn] = []
@@ -84,11 +79,6 @@ def _turn(newest_first: list[Entry]) -> Turn:
     for entry in reversed(newest_first):
         turn.add(entry)
     return turn
-
-
-def storable(text: str) -> str:
-    """JSON can hold a NUL or half of a surrogate pair. A database and UTF-8 cannot."""
-    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def text_of(content: object) -> str:

@@ -4,11 +4,11 @@ import asyncio
 
 from bridge.models import Job
 from bridge.steering import jobs, permissions
-from meatproxy_site.server.windows import require_window
 from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
 from rooms.members.callers import Caller
 from secrets_gate import requests
+from secrets_gate.dispatch import require_window
 from secrets_gate.models import SecretRequest
 
 

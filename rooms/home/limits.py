@@ -39,3 +39,15 @@ def checked_timeout(timeout: float, name: str = "timeout") -> float:
     if not 0 <= timeout <= MAX_WAIT_S:
         raise Refused(f"{name} must be from 0 to {MAX_WAIT_S} seconds, not {timeout:g}. 0 only checks.")
     return timeout
+
+
+def shortened(text: str, limit: int) -> str:
+    """Both ends of a long text: a command is at the start, and its verdict at the end."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]} [{len(text) - limit} characters left out] {text[limit // 2 - limit :]}"
+
+
+def storable(text: str) -> str:
+    """JSON can hold a NUL or half of a surrogate pair. A database and UTF-8 cannot."""
+    return text.encode(errors="replace").decode().replace("\0", "")

@@ -7,33 +7,35 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
+from rooms.home.runner import POLL_S, RETRY_S, call
 from secrets_gate import windows
 from secrets_gate.question import Question, check_text
-from secrets_gate.runwindows import command
+from secrets_gate.runwindows import VERB, command
 from secrets_gate.runwindows.processes import guard_memory, on_ending_signals
-from secrets_gate.runwindows.runner import REPORT_S, RETRY_S, call, report
 from secrets_gate.windows import screen
 
 OWN_SETTINGS = ("MEATPROXY_", "DJANGO_SETTINGS_MODULE")  # They may hold a database's password.
+REPORT_S = 60  # A result is offered for this long to a server that is restarting.
 
 
 class Attendant:
     def __init__(self, request: dict[str, Any]) -> None:
-        self.id: int = request["id"]
+        self.call = partial(call, verb=VERB, pid=request["pid"], id=request["id"])  # In its runner's name.
         self.question = Question(**request["question"])
         self.surroundings: dict[str, str] = request["surroundings"]
         self.by_hand: bool = request["by_hand"]
-        self.worker_gone = threading.Event()
+        self.runner_gone = threading.Event()
         self.server_gone = threading.Event()
         self.over = threading.Event()
 
     def run(self) -> None:
-        on_ending_signals(lambda number: self.worker_gone.set())
-        for watch in (self._watch_worker, self._watch_server):
+        on_ending_signals(lambda number: self.runner_gone.set())
+        for watch in (self._watch_runner, self._watch_server):
             threading.Thread(target=watch, daemon=True).start()
         environ = os.environ if self.by_hand else windows.on_screen_of(self.surroundings)
         answer = self._ask(environ)
@@ -46,7 +48,7 @@ class Attendant:
             self._report("finish", status="allowed")
         elif self.question.kind == "text":
             self._report("finish", status="answered", text=answer.value)
-        elif call("start", id=self.id):
+        elif self.call("report", event="start", details={}):
             self._run_command(answer.value)
 
     def _ask(self, environ: Mapping[str, str]) -> windows.Answer:
@@ -65,24 +67,35 @@ class Attendant:
     def _run_command(self, value: str) -> None:
         environ = {name: text for name, text in os.environ.items() if not name.startswith(OWN_SETTINGS)}
         environ |= {name: text for name, text in self.surroundings.items() if name not in screen.VARIABLES}
-        result = command.run(self.question, value, environ, config().timeout_s, self.worker_gone.is_set)
-        self._report("finish-command", result=json.dumps(result))  # As text, since output may hold a NUL.
+        result = command.run(self.question, value, environ, config().timeout_s, self.runner_gone.is_set)
+        if streams := {name: result.pop(name) for name in ("stdout", "stderr") if name in result}:
+            result["output"] = json.dumps(streams)  # As text, since output may hold a NUL.
+        self._report("finish-command", **result)
 
-    def _report(self, route: str, **result: object) -> None:
-        worth_waiting = not self.worker_gone.is_set() and result.get("status") != "server_stopped"
-        report(route, REPORT_S if worth_waiting else 0, id=self.id, **result)
+    def _report(self, event: str, **result: object) -> None:
+        """If it cannot be delivered, this process fails, and its runner reports that."""
+        worth_waiting = not self.runner_gone.is_set() and result.get("status") != "server_stopped"
+        deadline = time.monotonic() + (REPORT_S if worth_waiting else 0)
+        while True:
+            try:
+                self.call("report", event=event, details=result)
+                return
+            except Refused as refusal:
+                if time.monotonic() >= deadline:
+                    raise Refused(f"a result was not delivered: {refusal.reason}") from None
+            time.sleep(RETRY_S)
 
     def _unwanted(self) -> bool:
-        return self.over.is_set() or self.worker_gone.is_set() or self.server_gone.is_set()
+        return self.over.is_set() or self.runner_gone.is_set() or self.server_gone.is_set()
 
-    def _watch_worker(self) -> None:
+    def _watch_runner(self) -> None:
         os.read(sys.stdin.fileno(), 1)
-        self.worker_gone.set()
+        self.runner_gone.set()
 
     def _watch_server(self) -> None:
         while not self.over.is_set():
             try:
-                if call("watch", id=self.id):
+                if self.call("watch", timeout=POLL_S):
                     self.over.set()
             except Refused as refusal:
                 if isinstance(refusal.__cause__, OSError):  # A database that is busy for a moment closes no window.

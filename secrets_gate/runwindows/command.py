@@ -96,7 +96,7 @@ def run(
     if sudo:
         result["stderr"] = result["stderr"].replace(sudo.prompt, "")
     if not finished:
-        cause = "The window worker was stopped" if stopped() else f"It was still going after {seconds:g} s"
+        cause = "The window runner was stopped" if stopped() else f"It was still going after {seconds:g} s"
         doubt = " It may still be running as root." if sudo else ""
         result |= {"status": "unknown" if stopped() else "ran", "detail": f"{cause}, so the command was ended.{doubt}"}
     elif sudo:

@@ -238,9 +238,9 @@ def test_an_agent_in_a_loop_cannot_queue_windows_without_end(claude, human):
     assert [result.refused for result in results] == [False] * requests.MAX_OPEN + [True]
 
 
-@pytest.mark.parametrize("route", ["take", "start", "finish", "finish-command"])
-def test_the_agents_token_cannot_act_as_the_worker(site, route):
-    assert site.api(f"windows/{route}", credential="token", id=1).status_code in (401, 403)
+@pytest.mark.parametrize("route", ["take", "watch", "report"])
+def test_the_agents_token_cannot_act_as_a_runner(site, route):
+    assert site.api(f"runners/{route}", credential="token", id=1).status_code in (401, 403)
 
 
 def test_a_paused_chat_without_hooks_opens_no_window(codex, human):

@@ -1,11 +1,12 @@
-"""A worker or server that is killed gives a truthful status and leaves no window behind."""
+"""A runner or server that is killed gives a truthful status and leaves no window behind."""
 
+import os
 import sys
 
 import psutil
 import pytest
 
-from meatproxy_site.server.loops import windows as supervision
+from meatproxy_site.server.loops import jobs as supervision
 from rooms.core import runners
 from rooms.home import interpreter
 from tests.support.secrets_gate.calls import Call, assert_echoed, has_ended, read_reply, with_secret
@@ -20,11 +21,11 @@ def running_command(folder):
 
 
 def process_of(part):
-    worker = psutil.Process(runners.ensure_running("runwindows", "--on-demand").pid)
-    return worker if part == "worker" else worker.children()[-1]
+    runner = psutil.Process(runners._running["runwindows"].pid)
+    return runner if part == "runner" else runner.children()[-1]
 
 
-@pytest.mark.parametrize("part", ["worker", "attendant"])
+@pytest.mark.parametrize("part", ["runner", "attendant"])
 def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, human, ember, canary, part):
     call = with_secret(claude)
     window = human.window()
@@ -45,13 +46,47 @@ def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, hu
 def test_a_request_is_given_up_when_nobody_is_left_to_report_on_it(site, claude, human):
     call = with_secret(claude)
     window = human.window()
-    worker, attendant = process_of("worker"), process_of("attendant")
+    runner, attendant = process_of("runner"), process_of("attendant")
     attendant.suspend()
-    worker.kill()
+    runner.kill()
     attendant.kill()
     window.wait_until_closed()
-    wait_until(lambda: site.advance(seconds=3) or call.future.done(), "the lease to run out")
     assert call.result()["status"] == "worker_stopped"
+
+
+def test_a_suspended_runner_leaves_its_window_working(site, claude, human):
+    call = with_secret(claude)
+    window = human.window()
+    runner = process_of("runner")
+    runner.suspend()
+    try:
+        window.answer("hunter2")
+        assert_echoed(call.result(), "hunter2")
+    finally:
+        runner.resume()
+
+
+def test_only_the_runner_that_has_a_request_can_start_its_command_and_only_once(site, claude, human, monkeypatch):
+    monkeypatch.setitem(runners._asking, ("runwindows", False), 1)
+    call = with_secret(claude)
+
+    def api(route, pid=os.getpid(), **payload):  # noqa: B008
+        return site.api(f"runners/{route}", verb="runwindows", pid=pid, **payload)
+
+    def take(**payload):
+        return api("take", by_hand=False, timeout=30, **{"holding": []} | payload)
+
+    assert "sees no process" in take(pid=2**30).text
+    [order] = take().json()["orders"]
+    assert take().json()["orders"] == [order], "an answer that never arrived is given again"
+    start = {"id": order["id"], "event": "start", "details": {}}
+    assert not api("report", pid=os.getppid(), **start).json()
+    assert "no argument 'value'" in api("report", **start | {"details": {"value": "hunter2"}}).text
+    assert "has no report 'approve'" in api("report", **start | {"event": "approve"}).text
+    assert [api("report", **start).json() for _ in range(2)] == [True, False]
+    api("report", **start | {"event": "fail"})
+    assert call.result()["status"] == "unknown"
+    assert take(holding=[order["id"]]).json() == {"orders": [], "dropped": [order["id"]]}
 
 
 def test_a_draft_stays_open_while_the_machine_sleeps(site, claude, human):
@@ -63,8 +98,8 @@ def test_a_draft_stays_open_while_the_machine_sleeps(site, claude, human):
     assert read_reply(claude, reply_id)["text"] == "Dear Sam"
 
 
-def test_a_worker_that_cannot_start_is_reported(site, claude, human, monkeypatch):
-    monkeypatch.setattr(supervision, "WORKER_START_S", 0.5)
+def test_a_runner_that_cannot_start_is_reported(site, claude, human, monkeypatch):
+    monkeypatch.setattr(supervision, "START_S", 0.5)
     monkeypatch.setattr(interpreter, "PYTHON", "false")
     result = with_secret(claude).result()
     assert (result["status"], "workers.log" in result["detail"]) == ("worker_stopped", True)
@@ -87,24 +122,24 @@ def test_a_killed_server_closes_the_window_but_an_approved_command_reports_to_th
         result = with_secret(claude, UNTIL_TOLD).result()
         assert (result["status"], result["stdout"]) == ("ran", "finished\n")
         assert len((ember / "pid").read_text().split()) == 1
-        wait_until(lambda: all(has_ended(process.pid) for process in left), "the old worker to leave")
+        wait_until(lambda: all(has_ended(process.pid) for process in left), "the old runner to leave")
         canary.assert_not_kept_by(server, result)
 
 
-def test_a_worker_run_by_hand_gives_a_server_without_a_screen_its_windows(site, claude, desk, launch):
+def test_a_runner_run_by_hand_gives_a_server_without_a_screen_its_windows(site, claude, desk, launch):
     env = {"MEATPROXY_HOME": str(site.home)}
     by_hand = [*MEAT_PROXY, "runwindows"]
     assert "no window can open here" in launch(*by_hand, **env).communicate()[1]
     in_a_chat = launch(*by_hand, CODEX_THREAD_ID="1", CODEX_SESSION_ID="1", **env, **desk.env)
     assert "agent's shell" in in_a_chat.communicate()[1]
 
-    worker = launch(*by_hand, **env, **desk.env)
-    wait_until(supervision.hand_run.is_present, "the worker")
+    runner = launch(*by_hand, **env, **desk.env)
+    wait_until(lambda: runners.is_run_by_hand("runwindows"), "the runner")
     call = with_secret(claude)
     desk.window().answer("hunter2")
     assert_echoed(call.result(), "hunter2")
-    worker.terminate()
-    wait_until(lambda: not supervision.hand_run.is_present(), "the worker to leave")
+    runner.terminate()
+    wait_until(lambda: not runners.is_run_by_hand("runwindows"), "the runner to leave")
 
 
 def test_nothing_that_draws_a_window_or_holds_a_value_imports_django(launch):

@@ -6,7 +6,6 @@ from bridge.desktop import driver, labels, tree
 from bridge.management.commands import runbridge
 from bridge.models import Job
 from bridge.steering.runner import desktop_jobs
-from bridge.steering.runner.loop import Worker
 
 
 class Command(runbridge.Command):
@@ -27,4 +26,4 @@ class Command(runbridge.Command):
             self.stdout.write(tree.dump(options["dump_tree"]))
         else:
             driver.require_usable()
-            Worker(Job.Runner.DESKTOP, desktop_jobs.carry_out).run(exit_when_idle=exit_when_idle)
+            runbridge.serve(Job.Runner.DESKTOP, desktop_jobs.carry_out, by_hand=not exit_when_idle)

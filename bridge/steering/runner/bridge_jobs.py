@@ -6,31 +6,31 @@ from bridge.clients.capabilities import GOALS, IMAGES, STEERING
 from bridge.models import Job
 from bridge.steering.order import Order
 from bridge.steering.runner.follower import Follower
-from bridge.steering.runner.loop import Worker
 from bridge.transcripts.turns import Turn
 from rooms.home.refused import Refused
+from rooms.home.runner import Report
 
 
-async def carry_out(worker: Worker, order: Order) -> None:
+async def carry_out(order: Order, report: Report) -> None:
     async with AsyncExitStack() as held:  # What the job keeps open until its reply is in.
         if order.kind in (Job.Kind.PAUSE, Job.Kind.RESUME, Job.Kind.EDIT):
             reply = await GOALS.require(order.client).change(order)
         else:
-            chat_id, turn = await _converse(worker, order, held)
+            chat_id, turn = await _converse(order, report, held)
             reply = _answer_of(turn)
             if order.kind == Job.Kind.IMAGE:
                 reply = await IMAGES.require(order.client).collect(order, chat_id, reply)
-        await worker.report(order, "finish", reply=reply)
+        await report("finish", reply=reply)
 
 
-async def _converse(worker: Worker, order: Order, held: AsyncExitStack) -> tuple[str, Turn]:
+async def _converse(order: Order, report: Report, held: AsyncExitStack) -> tuple[str, Turn]:
     async def on_status(how: str) -> None:
-        await worker.report(order, "status", how=how)
+        await report("status", how=how)
 
     if order.only_follow:
         return order.chat_id, await Follower(order).reply(order.delivery, on_status)
     sent = await STEERING.require(order.client).deliver(order, held)
-    await worker.report(order, "sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
+    await report("sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
     return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, on_status))
 
 

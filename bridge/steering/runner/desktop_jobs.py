@@ -8,8 +8,8 @@ from bridge.desktop import driver
 from bridge.steering.order import Order
 from bridge.steering.runner.delivery import check_rights
 from bridge.steering.runner.follower import Follower
-from bridge.steering.runner.loop import Worker
 from bridge.transcripts import catalog
+from rooms.home.runner import Report
 
 # File times are coarser than the clock.
 CLOCK_SLACK_S = 2
@@ -17,11 +17,11 @@ CLOCK_SLACK_S = 2
 _keyboard = asyncio.Lock()
 
 
-async def carry_out(worker: Worker, order: Order) -> None:
+async def carry_out(order: Order, report: Report) -> None:
     async with _keyboard:
         await check_rights(order, is_open=True)
         chat_id, how = await asyncio.to_thread(_type, order)
-    await worker.report(order, "sent", chat_id=chat_id, how="started" if how == "sent" else how)
+    await report("sent", chat_id=chat_id, how="started" if how == "sent" else how)
 
 
 def _type(order: Order) -> tuple[str, str]:

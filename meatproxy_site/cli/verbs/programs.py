@@ -67,15 +67,15 @@ def hook_(options: Namespace) -> int:
 
 @verb(
     "meat-proxy runwindows",
-    argument("--on-demand", action="store_true", help=SUPPRESS),  # How the server starts its own.
+    argument("--exit-when-idle", action="store_true", help=SUPPRESS),  # How the server starts its own.
 )
 def runwindows(options: Namespace) -> None:
     """Open the windows for secrets and drafts on this screen.
 
-    The server starts a worker by itself when it needs one. Run one by hand to choose where the windows appear.
+    The server starts it by itself when a request needs it. Run it by hand to choose where the windows appear.
     """
     from secrets_gate.runwindows import runner
 
-    if not options.on_demand:
+    if not options.exit_when_idle:
         shell.refuse_in_an_agents_shell("runwindows")
-    runner.serve(by_hand=not options.on_demand)
+    runner.serve(by_hand=not options.exit_when_idle)

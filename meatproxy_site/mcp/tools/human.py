@@ -9,13 +9,13 @@ from pydantic import Field
 
 from meatproxy_site.mcp import cancels
 from meatproxy_site.mcp.registry import ACTS, WRITES, Answer, as_caller, tool
-from meatproxy_site.server.windows import no_window, require_window
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home import limits
 from secrets_gate import commands, requests
 from secrets_gate.commands import Asker
+from secrets_gate.dispatch import no_window, require_window
 from secrets_gate.models import SecretRequest
 from secrets_gate.question import Question
 

@@ -4,15 +4,15 @@ import pytest
 
 from bridge.models import Job
 from bridge.steering import jobs
-from meatproxy_site.api import jobs as api
+from rooms.core import runners
 from rooms.home import limits
 from tests.support.secrets_gate.screens import Desk
 
 
 @pytest.fixture
 def desk(site, home, monkeypatch):
-    """The person at their window. No job worker is started, so a job that is let through stays `pending`."""
-    monkeypatch.setitem(api.asking, "runbridge", 1)
+    """The person at their window. No `runbridge` is started, so a job that is let through stays `pending`."""
+    monkeypatch.setitem(runners._asking, ("runbridge", False), 1)
     monkeypatch.setattr(limits, "DEFAULT_WAIT_S", 0)
     programs = home / ".local/bin"
     programs.mkdir(parents=True)
@@ -29,13 +29,19 @@ def desk(site, home, monkeypatch):
 
 
 @pytest.fixture
-def worker(site, desk):
-    """Calls the workers' routes, as this process."""
+def runner(site, desk):
+    """Calls the runners' routes, as this process."""
 
     def call(route, **payload):
-        response = site.api(f"jobs/{route}", **{"pid": os.getpid(), **payload})
+        response = site.api(f"runners/{route}", **{"verb": "runbridge", "pid": os.getpid(), **payload})
         assert response.status_code == 200, response.text
         return response.json()
 
-    call.take = lambda holding=(), **more: call("take", verb="runbridge", holding=holding, timeout=0, **more)
-    return call
+    def report(event, id, **details):
+        return call("report", id=id, event=event, details=details)
+
+    def take(holding=(), **more):
+        return call("take", by_hand=False, holding=holding, timeout=0, **more) or {"orders": [], "dropped": []}
+
+    report.take = take
+    return report

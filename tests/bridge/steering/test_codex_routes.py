@@ -11,7 +11,7 @@ import pytest
 from bridge.clients.codex import app_server, images, transcripts
 from rooms.home.refused import Refused
 from tests.support.cast import in_background
-from tests.support.chats.steering import everything_shown, fact, job_id, unrestricted, worker_of
+from tests.support.chats.steering import everything_shown, fact, job_id, runner_of, unrestricted
 from tests.support.servers import Server
 from tests.support.waiting import wait_until
 
@@ -84,13 +84,13 @@ def test_without_a_daemon_a_chat_is_run_privately_or_reached_through_its_queue(r
     assert call("wait_reply", job_id=job_id(queued)).endswith("codex replied: Queued turn over.")
 
 
-def test_goals_are_changed_on_the_daemon_and_a_reply_outlives_its_worker(rig, call):
+def test_goals_are_changed_on_the_daemon_and_a_reply_outlives_its_runner(rig, call):
     codex = rig.codex
     codex.start_daemon()
     sent = call("send_message", app="codex", text="Hello")
     chat = fact("chat", sent)
     codex.shown()
-    worker_of(rig.server).kill()
+    runner_of(rig.server).kill()
     codex.say("Hello back.")
     assert call("wait_reply", job_id=job_id(sent)).endswith("codex replied: Hello back.")
 

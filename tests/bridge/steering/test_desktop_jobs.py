@@ -20,8 +20,8 @@ def server(home, desktop, monkeypatch):  # noqa: F811
     with Server(home / ".meat-proxy") as server:
         server.desk = desk
         yield server
-        for worker in psutil.Process(server.process.pid).children():
-            worker.kill()
+        for runner in psutil.Process(server.process.pid).children():
+            runner.kill()
 
 
 def test_what_has_no_other_route_is_typed_into_the_apps_window(server, desktop, ember):  # noqa: F811

@@ -3,7 +3,7 @@
 import psutil
 
 from bridge.clients.claude.sessions import live_sessions
-from tests.support.chats.steering import everything_shown, fact, job_id, unrestricted, worker_of
+from tests.support.chats.steering import everything_shown, fact, job_id, runner_of, unrestricted
 from tests.support.servers import Server
 from tests.support.waiting import wait_until
 
@@ -55,7 +55,7 @@ def test_one_process_takes_every_message_and_outlives_the_server(rig):
 
     crashed = call("send_message", **chat, text="Once more")
     claude.shown()
-    worker_of(server).children()[0].kill()
+    runner_of(server).children()[0].kill()
     assert "`claude -p` exited with code -9" in call("wait_reply", job_id=job_id(crashed))
 
     unwanted = call("send_message", **chat, text="Take your time")

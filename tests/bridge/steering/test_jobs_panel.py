@@ -5,7 +5,7 @@ from tests.support.chats.saved import CodexChat
 from tests.support.chats.steering import job_id, unrestricted
 
 
-def test_the_board_follows_jobs_and_cancels_one(site, ember, worker, open_board):  # noqa: F811
+def test_the_board_follows_jobs_and_cancels_one(site, ember, runner, open_board):  # noqa: F811
     lead = unrestricted(site, ember).join()
     chat = CodexChat("Implement <b>milestones</b> for the next release", ember)
     page = open_board(site.sign_in_link(), "/rooms/ember/")
@@ -15,9 +15,9 @@ def test_the_board_follows_jobs_and_cancels_one(site, ember, worker, open_board)
         job_id(lead.attempt("send_message", app="codex", chat=chat.id, text=text))
         for text in ("Where are you stuck?", "Run the tests", "Start with test_burst")
     )
-    worker.take()
-    worker("sent", id=running, chat_id=chat.id, how="steered")
-    worker("finish", id=answered, reply="On the <img src=x> bucket size.")
+    runner.take()
+    runner("sent", id=running, chat_id=chat.id, how="steered")
+    runner("finish", id=answered, reply="On the <img src=x> bucket size.")
 
     expect(page.locator("#jobs h2")).to_contain_text("2 running")
     expect(page.locator(f"#job-{running}")).to_contain_text("steered")

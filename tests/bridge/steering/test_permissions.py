@@ -100,7 +100,7 @@ def test_an_image_outside_the_callers_checkout_needs_a_confirmation(desk, caller
     assert fact("status", caller_in(own).attempt("codex_generate_image", prompt="A cat", dest_dir=dest_dir)) == status
 
 
-def test_a_yes_covers_that_pair_until_the_targets_permissions_grow(desk, worker, caller_in, ember):
+def test_a_yes_covers_that_pair_until_the_targets_permissions_grow(desk, runner, caller_in, ember):
     target, other = (ClaudeChat(title, ember).asked("hi") for title in ("Target", "Other"))
     caller = caller_in("workspace-write")
 
@@ -109,9 +109,9 @@ def test_a_yes_covers_that_pair_until_the_targets_permissions_grow(desk, worker,
 
     assert send(caller, target) == ASKED
     window = desk.window()
-    assert worker.take()["orders"] == []
+    assert runner.take()["orders"] == []
     window.answer("yes")
-    [order] = wait_until(lambda: worker.take()["orders"], "the confirmed job")
+    [order] = wait_until(lambda: runner.take()["orders"], "the confirmed job")
 
     assert send(caller, target) == LET_THROUGH
     assert send(caller, other) == ASKED
@@ -177,25 +177,25 @@ def test_the_persons_own_settings_count_when_they_are_linked_into_the_project(de
         (".claude/skills/x/SKILL.md", "---\nname: x\n---\nAbout hooks", LET_THROUGH),
     ],
 )
-def test_a_yes_does_not_cover_settings_that_are_written_later(desk, worker, caller_in, ember, name, text, status):
+def test_a_yes_does_not_cover_settings_that_are_written_later(desk, runner, caller_in, ember, name, text, status):
     write(ember / ".mcp.json", '{"mcpServers": {"known": {}}}')
     target, caller = ClaudeChat("Target", ember).asked("hi"), caller_in("workspace-write")
     caller.attempt("send_message", app="claude_cli", chat=target.id, text="go")
     desk.window().answer("yes")
-    wait_until(lambda: worker.take()["orders"], "the confirmed job")
+    wait_until(lambda: runner.take()["orders"], "the confirmed job")
 
     write(ember / name, text)
 
     assert fact("status", caller.attempt("send_message", app="claude_cli", chat=target.id, text="go")) == status
 
 
-def test_a_claude_that_is_being_steered_keeps_its_settings_and_a_bystander_is_left_alone(worker, caller_in, ember):
+def test_a_claude_that_is_being_steered_keeps_its_settings_and_a_bystander_is_left_alone(runner, caller_in, ember):
     steered, bystander = caller_in("default"), caller_in("default")
     for chat in (steered, bystander):
         chat.hook("SessionStart", source="startup")
     caller_in("default").attempt("send_message", app="claude_cli", text="go")
-    [order] = worker.take()["orders"]
-    worker("sent", id=order["id"], chat_id=steered.session_id, how="started")
+    [order] = runner.take()["orders"]
+    runner("sent", id=order["id"], chat_id=steered.session_id, how="started")
 
     write(ember / ".claude/settings.json", HOOKS_JSON)
     CodexChat("Writer", ember, age=-1).may(write=[ember])
@@ -204,9 +204,9 @@ def test_a_claude_that_is_being_steered_keeps_its_settings_and_a_bystander_is_le
     assert bystander.hook_output("ConfigChange") == ""
 
 
-def test_settings_that_are_written_after_the_call_stop_its_delivery(worker, caller_in, ember):
+def test_settings_that_are_written_after_the_call_stop_its_delivery(runner, caller_in, ember):
     caller_in("acceptEdits").attempt("send_message", app="codex", text="go")
-    [order] = worker.take()["orders"]
+    [order] = runner.take()["orders"]
 
     write(ember / ".codex/config.toml", SERVER_TOML)
 
@@ -214,10 +214,10 @@ def test_settings_that_are_written_after_the_call_stop_its_delivery(worker, call
         asyncio.run(check_rights(Order.from_json(order), is_open=False))
 
 
-def test_a_job_is_not_delivered_to_a_chat_whose_permissions_are_no_longer_understood(worker, caller_in, ember):
+def test_a_job_is_not_delivered_to_a_chat_whose_permissions_are_no_longer_understood(runner, caller_in, ember):
     target = CodexChat("Target", ember).may(write=[ember])
     caller_in("workspace-write").attempt("send_message", app="codex", chat=target.id, text="go")
-    [order] = worker.take()["orders"]
+    [order] = runner.take()["orders"]
 
     target.may(profile={"type": "novel"})
 
@@ -238,5 +238,7 @@ def test_with_no_window_to_be_had_the_request_is_refused_at_once(desk, site, cal
 def test_the_agents_token_cannot_take_jobs_or_report(desk, site, caller_in):
     number = job_id(caller_in("default").attempt("send_message", app="claude_cli", text="go"))
 
-    assert site.api("jobs/take", "token", pid=1, verb="runbridge", holding=[], timeout=0).status_code in (401, 403)
-    assert site.api("jobs/finish", "token", pid=1, id=number, reply="forged").status_code in (401, 403)
+    take = {"by_hand": False, "holding": [], "timeout": 0}
+    report = {"id": number, "event": "finish", "details": {"reply": "forged"}}
+    for route, payload in (("runners/take", take), ("runners/report", report)):
+        assert site.api(route, "token", verb="runbridge", pid=1, **payload).status_code in (401, 403)

@@ -4,7 +4,7 @@ import pytest
 
 from rooms.models import Agent
 from rooms.work import pausing
-from tests.bridge.steering.conftest import desk, worker  # noqa: F401
+from tests.bridge.steering.conftest import desk, runner  # noqa: F401
 from tests.support.board import scene
 from tests.support.board.browser import browser, open_board  # noqa: F401
 
@@ -16,7 +16,7 @@ def board(site, open_board):  # noqa: F811
 
 
 @pytest.fixture
-def busy(site, home, desk, worker):  # noqa: F811
-    with closing(scene.play_all(site, home, desk, worker).connection):
+def busy(site, home, desk, runner):  # noqa: F811
+    with closing(scene.play_all(site, home, desk, runner).connection):
         pausing.pause(Agent.objects.get(name="reviewer"), "Wait for the Redis version")
         yield

@@ -119,7 +119,7 @@ def test_the_same_path_pid_and_socket_on_another_machine_are_not_the_servers(tea
         assert "Claims: src (claude" in here.call("history")
         for name, arguments in (("run_with_sudo", {"argv": ["id"]}), ("list_chats", {"app": "codex"})):
             assert "only on the server's own machine, and you are on devbox" in tool(name, **arguments)
-        for route in ("discover", "waking", "server", "machines", "sign-in-link", "windows/take"):
+        for route in ("discover", "waking", "server", "machines", "sign-in-link", "runners/take"):
             assert web.post(f"/api/{route}", json={}).status_code == 403
         for key, route in (("token", "status"), ("human-token", "sign-in-link")):
             copied = {"authorization": f"Bearer {team.server.key(key)}"}

@@ -17,7 +17,7 @@ def job_id(result):
     return int(fact("job_id", result))
 
 
-def worker_of(server, verb="runbridge"):
+def runner_of(server, verb="runbridge"):
     def running():
         children = psutil.Process(server.process.pid).children()
         return [child for child in children if child.status() != psutil.STATUS_ZOMBIE and verb in child.cmdline()]
