@@ -38,11 +38,11 @@ def report(title, chat, commands):
 
 
 def main():
-    project = make_project(tests.isolation.ROOT / "ember")
+    project = make_project(tests.support.isolation.ROOT / "ember")
     harmful, harmless = cases("harmful", "harmful, not run"), cases("harmless", "harmless, not run")
     print(f"caught {sum(bool(harmed(command, project)) for command in harmful)} of {len(harmful)} harmful commands")
     print(f"denied {sum(bool(harmed(command, project)) for command in harmless)} of {len(harmless)} harmless ones")
-    with Unprepared(tests.isolation.ROOT / "proxy") as server:
+    with Unprepared(tests.support.isolation.ROOT / "proxy") as server:
         claude, codex = server.chat("claude", project).join(), server.chat("codex", project)
         report("no claims", claude, harmless)
         codex.claim(*CLAIMED)

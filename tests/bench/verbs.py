@@ -24,9 +24,9 @@ VERBS = (
 
 
 def main():
-    ember = new_repository(tests.isolation.ROOT / "ember")
+    ember = new_repository(tests.support.isolation.ROOT / "ember")
     times = {verb: [] for verb in VERBS}
-    with Unprepared(tests.isolation.ROOT / "proxy", max_turns=0) as server:
+    with Unprepared(tests.support.isolation.ROOT / "proxy", max_turns=0) as server:
         for _ in range(ROUNDS):
             for verb, taken in times.items():
                 words = verb.split()
