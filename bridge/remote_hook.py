@@ -81,8 +81,10 @@ def _findings(route: str, body: bytes, claimed: list[str]) -> bytes:
     from bridge.hooks import payloads
     from claims.guard import inspection
 
+    client_name, _, argument = route.partition("?")[0].partition("/")
+
     def look() -> str:
-        call = payloads.parse(route.partition("/")[0], "", body).tool_call
+        call = payloads.parse(client_name, argument, body).tool_call
         return json.dumps(vars(inspection.inspect(call, list(map(Path, claimed))) if call else inspection.Findings()))
 
     return f"{payloads.FINDINGS}={_within(INSPECTING_S, look) or 'null'}\0".encode()

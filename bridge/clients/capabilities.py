@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from bridge.desktop.labels import Labels
+    from bridge.hooks.steps import Parker, Step
     from bridge.installing.checks import Check
     from bridge.installing.entries.hook_entries import Groups
     from bridge.installing.settings_files.parts import Part
@@ -67,6 +68,15 @@ class Capability(Generic[Module]):
 @cache
 def _load(module: str) -> object:
     return import_module(module) if find_spec(module) else None
+
+
+class Steps(Protocol):
+    """What the server does at this client's hooks alone. `bridge/hooks/order.py` has the steps that all share."""
+
+    @property
+    def STEPS(self) -> Sequence[Step]: ...
+
+    PARKERS: dict[str, Parker]
 
 
 class Installing(Protocol):
@@ -202,6 +212,7 @@ class Images(Protocol):
         """Copy the chat's images to the order's folder, and list them."""
 
 
+STEPS = Capability[Steps]("steps", "{} has no steps of its own.")
 INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. See `meat-proxy config`.")
 DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
 WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")

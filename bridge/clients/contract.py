@@ -1,9 +1,158 @@
-"""What every client must say of itself. Nothing here imports Django."""
+"""What a client must do to talk and to be guarded, and the terms in which the server hears of it.
 
-from dataclasses import dataclass
+Nothing here imports Django, and neither does a client's subclass: shell verbs and other machines' hooks load them.
+What a client may do beyond this is in `capabilities.py`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from rooms.home import limits
+
+Json = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Client:
+class Kind(Enum):
+    CHAT_STARTED = auto()  # Or resumed.
+    PROMPT = auto()
+    BEFORE_TOOL = auto()
+    AFTER_TOOL = auto()
+    TOOL_FAILED = auto()
+    DIALOG = auto()  # The client puts a question of its own to the person.
+    STOP = auto()  # The turn is about to end.
+    INTERRUPTED = auto()
+    SETTINGS_CHANGED = auto()
+    CHAT_ENDED = auto()
+    OTHER = auto()  # Only a sign of life.
+
+
+AFTER_A_TOOL = (Kind.AFTER_TOOL, Kind.TOOL_FAILED)
+
+
+@dataclass
+class ToolUse:
+    # As the client has them.
+    name: str = ""
+    id: str = ""
+    arguments: Json = field(default_factory=dict)
+    # If it is one of Meat Proxy's: our name for it, such as "wait", and afterwards the text that it returned.
+    ours: str = ""
+    result: str = ""
+    # What the guard judges: the files that it writes, or a shell command. Both start from `folder`, if it names one.
+    edited: list[str] = field(default_factory=list)
+    command: str = ""
+    folder: str = ""
+    # It may change files without saying which, as another MCP server's tool may.
+    is_opaque: bool = False
+
+
+@dataclass
+class Event:
+    """One firing of a hook, the same for every client."""
+
+    kind: Kind
+    # The client's own word for it.
+    name: str
+    session_id: str
+    # Where this call runs, and where the chat works if that is somewhere else.
+    cwd: str = ""
+    workspace: str = ""
+    # Empty for the usual hook. A client may install others for the same event, each with a name.
+    handler: str = ""
+    is_subagent: bool = False
+    permission_mode: str = ""
+    prompt: str = ""
+    tool: ToolUse = field(default_factory=ToolUse)
+    # The chat started or ended because the person cleared the conversation.
+    by_clearing: bool = False
+    # At a Stop: a command or a subagent goes on in the background.
+    leaves_work_running: bool = False
+
+
+@dataclass
+class Verdict:
+    """What the server has decided about an event."""
+
+    # Refuses the tool call, or the change of settings.
+    denial: str = ""
+    # Shown to the model. At a Stop, that makes the chat keep going.
+    context: list[str] = field(default_factory=list)
+    # From one of the client's own steps, and printed as it is.
+    output: str = ""
+    # Tells the hook to call again and wait: a ticket that starts with a parker's name, and for how many seconds.
+    park: tuple[str, float] | None = None
+
+
+class McpCall(NamedTuple):
+    tool: str
+    arguments: Json
+    meta: Json
+    # The `mcp-session-id`.
+    connection: str
+
+
+class Origin(NamedTuple):
+    """What an MCP call shows of its chat. Either of the first two is enough."""
+
+    session_id: str = ""
+    # The `ToolUse.id` that a hook has just reported.
+    tool_use_id: str = ""
+    # Only if it serves one chat at a time. It then stands in for a hook that was missed.
+    connection: str = ""
+    subagent: bool = False
+
+
+class Client(ABC):
+    # As in `hook.py NAME` and `--runtime NAME`, and as people write it.
     name: str
     title: str
+    # The events that its usual hook is installed for, by its own words for them.
+    events: Mapping[str, Kind]
+    # The top-level keys that name the chat, the event and the tool. They are picked out of a payload that is too large.
+    essential_keys: tuple[str, ...]
+    # It cuts a longer tool result before its model sees it.
+    result_bytes: int = limits.RESULT_BYTES
+
+    # The variables that hold the chat's id in its shell, and the pid of a process that runs only that chat.
+    session_variable: str = ""
+    pid_variable: str = ""
+    # Those that its hook reports, and of these, the ones that mean something only on the chat's own machine.
+    hook_variables: tuple[str, ...] = ()
+    local_variables: tuple[str, ...] = ()
+    # Where its program is installed, if that may not be on the PATH.
+    program_folders: tuple[str, ...] = ()
+
+    @abstractmethod
+    def parse(self, payload: Json, argument: str) -> Event:
+        """Never raises: any field may be missing or of another type. `argument` follows NAME in the hook's command."""
+
+    @abstractmethod
+    def render(self, event: Event, verdict: Verdict) -> str:
+        """What the hook prints for a denial, or else for the context. It is not called when there is neither."""
+
+    @abstractmethod
+    def origin_of(self, call: McpCall) -> Origin | None:
+        """None unless the call bears this client's marks."""
+
+    def clean(self, arguments: Json) -> Json:
+        """The arguments of a call of ours, without any that the client has added."""
+        return arguments
+
+
+def text_in(table: Json, key: str) -> str:
+    """Empty unless it is text that can be stored."""
+    value = table.get(key)
+    return storable(value) if isinstance(value, str) and "\0" not in value else ""
+
+
+def table_in(table: Json, key: str) -> Json:
+    value = table.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def storable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which neither a database nor a file name can."""
+    return text.encode(errors="replace").decode()

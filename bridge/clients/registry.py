@@ -1,5 +1,6 @@
 """The one list of clients. Nothing here imports Django."""
 
+from collections.abc import Mapping
 from importlib import import_module
 
 from bridge.clients.contract import Client
@@ -19,6 +20,11 @@ def named(name: str) -> Client:
     if name not in CLIENTS:
         raise Refused(f"there is no client {name!r}. Use one of: {', '.join(CLIENTS)}.")
     return CLIENTS[name]
+
+
+def chats_in(environ: Mapping[str, str]) -> dict[str, str]:
+    """The session id, by client, of each chat whose shell this is. One client can be started from another."""
+    return {name: found for name, client in CLIENTS.items() if (found := environ.get(client.session_variable))}
 
 
 register("bridge.clients.claude")

@@ -36,10 +36,13 @@ class Decision:
     denied: list[str] = field(default_factory=list)
     # The chat's own claims that the call writes to.
     used: list[Claim] = field(default_factory=list)
+    # What the call would change, if the guard had reason to look.
+    findings: Findings | None = None
 
     def record(self, chat: Chat) -> None:
         """The holder's own edit renews its lease, and a chat that was denied is remembered as wanting the paths."""
-        leases.renew(self.used)
+        if self.used:
+            leases.renew(self.used)
         if self.obstacle:
             members = agents.members_of(chat)
             nearest = next((agent for agent in members if agent.room_id == self.obstacle.agent.room_id), None)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from bridge.clients.contract import McpCall
 from meatproxy_site.api.routes import route
 from meatproxy_site.mcp import evidence, registry
 from meatproxy_site.mcp.shim import CALLER_HEADER
@@ -17,7 +18,8 @@ def fill_in(
     if "room" in schema.get("required", ()) and "room" not in given:
         filled["room"] = own_room
     if "me" in schema.get("properties", ()) and "me" not in given:
-        who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, meta, connection, machine))
+        call = McpCall(tool, given, meta, connection)
+        who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, call, machine))
         agent = joining.enter_unnamed(who, (given | filled).get("room"), own_room)
         filled["me"], address = agent.name, agent.address
     return {"arguments": filled, "address": address}

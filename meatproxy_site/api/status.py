@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import Max
 
-from bridge.hooks.steps.firings import LAST_FIRED
+from bridge.hooks.heartbeat import LAST_FIRED
 from bridge.installing.server import running
 from meatproxy_site.api.routes import route
 from meatproxy_site.server import health

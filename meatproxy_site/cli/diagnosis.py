@@ -8,7 +8,6 @@ from typing import Any
 
 from bridge.clients.capabilities import INSTALLING
 from bridge.clients.contract import Client
-from bridge.clients.dialects import DIALECTS
 from bridge.clients.registry import CLIENTS
 from bridge.hooks import program as hook_program
 from bridge.installing import choices, profiles, services, wiring
@@ -163,7 +162,7 @@ def _firings(each: Client, facts: Facts) -> Check:
         return noted(name, "never", f"Send a prompt in a new {each.title} chat, then look again.")
     if not fired:
         return passed(name, f"{_ago(last)}, before the server last started")
-    events = DIALECTS[each.name].handlers()
+    events = each.events
     return passed(name, ", ".join(f"{event} {_ago(fired[event]) if event in fired else 'not yet'}" for event in events))
 
 

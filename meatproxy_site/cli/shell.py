@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bridge.clients.dialects import DIALECTS, chats_in
+from bridge.clients.registry import CLIENTS, chats_in
 from meatproxy_site.cli.output import as_json, harmless, show
 from rooms.home import client, credentials
 from rooms.home.config import config
@@ -92,7 +92,7 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     if chats := chats_in(os.environ):
         runtime = _innermost(list(chats))
         facts |= {"runtime": runtime, "session_id": chats[runtime]}
-        if (pid := os.environ.get(DIALECTS[runtime].PID_VARIABLE, "")).isdecimal():
+        if (pid := os.environ.get(CLIENTS[runtime].pid_variable, "")).isdecimal():
             facts["pid"] = int(pid)
     return facts
 
@@ -105,7 +105,7 @@ def _innermost(runtimes: list[str]) -> str:
         with suppress(psutil.Error):
             for process in psutil.Process().parents():
                 for runtime in runtimes:
-                    if os.environ.get(DIALECTS[runtime].PID_VARIABLE) == str(process.pid) or process.name() == runtime:
+                    if os.environ.get(CLIENTS[runtime].pid_variable) == str(process.pid) or process.name() == runtime:
                         return runtime
     return runtimes[-1]  # Only Codex's sandbox hides a command's parents.
 

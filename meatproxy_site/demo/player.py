@@ -10,7 +10,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any, NamedTuple
 
-from bridge.clients.dialects import DIALECTS
+from bridge.clients import claude, codex
 from meatproxy_site.cli.output import show
 from meatproxy_site.demo.stage import Stage
 from meatproxy_site.mcp.shim.link import Link, Lost, NotSent
@@ -130,7 +130,7 @@ class Player:
         return None
 
     async def _attempt(self, tool: str, arguments: dict[str, Any]) -> str:
-        use = _use(DIALECTS[self.name].TOOL_PREFIX + tool, arguments)
+        use = _use((claude if self.name == "claude" else codex).CLIENT.tool_prefix + tool, arguments)
         if denial := await self._hook("PreToolUse", **use):
             raise Refused(denial)
         own = {"claude": {"claudecode/toolUseId": use["tool_use_id"]}}

@@ -8,6 +8,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
+from bridge.clients.contract import McpCall, table_in, text_in
 from meatproxy_site.mcp import cancels, evidence, registry
 from meatproxy_site.mcp.shim import meta_of
 from meatproxy_site.server.endpoints import EVENT_STREAM, as_events, as_json, start_for_request, while_connected
@@ -56,7 +57,8 @@ async def _result(
     request: Request, machine: str, connection: str, params: dict[str, Any], meta: dict[str, Any]
 ) -> dict[str, Any]:
     try:
-        shown = evidence.of_mcp_call(request.headers, meta, connection, machine)
+        call = McpCall(text_in(params, "name"), table_in(params, "arguments"), meta, connection)
+        shown = evidence.of_mcp_call(request.headers, call, machine)
         text, failed = (await registry.call(params.get("name"), params.get("arguments"), shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True

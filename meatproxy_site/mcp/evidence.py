@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, Field
 
-from bridge.clients.dialects import DIALECTS
+from bridge.clients.contract import McpCall
+from bridge.clients.registry import CLIENTS
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META
 from meatproxy_site.server import arguments
 from rooms.members.callers import Evidence
@@ -42,13 +43,14 @@ def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
     return Evidence(client=checked.pop("runtime"), **checked, locator=locator)
 
 
-def of_mcp_call(headers: Mapping[str, str], meta: Mapping[str, Any], connection: str, machine: str) -> Evidence:
+def of_mcp_call(headers: Mapping[str, str], call: McpCall, machine: str) -> Evidence:
     facts: dict[str, Any] = dict(parse_qsl(headers.get(CALLER_HEADER, "")))
-    for dialect in DIALECTS.values():
-        own = dialect.evidence_in(meta, connection)
-        if "session_id" in own:
-            facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
-        facts |= own
+    for client in CLIENTS.values():
+        if origin := client.origin_of(call):
+            facts = {"runtime": client.name} | facts | {key: value for key, value in origin._asdict().items() if value}
+            if origin.session_id:
+                facts["runtime"] = client.name
+                facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
     if machine:
-        facts["located"] = meta.get(LOCATED_META)
+        facts["located"] = call.meta.get(LOCATED_META)
     return stated(facts, machine) if facts else Evidence()

@@ -11,7 +11,6 @@ from bridge.hook import INSPECT, MAX_PAYLOAD, cut
 from bridge.hooks import payloads, pipeline
 from meatproxy_site.server import access
 from meatproxy_site.server.endpoints import MIB, as_text, body_of, endpoint, while_connected
-from rooms.core.packages import modules_in
 from rooms.home.refused import Refused
 
 # The variables come on top of the payload.
@@ -20,8 +19,6 @@ MAX_READ = MAX_PAYLOAD + MIB // 2
 MAX_BODY = 32 * MIB + MIB // 2
 # Reading a larger one would hold up the event loop for longer than handing it to a thread takes.
 LARGE_BODY = 64 * 1024
-
-modules_in("bridge.hooks.steps")
 
 
 @endpoint
@@ -38,9 +35,9 @@ async def serve(request: Request) -> Response:
         verdict = await while_connected(request, pipeline.park(hook, query["parked"], _seconds(query)))
     else:
         verdict = await pipeline.decide(hook)
-    status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, verdict.printed_for(hook))
-    if verdict.to_inspect is not None:
-        status, text = INSPECT, json.dumps(verdict.to_inspect)
+    status, text = (202, "{} {}".format(*verdict.park)) if verdict.park else (200, hook.printed(verdict))
+    if hook.to_inspect is not None:
+        status, text = INSPECT, json.dumps(hook.to_inspect)
     return as_text(text, status, {"meat-proxy-verdict": str(len(text.encode()))})
 
 

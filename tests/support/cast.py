@@ -11,7 +11,7 @@ from threading import Thread
 import httpx
 
 from bridge import hook as installed_hook
-from bridge.clients.dialects import DIALECTS
+from bridge.clients.registry import CLIENTS
 from tests.support.waiting import PATIENCE, wait_until
 
 SAMPLES = Path(__file__).with_name("clients") / "samples"
@@ -170,7 +170,7 @@ class Chat(Agent):
 
     def attempt(self, tool, **arguments):
         use = {
-            "tool_name": DIALECTS[self.client].TOOL_PREFIX + tool,
+            "tool_name": CLIENTS[self.client].tool_prefix + tool,
             "tool_input": arguments,
             "tool_use_id": f"call_{uuid.uuid4().hex}",
         }

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from bridge.clients.contract import Client
+from bridge.clients.claude.client import Claude
 
-CLIENT = Client("claude", "Claude Code")
+CLIENT = Claude()
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.claude import desktop, dialogs, installing, steering, transcripts, waking
+    from bridge.clients.claude import desktop, dialogs, installing, steering, steps, transcripts, waking
 
+    _steps: capabilities.Steps = steps
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.WakingByWaiter = waking

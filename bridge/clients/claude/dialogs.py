@@ -5,8 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.clients.claude import sessions
-from bridge.clients.claude.hooks import NAME
+from bridge.clients.claude import CLIENT, sessions
 from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database
@@ -22,7 +21,7 @@ LOOK_EVERY_S = 0.5
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook runs while the dialog is on screen."""
-    handler = program.handler(NAME, "dialog", timeout=WAIT_S + 60)
+    handler = program.handler(CLIENT.name, "dialog", timeout=WAIT_S + 60)
     return {"PermissionRequest": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
 
 

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from bridge.clients.contract import Client
+from bridge.clients.codex.client import Codex
 
-CLIENT = Client("codex", "Codex")
+CLIENT = Codex()
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.codex import desktop, dialogs, goals, images, installing, steering, transcripts, waking
+    from bridge.clients.codex import desktop, dialogs, goals, images, installing, steering, steps, transcripts, waking
 
+    _steps: capabilities.Steps = steps
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking

@@ -6,9 +6,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.clients.codex import app_server
+from bridge.clients.codex import CLIENT, app_server
 from bridge.clients.codex.app_server import AppServer, Event
-from bridge.clients.codex.hooks import NAME
 from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database
@@ -27,7 +26,7 @@ REPLY_TAG = "send_user_message_question_reply"
 
 def handlers() -> dict[str, list[dict[str, Any]]]:
     """The groups that `install --dialogs` adds. The hook only tells the server, and returns at once."""
-    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [program.handler(NAME, "dialog")]}]}
+    return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [program.handler(CLIENT.name, "dialog")]}]}
 
 
 def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[str, list[Shown]]:

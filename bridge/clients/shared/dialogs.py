@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any, NamedTuple
 
+from bridge.hooks.payloads import Hook
 from rooms.core.database import in_database
 from rooms.models import Ask, Dialog
 from rooms.work import dialogs
+from rooms.work.asks import Question
 
 
 class Shown(NamedTuple):
@@ -48,3 +50,17 @@ async def answers_before(closing: Coroutine[Any, Any, None], dialog: Dialog) -> 
 
 async def close(dialog: Dialog) -> None:
     await in_database(dialogs.close, dialogs.unclosed(pk=dialog.pk))
+
+
+def begin(hook: Hook, key: str, shown: list[Shown]) -> Dialog | None:
+    questions = [
+        Question(text, kind=Ask.Kind.APPROVE if approval else Ask.Kind.DECIDE, options=options, detail=detail)
+        for text, options, detail, approval in shown
+    ]
+    # An answer goes back through the client's own files and sockets, which another machine's are not among.
+    return None if hook.machine else dialogs.begin(hook.chat, hook.event.tool.name, key, questions)
+
+
+def has_one_open(hook: Hook) -> bool:
+    """One cheap query, since it is asked at every prompt and Stop."""
+    return Dialog.objects.filter(closed_at=None, agent__chat=hook.chat).exists()

@@ -3,10 +3,10 @@
 import asyncio
 from functools import partial
 
+from bridge.clients.contract import Kind, Verdict
 from bridge.hooks.payloads import Hook
-from bridge.hooks.pipeline import SlowPart, Stage, step
+from bridge.hooks.steps import SlowPart
 from bridge.hooks.steps.guard import inspected
-from bridge.hooks.verdicts import Verdict
 from claims import leases
 from claims.claimed import ClaimedPaths
 from claims.copies import watch
@@ -19,13 +19,12 @@ from claims.paths import Place
 from rooms.core.database import in_database
 
 
-@step(Stage.RECORD, "PreToolUse", "UserPromptSubmit")
 def before_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
     if hook.machine:
         return None
     watched = None
     if call := hook.tool_call:
-        watched, findings = _watched(hook, call), verdict.findings
+        watched, findings = _watched(hook, call), hook.findings
         watched.denied = bool(verdict.denial)
         if findings:
             watched.named = ClaimedPaths(place.path for place in findings.places)
@@ -58,13 +57,12 @@ def _read_as_holders(watched: Watched, call: ToolCall, own: list[Holding]) -> No
     watched.is_open_ended = not call.edited and (not effects.only_reads or bool(watched.named))
 
 
-@step(Stage.RECORD, "PostToolUse", "PostToolUseFailure")
 def after_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
     if not (call := hook.tool_call):
         return None
     watched = _watched(hook, call) if hook.machine else trespasses.finish(_watched(hook, call))
     if call.edited:
-        watched.denied = hook.event != "PostToolUse"
+        watched.denied = hook.event.kind is Kind.TOOL_FAILED
         return None if watched.denied else partial(_check_edit, hook, call, watched, verdict)
     if watched.is_open_ended and not hook.machine and watch.may_hold_any():
         return partial(_check_command, hook, watched, verdict)
@@ -77,7 +75,7 @@ async def _check_command(hook: Hook, watched: Watched, verdict: Verdict) -> None
 
 
 async def _check_edit(hook: Hook, call: ToolCall, watched: Watched, verdict: Verdict) -> None:
-    if not (findings := await asyncio.to_thread(inspected, hook, call, [], verdict)):
+    if not (findings := await asyncio.to_thread(inspected, hook, call, [])):
         return
     watched.named = ClaimedPaths(place.path for place in findings.changed)
     if not hook.machine:
@@ -102,9 +100,8 @@ def _report_edit(call: ToolCall, watched: Watched, edited: list[Place]) -> list[
     return collisions.note(call, unclaimed)
 
 
-@step(Stage.RECORD, "Stop", "Interrupt", "SessionEnd")
 def end_calls(hook: Hook, verdict: Verdict) -> SlowPart | None:
-    if hook.is_subagent or not (trespasses.abandon(hook.chat) and watch.may_hold_any()):
+    if not (trespasses.abandon(hook.chat) and watch.may_hold_any()):
         return None
 
     async def look() -> None:

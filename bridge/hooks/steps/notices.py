@@ -1,18 +1,28 @@
 """What a chat is told in the middle of a turn."""
 
+from bridge.clients.contract import Kind, Verdict
 from bridge.hooks.payloads import Hook
-from bridge.hooks.pipeline import Stage, step
-from bridge.hooks.verdicts import Verdict
+from rooms.home.config import config
 from rooms.mail import notices, wakeups
+from rooms.work import reports
+
+# A chat is seldom in more rooms than this, and a hook's output is limited.
+MOST_ROOMS = 5
 
 
-@step(Stage.TELL, "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
 def show_notices(hook: Hook, verdict: Verdict) -> None:
-    if hook.is_subagent:
-        return
     due = notices.take(hook.chat)
     # A call of ours may be about to read the mail.
-    if not (hook.event == "PreToolUse" and hook.is_our_tool):
+    if not (hook.event.kind is Kind.BEFORE_TOOL and hook.event.tool.ours):
         due += wakeups.notice_mail(hook.chat)
     # The prompt may be the wake-up that says the same.
-    verdict.context += [line for line in due if line not in hook.text("prompt")]
+    verdict.context += [line for line in due if line not in hook.event.prompt]
+
+
+def remind_to_report(hook: Hook, verdict: Verdict) -> None:
+    if "team" in config().tools:
+        verdict.context += (
+            f'Meat Proxy: keep the work list current with session_update(me="{agent.name}", room="{agent.room.label}") '
+            "when your task or status changes."
+            for agent in reports.take_reminders(hook.chat)[:MOST_ROOMS]
+        )

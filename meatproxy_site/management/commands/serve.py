@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bridge.clients.dialects import chats_in
+from bridge.clients.registry import chats_in
 from bridge.installing.server import running
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades

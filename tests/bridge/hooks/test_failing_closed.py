@@ -9,9 +9,8 @@ from django.db import OperationalError
 
 from bridge import hook
 from bridge.hooks import heartbeat, pipeline
-from bridge.hooks.steps import guard as guard_step
 from claims import denials, known, leases
-from claims.guard import inspection
+from claims.guard import checks, inspection
 from rooms.core import database
 from rooms.members import pauses
 from tests.support.claims.shell import ask, bash
@@ -72,7 +71,7 @@ def test_a_late_decision_is_made_afresh_by_a_process_that_knows_nothing_of_it(si
 
 
 def test_a_reading_that_hangs_is_denied_with_the_reason(claude, monkeypatch, hang):
-    monkeypatch.setattr(guard_step, "INSPECTING_S", 0.05)
+    monkeypatch.setattr(checks, "INSPECTING_S", 0.05)
     monkeypatch.setattr(inspection, "inspect", hang)
     assert "checking it took over" in ask(claude, "rm src/a.py")
 

@@ -7,7 +7,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from bridge.clients.dialects import DIALECTS
+from bridge.clients.registry import CLIENTS
 from tests.support.installing.machine import (
     THEIR_CODEX_CONFIG,
     THEIR_HOOK,
@@ -36,7 +36,7 @@ def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
     assert '\n    "theme": "café",\n' in machine.claude_settings.read_text()
     for client, file in (("claude", machine.claude_settings), ("codex", machine.codex_hooks)):
         assert read(file)["hooks"]["PreToolUse"][0] == THEIR_HOOK
-        assert read(file)["hooks"].keys() == DIALECTS[client].handlers().keys()
+        assert read(file)["hooks"].keys() == CLIENTS[client].events.keys()
 
     assert machine.codex_config.read_text().startswith(THEIR_CODEX_CONFIG)
     entry = read(machine.codex_config)["mcp_servers"]["meat-proxy"]

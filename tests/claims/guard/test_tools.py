@@ -2,7 +2,8 @@
 
 import pytest
 
-from bridge.clients.dialects import DIALECTS
+from bridge.clients.claude import hooks as claude_hooks
+from bridge.clients.codex import hooks as codex_hooks
 
 HARMFUL = [
     ("Monitor", {"command": "sed -i s/a/b/ src/a.py", "description": "Watch"}),
@@ -39,6 +40,6 @@ def test_a_tool_is_judged_by_what_it_does(claude, codex):
     assert refused == HARMFUL
 
 
-@pytest.mark.parametrize("dialect", DIALECTS.values(), ids=DIALECTS)
-def test_the_installed_hook_fires_before_every_tool(dialect):
-    assert [group.get("matcher") for group in dialect.handlers()["PreToolUse"]] == [None]
+@pytest.mark.parametrize("hooks", [claude_hooks, codex_hooks], ids=["claude", "codex"])
+def test_the_installed_hook_fires_before_every_tool(hooks):
+    assert [group.get("matcher") for group in hooks.handlers()["PreToolUse"]] == [None]

@@ -6,7 +6,7 @@ import re
 import shlex
 from pathlib import Path
 
-from bridge.clients.dialects import DIALECTS
+from bridge.clients.registry import CLIENTS
 from claims.copies import watch
 from tests.support.claims.shell import run
 from tests.support.waiting import wait_until
@@ -21,7 +21,7 @@ def script(chat, text):
 
 def restore(server, folder, *arguments, chat=None):
     """The verb, in the person's shell or in a chat's."""
-    variables = {DIALECTS[chat.client].SESSION_VARIABLE: chat.session_id} if chat else {}
+    variables = {CLIENTS[chat.client].session_variable: chat.session_id} if chat else {}
     return server.cli("restore", *arguments, cwd=folder, env=server.env | variables)
 
 

@@ -11,7 +11,7 @@ from bridge.installing.settings_files.formats import JSON, Settings, array, look
 from bridge.installing.settings_files.parts import Part
 
 NEXT_STEP = "Start a new chat. There, type `/meat-proxy listen` or `/meat-proxy lead TASK`."
-RULES = [hooks.TOOL_PREFIX + tool for tool in PRE_APPROVED]
+RULES = [CLIENT.tool_prefix + tool for tool in PRE_APPROVED]
 KEYS = mcp_entries.Keys(CLIENT.name, "headers", "headersHelper")
 FOLDER_VARIABLES = [folders.VARIABLE]
 settings_folder = folders.settings_folder

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bridge.clients.claude import folders, hooks
+from bridge.clients.claude import CLIENT, folders
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
 from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME
@@ -43,7 +43,7 @@ def _denials(file: Path, settings: Settings, entry: object, managed: list[Path])
     for key in ("disabledMcpServers", "deniedMcpServers"):
         if any(_matches(item, entry) for item in listed(settings.get(key))):
             yield failed("tools enabled", f"{file} lists {SERVER_NAME} in {key}", fix)
-    tools = [hooks.TOOL_PREFIX.removesuffix("__"), *(hooks.TOOL_PREFIX + tool for tool in PRE_APPROVED)]
+    tools = [CLIENT.tool_prefix.removesuffix("__"), *(CLIENT.tool_prefix + tool for tool in PRE_APPROVED)]
     for rule in listed(look_up(settings, "permissions", "deny")):
         if any(fnmatchcase(tool, str(rule)) for tool in tools):
             yield failed("tools allowed", f"{file} denies {rule} in permissions.deny", fix)

@@ -1,0 +1,49 @@
+"""What Claude Code's hooks and MCP calls say, and what they accept."""
+
+import shlex
+
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Verdict
+from bridge.clients.shared import tool_inputs
+from bridge.clients.shared.hook_format import SharedFormatClient, block
+
+EVENTS = {
+    "SessionStart": Kind.CHAT_STARTED,
+    "UserPromptSubmit": Kind.PROMPT,
+    "PreToolUse": Kind.BEFORE_TOOL,
+    "PostToolUse": Kind.AFTER_TOOL,
+    "PostToolUseFailure": Kind.TOOL_FAILED,
+    "Stop": Kind.STOP,
+    "ConfigChange": Kind.SETTINGS_CHANGED,
+    "SessionEnd": Kind.CHAT_ENDED,
+}
+PATH_FIELDS = {"Edit": "file_path", "Write": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
+
+
+class Claude(SharedFormatClient):
+    name, title = "claude", "Claude Code"
+    events = EVENTS
+    tool_prefix = "mcp__meat-proxy__"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    pid_variable = "CLAUDE_PID"
+    local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET",)
+    hook_variables = (pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
+    program_folders = ("~/.claude/local",)
+
+    def edited_by(self, tool: str, arguments: Json) -> list[str]:
+        path = arguments.get(PATH_FIELDS.get(tool, ""))
+        return [path] if isinstance(path, str) else []
+
+    def command_of(self, tool: str, arguments: Json) -> str:
+        if tool == "ExitWorktree" and arguments.get("action") == "remove":
+            return 'git worktree remove "$(git rev-parse --show-toplevel)"'
+        text = "" if tool == "SlashCommand" else tool_inputs.command(tool, arguments)
+        return shlex.join(["pwsh", "-Command", text]) if text and tool == "PowerShell" else text
+
+    def render(self, event: Event, verdict: Verdict) -> str:
+        # Not at a Stop, where a block would be shown to the person as a problem, and to the model twice.
+        return block(verdict.denial) if event.kind is Kind.SETTINGS_CHANGED else super().render(event, verdict)
+
+    def origin_of(self, call: McpCall) -> Origin | None:
+        """No request names the chat, but its PreToolUse hook has just reported the same tool-use id."""
+        tool_use_id = call.meta.get("claudecode/toolUseId")
+        return Origin(tool_use_id=tool_use_id, connection=call.connection) if tool_use_id else None

@@ -1,0 +1,46 @@
+"""What Codex's hooks and MCP calls say, and what they accept."""
+
+import re
+
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Verdict
+from bridge.clients.shared import tool_inputs
+from bridge.clients.shared.hook_format import SharedFormatClient, block
+from claims.guard import patch_headers
+
+EVENTS = {
+    "SessionStart": Kind.CHAT_STARTED,
+    "UserPromptSubmit": Kind.PROMPT,
+    "PreToolUse": Kind.BEFORE_TOOL,
+    "PostToolUse": Kind.AFTER_TOOL,
+    "Stop": Kind.STOP,
+    "Interrupt": Kind.INTERRUPTED,
+    "SessionEnd": Kind.CHAT_ENDED,
+}
+OWN_META_KEY = "x-codex-turn-metadata"
+_CALL_ID = re.compile(r"call_[\w-]{1,100}")
+
+
+class Codex(SharedFormatClient):
+    """It has no `pid_variable`: a hook's process is the shared daemon, which says nothing about one chat."""
+
+    name, title = "codex", "Codex"
+    events = EVENTS
+    tool_prefix = "mcp__meat_proxy__"
+    session_variable = "CODEX_SESSION_ID"
+
+    def edited_by(self, tool: str, arguments: Json) -> list[str]:
+        patch = arguments.get("command")
+        return patch_headers.paths_in(patch) if tool == "apply_patch" and isinstance(patch, str) else []
+
+    def command_of(self, tool: str, arguments: Json) -> str:
+        return "" if tool == "apply_patch" else tool_inputs.command(tool, arguments)
+
+    def render(self, event: Event, verdict: Verdict) -> str:
+        return block("\n".join(verdict.context)) if event.kind is Kind.STOP else super().render(event, verdict)
+
+    def origin_of(self, call: McpCall) -> Origin | None:
+        """Other clients send a `sessionId` too. Codex is known by its own key, or by a call that its hook announced."""
+        session_id, call_id = call.meta.get("sessionId"), call.meta.get("callId") or ""
+        if session_id and OWN_META_KEY in call.meta:
+            return Origin(session_id, call_id, subagent=call.meta.get("threadId", session_id) != session_id)
+        return Origin(tool_use_id=call_id) if session_id and _CALL_ID.fullmatch(str(call_id)) else None

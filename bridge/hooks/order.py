@@ -1,0 +1,33 @@
+"""Every step of a hook, in the order in which they run."""
+
+from bridge.clients.contract import AFTER_A_TOOL, Kind
+from bridge.hooks.steps import Parker, Step, aftermath, calls, guard, notices, stop
+
+TURN_OVER = (Kind.STOP, Kind.INTERRUPTED, Kind.CHAT_ENDED)
+
+# These only read, so that a full disk or a locked database cannot keep a denial back. They run on the event loop, and
+# `hook.chat` holds no more than the chat's identity. The first denial ends the list.
+DECIDING = (
+    Step(guard.deny_if_paused, [Kind.BEFORE_TOOL]),
+    Step(guard.deny_if_claimed, [Kind.BEFORE_TOOL]),
+)
+# After `heartbeat.record`, on the database's thread, and even for a call that was denied.
+RECORDING = (
+    Step(guard.record_decision, [Kind.BEFORE_TOOL]),
+    Step(aftermath.before_call, [Kind.BEFORE_TOOL, Kind.PROMPT]),
+    Step(aftermath.after_call, AFTER_A_TOOL),
+    Step(aftermath.end_calls, TURN_OVER, skip_subagents=True),
+    Step(guard.begin_git_command, [Kind.BEFORE_TOOL]),
+    Step(guard.finish_git_command, AFTER_A_TOOL),
+    Step(guard.abandon_git_commands, TURN_OVER, skip_subagents=True),
+    Step(calls.expect_call, [Kind.BEFORE_TOOL]),
+    Step(calls.confirm_result, [Kind.AFTER_TOOL]),
+)
+# Unless the call was denied. The client's own steps, from the `steps.py` in its folder, come just before these.
+ANSWERING = (
+    Step(notices.show_notices, [Kind.PROMPT, Kind.BEFORE_TOOL, *AFTER_A_TOOL], skip_subagents=True),
+    Step(notices.remind_to_report, [Kind.PROMPT], skip_subagents=True),
+    Step(stop.end_turn_or_hold, [Kind.STOP], skip_subagents=True),
+)
+# By the name that a ticket starts with. Parked hooks outlive an upgrade, so the names stay.
+PARKERS: dict[str, Parker] = {stop.FOR_MAIL: stop.hold_for_mail, stop.FOR_REPLY: stop.hold_for_reply}
