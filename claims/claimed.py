@@ -1,19 +1,16 @@
 """The claimed paths, indexed so that a question about one path costs the same however many there are."""
 
 import os
-import sys
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-# The usual disks of macOS and Windows take every spelling of a name for the same file.
-FOLDS = sys.platform in ("darwin", "win32")
+from claims.paths import key
 
 
 class ClaimedPaths:
     def __init__(self, paths: Iterable[str | Path] = ()) -> None:
-        self._spelled = {_key(path): path for path in paths}
+        self._spelled = {key(path): path for path in paths}
         self._sorted = sorted(self._spelled)
 
     @classmethod
@@ -28,15 +25,15 @@ class ClaimedPaths:
 
     def __contains__(self, path: str | Path) -> bool:
         """Whether it is claimed by its own name."""
-        return _key(path) in self._spelled
+        return key(path) in self._spelled
 
     def covering(self, path: str | Path) -> list[Path]:
         """The claims on the path and on the folders around it, innermost first."""
-        key, found = _key(path), []
-        while key:
-            if key in self._spelled:
-                found.append(Path(self._spelled[key]))
-            key = key[: key.rfind(os.sep, 0, -1) + 1]
+        folder, found = key(path), []
+        while folder:
+            if folder in self._spelled:
+                found.append(Path(self._spelled[folder]))
+            folder = folder[: folder.rfind(os.sep, 0, -1) + 1]
         return found
 
     def covers(self, path: str | Path) -> bool:
@@ -44,9 +41,9 @@ class ClaimedPaths:
 
     def within(self, folder: str | Path) -> Iterator[Path]:
         """The claims on the folder and beneath it."""
-        key = _key(folder)
-        for index in range(bisect_left(self._sorted, key), len(self._sorted)):
-            if not self._sorted[index].startswith(key):
+        start = key(folder)
+        for index in range(bisect_left(self._sorted, start), len(self._sorted)):
+            if not self._sorted[index].startswith(start):
                 return
             yield Path(self._spelled[self._sorted[index]])
 
@@ -56,8 +53,3 @@ class ClaimedPaths:
     def parts_of(self, folder: Path) -> Iterator[Path]:
         """What is claimed of a folder: all of it, or the claims beneath it."""
         return iter([folder]) if self.covers(folder) else self.within(folder)
-
-
-def _key(path: str | Path) -> str:
-    text = str(path).rstrip(os.sep) + os.sep
-    return unicodedata.normalize("NFC", text).casefold() if FOLDS else text

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from claims import paths
-from claims.copies import git, space, store, versions
+from claims.copies import git, store, versions
 from claims.copies.store import Content, NotKept
 from claims.copies.tree import Stamp, Tree, stamp
 from claims.guard.trespasses import FIRST_SIGHT, Blame, Holder, Trespass
@@ -66,7 +66,7 @@ class Keeper:
     captured: Captured
     outcome: Outcome = field(default_factory=Outcome)
 
-    def deal_with(self, files: Iterable[str], blame_for: Callable[[Place, Stamp | None], Blame]) -> Outcome:
+    def handle(self, files: Iterable[str], blame_for: Callable[[Place, Stamp | None], Blame]) -> Outcome:
         locate = cache(checkouts.locate)
         by_checkout: defaultdict[str, dict[Place, Blame]] = defaultdict(dict)
         for path in sorted(files):
@@ -79,10 +79,10 @@ class Keeper:
                 place = paths.place(Path(path), checkout)
                 by_checkout[top][place] = blame_for(place, now)
         for top, blames in by_checkout.items():
-            self._in_checkout(top, blames)
+            self._handle_checkout(top, blames)
         return self.outcome
 
-    def _in_checkout(self, top: str, blames: dict[Place, Blame]) -> None:
+    def _handle_checkout(self, top: str, blames: dict[Place, Blame]) -> None:
         # What the holder has just edited is taken to be uncommitted, which spares the usual edit a run of git.
         unsure = {place.path for place, blame in blames.items() if self._may_be_committed(place.path, blame)}
         status = git.status(Path(top), unsure) if top and unsure else None
@@ -93,7 +93,7 @@ class Keeper:
                 if self._is_build_output(path, status):
                     continue
                 is_work = status.uncommitted.covers(path) or status.ignored.covers(path)
-            if trespass := self._one(place, blame, is_work):
+            if trespass := self._handle_file(place, blame, is_work):
                 found.append(trespass)
         committed = already_committed(top, [trespass.lost for trespass in found if trespass.lost])
         renamed = {copy.digest for copy in self.outcome.new}
@@ -119,7 +119,7 @@ class Keeper:
             self.outcome.stamps[path] = None  # Its folder is not entered again.
         return True
 
-    def _one(self, place: Place, blame: Blame, is_work: bool) -> Trespass | None:
+    def _handle_file(self, place: Place, blame: Blame, is_work: bool) -> Trespass | None:
         path, content, is_unreadable = place.path, None, False
         before = self._in_place(path)
         try:
@@ -131,7 +131,7 @@ class Keeper:
                 self.outcome.not_kept[str(why)].append(path)
         is_same = bool(before and content and before.digest == content.digest)
         if before and content and is_same and before.mode == content.mode:
-            self._carry_on(before, blame)
+            self._keep_using(before, blame)
             return None
         if before:
             # A client's own hook may run a formatter just after each edit, outside any tool call.
@@ -166,7 +166,7 @@ class Keeper:
     def _in_place(self, path: str) -> Copy | None:
         return next((copy for copy in self.copies.get(path, ()) if copy.in_place), None)
 
-    def _carry_on(self, copy: Copy, blame: Blame) -> None:
+    def _keep_using(self, copy: Copy, blame: Blame) -> None:
         """The copy is still right. It may be from an earlier claim, and now belongs to this one."""
         self.outcome.in_place.append(copy.path)
         if blame is FIRST_SIGHT:
@@ -178,7 +178,7 @@ class Keeper:
         try:
             if self.spare <= 0:
                 raise NotKept(f"your claims hold over {MAX_KEPT_FILES:,} uncommitted files")
-            space.put(content)
+            versions.put(content)
         except NotKept as why:
             self.outcome.not_kept[str(why)].append(path)
         else:

@@ -11,7 +11,7 @@ from pathlib import Path
 from claims import paths
 from claims.claimed import ClaimedPaths
 from claims.copies import tree
-from claims.guard import memory, telling
+from claims.guard import telling
 from claims.guard.trespasses import Holder, Trespass, Watched
 from claims.models import Claim, Copy
 from rooms.core.database import write
@@ -29,7 +29,7 @@ WITHOUT_A_SUSPECT = {
     Holder.NO: "Something outside any tool call changed",
 }
 
-_said: memory.Recent[tuple[object, ...]] = memory.Recent()
+_said = telling.Said()
 
 
 def program_for(holder: Agent) -> str:
@@ -59,7 +59,7 @@ class News:
     def of_limits(self, not_kept: Mapping[str, list[str]], too_large: Collection[str]) -> None:
         for why, files in not_kept.items():
             # For a flood of files, the reason is news only once.
-            keys = {path: path if len(files) < memory.KEPT // 10 else "" for path in files}
+            keys = {path: path if len(files) < telling.REMEMBERED // 10 else "" for path in files}
             fresh = {key for key in set(keys.values()) if _said.is_first((self.holder.pk, key, why))}
             if files := [path for path in files if keys[path] in fresh]:
                 self._tell(f"No copy is kept of {self._listed(files)}, because {why}. Commit it to keep it safe.")

@@ -2,16 +2,16 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from claims import leases, paths, wording
-from claims.copies import space, store, tree, versions, watch
+from claims.copies import store, tree, versions, watch
 from claims.copies.news import News
 from claims.copies.store import Content, NotKept
-from claims.copies.watch import Holding
-from claims.models import Claim, Copy
+from claims.models import Copy
 from rooms import clock
 from rooms.core.database import in_database, write
 from rooms.home import limits
@@ -43,29 +43,24 @@ class Asker:
 
 @dataclass
 class Restored:
+    """One file on its way back, and how that went."""
+
     path: str
+    # In order of preference. The first that differs from the file is brought back, and becomes `copy`.
+    candidates: list[Copy]
     copy: Copy | None = None
+    content: Content | None = None
+    holder: Agent | None = None
     # The copy of what was there before, if anything was.
     replaced: Copy | None = None
     # Why it was not restored. Without a copy or this, it already was as the copy has it.
     problem: str = ""
 
 
-@dataclass
-class _File:
-    """One file on its way back."""
-
-    result: Restored
-    copies: list[Copy]
-    chosen: Copy | None = None
-    claims: list[Claim] = field(default_factory=list)
-    written: Content | None = None
-
-
 async def listed(written: Sequence[str], cwd: str) -> list[Copy]:
     """The copies of these files and folders, or all. The newest come first."""
     if written:
-        found = await in_database(versions.under, [each for pair in await _meant(written, cwd) for each in pair])
+        found = await in_database(versions.under, list(chain(*await _meant(written, cwd))))
         return sorted((copy for copies in found.values() for copy in copies), key=lambda copy: -copy.pk)
     return await in_database(lambda: list(Copy.objects.order_by("-pk")))
 
@@ -75,24 +70,24 @@ async def restore(written: Sequence[str], numbers: Sequence[int], asker: Asker) 
         raise Refused("name a file or a folder to restore. `meat-proxy restore --list` shows what is kept.")
     meant = await _meant(written, asker.cwd)
     holdings = await watch.holdings()
-    named = [path for pair in meant for path in pair] + await in_database(_paths_of, numbers)
+    numbered = await in_database(_numbered, numbers)
+    named = [*chain(*meant), *(copy.path for copy in numbered)]
     await watch.look_through(each for each in holdings if any(map(each.tree.claimed.touches, named)))
-    files = await in_database(_choose, meant, numbers, asker)
-    with watch.restoring([file.result.path for file in files]):
-        places = await asyncio.to_thread(lambda: [_place(file.result.path) for file in files])
+    files = _by_number(numbered, meant, asker.cwd) if numbered else await in_database(_by_path, meant, asker)
+    with watch.restoring([file.path for file in files]):
+        places = await asyncio.to_thread(lambda: [_place(file.path) for file in files])
         await in_database(_check_claims, files, places, asker)
-        await space.make_room()
-        allowed = [file for file in files if not file.result.problem]
-        await asyncio.to_thread(_each, _keep_what_is_there, allowed)
+        await versions.make_room()
+        await asyncio.to_thread(_keep_what_is_there, [file for file in files if not file.problem])
         # Recorded first, so that nothing is replaced that could not be found again.
-        await in_database(Copy.objects.bulk_create, [f.result.replaced for f in allowed if f.result.replaced])
-        await asyncio.to_thread(_each, _write, [file for file in allowed if file.written])
-        done = [file for file in allowed if file.result.copy]
-        stamps = await asyncio.to_thread(lambda: {file.result.path: tree.stamp(file.result.path) for file in done})
-        told = await in_database(_record, done, asker)
+        await in_database(Copy.objects.bulk_create, [file.replaced for file in files if file.replaced])
+        stamps = await asyncio.to_thread(_write, files)
+        in_inbox = await in_database(_record, [file for file in files if file.copy], asker)
         for holding in holdings:
-            _let_know(holding, stamps, told)
-    return [file.result for file in files]
+            own = {path: stamp for path, stamp in stamps.items() if holding.tree.claimed.covers(path)}
+            holding.take_note(own, own)
+            holding.unread += in_inbox.get(holding.agent, [])
+    return files
 
 
 async def _meant(written: Sequence[str], cwd: str) -> list[tuple[str, str]]:
@@ -110,10 +105,6 @@ async def _meant(written: Sequence[str], cwd: str) -> list[tuple[str, str]]:
     return await asyncio.to_thread(lambda: list(map(both, written)))
 
 
-def _paths_of(numbers: Sequence[int]) -> list[str]:
-    return [copy.path for copy in _numbered(numbers)]
-
-
 def _numbered(numbers: Sequence[int]) -> list[Copy]:
     if len(numbers) > limits.PAGE:
         raise Refused(f"name at most {limits.PAGE} copies.")
@@ -123,26 +114,25 @@ def _numbered(numbers: Sequence[int]) -> list[Copy]:
     return list(found.values())
 
 
-def _choose(meant: list[tuple[str, str]], numbers: Sequence[int], asker: Asker) -> list[_File]:
-    cwd = asker.cwd
-    if numbers:
-        chosen = _numbered(numbers)
-        named = [path for pair in meant for path in pair]
-        for copy in chosen:
-            if named and not any(paths.covers(path, copy.path) for path in named):
-                raise Refused(f"copy {copy.pk} is of {paths.shown(copy.path, cwd)}. Leave out the path, or correct it.")
-        if len(copies := versions.of([copy.path for copy in chosen])) < len(chosen):
-            raise Refused("two of those copies are of one file. Choose one.")
-        return [_File(Restored(copy.path), copies[copy.path], copy) for copy in chosen]
+def _by_number(copies: list[Copy], meant: list[tuple[str, str]], cwd: str) -> list[Restored]:
+    for copy in copies:
+        if meant and not any(paths.covers(path, copy.path) for path in chain(*meant)):
+            raise Refused(f"copy {copy.pk} is of {paths.shown(copy.path, cwd)}. Leave out the path, or correct it.")
+    if len({copy.path for copy in copies}) < len(copies):
+        raise Refused("two of those copies are of one file. Choose one.")
+    return [Restored(copy.path, [copy]) for copy in copies]
+
+
+def _by_path(meant: list[tuple[str, str]], asker: Asker) -> list[Restored]:
     files: dict[str, list[Copy]] = {}
     for path, real in meant:
         if not (found := versions.under([path]) or versions.under([real])):
             raise Refused(
-                f"no copy of {paths.shown(path, cwd)} is kept. Copies are made of claimed files with uncommitted "
-                "changes. `meat-proxy restore --list` shows what is kept."
+                f"no copy of {paths.shown(path, asker.cwd)} is kept. Copies are made of claimed files with "
+                "uncommitted changes. `meat-proxy restore --list` shows what is kept."
             )
         files |= found if found.keys() <= {path, real} else _in_a_folder(found, asker)
-    return [_File(Restored(path), copies) for path, copies in sorted(files.items())]
+    return [Restored(path, _candidates(copies)) for path, copies in sorted(files.items())]
 
 
 def _in_a_folder(found: dict[str, list[Copy]], asker: Asker) -> dict[str, list[Copy]]:
@@ -161,85 +151,71 @@ def _candidates(copies: list[Copy]) -> list[Copy]:
     return [*holders[:1], *lost[:1]] or copies[:1]
 
 
-def _each(work: Callable[[_File], None], files: list[_File]) -> None:
-    for file in files:
-        work(file)
-
-
 def _place(path: str) -> paths.Place:
     return paths.place(Path(path), checkouts.locate(Path(path).parent))
 
 
-def _check_claims(files: list[_File], places: list[paths.Place], asker: Asker) -> None:
+def _check_claims(files: list[Restored], places: list[paths.Place], asker: Asker) -> None:
     """A restore is an edit, so only its holder or the person may make one to a claimed file."""
     for file, place in zip(files, places, strict=True):
-        file.claims = [claim for claim in leases.covering([place]) if leases.holder_is_there(claim)]
-        if own := [claim for claim in file.claims if asker.is_agent(claim.agent)]:
+        claims = [claim for claim in leases.covering([place]) if leases.holder_is_there(claim)]
+        file.holder = claims[0].agent if claims else None
+        if own := [claim for claim in claims if asker.is_agent(claim.agent)]:
             pauses.refuse_if_paused(own[0].agent)
-        elif file.claims and not asker.is_person:
-            file.result.problem = f"{wording.describe(file.claims, asker.cwd)}. Ask the holder to restore it"
+        elif claims and not asker.is_person:
+            file.problem = f"{wording.describe(claims, asker.cwd)}. Ask the holder to restore it"
 
 
-def _keep_what_is_there(file: _File) -> None:
-    path = Path(file.result.path)
-    try:
-        if os.path.realpath(path.parent) != str(path.parent):
-            raise NotKept("a folder above it has become a link. Move that away first")
+def _keep_what_is_there(files: list[Restored]) -> None:
+    for file in files:
         try:
-            there = store.read(str(path))
+            there = _read_replaceable(Path(file.path))
+            found = (there.digest, there.mode) if there else None
+            if not (copy := next((each for each in file.candidates if (each.digest, each.mode) != found), None)):
+                continue
+            if not (content := store.get(copy.digest, copy.mode)):
+                raise NotKept(f"copy {copy.pk} is missing from {store.folder()}, or damaged")
+            if there:
+                versions.put(there)
+                file.replaced = versions.new(file.path, there, Source.REPLACED, None)
+            file.copy, file.content = copy, content
         except NotKept as why:
-            raise NotKept(f"what is there now cannot be kept, because {why}. Move that away first") from None
-        if there is None and os.path.lexists(path):
-            raise NotKept("a folder or a device has its name now. Move that away first")
-        candidates = [file.chosen] if file.chosen else _candidates(file.copies)
-        found = (there.digest, there.mode) if there else None
-        if not (copy := next((each for each in candidates if (each.digest, each.mode) != found), None)):
-            return
-        if not (content := store.get(copy.digest, copy.mode)):
-            raise NotKept(f"copy {copy.pk} is missing from {store.folder()}, or damaged")
-        if there:
-            space.put(there)
-            file.result.replaced = versions.new(str(path), there, Source.REPLACED, None)
-        file.chosen, file.written = copy, content
-    except NotKept as why:
-        file.result.problem = str(why)
+            file.problem = str(why)
 
 
-def _write(file: _File) -> None:
-    assert file.written
-    path = Path(file.result.path)
+def _read_replaceable(path: Path) -> Content | None:
+    if os.path.realpath(path.parent) != str(path.parent):
+        raise NotKept("a folder above it has become a link. Move that away first")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        store.write(path, file.written)
-    except OSError as error:
-        file.result.problem = f"it cannot be written ({error.strerror})"
-    else:
-        file.result.copy = file.chosen
+        there = store.read(str(path))
+    except NotKept as why:
+        raise NotKept(f"what is there now cannot be kept, because {why}. Move that away first") from None
+    if there is None and os.path.lexists(path):
+        raise NotKept("a folder or a device has its name now. Move that away first")
+    return there
 
 
-def _record(done: list[_File], asker: Asker) -> dict[int, list[int]]:
+def _write(files: list[Restored]) -> dict[str, tree.Stamp | None]:
+    for file in files:
+        try:
+            if file.content:
+                Path(file.path).parent.mkdir(parents=True, exist_ok=True)
+                store.write(Path(file.path), file.content)
+        except OSError as error:
+            file.copy, file.problem = None, f"it cannot be written ({error.strerror})"
+    return {file.path: tree.stamp(file.path) for file in files if file.copy}
+
+
+def _record(done: list[Restored], asker: Asker) -> dict[Agent, list[int]]:
     """The restored content is the holder's last version now. Returns the notices put in each holder's inbox."""
-    earlier, new, changed = versions.of([file.result.path for file in done]), [], []
-    to_tell: dict[Agent, list[str]] = {}
-    for file in done:
-        assert file.written
-        path, holder = file.result.path, file.claims[0].agent if file.claims else None
-        new.append(versions.new(path, file.written, Source.HOLDER, holder))
-        for copy in earlier.get(path, ()):
-            if copy.in_place or copy.lost_at:
-                copy.in_place, copy.kept_at, copy.lost_at = False, clock.now() if copy.lost_at else copy.kept_at, None
-                changed.append(copy)
-        if holder and asker.is_person:
-            to_tell.setdefault(holder, []).append(path)
-    told = {holder: News(holder) for holder in to_tell}
+    earlier = versions.of([file.path for file in done])
+    new = [versions.new(file.path, file.content, Source.HOLDER, file.holder) for file in done if file.content]
+    changed = [copy for copy in chain(*earlier.values()) if copy.in_place or copy.lost_at]
+    for copy in changed:
+        copy.in_place, copy.kept_at, copy.lost_at = False, clock.now() if copy.lost_at else copy.kept_at, None
+    told = {file.holder: News(file.holder) for file in done if file.holder and asker.is_person}
     with write():
         versions.record(new, changed, earlier)
-        for holder, files in to_tell.items():
-            told[holder].of_restoring(files)
-    return {holder.pk: news.in_inbox for holder, news in told.items()}
-
-
-def _let_know(holding: Holding, stamps: dict[str, tree.Stamp | None], told: dict[int, list[int]]) -> None:
-    own = {path: stamp for path, stamp in stamps.items() if holding.tree.claimed.covers(path)}
-    holding.take_note(own, own)
-    holding.unread += told.get(holding.agent.pk, [])
+        for holder, news in told.items():
+            news.of_restoring([file.path for file in done if file.holder == holder])
+    return {holder: news.in_inbox for holder, news in told.items()}

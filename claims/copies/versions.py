@@ -1,5 +1,6 @@
-"""The rows of the kept copies: which versions of a file there are, and for how long."""
+"""Which versions of a file are kept, for how long, and in how much room."""
 
+import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -8,10 +9,11 @@ from datetime import timedelta
 from django.db.models import Exists, F, OuterRef, Q
 
 from claims import paths
-from claims.copies.store import Content
+from claims.copies import store
+from claims.copies.store import Content, NotKept
 from claims.models import Claim, Copy, beneath
 from rooms import clock
-from rooms.core.database import write
+from rooms.core.database import in_database, write
 from rooms.models import Agent
 
 # Long enough to notice a loss after a holiday.
@@ -21,9 +23,14 @@ MAX_TOTAL_BYTES = 1 << 30
 PRUNED_BYTES = MAX_TOTAL_BYTES * 3 // 4
 # Of one file from one source, not counting those that were lost. Git is for a longer history.
 MAX_VERSIONS = 10
+# Every small file takes a block.
+BLOCK_BYTES = 4096
 # Within every database's limit on a query's parameters.
 BATCH = 500
 CHANGING = ("in_place", "lost_at", "kept_at", "source", "holder_id", "holder_name")
+
+_used = 0
+_written_since_pruning = 0
 
 
 def new(path: str, content: Content, source: Copy.Source, holder: Agent | None) -> Copy:
@@ -79,7 +86,32 @@ def record(new: Sequence[Copy], changed: Sequence[Copy], earlier: dict[str, list
         _delete(surplus)
 
 
-def prune() -> dict[str, int]:
+def put(content: Content) -> None:
+    """Store its bytes, if there is room."""
+    global _used, _written_since_pruning
+    size = max(len(content.data), BLOCK_BYTES)
+    _written_since_pruning += size
+    if _used + size > MAX_TOTAL_BYTES:
+        raise NotKept(f"the copies have reached their limit of {MAX_TOTAL_BYTES >> 20:,} MiB")
+    store.put(content)
+    _used += size
+
+
+async def make_room() -> None:
+    """Before copying. It prunes once half of the room that pruning leaves has been asked for."""
+    if _written_since_pruning > (MAX_TOTAL_BYTES - PRUNED_BYTES) // 2:
+        await prune()
+
+
+async def prune() -> None:
+    global _used, _written_since_pruning
+    _written_since_pruning = 0
+    sizes = await in_database(_prune_rows)
+    await asyncio.to_thread(store.remove_all_but, sizes)
+    _used = sum(sizes.values())
+
+
+def _prune_rows() -> dict[str, int]:
     """Drop what is too old, and then what there is no room for. Returns the size of each content that stays.
 
     The copy of a file that is still claimed always stays. Of the rest, those that were lost go last.

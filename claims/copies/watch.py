@@ -1,6 +1,7 @@
 """When the claimed files of the server's machine are looked at. All of it runs on the event loop.
 
-A hook waits only for a glance, at a bounded number of files. Whatever that leaves out is swept after it has answered.
+A hook waits only for a *glance*: a look at a bounded number of files. A *sweep*, which looks at all of an agent's
+claimed files, follows in the background if the glance left any out.
 """
 
 import asyncio
@@ -17,7 +18,7 @@ from typing import Any
 
 from claims import leases
 from claims.claimed import ClaimedPaths
-from claims.copies import keeping, lapses, news, space, versions
+from claims.copies import keeping, lapses, news, versions
 from claims.copies.keeping import Captured, Keeper, Outcome
 from claims.copies.news import News
 from claims.copies.tree import Stamp, Tree
@@ -66,26 +67,26 @@ class Holding:
 
     async def look(self) -> None:
         """At all of its files."""
-        await self.meet()
+        await self.look_at_new_claims()
         started = time.time()
-        await self.settle(await asyncio.to_thread(self.tree.all_differing), started, None)
+        await self.finish_look(await asyncio.to_thread(self.tree.all_differing), started, None)
 
     async def keep_edit(self, captured: Captured, at: float) -> None:
         async with self.lock:
             await asyncio.sleep(ANSWER_FIRST_S)
-            await self._deal_with(captured, captured=captured)
+            await self._handle_changes(captured, captured=captured)
             self.glanced_at |= dict.fromkeys(captured, at)
 
-    async def settle(self, differing: list[str], started: float, files: Collection[str] | None) -> None:
+    async def finish_look(self, differing: list[str], started: float, files: Collection[str] | None) -> None:
         if differing:
             async with self.lock:
-                await self._deal_with(differing)
+                await self._handle_changes(differing)
         if files is None:
             self.swept_at = max(self.swept_at, started)
         else:
             self.glanced_at |= dict.fromkeys(self.kept.keys() & files, started)
 
-    async def meet(self) -> None:
+    async def look_at_new_claims(self) -> None:
         """The first look at new claims, or at all of them after a restart. It also waits for any copying."""
         async with self.lock:
             if not (claimed := set(self.unseen)):
@@ -100,21 +101,21 @@ class Holding:
                 return [*self.tree.differing(found), *filter(new.covers, kept_before)]
 
             kept_before = await in_database(versions.in_place, self.agent.pk) if is_all else []
-            await self._deal_with(set(await asyncio.to_thread(find, kept_before)), ClaimedPaths(claimed))
+            await self._handle_changes(set(await asyncio.to_thread(find, kept_before)), ClaimedPaths(claimed))
             self.unseen -= claimed
             if is_all:
                 self.swept_at = started
 
-    async def _deal_with(
+    async def _handle_changes(
         self, files: Collection[str], new: ClaimedPaths | None = None, captured: Captured | None = None
     ) -> None:
         if not (files := [path for path in files if path not in _being_restored]):
             return
-        await space.make_room()
+        await versions.make_room()
         agents, copies = await in_database(lambda: (_agents([self.agent.pk]), versions.of(files)))
         if not agents:
             return
-        self.agent, recent, hot = agents[0], trespasses.since(self.swept_at), set(self.hot(GLANCE))
+        self.agent, recent, latest = agents[0], trespasses.since(self.swept_at), set(self.last_changed(GLANCE))
 
         def blame_for(place: Place, now: Stamp | None) -> Blame:
             path = place.path
@@ -125,14 +126,14 @@ class Holding:
                 return trespasses.FIRST_SIGHT
             seen_at, changed_at = self.glanced_at.get(path, 0), _changed_at(path, now)
             calls = [call for call in recent if call.ended is None or call.ended > seen_at]
-            if changed_at and path in self.kept and path not in hot:  # No glance came before those calls.
+            if changed_at and path in self.kept and path not in latest:  # No glance came before those calls.
                 calls = trespasses.running_at(changed_at, calls)
             blame = trespasses.blame(self.agent, place, calls, changed_at)
             # The holder may have worked on while the server was down.
             return replace(blame, holder=Holder.MAYBE) if is_unseen and blame.holder == Holder.NO else blame
 
         keeper = Keeper(self.agent, self.tree, copies, keeping.MAX_KEPT_FILES - len(self.kept), captured or {})
-        outcome = await asyncio.to_thread(keeper.deal_with, files, blame_for)
+        outcome = await asyncio.to_thread(keeper.handle, files, blame_for)
         told = News(self.agent)
         if outcome.trespasses:
             told.program = await asyncio.to_thread(news.program_for, self.agent)
@@ -162,7 +163,7 @@ class Holding:
                 self.tree.stamps[path] = now
         self.kept |= dict.fromkeys(in_place)
 
-    def hot(self, count: int) -> list[str]:
+    def last_changed(self, count: int) -> list[str]:
         return list(islice(reversed(self.kept), count))
 
     def sweep_soon(self, chat_id: int | None) -> None:
@@ -258,7 +259,7 @@ async def _glance(
     if earlier:
         await asyncio.wait(earlier)
     for holding in concerned:
-        await holding.meet()
+        await holding.look_at_new_claims()
     spare, plans = GLANCE, dict[Holding, list[str] | None]()
     for holding in sorted(concerned, key=lambda each: (each.agent.chat_id != chat_id, each.tree.size)):
         # What a holder's running command has written so far must have a copy before another's command starts.
@@ -266,18 +267,18 @@ async def _glance(
         if holding.tree.size <= spare or is_writing:
             plans[holding], spare = None, max(0, spare - holding.tree.size)
         else:
-            plans[holding] = holding.hot(spare)
+            plans[holding] = holding.last_changed(spare)
             spare -= min(spare, len(holding.kept))
 
-    def compare(holding: Holding, hot: list[str] | None) -> list[str]:
-        differing = holding.tree.differing([*filter(holding.tree.covers, named), *(hot or ())])
-        return list({*differing, *(holding.tree.all_differing() if hot is None else ())})
+    def compare(holding: Holding, latest: list[str] | None) -> list[str]:
+        differing = holding.tree.differing([*filter(holding.tree.covers, named), *(latest or ())])
+        return list({*differing, *(holding.tree.all_differing() if latest is None else ())})
 
     started = time.time()
     found = await asyncio.to_thread(lambda: [compare(*plan) for plan in plans.items()])
-    for (holding, hot), differing in zip(plans.items(), found, strict=True):
-        await holding.settle(differing, started, hot)
-        if hot is not None and (at_all or (holding.agent.chat_id == chat_id and len(hot) < len(holding.kept))):
+    for (holding, latest), differing in zip(plans.items(), found, strict=True):
+        await holding.finish_look(differing, started, latest)
+        if latest is not None and (at_all or (holding.agent.chat_id == chat_id and len(latest) < len(holding.kept))):
             holding.sweep_soon(chat_id)
 
 
@@ -307,9 +308,9 @@ async def look_through(concerned: Iterable[Holding]) -> None:
         await _wait_for(_start(holding.look()), TOOL_PATIENCE_S)
 
 
-async def meet(holding: Holding) -> None:
+async def look_at_new_claims(holding: Holding) -> None:
     if holding.unseen:
-        await _wait_for(_start(holding.meet()), TOOL_PATIENCE_S)
+        await _wait_for(_start(holding.look_at_new_claims()), TOOL_PATIENCE_S)
 
 
 @contextmanager

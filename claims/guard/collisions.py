@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from claims import paths
-from claims.guard import memory, telling
+from claims.guard import telling
 from claims.guard.calls import ToolCall
 from rooms import clock
 from rooms.mail import lines
@@ -46,7 +46,7 @@ def _newly_met(file: tuple[str, str], chat_id: int) -> list[int]:
     met = [other for other in editing.last_by if other != chat_id and frozenset((other, chat_id)) not in editing.told]
     editing.told |= {frozenset((other, chat_id)) for other in met}
     _files[file] = editing
-    if len(_files) > memory.KEPT:
+    if len(_files) > telling.REMEMBERED:
         _files.popitem(last=False)
     return met
 

@@ -6,7 +6,7 @@ Deciding only reads, so that it works on a full disk or a locked database. What 
 from dataclasses import dataclass, field
 
 from claims import denials, leases, paths, wording
-from claims.guard import memory
+from claims.guard import telling
 from claims.guard.calls import ToolCall
 from claims.guard.inspection import Findings
 from claims.known import Known
@@ -23,7 +23,7 @@ INSTEAD = (
     "wait for it (`claim` with a timeout), or work on something else. You will be told when it is free."
 )
 
-_warned: memory.Recent[tuple[str, int]] = memory.Recent()
+_warned = telling.Said()
 known = Known()
 
 

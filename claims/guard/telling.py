@@ -1,8 +1,24 @@
-"""Naming a chat to others, and warning one, whether or not it has joined a room."""
+"""Naming a chat to others, warning one whether or not it has joined a room, and saying a thing only once."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
 
 from rooms.mail import messages, notices
 from rooms.members import agents
 from rooms.models import Chat, Room
+
+# Far more than all the chats on one machine bring up while it still matters.
+REMEMBERED = 2_000
+
+
+class Said(OrderedDict[Hashable, None]):
+    """The latest things said. They are kept out of the database: a restart costs at most one repeated warning."""
+
+    def is_first(self, key: Hashable) -> bool:
+        is_new, self[key] = key not in self, None
+        if len(self) > REMEMBERED:
+            self.popitem(last=False)
+        return is_new
 
 
 def name_of(chat: Chat, seen_from: Room | None = None) -> str:

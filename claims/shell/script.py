@@ -7,7 +7,6 @@ from pathlib import Path
 
 from claims.shell.call import Call
 from claims.shell.commands import run_command
-from claims.shell.conditions import outcome
 from claims.shell.effects import UNKNOWN, Earlier, Effects, Output, unknown
 from claims.shell.redirections import redirected
 from claims.shell.state import State, numbered
@@ -193,3 +192,19 @@ def run_script(call: Call, text: str, arguments: list[str]) -> Output:
     shell = Shell(call.view, call.effects, call.earlier, cwd=call.cwd, variables=dict(call.variables))
     shell.set_arguments(numbered(arguments))
     return shell.run_to_exit(text, call.stdin)
+
+
+def outcome(condition: tree.Node, call: Call) -> bool | None:
+    """Of a test for a file, as in `[ -f x ] || echo default > x`. None if only running it would tell."""
+    if isinstance(condition, tree.Negated):
+        inner = outcome(condition.body, call)
+        return None if inner is None else not inner
+    words = list(map(tree.spelling, condition.words)) if isinstance(condition, tree.Simple) else []
+    match [word for word in words if word not in ("]", "!")]:
+        case ["test" | "[", "-e" | "-f" | "-d" | "-s", str(name)]:
+            path = call.path(name)
+            if path and path not in call.earlier.written and not set(name) & set("*?[~"):
+                exists = call.view.disk.exists(path)
+                # An earlier program may have made it.
+                return exists ^ ("!" in words) if exists or call.effects.only_reads else None
+    return None

@@ -22,7 +22,7 @@ async def look_after(arguments: Mapping[str, Any], evidence: Evidence) -> list[s
     """What is uncommitted when it is claimed is copied before the claim is answered. Returns the caller's news."""
     told = []
     for holding in await _named(arguments):
-        await watch.meet(holding)
+        await watch.look_at_new_claims(holding)
         if holding.unread and arguments.get("room"):
             with suppress(Refused):  # The tool has done its work, and the news is still in the inbox.
                 told += await in_database(_take_unread, holding, arguments["room"], evidence)

@@ -3,7 +3,7 @@ import asyncio
 from django.contrib.sessions.backends.db import SessionStore
 
 from bridge.steering import jobs
-from claims.copies import space
+from claims.copies import versions
 from claims.guard import authorship
 from rooms.core.database import in_database
 from rooms.work import tidying
@@ -23,5 +23,5 @@ async def run() -> None:
     while True:
         for chore in CHORES:
             await in_database(chore)
-        await space.prune()
+        await versions.prune()
         await asyncio.sleep(INTERVAL_S)

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from claims.copies import keeping, space, store, tree, versions
+from claims.copies import keeping, store, tree, versions
 from tests.support.claims.copies import follow, listed, script, stored
 from tests.support.claims.project import write
 from tests.support.claims.shell import edit, news
@@ -16,7 +16,7 @@ from tests.support.servers import git
 @pytest.fixture
 def tidy(monkeypatch):
     monkeypatch.setattr(store, "GRACE_S", 0)
-    return lambda: asyncio.run(space.prune())
+    return lambda: asyncio.run(versions.prune())
 
 
 def test_one_change_in_a_large_folder_is_one_small_copy_however_many_claim_it(site, ember, a):
