@@ -15,7 +15,6 @@ import json
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,14 +34,12 @@ def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, byte
     if not (config().home / credentials.MACHINE_TOKEN).exists():
         raise FileNotFoundError("uninstalled")
     patience -= hook.PATIENCE - PATIENCE
-    connection = _connect(patience)  # Closed only after an answer: closing would wait for a read that hangs.
-    answer = _within(patience, lambda: _exchange(connection, route, body))
+    answer = _within(patience, lambda: _verdict(route, body, patience))
     if answer and answer[0] == hook.INSPECT:
         findings = _findings(route, body, json.loads(answer[1]))
-        answer = _within(patience, lambda: _exchange(connection, route, findings + body))
+        answer = _within(patience, lambda: _verdict(route, findings + body, patience))
     if not answer:
         raise ValueError("no verdict")
-    connection.close()
     return answer
 
 
@@ -60,21 +57,13 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
     return next(iter(results), None)
 
 
-def _connect(patience: float) -> HTTPConnection:
-    if config().url.startswith("https:"):
-        return HTTPSConnection(*config().address, timeout=patience, context=client.tls())
-    return HTTPConnection(*config().address, timeout=patience)
-
-
-def _exchange(connection: HTTPConnection, route: str, body: bytes) -> tuple[int, bytes]:
-    connection.request("POST", f"/hooks/{route}", body, {"Authorization": f"Bearer {credentials.for_agents()}"})
-    response = connection.getresponse()
-    verdict = response.read()
-    if response.status == 401:  # Revoked, so a parked hook has no reason to try again.
-        return response.status, b""
-    if response.getheader("meat-proxy-verdict") != str(len(verdict)):
+def _verdict(route: str, body: bytes, patience: float) -> tuple[int, bytes]:
+    status, headers, verdict = client.request(f"/hooks/{route}", body, client.bearer(), patience)
+    if status == 401:  # Revoked, so a parked hook has no reason to try again.
+        return status, b""
+    if headers.get("meat-proxy-verdict") != str(len(verdict)):
         raise ValueError("not a whole verdict")
-    return response.status, verdict
+    return status, verdict
 
 
 def _findings(route: str, body: bytes, claimed: list[str]) -> bytes:

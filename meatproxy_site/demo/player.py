@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from bridge.clients import claude, codex
 from meatproxy_site.cli.output import show
 from meatproxy_site.demo.stage import Stage
-from meatproxy_site.mcp.shim.link import Link, Lost, NotSent
+from meatproxy_site.mcp.shim.link import Link, Lost
+from rooms.home.client import NotSent
 from rooms.home.refused import REFUSED, Refused
 
 SCRIPTED = (

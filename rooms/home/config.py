@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rooms.home import values
 from rooms.home.refused import Refused
 
+LOOPBACK = "http://127.0.0.1:"
 TOOL_GROUPS = ("talk", "team", "human", "chats")
 BACKENDS = ("exec", "tmux", "zenity", "terminal", "tk")
 
@@ -43,16 +44,11 @@ class Config(NamedTuple):
     @property
     def url(self) -> str:
         """Where this machine's programs find the server."""
-        return self.server_url or f"http://127.0.0.1:{self.port}"
+        return self.server_url or f"{LOOPBACK}{self.port}"
 
     @property
     def address(self) -> tuple[str, int]:
-        if not self.server_url:
-            return "127.0.0.1", self.port
-        from urllib.parse import urlsplit
-
-        parts = urlsplit(self.server_url)
-        return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+        return address_of(self.url)
 
     @property
     def is_shared(self) -> bool:
@@ -154,3 +150,12 @@ def _read_file(file: Path) -> dict[str, tuple[Any, str]]:
     settings = SettingsFile(file)
     by_key(settings.table, SETTINGS, settings.place_of)
     return {key_of(key): (value, f"{key} on {settings.place_of(key)}") for key, value in settings.table.items()}
+
+
+def address_of(url: str) -> tuple[str, int]:
+    if url.startswith(LOOPBACK):  # Spares a shell verb the import.
+        return "127.0.0.1", int(url.removeprefix(LOOPBACK))
+    from urllib.parse import urlsplit
+
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)

@@ -10,8 +10,9 @@ from urllib.parse import urlencode
 from bridge.installing.entries.connection import NO_TOKEN_YET, connection
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META, meta_of
 from meatproxy_site.mcp.shim.identity import Identity
-from meatproxy_site.mcp.shim.link import Link, Lost, Message, NotSent
+from meatproxy_site.mcp.shim.link import Link, Lost, Message
 from rooms.home import limits, starting
+from rooms.home.client import NotSent
 from rooms.home.config import config
 from rooms.repositories import locators
 
