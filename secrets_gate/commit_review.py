@@ -1,12 +1,12 @@
 """What the commit-msg hook runs: the human reviews an agent's commit message before the commit is made."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
+from rooms.repositories import git
 from secrets_gate import windows
 from secrets_gate.programs import commit_hook, edit
 from secrets_gate.programs.hook_scripts import ABORT
@@ -22,7 +22,7 @@ def main(message: Path) -> int:
     if Path(OFF_SWITCH).expanduser().exists():
         return 0
     unwind_on_signals()
-    staged = subprocess.run(["git", "diff", "--cached", "--stat=64", "--no-color"], capture_output=True).stdout
+    staged = os.fsencode(git.run(".", ["diff", "--cached", "--stat=64", "--no-color"]).printed)
     purpose = f"commit message for {Path.cwd().name}"
     try:
         question = edit.question_for(message, "agent", purpose, staged.decode(errors="replace"), "COMMIT_EDITMSG")

@@ -1,22 +1,17 @@
 """Every look that the guard takes at files and at git. Nothing here changes either."""
 
 import os
-import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rooms.repositories import checkouts
+from rooms.repositories.git import Outcome, look, printed_by
 
 GIT_TIMEOUT_S = 1.0  # A hook gives up after two seconds, and a late denial is no denial.
 MAX_READ_BYTES = 16 << 20  # Enough for a patch of generated files, and read in a few milliseconds.
-TOO_SLOW = "git did not answer in time"
 
 Stamp = tuple[int, int]  # A file's modification time and size.
-
-
-class NoAnswer(Exception):
-    """Git could not be asked. The text says why."""
 
 
 class Disk:
@@ -72,38 +67,11 @@ class Disk:
     def checkout(self, path: Path) -> checkouts.Checkout:
         return checkouts.locate(path)
 
-    def git(
-        self, folder: Path, arguments: Sequence[str], timeout: float = GIT_TIMEOUT_S, given: str = ""
-    ) -> str | None:
-        """What a read-only git command prints, or None if it fails."""
-        try:
-            printed, failure = self.git_answer(folder, arguments, timeout, given)
-        except NoAnswer:
-            return None
-        return None if failure else printed
+    def git(self, folder: Path, arguments: Sequence[str], timeout: float = 0, given: str = "") -> str | None:
+        return printed_by(folder, arguments, timeout or self._seconds_for_git(), given)
 
-    def git_answer(
-        self, folder: Path, arguments: Sequence[str], timeout: float = GIT_TIMEOUT_S, given: str = ""
-    ) -> tuple[str, str]:
-        """What it prints, and why it failed if it did. It takes no lock, so nobody's git has to wait."""
-        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        patience = timeout if self._deadline is None else self._deadline - time.monotonic()
-        if patience <= 0:
-            raise NoAnswer(TOO_SLOW)
-        try:
-            done = subprocess.run(
-                command,
-                env=environment | {"LC_ALL": "C"},
-                input=os.fsencode(given),
-                capture_output=True,
-                timeout=patience,
-            )
-        except subprocess.TimeoutExpired:
-            raise NoAnswer(TOO_SLOW) from None
-        except (OSError, ValueError) as error:
-            raise NoAnswer(f"git could not be run ({error})") from None
-        if done.returncode == 0:
-            return os.fsdecode(done.stdout), ""
-        complaint = done.stderr.decode(errors="replace").partition("\n")[0][:200]
-        return "", f"git failed ({complaint or done.returncode})"
+    def git_answer(self, folder: Path, arguments: Sequence[str]) -> Outcome:
+        return look(folder, arguments, self._seconds_for_git())
+
+    def _seconds_for_git(self) -> float:
+        return GIT_TIMEOUT_S if self._deadline is None else self._deadline - time.monotonic()

@@ -6,8 +6,9 @@ import re
 import time
 from typing import NamedTuple
 
-from claims.guard.disk import Disk, NoAnswer
+from claims.guard.disk import Disk
 from claims.shell.effects import Repository, Undoing
+from rooms.repositories.git import NoAnswer
 
 MAX_UNDONE = 200  # Agents' commits are the newest, so these are enough to find one.
 MAX_MADE = 20  # By one command.

@@ -13,12 +13,13 @@ from claims import paths
 from claims.claimed import ClaimedPaths
 from claims.guard import history, ignored, uncommitted
 from claims.guard.calls import ToolCall
-from claims.guard.disk import Disk, NoAnswer
+from claims.guard.disk import Disk
 from claims.guard.history import Entries
 from claims.paths import Place
 from claims.shell import doubts
 from claims.shell.effects import Doubt
 from rooms.home import limits
+from rooms.repositories.git import NoAnswer
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from claims.claimed import ClaimedPaths
 from claims.guard import ignored
-from claims.guard.disk import Disk, NoAnswer
+from claims.guard.disk import Disk
 from claims.shell.effects import Sweep, Work
 from claims.shell.patches import unquoted
 from claims.shell.view import NOT_WORK
+from rooms.repositories.git import NoAnswer
 
 # Git compares each file with each pathspec. Past this many, it is quicker to ask about the folder that holds them.
 MAX_PATHSPECS = 50

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from claims.claimed import ClaimedPaths
-from claims.guard.disk import Disk, NoAnswer
+from claims.guard.disk import Disk
 from claims.shell import doubts
 from claims.shell.effects import Earlier, Effects
 from claims.shell.script import Shell
 from claims.shell.view import TooMuch, View
+from rooms.repositories.git import NoAnswer
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import shutil
 import socket
 import subprocess
 from collections.abc import AsyncIterator
@@ -16,6 +15,7 @@ from bridge.installing.entries.connection import Connection
 from meatproxy_site.demo import project
 from rooms.home import credentials, starting
 from rooms.home.refused import REFUSED, Refused
+from rooms.repositories import git
 
 # What Python and git need in order to run at all.
 INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "LD_LIBRARY_PATH")
@@ -65,10 +65,10 @@ def _make_repository(folder: Path, environment: dict[str, str]) -> None:
     for path, text in project.AT_FIRST.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    if shutil.which("git"):  # Without it, a plain folder is a room too.
-        git = ["git", "-c", "init.defaultBranch=main", "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
+    settings = ["-c", "init.defaultBranch=main", "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
+    with suppress(git.NoAnswer):  # Without git, a plain folder is a room too.
         for arguments in (["init"], ["add", "-A"], ["commit", "-m", "Start"]):
-            subprocess.run([*git, *arguments], cwd=folder, env=environment, capture_output=True)
+            git.run(folder, [*settings, *arguments], environment=environment)
 
 
 async def _sign_in_link(server: asyncio.subprocess.Process) -> str:

@@ -3,11 +3,11 @@
 import os
 import re
 import shlex
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
 from rooms.home.refused import Refused
+from rooms.repositories import git
 from secrets_gate.programs import hook_scripts
 
 SECTION = "hook.meat-proxy-review"
@@ -142,7 +142,10 @@ def _write(hook: Path, script: str) -> None:
 
 
 def _git(repository: Path | None, *arguments: str, check: bool = False) -> str:
-    done = subprocess.run(["git", "-C", repository or "/", *arguments], capture_output=True)
-    if check and done.returncode:
-        raise Refused(f"git says: {os.fsdecode(done.stderr).strip()}. Name a repository, or pass --global.")
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    try:
+        printed, complaint = git.run(repository or "/", arguments)
+    except git.NoAnswer as error:
+        raise Refused(f"{error}. Install git, or put it on the PATH.") from None
+    if check and complaint:
+        raise Refused(f"git says: {complaint}. Name a repository, or pass --global.")
+    return printed.removesuffix("\n")
