@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claims.claimed import ClaimedPaths
-from claims.guard.disk import Disk
+from rooms.repositories.git import printed_by
 
 # No hook waits this out. Past it, files are taken to be uncommitted.
 TIMEOUT_S = 30
@@ -23,7 +23,7 @@ class Status(NamedTuple):
 def status(top: Path, paths: Collection[str]) -> Status:
     """Outside a repository, or if git fails, everything is uncommitted."""
     arguments = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "-uall", "--ignored=matching"]
-    printed = Disk().git(top, [*arguments, "--", *_pathspecs(paths)], TIMEOUT_S)
+    printed = printed_by(top, [*arguments, "--", *_pathspecs(paths)], TIMEOUT_S)
     if printed is None:
         return Status(ClaimedPaths([top]), ClaimedPaths([]))
     entries = [(entry.startswith("!!"), str(top / entry[3:])) for entry in printed.split("\0") if entry]
@@ -37,9 +37,9 @@ def committed(top: Path, paths: Collection[str], since: datetime) -> set[tuple[s
     """Each path with the blob ids that it has in HEAD, or was given by a commit on a branch since then."""
     start = int((since - timedelta(seconds=1)).timestamp())
     log = ["log", "HEAD", "--branches", f"--since=@{start}", "--format=", "--raw", "--no-abbrev", "--no-renames"]
-    recent = (Disk().git(top, [*log, "-z", "--", *_pathspecs(paths)], TIMEOUT_S) or "").split("\0")
+    recent = (printed_by(top, [*log, "-z", "--", *_pathspecs(paths)], TIMEOUT_S) or "").split("\0")
     found = {(str(top / name), facts.split()[-2]) for facts, name in zip(recent[::2], recent[1::2], strict=False)}
-    head = Disk().git(top, ["ls-tree", "-rz", "HEAD", "--", *_pathspecs(paths)], TIMEOUT_S) or ""
+    head = printed_by(top, ["ls-tree", "-rz", "HEAD", "--", *_pathspecs(paths)], TIMEOUT_S) or ""
     entries = (entry.partition("\t") for entry in head.split("\0") if entry)
     return found | {(str(top / name), facts.split()[-1]) for facts, _, name in entries}
 

@@ -67,8 +67,8 @@ class Disk:
     def checkout(self, path: Path) -> checkouts.Checkout:
         return checkouts.locate(path)
 
-    def git(self, folder: Path, arguments: Sequence[str], timeout: float = 0, given: str = "") -> str | None:
-        return printed_by(folder, arguments, timeout or self._seconds_for_git(), given)
+    def git(self, folder: Path, arguments: Sequence[str], given: str = "") -> str | None:
+        return printed_by(folder, arguments, self._seconds_for_git(), given)
 
     def git_answer(self, folder: Path, arguments: Sequence[str]) -> Outcome:
         return look(folder, arguments, self._seconds_for_git())
