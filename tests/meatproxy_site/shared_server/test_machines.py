@@ -160,6 +160,7 @@ def test_the_admin_issues_and_revokes_tokens_and_people_speak_under_their_own_na
         page.goto("/admin/rooms/machine/add/")
         page.get_by_label("Machine name").fill(" DevBox ")
         page.get_by_role("button", name="Issue").click()
+        page.get_by_role("button", name="Replace its token").click()
         token = page.locator("#token").inner_text()
         expect(page.get_by_text("token of devbox.")).to_be_visible()
         assert "token is missing or wrong" in team.remote.install(team.proxy, team.token).stderr
