@@ -1,12 +1,14 @@
 """The promises as plain facts, one to a line. Wording is left out, because it may improve."""
 
 import json
+import re
 from pathlib import Path
 
 from tests.contract import surface
 
 CURRENT = Path(__file__).with_name("snapshot.json")
 RELEASED = Path(__file__).with_name("released")
+CHANGELOG = Path(__file__).parents[2] / "CHANGELOG.md"
 
 
 def take():
@@ -33,6 +35,15 @@ def _of(argument):
 
 def text_of(facts):
     return "{\n" + ",\n".join(f"  {json.dumps(name)}: {json.dumps(fact)}" for name, fact in facts.items()) + "\n}\n"
+
+
+def announced_removals(changelog):
+    """The facts that lines such as "- Removed: `meat-proxy compact --channel`. Use `--room`." give up.
+
+    A line counts only if it goes on to give the upgrade step.
+    """
+    named = re.findall(r"^- Removed: `([^`]+)`\. \S", changelog, re.MULTILINE)
+    return {name.replace(" --", ": --") for name in named}
 
 
 def broken(promised, offered):

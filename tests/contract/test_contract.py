@@ -21,11 +21,30 @@ def test_the_snapshot_and_the_reference_pages_are_what_the_code_says(snapshot):
         assert file.read_text(encoding="utf-8") == text, f"{file.name} is out of date: run `make docs`"
 
 
-def test_nothing_that_was_released_is_removed_or_changed(snapshot):
+def test_nothing_that_was_released_is_changed_or_removed_unannounced(snapshot):
     released = sorted(snapshot.RELEASED.glob("*.json"))
     assert released
+    removed = snapshot.announced_removals(snapshot.CHANGELOG.read_text(encoding="utf-8"))
+    ever_promised = set()
     for file in released:
-        assert list(snapshot.broken(json.loads(file.read_text()), snapshot.take())) == [], f"promised in {file.stem}"
+        promised = json.loads(file.read_text())
+        ever_promised |= promised.keys()
+        kept = {name: fact for name, fact in promised.items() if name not in removed}
+        assert list(snapshot.broken(kept, snapshot.take())) == [], f"promised in {file.stem}"
+    assert removed <= ever_promised - snapshot.take().keys(), "CHANGELOG.md names a removal that did not happen"
+
+
+@pytest.mark.parametrize(
+    ("line", "removed"),
+    [
+        ("- Removed: `meat-proxy compact --channel`. Use `--room`.", {"meat-proxy compact: --channel"}),
+        ("- Removed: `tool send: key`. Leave it out.", {"tool send: key"}),
+        ("- Removed: `meat-proxy compact --channel`.", set()),
+        ("- `meat-proxy compact --channel` is faster.", set()),
+    ],
+)
+def test_a_removal_counts_only_where_the_changelog_names_it_with_its_upgrade_step(snapshot, line, removed):
+    assert snapshot.announced_removals(f"# Changelog\n\n{line}\n") == removed
 
 
 def test_the_snapshot_holds_what_a_client_is_offered(site, snapshot):

@@ -20,7 +20,7 @@ class Command(Verb):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--before", required=True, metavar="AGE", help="an age (12h, 30d, 8w) or a date")
-        parser.add_argument("--room", "--channel", help="a room's name or its repository's path (default: every room)")
+        parser.add_argument("--room", help="a room's name or its repository's path (default: every room)")
         parser.add_argument("--dry-run", action="store_true", help="only count")
 
     def handle(self, *args: Any, before: str, room: str | None, dry_run: bool, **options: Any) -> None:

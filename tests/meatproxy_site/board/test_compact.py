@@ -38,7 +38,7 @@ def test_compact_saves_then_deletes_and_spares_unread_mail(site, worker, archive
     assert dry.stdout.startswith("Would move 4 messages from before ")
     assert (len(kept()), archive.exists()) == (6, False)
 
-    done = site.cli("compact", "--before", "30d", "--channel", "#Ember")
+    done = site.cli("compact", "--before", "30d", "--room", "#Ember")
     [file] = archive.iterdir()
     assert done.stdout.startswith("Moved 3 messages")
     assert done.stdout.endswith(f" to {file}\n1 unread message stays.\n")
