@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.support.board.browser import browser, open_board  # noqa: F401
 from tests.support.clients.product import SERVER, start
 from tests.support.servers import git
+from tests.support.waiting import wait_until
 
 
 def test_each_client_is_denied_sed_and_a_hard_reset_and_a_failing_script_is_reported(rig):
@@ -60,7 +61,9 @@ def test_each_client_is_paused_in_the_middle_of_a_task_and_resumed(rig, open_boa
         assert "the human has paused you (wrong branch)" in client.shown().text
         client.say("Stopping.")
     # A terminal's turn ends. A headless run is held, or it would exit and lose its claims.
-    expect(page.locator(f"[data-presence={'idle' if mode == 'tui' else 'listening'}]")).to_have_count(2)
+    resting = "idle" if mode == "tui" else "listening"
+    wait_until(lambda: server.agent("", rig.project).attempt("who").count(f", {resting}, ") == 2, f"both {resting}")
+    expect(page.locator("[data-presence=paused]")).to_have_count(2)
     expect(page.locator("#claims .item")).to_have_count(2)
     assert not list(rig.project.glob("*.txt"))
 

@@ -19,7 +19,7 @@ from tests.support.installed_hooks import denial
 PARTS = {
     "the heartbeat": (heartbeat, "record"),
     "the pause": (pauses, "standing"),
-    "the list of claims": (known, "_version"),
+    "the list of claims": (known.Known, "refresh"),
     "the reading of the call": (inspection, "inspect"),
     "the look at the claims": (leases, "near"),
     "the note of the denial": (denials, "note"),
