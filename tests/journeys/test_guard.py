@@ -73,7 +73,7 @@ def test_each_client_is_paused_in_the_middle_of_a_task_and_resumed(rig, open_boa
         woken = client.shown().text
         assert "the human has resumed you" in woken
         client.mcp(SERVER, "wait", me=client.name, room=str(rig.project), timeout=0)
-        assert f"(human) -> {client.name}: use main" in woken + client.shown().text
+        assert "(human): use main" in woken + client.shown().text
         client.shell(f"touch {client.name}.txt")
         client.shown()
         assert (rig.project / f"{client.name}.txt").exists()
