@@ -25,6 +25,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python -m tests.support.client_names
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
 		$(CHECK)/mypy && $(CHECK)/python manage.py makemigrations --check --dry-run
 

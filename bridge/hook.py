@@ -26,13 +26,13 @@ WAKE = 75
 # The status by which the server asks another machine's hook to look at its disk. The body lists the claimed paths.
 INSPECT = 203
 # Never the whole environment, which holds API keys.
-REPORTED = (
-    "PATH LANG TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY SSH_AUTH_SOCK "
-    "CLAUDE_PID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_ENTRYPOINT"
-)
+SCREEN = "TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY"
+REPORTED = f"PATH LANG SSH_AUTH_SOCK {SCREEN}"
+# Those that the clients ask for. They are written into the copy.
+CLIENTS_VARIABLES = ""
 
 
-def variables() -> bytes:
+def variables(names: str) -> bytes:
     """NAME=value pairs, each ended by a NUL, which the JSON after them cannot contain."""
     if sys.platform == "win32":
         import os
@@ -40,7 +40,7 @@ def variables() -> bytes:
         found = {name.encode(): os.fsencode(value) for name, value in os.environ.items()}
     else:
         from posix import environ as found
-    return b"".join(name + b"=" + found[name] + b"\0" for name in REPORTED.encode().split() if name in found)
+    return b"".join(name + b"=" + found[name] + b"\0" for name in names.encode().split() if name in found)
 
 
 def cut(payload: bytes) -> bytes:
@@ -88,10 +88,10 @@ def ask(home: str, route: str, body: bytes, post: "Post" = post) -> bytes:
     return b""
 
 
-def main(home: str, arguments: list[str], post: "Post" = post) -> int:
+def main(home: str, arguments: list[str], post: "Post" = post, clients_variables: str = CLIENTS_VARIABLES) -> int:
     try:
         payload = sys.stdin.buffer.read()
-        body = variables() + (cut(payload) if len(payload) > MAX_PAYLOAD else payload)
+        body = variables(f"{REPORTED} {clients_variables}") + (cut(payload) if len(payload) > MAX_PAYLOAD else payload)
         verdict = ask(home, "/".join(arguments), body, post)
         sys.stdout.buffer.write(verdict)
         sys.stdout.buffer.flush()

@@ -1,15 +1,7 @@
 """The hook of a machine that uses another's server. It adds TLS, and looks at this machine's files when asked to.
 
-`meat-proxy install --server` copies this file into the home as `hook.py`, so the clients' settings stay the same.
+The stub that `meat-proxy install --server` leaves in the home as `hook.py` calls `main`, so that name must stay.
 """
-
-import os
-import site
-import sys
-
-if __name__ == "__main__":
-    site.main()  # The command has -S, but this program needs the installed package.
-    os.environ["MEATPROXY_HOME"] = __file__.removesuffix("hook.py") or "."
 
 import json
 import threading
@@ -19,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bridge import hook
+from bridge.clients import registry
 from rooms.home import client, credentials
 from rooms.home.config import config
 
@@ -28,6 +21,10 @@ PATIENCE = hook.PATIENCE - 0.2
 INSPECTING_S = 3
 
 T = TypeVar("T")
+
+
+def main(arguments: list[str]) -> int:
+    return hook.main(str(config().home), arguments, post, registry.hook_variables())
 
 
 def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, bytes]:
@@ -77,7 +74,3 @@ def _findings(route: str, body: bytes, claimed: list[str]) -> bytes:
         return json.dumps(vars(inspection.inspect(call, list(map(Path, claimed))) if call else inspection.Findings()))
 
     return f"{payloads.FINDINGS}={_within(INSPECTING_S, look) or 'null'}\0".encode()
-
-
-if __name__ == "__main__":
-    sys.exit(hook.main(os.environ["MEATPROXY_HOME"], sys.argv[1:], post))

@@ -50,8 +50,7 @@ def surroundings(chat: Chat | None) -> dict[str, str]:
     """The variables of the chat that its window and its command may use."""
     if not chat:
         return {}
-    # Codex's hooks carry the environment of the first terminal that it was ever started in.
-    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *(() if chat.client == "codex" else screen.VARIABLES))
+    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *screen.VARIABLES)
     return {name: chat.environment[name] for name in names if chat.environment.get(name)}
 
 

@@ -105,6 +105,21 @@ class Origin(NamedTuple):
     subagent: bool = False
 
 
+class Snippet(NamedTuple):
+    """For `meat-proxy config`: how an MCP server is entered in a client's settings."""
+
+    file: str
+    table: str = "mcpServers"
+    # The keys that it wants for both transports, and for one of them.
+    both: Json = {}
+    stdio: Json = {}
+    http: Json = {}
+    url_key: str = "url"
+    # For a client that can run a command to get the token. Any other has it in its settings.
+    headers_command_key: str = ""
+    shim_flags: tuple[str, ...] = ()
+
+
 class Client(ABC):
     # As in `hook.py NAME` and `--runtime NAME`, and as people write it.
     name: str
@@ -115,6 +130,7 @@ class Client(ABC):
     essential_keys: tuple[str, ...]
     # It cuts a longer tool result before its model sees it.
     result_bytes: int = limits.RESULT_BYTES
+    snippet: Snippet = Snippet("your client's MCP settings")
 
     # The variables that hold the chat's id in its shell, and the pid of a process that runs only that chat.
     session_variable: str = ""
@@ -122,6 +138,12 @@ class Client(ABC):
     # Those that its hook reports, and of these, the ones that mean something only on the chat's own machine.
     hook_variables: tuple[str, ...] = ()
     local_variables: tuple[str, ...] = ()
+    # False if its hooks run in a shared process, which may have been started in any terminal.
+    hooks_know_the_screen: bool = True
+    # All that it sets for a chat. A server or client that inherited them would pass for part of that chat.
+    chat_variables: tuple[str, ...] = ()
+    # For `meat-proxy review`: a test, in sh, that passes only in its shell.
+    in_its_shell: str = ""
     # Where its program is installed, if that may not be on the PATH.
     program_folders: tuple[str, ...] = ()
 

@@ -27,5 +27,19 @@ def chats_in(environ: Mapping[str, str]) -> dict[str, str]:
     return {name: found for name, client in CLIENTS.items() if (found := environ.get(client.session_variable))}
 
 
+def chat_variables() -> list[str]:
+    return [name for client in CLIENTS.values() for name in client.chat_variables]
+
+
+def in_a_chat() -> str:
+    """A test, in sh, that passes in any client's shell."""
+    return " || ".join(filter(None, (client.in_its_shell for client in CLIENTS.values())))
+
+
+def hook_variables() -> str:
+    """As `bridge/hook.py` takes them."""
+    return " ".join(name for client in CLIENTS.values() for name in client.hook_variables)
+
+
 register("bridge.clients.claude")
 register("bridge.clients.codex")

@@ -1,7 +1,7 @@
 """Every step of a hook, in the order in which they run."""
 
 from bridge.clients.contract import AFTER_A_TOOL, Kind
-from bridge.hooks.steps import Parker, Step, aftermath, calls, guard, notices, stop
+from bridge.hooks.steps import Parker, Step, calls, guard, notices, stop
 
 TURN_OVER = (Kind.STOP, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 
@@ -14,12 +14,11 @@ DECIDING = (
 # After `heartbeat.record`, on the database's thread, and even for a call that was denied.
 RECORDING = (
     Step(guard.record_decision, [Kind.BEFORE_TOOL]),
-    Step(aftermath.before_call, [Kind.BEFORE_TOOL, Kind.PROMPT]),
-    Step(aftermath.after_call, AFTER_A_TOOL),
-    Step(aftermath.end_calls, TURN_OVER, skip_subagents=True),
+    Step(guard.look_before_call, [Kind.BEFORE_TOOL, Kind.PROMPT]),
+    Step(guard.look_after_call, AFTER_A_TOOL),
     Step(guard.begin_git_command, [Kind.BEFORE_TOOL]),
     Step(guard.finish_git_command, AFTER_A_TOOL),
-    Step(guard.abandon_git_commands, TURN_OVER, skip_subagents=True),
+    Step(guard.end_calls, TURN_OVER, skip_subagents=True),
     Step(calls.expect_call, [Kind.BEFORE_TOOL]),
     Step(calls.confirm_result, [Kind.AFTER_TOOL]),
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bridge.clients import registry
 from bridge.clients.contract import Client, Event, Verdict, storable
-from bridge.hook import CUT, MAX_PAYLOAD
+from bridge.hook import CUT, MAX_PAYLOAD, SCREEN
 from claims.guard.calls import ToolCall
 from rooms.home import limits
 from rooms.home.refused import Refused
@@ -109,9 +109,10 @@ def _essentials(client: Client, document: bytes) -> dict[str, str]:
 
 
 def _environment(client: Client, sent: dict[str, str], machine: str) -> dict[str, str]:
-    """The server must not take another machine's sockets, screens and programs for its own."""
-    portable = set(client.hook_variables) - set(client.local_variables)
-    return {name: value[:VARIABLE_LENGTH] for name, value in sent.items() if not machine or name in portable}
+    kept = set(sent) if client.hooks_know_the_screen else set(sent) - set(SCREEN.split())
+    if machine:  # The server must not take another machine's sockets, screens and programs for its own.
+        kept &= set(client.hook_variables) - set(client.local_variables)
+    return {name: value[:VARIABLE_LENGTH] for name, value in sent.items() if name in kept}
 
 
 def _trim(event: Event) -> None:

@@ -2,10 +2,12 @@
 
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from bridge import hook
+from bridge.clients import registry
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
 
@@ -13,10 +15,24 @@ from rooms.home.interpreter import PYTHON
 TIMEOUT_S = 10
 # Above the longest HOOK_WAIT, so that changing that setting needs no new install, which would void Codex's trust.
 STOP_TIMEOUT_S = 3660
+# On a machine that uses another's server. An upgrade does not rewrite it, so it holds nothing that may change.
+STUB = b"""\
+import os, site, sys
+
+site.main()  # The command has -S, but this program needs the installed package.
+os.environ["MEATPROXY_HOME"] = __file__.removesuffix("hook.py") or "."
+
+from bridge.remote_hook import main
+
+sys.exit(main(sys.argv[1:]))
+"""
 
 
 def source() -> bytes:
-    return Path(hook.__file__).with_name("remote_hook.py" if config().server_url else "hook.py").read_bytes()
+    if config().server_url:
+        return STUB
+    filled_in = f'CLIENTS_VARIABLES = "{registry.hook_variables()}"'
+    return Path(hook.__file__).read_bytes().replace(b'CLIENTS_VARIABLES = ""', filled_in.encode())
 
 
 def place(*, keep_address: bool = False) -> None:
@@ -30,6 +46,13 @@ def place(*, keep_address: bool = False) -> None:
             draft = home / f".{name}.{os.getpid()}"
             draft.write_bytes(content)
             draft.replace(file)
+
+
+def refresh() -> None:
+    """For a machine with no server of its own to do it at each start. An earlier release's copy may no longer run."""
+    if config().server_url and (config().home / "hook.py").exists():
+        with suppress(OSError):  # A sandbox may have made the home read-only.
+            place()
 
 
 def remove() -> None:

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from bridge.clients.contract import McpCall, table_in, text_in
+from bridge.clients.registry import CLIENTS
 from meatproxy_site.mcp import cancels, evidence, registry
 from meatproxy_site.mcp.shim import meta_of
 from meatproxy_site.server.endpoints import EVENT_STREAM, as_events, as_json, start_for_request, while_connected
@@ -59,7 +60,9 @@ async def _result(
     try:
         call = McpCall(text_in(params, "name"), table_in(params, "arguments"), meta, connection)
         shown = evidence.of_mcp_call(request.headers, call, machine)
-        text, failed = (await registry.call(params.get("name"), params.get("arguments"), shown)).text, False
+        client = CLIENTS.get(shown.client)
+        arguments = client.clean(call.arguments) if client and call.arguments else params.get("arguments")
+        text, failed = (await registry.call(params.get("name"), arguments, shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True
     return {"content": [{"type": "text", "text": text}], "isError": failed}

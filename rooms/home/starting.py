@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,31 +23,20 @@ RIVAL_S = 20
 START_LOG = "start.log"
 # Held by a server that uses the home's SQLite file.
 SQLITE_LOCK = "server.lock"
-# Set in an agent's shell. A server or client that inherited them would pass for part of that chat.
-CHAT_VARIABLES = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_MESSAGING_SOCKET",
-    "CLAUDE_CODE_MESSAGING_TOKEN",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_PID",
-    "CLAUDE_PROJECT_DIR",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-)
 
 
-def ensure_server() -> bool:
-    """Return once the server answers, starting one if none does. True if this call started it."""
+def ensure_server(withheld: Collection[str] = ()) -> bool:
+    """Return once the server answers, starting one if none does. True if this call started it.
+
+    It does not inherit the `withheld` variables. Whatever may run in a chat names those that the clients set.
+    """
     if config().server_url or client.health():  # Another machine's is not ours to start.
         return False
     log = credentials.create_home() / START_LOG
     with FileLock(config().home / "start.lock"):
         if client.health():
             return False
-        server = _start(log)
+        server = _start(log, withheld)
         deadline = time.monotonic() + START_S
         while not client.health():
             if server.returncode == 0:  # It found the home's lock taken.
@@ -69,8 +59,8 @@ def last_words() -> str:
     return lines[-1].removeprefix(REFUSED) if lines else f"it gave no reason. Look in {own_file('log')}."
 
 
-def _start(log: Path) -> subprocess.Popen[bytes]:
-    inherited = {name: value for name, value in os.environ.items() if name not in CHAT_VARIABLES}
+def _start(log: Path, withheld: Collection[str]) -> subprocess.Popen[bytes]:
+    inherited = {name: value for name, value in os.environ.items() if name not in withheld}
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

@@ -14,32 +14,32 @@ SECTION = "hook.meat-proxy-review"
 CONFIGURED_HOOKS_SINCE = (2, 54)  # From this version, git's settings can add a hook to those of every repository.
 
 
-def install(repository: Path | None) -> Path:
+def install(repository: Path | None, in_a_chat: str) -> Path:
     """With no repository, for all of this user's. Returns the hook's file."""
     if repository is None and takes_configured_hooks():
         with suppress(Refused):
             remove(None)
-        _write(hook := _configured_hook(), hook_scripts.configured())
+        _write(hook := _configured_hook(), hook_scripts.configured(in_a_chat))
         _git(None, "config", "--global", f"{SECTION}.event", "commit-msg", check=True)
         _git(None, "config", "--global", f"{SECTION}.command", shlex.quote(str(hook)), check=True)
         return hook
     hook = _hooks_folder(repository) / "commit-msg"
     if hook.parent == _own_folder():
-        _write_forwarders()
+        _write_forwarders(in_a_chat)
         _git(None, "config", "--global", "core.hooksPath", str(hook.parent), check=True)
         return hook
     if os.path.lexists(hook) and not _is_ours(hook):
         _set_aside(hook)
-    _write(hook, hook_scripts.in_place_of(_kept(hook).parent.name))
+    _write(hook, hook_scripts.in_place_of(_kept(hook).parent.name, in_a_chat))
     return hook
 
 
-def upgrade() -> None:
-    """Rewrites the hooks that an earlier version installed for all repositories."""
+def upgrade(in_a_chat: str = "") -> None:
+    """Rewrites the hooks that an earlier version installed for all repositories. The review needs `in_a_chat`."""
     with suppress(OSError):  # A sandbox may have made the home read-only.
-        forwarder = _own_folder() / "update"
-        if _is_ours(forwarder) and forwarder.read_text(encoding="utf-8") != hook_scripts.forwarding(forwarder.name):
-            _write_forwarders()
+        hook = _own_folder() / ("commit-msg" if in_a_chat else "update")
+        if _is_ours(hook) and hook.read_text(encoding="utf-8") != hook_scripts.forwarding(hook.name, in_a_chat):
+            _write_forwarders(in_a_chat)
 
 
 def remove(repository: Path | None) -> Path | None:
@@ -75,11 +75,12 @@ def takes_configured_hooks() -> bool:
     return tuple(map(int, re.findall(r"\d+", _git(None, "version"))[:2])) >= CONFIGURED_HOOKS_SINCE
 
 
-def _write_forwarders() -> None:
+def _write_forwarders(in_a_chat: str) -> None:
     for name in hook_scripts.NAMES:
         hook = _own_folder() / name
-        if not os.path.lexists(hook) or _is_ours(hook) or _is_from_lfs(hook):
-            _write(hook, hook_scripts.forwarding(name))
+        is_free = not os.path.lexists(hook) or _is_ours(hook) or _is_from_lfs(hook)
+        if is_free and (in_a_chat or name != "commit-msg"):
+            _write(hook, hook_scripts.forwarding(name, in_a_chat))
 
 
 def _hooks_folder(repository: Path | None) -> Path:

@@ -1,4 +1,7 @@
-"""The shell scripts that `meat-proxy review` gives git as hooks."""
+"""The shell scripts that `meat-proxy review` gives git as hooks.
+
+`in_a_chat` is a test, in sh, that passes in the shell of any client.
+"""
 
 import shlex
 
@@ -18,7 +21,7 @@ NAMES = (
 LFS_NAMES = ("pre-push", "post-checkout", "post-commit", "post-merge")
 
 REVIEW = """\
-if [ "$CLAUDECODE" = 1 ] || [ -n "$CODEX_THREAD_ID" ] || [ "$HERMES_AGENT" = true ]; then
+if {in_a_chat} || [ "$HERMES_AGENT" = true ]; then
     if [ -z "$COMMIT_REVIEWED" ]; then
         {program} "$1"
         [ $? != {abort} ] || exit 1
@@ -72,25 +75,26 @@ esac
 """
 
 
-def in_place_of(kept_folder: str) -> str:
+def in_place_of(kept_folder: str, in_a_chat: str) -> str:
     """Reviews, then runs the commit-msg hook that was moved to this neighbouring folder."""
     kept = f'"$(dirname "$0")"/../{shlex.quote(kept_folder)}/commit-msg'
-    return _script(_review(), f'next={kept}\n[ ! -x "$next" ] || exec "$next" "$@"\n')
+    return _script(_review(in_a_chat), f'next={kept}\n[ ! -x "$next" ] || exec "$next" "$@"\n')
 
 
-def forwarding(name: str) -> str:
+def forwarding(name: str, in_a_chat: str) -> str:
     """For a folder that core.hooksPath names: runs the hook that git would have run without it."""
-    return _script(_review() if name == "commit-msg" else "", FORWARD)
+    return _script(_review(in_a_chat) if name == "commit-msg" else "", FORWARD)
 
 
-def configured() -> str:
+def configured(in_a_chat: str) -> str:
     """For git's settings to name. Git runs the repository's own hook as well, which may be the review again."""
     own = '"$(git rev-parse --git-path hooks/commit-msg)"'
-    return _script(f"! grep -qsF {shlex.quote(SIGNATURE)} {own} || [ ! -x {own} ] || exit 0\n", _review())
+    return _script(f"! grep -qsF {shlex.quote(SIGNATURE)} {own} || [ ! -x {own} ] || exit 0\n", _review(in_a_chat))
 
 
-def _review() -> str:
-    return REVIEW.format(program=shlex.join(interpreter.running("secrets_gate.commit_review")), abort=ABORT)
+def _review(in_a_chat: str) -> str:
+    program = shlex.join(interpreter.running("secrets_gate.commit_review"))
+    return REVIEW.format(in_a_chat=in_a_chat, program=program, abort=ABORT)
 
 
 def _script(*steps: str) -> str:

@@ -2,9 +2,10 @@
 
 import shlex
 
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Verdict
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
+from bridge.installing.entries.connection import TOOL_TIMEOUT_S
 
 EVENTS = {
     "SessionStart": Kind.CHAT_STARTED,
@@ -27,7 +28,20 @@ class Claude(SharedFormatClient):
     pid_variable = "CLAUDE_PID"
     local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET",)
     hook_variables = (pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
+    chat_variables = (
+        *hook_variables,
+        session_variable,
+        *("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_PROJECT_DIR"),
+    )
+    in_its_shell = '[ "$CLAUDECODE" = 1 ]'
     program_folders = ("~/.claude/local",)
+    snippet = Snippet(
+        ".mcp.json in the project",
+        both={"timeout": TOOL_TIMEOUT_S * 1000},
+        stdio={"type": "stdio"},
+        http={"type": "http"},
+        headers_command_key="headersHelper",
+    )
 
     def edited_by(self, tool: str, arguments: Json) -> list[str]:
         path = arguments.get(PATH_FIELDS.get(tool, ""))

@@ -2,9 +2,10 @@
 
 import re
 
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Verdict
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
+from bridge.installing.entries.connection import TOOL_TIMEOUT_S
 from claims.guard import patch_headers
 
 EVENTS = {
@@ -17,6 +18,8 @@ EVENTS = {
     "SessionEnd": Kind.CHAT_ENDED,
 }
 OWN_META_KEY = "x-codex-turn-metadata"
+# The shim's first answer waits for a server that may be starting for the first time.
+STARTUP_S = 60
 _CALL_ID = re.compile(r"call_[\w-]{1,100}")
 
 
@@ -27,6 +30,16 @@ class Codex(SharedFormatClient):
     events = EVENTS
     tool_prefix = "mcp__meat_proxy__"
     session_variable = "CODEX_SESSION_ID"
+    hooks_know_the_screen = False
+    chat_variables = (session_variable, "CODEX_THREAD_ID")
+    in_its_shell = '[ -n "$CODEX_THREAD_ID" ]'
+    snippet = Snippet(
+        "~/.codex/config.toml",
+        "mcp_servers",
+        both={"tool_timeout_sec": TOOL_TIMEOUT_S, "omit_tools_from": ["deferred", "code_mode"]},
+        stdio={"startup_timeout_sec": STARTUP_S},
+        headers_command_key="http_headers_helper",
+    )
 
     def edited_by(self, tool: str, arguments: Json) -> list[str]:
         patch = arguments.get("command")

@@ -5,11 +5,12 @@ import shutil
 import stat
 from pathlib import Path
 
+from bridge.clients import registry
 from rooms.home.refused import Refused
-from rooms.home.starting import CHAT_VARIABLES
 
 # A server that starts at login has a bare PATH. The clients' installers put them here.
-USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")
+USER_FOLDERS = ("~/.local/bin",)
+PACKAGE_FOLDERS = ("~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")
 # The first would take over every Django project that the chat works on, and the URLs may hold passwords.
 SERVER_VARIABLES = ("DJANGO_SETTINGS_MODULE", "MEATPROXY_DATABASE_URL", "MEATPROXY_REDIS_URL")
 
@@ -21,8 +22,11 @@ def find_program(name: str) -> str:
 
 
 def client_environment() -> dict[str, str]:
-    path = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in USUAL_FOLDERS)]
-    inherited = {name: value for name, value in os.environ.items() if name not in (*CHAT_VARIABLES, *SERVER_VARIABLES)}
+    own = [folder for client in registry.CLIENTS.values() for folder in client.program_folders]
+    folders = (*USER_FOLDERS, *own, *PACKAGE_FOLDERS)
+    path = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in folders)]
+    withheld = (*registry.chat_variables(), *SERVER_VARIABLES)
+    inherited = {name: value for name, value in os.environ.items() if name not in withheld}
     return inherited | {"PATH": os.pathsep.join(path)}
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from bridge.clients.contract import Verdict
+from bridge.clients.contract import Kind, Verdict
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import SlowPart
-from claims.guard import authorship, checks, inspection
+from claims.guard import aftermath, authorship, checks, inspection
 from claims.guard.calls import ToolCall
 from claims.guard.inspection import Findings
 from rooms.core.database import in_database, in_reader, unsynced
@@ -31,7 +31,7 @@ def deny_if_paused(hook: Hook, verdict: Verdict) -> SlowPart:
 
 def deny_if_claimed(hook: Hook, verdict: Verdict) -> SlowPart | None:
     async def check() -> None:
-        hook.decision = await checks.check(hook.chat, hook.tool_call, hook.excess, partial(inspected, hook))
+        hook.decision = await checks.check(hook.chat, hook.tool_call, hook.excess, partial(_inspect, hook))
         verdict.denial = hook.decision.denial
         verdict.context += hook.decision.warnings
 
@@ -42,6 +42,15 @@ def record_decision(hook: Hook, verdict: Verdict) -> None:
     if hook.decision:
         with unsynced():  # A renewal or a note of a denial is not worth a wait for the disk.
             hook.decision.record(hook.chat)
+
+
+def look_before_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    return aftermath.before(hook.chat, hook.tool_call, hook.findings, is_denied=bool(verdict.denial))
+
+
+def look_after_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    call, has_failed = hook.tool_call, hook.event.kind is Kind.TOOL_FAILED
+    return aftermath.after(call, partial(_inspect, hook), verdict.context, has_failed=has_failed) if call else None
 
 
 def begin_git_command(hook: Hook, verdict: Verdict) -> None:
@@ -55,17 +64,18 @@ def finish_git_command(hook: Hook, verdict: Verdict) -> SlowPart | None:
         return None
 
     async def finish() -> None:
-        if findings := await asyncio.to_thread(inspected, hook, making.call, []):
+        if findings := await asyncio.to_thread(_inspect, hook, making.call, []):
             await in_database(authorship.finish, making, findings.made)
 
     return finish
 
 
-def abandon_git_commands(hook: Hook, verdict: Verdict) -> None:
+def end_calls(hook: Hook, verdict: Verdict) -> SlowPart | None:
     authorship.abandon(hook.chat)
+    return aftermath.end_calls(hook.chat)
 
 
-def inspected(hook: Hook, call: ToolCall, claimed: Iterable[Path]) -> Findings | None:
+def _inspect(hook: Hook, call: ToolCall, claimed: Iterable[Path]) -> Findings | None:
     """On the chat's own machine. None if that is another, which has yet to be asked."""
     if not hook.machine:
         return inspection.inspect(call, claimed)

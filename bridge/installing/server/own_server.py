@@ -1,5 +1,6 @@
 """What `install` and `uninstall` do to this machine's server and its service."""
 
+from bridge.clients.registry import chat_variables
 from bridge.installing import services
 from bridge.installing.progress import Run
 from bridge.installing.server import running
@@ -57,12 +58,12 @@ def restart(manager: Manager | None) -> None:
         manager.stop()
     running.stop()
     if not manager:
-        starting.ensure_server()
+        starting.ensure_server(chat_variables())
         return
     (config().home / starting.START_LOG).unlink(missing_ok=True)
     try:
         manager.start()
     except Refused as refusal:
-        starting.ensure_server()
+        starting.ensure_server(chat_variables())
         raise Refused(f"{refusal.reason} The server is running for now, but will not start at login.") from None
     running.wait_until_up()

@@ -6,6 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+from bridge.clients.registry import chat_variables
 from bridge.installing.services.contract import environment
 from rooms.home import client
 from rooms.home.config import config
@@ -57,7 +58,7 @@ def start() -> None:
     winreg = import_module("winreg")
     with winreg.CreateKey(winreg.HKEY_CURRENT_USER, KEY) as key:
         winreg.SetValueEx(key, VALUE, 0, winreg.REG_SZ, _command())
-    ensure_server()
+    ensure_server(chat_variables())
 
 
 def stop() -> None:

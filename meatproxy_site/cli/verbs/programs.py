@@ -5,6 +5,7 @@ import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
+from bridge.clients import registry
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.parsers import argument, room_flag, verb
 from rooms.home.config import config
@@ -37,9 +38,11 @@ def mcp(options: Namespace) -> None:
     """
     import asyncio
 
+    from bridge.hooks import program
     from meatproxy_site.mcp.shim.identity import Identity
     from meatproxy_site.mcp.shim.relay import Relay
 
+    program.refresh()
     # An editor may start its servers anywhere, and name the project with --room.
     room = options.room.strip()
     [folder] = shell.absolute([room if os.path.isabs(room) or room.startswith("~") else "."])  # noqa: PTH117
@@ -51,7 +54,7 @@ def _unchecked(parser: ArgumentParser, words: list[str]) -> Namespace:
     return parser.parse_args(["--help"]) if {"-h", "--help"} & set(words) else Namespace(words=words[:1])
 
 
-@verb("meat-proxy hook claude < payload.json", argument("client", choices=["claude", "codex"]), parse=_unchecked)
+@verb("meat-proxy hook claude < payload.json", argument("client", choices=registry.CLIENTS), parse=_unchecked)
 def hook_(options: Namespace) -> int:
     """Answer a client's hook: payload on stdin, verdict on stdout. It always exits 0."""
     from bridge import hook
@@ -60,8 +63,8 @@ def hook_(options: Namespace) -> int:
         if config().server_url:
             from bridge import remote_hook
 
-            return hook.main(str(config().home), options.words, remote_hook.post)
-        return hook.main(str(config().home), options.words)
+            return remote_hook.main(options.words)
+        return hook.main(str(config().home), options.words, clients_variables=registry.hook_variables())
     return 0
 
 

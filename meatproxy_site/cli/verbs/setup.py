@@ -5,6 +5,7 @@ import webbrowser
 from argparse import Namespace
 from pathlib import Path
 
+from bridge.clients.registry import in_a_chat
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.parsers import argument, one_of, verb
 from meatproxy_site.mcp.shim import snippets
@@ -92,6 +93,6 @@ def review(options: Namespace) -> None:
         hook = commit_hook.remove(repository)
         print(f"Removed {hook}." if hook else "The hook was not installed there.")
         return
-    print(f"Installed {commit_hook.install(repository)}.")
+    print(f"Installed {commit_hook.install(repository, in_a_chat())}.")
     if options.everywhere and not commit_hook.takes_configured_hooks():
         print("Before git 2.54, a repository that sets its own core.hooksPath, as husky does, will not run it.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bridge.clients.registry import chats_in
+from bridge.clients.registry import chats_in, in_a_chat
 from bridge.installing.server import running
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades
@@ -56,7 +56,7 @@ class Command(Verb):
         watch.stamp()
         if copy:
             self.stdout.write(f"Upgraded the database. The old one is kept as {copy}.")
-        commit_hook.upgrade()
+        commit_hook.upgrade(in_a_chat())
         from meatproxy_site.server import serving  # Half of the start-up time, so not before it is needed.
 
         serving.run(self.announce)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
+from bridge.clients.registry import chat_variables
 from bridge.installing.entries.connection import NO_TOKEN_YET, connection
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META, meta_of
 from meatproxy_site.mcp.shim.identity import Identity
@@ -125,7 +126,7 @@ class Calls:
 
     async def _start_server(self) -> None:
         async with self._starting:
-            await asyncio.to_thread(starting.ensure_server)
+            await asyncio.to_thread(starting.ensure_server, chat_variables())
 
 
 def _make_optional(schema: Message) -> None:

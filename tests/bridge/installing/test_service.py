@@ -21,7 +21,8 @@ from tests.support.installing.machine import Machine, headers_from, read
 from tests.support.isolation import free_port, need
 from tests.support.waiting import PATIENCE, wait_until
 
-ENSURE_SERVER = [sys.executable, "-I", "-c", "from rooms.home.starting import ensure_server; print(ensure_server())"]
+IMPORTS = "from bridge.clients.registry import chat_variables; from rooms.home.starting import ensure_server"
+ENSURE_SERVER = [sys.executable, "-I", "-c", f"{IMPORTS}; print(ensure_server(chat_variables()))"]
 FILES = {
     "systemctl": ".config/systemd/user/meat-proxy.service",
     "launchctl": "Library/LaunchAgents/com.meatproxy.server.plist",
