@@ -1,4 +1,4 @@
-"""What the human is asked. The window shows this one object and the runner runs it, so the two cannot differ."""
+"""What the human is asked. The window shows this one object and the attendant runs it, so the two cannot differ."""
 
 import json
 import shlex

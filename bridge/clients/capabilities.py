@@ -25,10 +25,9 @@ if TYPE_CHECKING:
     from bridge.installing.checks import Check
     from bridge.installing.entries.hook_entries import Groups
     from bridge.installing.settings_files.parts import Part
-    from bridge.steering.order import Order
+    from bridge.steering.order import Delivered, Order
     from bridge.steering.project_settings import SettingsFile
     from bridge.steering.rights import Level, Rights
-    from bridge.steering.runner.delivery import Delivered
     from bridge.transcripts import jsonl
     from bridge.transcripts.saved_chat import Activity, App, Goal, SavedChat
     from bridge.transcripts.turns import Entry

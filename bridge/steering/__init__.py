@@ -1,1 +1,1 @@
-"""Reading and steering other chats: the rules, which the server runs, and the workers that carry jobs out."""
+"""Reading and steering other chats: the rules, which the server runs, and the runners that carry jobs out."""

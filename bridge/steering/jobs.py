@@ -22,7 +22,7 @@ UNFINISHED_PER_CALLER = 20
 WAIT_ENDED = "Meat Proxy ended your wait, because another chat has sent you a message. It follows."
 
 
-def create(caller: Caller, own: Rights | None, job: Job) -> None:
+def create(caller: Caller, own: Rights | None, job: Job, room: directory.Address) -> None:
     """Save a planned job. One with a confirmation waits for it."""
     with write():
         target = chat_of(job)
@@ -30,7 +30,7 @@ def create(caller: Caller, own: Rights | None, job: Job) -> None:
             raise Refused("that is your own chat. Choose another from `list_chats`.")
         if Job.objects.unfinished().filter(caller=caller.chat).count() >= UNFINISHED_PER_CALLER:
             raise Refused(f"you have {UNFINISHED_PER_CALLER} unfinished jobs. Wait for one with `wait_reply`.")
-        job.room = directory.open_room(directory.address_of(caller.cwd or job.cwd))
+        job.room = directory.open_room(room)
         _refuse_if_paused(job.room, caller.chat, target)
         agent = caller.chat.agents.filter(room=job.room, left_at=None).first() if caller.chat else None
         job.caller, job.sender_mode = caller.chat, permissions.sender_mode(own)

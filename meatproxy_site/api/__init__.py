@@ -1,1 +1,1 @@
-"""The private API of shell verbs and workers. Each module registers its own with `routes.route`."""
+"""The private API of shell verbs and runners. Each module registers its own with `routes.route`."""

@@ -79,7 +79,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
     program.place(keep_address=bool(config().database_url))
     gc.freeze()  # Otherwise each full collection walks all of Django, which makes one call in a hundred slow.
     starting: list[asyncio.Task[None]] = []
-    # This machine's own hooks and workers always come by loopback.
+    # This machine's own hooks and runners always come by loopback.
     interfaces = {config().listen} if config().listen == "0.0.0.0" else {config().listen, "127.0.0.1"}
     server = Server(
         application,

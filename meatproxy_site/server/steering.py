@@ -6,6 +6,7 @@ from bridge.models import Job
 from bridge.steering import jobs, permissions
 from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
+from rooms.members import directory
 from rooms.members.callers import Caller
 from secrets_gate import requests
 from secrets_gate.dispatch import require_window
@@ -21,11 +22,12 @@ async def start(caller: Caller, job: Job) -> None:
             raise Refused(f"{concern} The human must confirm this, but {refusal.reason}") from None
 
     def create() -> None:
+        room = directory.address_of(caller.cwd or job.cwd)  # It reads the disk, so not under the write lock.
         with write():
             if concern:
                 facts = permissions.facts(caller.chat, job, own, concern)
                 job.confirmation = requests.open_confirmation(caller, "", facts, job.text).reply_id
-            jobs.create(caller, own, job)
+            jobs.create(caller, own, job, room)
 
     await in_database(create)
 

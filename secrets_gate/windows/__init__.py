@@ -1,4 +1,4 @@
-"""Asks the human in a window. The worker, meatproxy-askpass and meatproxy-edit all come through `ask`."""
+"""Asks the human in a window. An attendant, meatproxy-askpass and meatproxy-edit all come through `ask`."""
 
 import os
 from collections.abc import Callable, Mapping

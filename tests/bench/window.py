@@ -1,6 +1,6 @@
 """How long after a tool call its window is on screen. Run as `python -m tests.bench.window`.
 
-Cold means a server that has just started and has no worker yet. Warm is the next call to the same server.
+Cold means a server that has just started and has no runner yet. Warm is the next call to the same server.
 """
 
 from tests.support import isolation  # isort: skip

@@ -2,8 +2,7 @@
 
 from bridge.clients.codex import app_server, steering, transcripts
 from bridge.clients.codex.transcripts import store
-from bridge.steering.order import Order
-from bridge.steering.runner.delivery import check_rights
+from bridge.steering.order import Order, check_rights
 from bridge.transcripts.saved_chat import Goal
 from rooms.home.refused import Refused
 

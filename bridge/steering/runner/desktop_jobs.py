@@ -5,8 +5,7 @@ import time
 from pathlib import Path
 
 from bridge.desktop import driver
-from bridge.steering.order import Order
-from bridge.steering.runner.delivery import check_rights
+from bridge.steering.order import Order, check_rights
 from bridge.steering.runner.follower import Follower
 from bridge.transcripts import catalog
 from rooms.home.runner import Report

@@ -1,4 +1,4 @@
-"""The processes that the worker runs for chats that nobody has open: one a chat, until it falls quiet."""
+"""The processes that the runner runs for chats that nobody has open: one a chat, until it falls quiet."""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -5,8 +5,7 @@ import asyncio
 import pytest
 
 from bridge.models import Job
-from bridge.steering.order import Order
-from bridge.steering.runner.delivery import check_rights
+from bridge.steering.order import Order, check_rights
 from rooms.home.refused import Refused
 from tests.support.chats.saved import ClaudeChat, CodexChat
 from tests.support.chats.steering import fact, job_id

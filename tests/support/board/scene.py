@@ -79,7 +79,7 @@ def report(site, claude, codex, reviewer):
     site.agent("lead", "launch").call("session_update", task="Release notes", status="idle", lane="release")
 
 
-def steer(claude, worker):
+def steer(claude, runner):
     """One job that was answered, and one under way."""
     claude.permission_mode = "bypassPermissions"
     chat = CodexChat("Migrate the billing tables", claude.cwd)
@@ -87,16 +87,16 @@ def steer(claude, worker):
         job_id(claude.attempt("send_message", app="codex", chat=chat.id, text=text))
         for text in ("Where are you stuck?", "Skip the index for now")
     )
-    worker.take()
-    worker("sent", id=running, chat_id=chat.id, how="steered")
-    worker("finish", id=answered, reply="On the index for `invoices`: it locks the table.")
+    runner.take()
+    runner("sent", id=running, chat_id=chat.id, how="steered")
+    runner("finish", id=answered, reply="On the index for `invoices`: it locks the table.")
 
 
-def play_all(site, home, desk, worker):
+def play_all(site, home, desk, runner):
     """Returns the open window, which must be kept for its request to stay open."""
     claude, codex, reviewer = play(site, home)
     report(site, claude, codex, reviewer)
-    steer(claude, worker)
+    steer(claude, runner)
     login = {"argv": ["git", "push", "origin", "main"], "via": "env", "env_name": "GH_TOKEN"}
     codex.call("run_with_secret", purpose="Push the limiter", me=None, room=None, **login)
     window = desk.window()

@@ -1,4 +1,4 @@
-"""Calls the driver in a process of its own, as a worker does. The request is on stdin; the answer goes to a file."""
+"""Calls the driver in a process of its own, as a runner does. The request is on stdin; the answer goes to a file."""
 
 import json
 import sys

@@ -8,10 +8,9 @@ from bridge.clients.claude import inbox, sessions, transcripts
 from bridge.clients.claude.steering import headless, project
 from bridge.clients.claude.steering.headless import HeadlessClaude
 from bridge.clients.claude.transcripts import rows
-from bridge.steering.order import Order
+from bridge.steering.order import Delivered, Order, check_rights
 from bridge.steering.project_settings import SettingsFile
 from bridge.steering.rights import Level, Rights
-from bridge.steering.runner.delivery import Delivered, check_rights
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.hosts import Hosts
 from bridge.transcripts.saved_chat import SavedChat

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from bridge.clients.codex import app_server, transcripts
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
 from bridge.clients.codex.steering import reach, sandbox, turns
-from bridge.steering.order import Order
+from bridge.steering.order import Delivered, Order, check_rights
 from bridge.steering.rights import Rights
-from bridge.steering.runner.delivery import Delivered, check_rights
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.hosts import Hosts
 
