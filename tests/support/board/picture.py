@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
 from meatproxy_site.demo import project, script
-from tests.support.board.browser import chromium, signed_in
+from tests.support.board.browser import chromium, signed_in, visit
 from tests.support.servers import MEAT_PROXY
 
 PICTURE = Path(__file__).parents[3] / "docs" / "board.png"
-WINDOW = {"viewport": {"width": 1400, "height": 850}, "device_scale_factor": 2, "locale": "en-GB"}
+WINDOW = {"viewport": {"width": 1400, "height": 900}, "device_scale_factor": 2, "locale": "en-GB"}
 
 
 def transcript_until_the_ask(demo):
@@ -30,6 +30,7 @@ def take(link):
         expect(page.locator(".need")).to_be_visible()
         expect(page.locator("#agents h2")).to_contain_text("2 listening")
         expect(page.locator(".nav-link.unread")).to_have_count(0)
+        visit(page, page.url)  # Now that it is read, it has no New line.
         page.screenshot(path=PICTURE)
 
 
