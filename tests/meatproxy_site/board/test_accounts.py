@@ -105,6 +105,16 @@ def test_reloading_the_page_of_a_new_token_keeps_that_token(site, shared, board)
     assert machines.holder_of(tokens[0]) is None
 
 
+def test_a_double_click_in_the_admin_submits_once(site, shared, board):
+    page = board()
+    page.goto(f"{site.url}/admin/rooms/machine/add/")
+    page.get_by_label("Machine name").fill("devbox")
+    # The page stays, as it does while a slow server answers.
+    page.evaluate("submits = 0; addEventListener('submit', (event) => (submits++, event.preventDefault()))")
+    page.get_by_role("button", name="Issue").dblclick()
+    assert page.evaluate("submits") == 1
+
+
 def test_the_owner_cannot_be_shut_out(site, board):
     page = board()
     account = f"{site.url}/admin/auth/user/{User.objects.get().pk}"
