@@ -3,6 +3,7 @@
 What is found is noted beside the file, so that the server, `status` and `recover` agree on it.
 """
 
+import os
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -31,8 +32,9 @@ def find(file: Path, *, thorough: bool = True) -> str:
     """Empty if it is sound. A thorough look reads every page; any other takes no time."""
     if not file.is_file():
         return ""
+    version = version_of(file)
     if found := noted(file) or _look(file, thorough or _note_of(file).exists()):
-        note(file, found)
+        note(file, version, found)
     else:
         forget(file)
     return found
@@ -60,10 +62,11 @@ def _look(file: Path, thorough: bool) -> str:
     return "" if verdict == "ok" or "readonly" in verdict else str(verdict).splitlines()[-1][:200]
 
 
-def note(file: Path, found: str) -> None:
+def note(file: Path, version: str, found: str) -> None:
+    """The version is from before the look, since a file that is being copied over looks damaged only meanwhile."""
     with suppress(OSError):
         if noted(file) != found:
-            _note_of(file).write_text(f"{version_of(file)}\n{found}", encoding="utf-8")
+            _note_of(file).write_text(f"{version}\n{found}", encoding="utf-8")
 
 
 def noted(file: Path) -> str:
@@ -79,8 +82,8 @@ def forget(file: Path) -> None:
         _note_of(file).unlink()
 
 
-def version_of(file: Path) -> str:
-    facts = file.stat()
+def version_of(file: Path | int) -> str:
+    facts = os.stat(file)  # noqa: PTH116 - it may be a descriptor
     return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns}"
 
 

@@ -61,12 +61,12 @@ class Watch:
                 self._is_checked = True
                 self._reader.rollback()
 
-    def found_damage(self, found: str) -> None:
+    def found_damage(self, found: str, version: str = "") -> None:
         with self._lock, suppress(OSError):
             if not self._damage:
                 logger.error("The database is damaged: %s", found)
-            self._damage, self._damaged_version = found, damage.version_of(self.file)
-            damage.note(self.file, found)
+            self._damage, self._damaged_version = found, version or damage.version_of(self.file)
+            damage.note(self.file, self._damaged_version, found)
 
     def fault(self) -> Unavailable | None:
         """Cheap enough to ask before and after each use of the database."""
@@ -79,7 +79,7 @@ class Watch:
             if self._is_overwritten:
                 return self._gone()
             if self._damage and self._damaged_version != damage.version_of(self.file):
-                self._damage, self._damaged_version = damage.find(self.file), damage.version_of(self.file)
+                self._damaged_version, self._damage = damage.version_of(self.file), damage.find(self.file)
             if not self._damage and (found := damage.noted(self.file)):
                 self.found_damage(found)
             return faults.of_damage(self.file, self._damage) if self._damage else None
@@ -97,13 +97,14 @@ class Watch:
 
     def _read_header(self) -> None:
         """`cp` over the file keeps its inode. But left to SQLite, a file only moves forward."""
+        version = damage.version_of(self._raw.fileno())
         magic, page_size, mode, pages, schema, stamp = self._header()
         size = os.fstat(self._raw.fileno()).st_size
         rank = max((place for place, known in enumerate(self._stamps) if known == stamp), default=-1)
         if size < min(self._size, pages * page_size) or size < damage.SMALLEST_PAGE or size % damage.SMALLEST_PAGE:
-            self.found_damage(f"it was cut to {size:,} bytes")
+            self.found_damage(f"it was cut to {size:,} bytes", version)
         elif magic != MAGIC:
-            self.found_damage("its header was overwritten")
+            self.found_damage("its header was overwritten", version)
         elif (rank, schema, pages) < self._progress or mode != WAL_MODE:
             self._is_overwritten = True
         else:
