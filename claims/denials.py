@@ -12,7 +12,7 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
 from rooms.home import limits
-from rooms.mail import lines, messages, notices
+from rooms.mail import lines, notices
 from rooms.models import Agent, Chat
 
 # By then it has long been doing something else.
@@ -42,10 +42,9 @@ def tell_what_is_free() -> None:
                 due.setdefault(denial.agent or denial.chat, []).append(denial)
         for who, freed in due.items():
             Denial.objects.filter(pk__in=[denial.pk for denial in freed]).delete()
-            if isinstance(who, Agent):
-                messages.notify(who.room, _now_free(freed, paths.start_of(who)), [who], wakes=True)
-            elif who:
-                notices.tell(who, f"Meat Proxy: {_now_free(freed, who.cwd)}")
+            if who:
+                start = paths.start_of(who) if isinstance(who, Agent) else who.cwd
+                notices.tell(who, _now_free(freed, start), wakes=isinstance(who, Agent))
 
 
 def _free_paths() -> set[tuple[str, str]]:

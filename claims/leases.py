@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -18,10 +19,10 @@ from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines, messages
-from rooms.members import chats, names, pauses, whereabouts
+from rooms.mail import lines, messages, notices
+from rooms.members import chats, names, pauses, presence, whereabouts
 from rooms.members.callers import Caller
-from rooms.models import Agent, Chat, Message, Pause, Room
+from rooms.models import Agent, Message, Pause, Room
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.
@@ -109,9 +110,10 @@ def in_rooms(rooms: Iterable[Room]) -> QuerySet[Claim]:
     return Claim.objects.select_related("agent__room", "agent__chat").filter(may_hold, agent__room__in=rooms)
 
 
-def holder_is_there(claim: Claim) -> bool:
-    chat = claim.agent.chat
-    return not (chat and (chat.ended_at or chats.has_lost_its_process(chat)))
+def with_a_holder(claims: Iterable[Claim]) -> list[Claim]:
+    """Without those whose holder has died and is yet to be found out. It frees nothing."""
+    is_gone = cache(presence.is_gone)
+    return [claim for claim in claims if not is_gone(claim.agent)]
 
 
 def twins(claims: Iterable[Claim], places: Sequence[Place]) -> list[Claim]:
@@ -170,8 +172,7 @@ def _prolong(ends: dict[Claim, datetime], **fields: datetime) -> None:
 
 def settle() -> None:
     """For the background: free the claims that have ended, and store the new end of those that go on."""
-    for chat in Chat.objects.filter(Exists(Claim.objects.filter(agent__chat=OuterRef("pk"))), ended_at=None):
-        chats.end_if_gone(chat)
+    free_those_of_the_dead()
     now = clock.now()
     is_due, clock_was_set_back = Q(expires_at__lte=now), Q(used_at__gt=now)
     if not Claim.objects.filter(is_due | clock_was_set_back).exists():
@@ -182,21 +183,18 @@ def settle() -> None:
         renew(claim for claim, end in ends.items() if end <= now)  # Their holders are paused.
 
 
-def drop_abandoned(claims: Iterable[Claim]) -> list[Claim]:
-    """Free those whose holder's client was killed, which says nothing. Returns the rest."""
-    found = list(claims)
-    gone = {chat for chat in {claim.agent.chat for claim in found} if chat and chats.end_if_gone(chat)}
-    return [claim for claim in found if claim.agent.chat not in gone]
+def free_those_of_the_dead() -> None:
+    """A client that is killed says nothing. Call it before the write lock."""
+    chats.end_the_dead(agents__in=Agent.objects.filter(Exists(Claim.objects.filter(agent=OuterRef("pk")))))
 
 
 def drop_ended(claims: Sequence[Claim]) -> list[Claim]:
-    """Free those that have run out, telling their holders, and those whose holder is gone. Returns the rest."""
+    """Free those that have run out, and tell their holders. Returns the rest."""
     with write():
-        claims = drop_abandoned(claims)
         kept = set(in_force(claims))
         renew(claim for claim in kept if claim.used_at > clock.now())  # The clock was set back.
         for agent, freed in free([claim for claim in claims if claim not in kept], "expired: ").items():
-            messages.notify(agent.room, f"Your claim on {freed} expired. Claim it again to go on.", [agent])
+            notices.tell(agent, f"Your claim on {freed} expired. Claim it again to go on.")
     return [claim for claim in claims if claim in kept]
 
 
@@ -231,7 +229,7 @@ def holders_named(caller: Caller, me: str) -> list[Agent]:
         raise Refused(f"{me} holds claims in several rooms: {labels}. Say which with `room`.")
     for agent in found:
         pauses.refuse_if_paused(agent)
-        store(agent, **whereabouts.of(agent, caller))
+        store(agent, **whereabouts.of(caller, agent).fields_of(agent))
     return found
 
 
@@ -257,7 +255,7 @@ def free_for_human(claim: Claim) -> None:
     """The board's Free button."""
     with write():
         for agent, freed in free([claim], "freed by the human: ").items():
-            messages.notify(agent.room, f"The human freed your claim on {freed}.", [agent])
+            notices.tell(agent, f"The human freed your claim on {freed}.")
 
 
 def free_when_work_ends(agent: Agent, **_: object) -> str:

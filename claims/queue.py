@@ -58,6 +58,7 @@ def forget_waits() -> None:
 def _try(request: Request, wait_until: datetime | None) -> Granted | str:
     """The claims, or the topic to watch while it waits. With no time to wait until, it is granted or refused."""
     agent = request.agent
+    leases.free_those_of_the_dead()
     with write():
         pauses.refuse_if_paused(agent)
         if not Agent.objects.filter(pk=agent.pk, chat=agent.chat_id, left_at=None).exists():

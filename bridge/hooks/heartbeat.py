@@ -7,7 +7,7 @@ from bridge.clients.contract import AFTER_A_TOOL, Kind
 from bridge.hooks.payloads import Hook
 from rooms import clock
 from rooms.core.database import unsynced
-from rooms.mail import wakeups
+from rooms.mail import notices, wakeups
 from rooms.members import chats
 from rooms.models import Chat
 
@@ -42,7 +42,7 @@ def _report_turn(hook: Hook, chat: Chat) -> None:
     mid_turn = event.kind in (Kind.PROMPT, *AROUND_TOOLS)
     chats.hook_fired(chat, hook.environment, permission_mode=event.permission_mode, mid_turn=mid_turn)
     if chat.woken_by:
-        chats.woke(chat, by_our_wakeup=wakeups.SIGNATURE in event.prompt)
+        chats.woke(chat, by_our_wakeup=notices.SIGNATURE in event.prompt)
     match event.kind:
         case Kind.PROMPT:
             chats.prompted(chat)

@@ -19,7 +19,7 @@ from rooms.work import tidying
 
 # Each may cost a process and a model's turn, so an agent in a loop is stopped here long before the hourly limit.
 UNFINISHED_PER_CALLER = 20
-WAIT_ENDED = "Meat Proxy ended your wait, because another chat has sent you a message. It follows."
+WAIT_ENDED = "the server ended your wait, because another chat has sent you a message. It follows."
 
 
 def create(caller: Caller, own: Rights | None, job: Job, room: directory.Address) -> None:
@@ -129,4 +129,4 @@ def forget_finished() -> None:
 
 def _notice(job: Job) -> str:
     outcome = "has its reply" if job.state == Job.State.DONE else "has failed"
-    return f"Meat Proxy: your job {job.pk} for {job.app} {outcome}. Call wait_reply(job_id={job.pk}) to read it."
+    return f"your job {job.pk} for {job.app} {outcome}. Call wait_reply(job_id={job.pk}) to read it."

@@ -11,12 +11,13 @@ from pathlib import Path
 from claims import paths
 from claims.claimed import ClaimedPaths
 from claims.copies import tree
-from claims.guard import telling
+from claims.guard import memory
 from claims.guard.trespasses import Holder, Trespass, Watched
 from claims.models import Claim, Copy
 from rooms.core.database import write
 from rooms.home import interpreter, limits
-from rooms.mail import inboxes, lines, messages
+from rooms.mail import inboxes, lines, notices
+from rooms.members import agents
 from rooms.models import Agent, Delivery
 
 PROGRAM = "meat-proxy"
@@ -29,7 +30,7 @@ WITHOUT_A_SUSPECT = {
     Holder.NO: "Something outside any tool call changed",
 }
 
-_said = telling.Said()
+_said = memory.Said()
 
 
 def program_for(holder: Agent) -> str:
@@ -40,9 +41,9 @@ def program_for(holder: Agent) -> str:
     return PROGRAM
 
 
-def take_unread(holder: Agent, notices: Collection[int]) -> list[str]:
+def take_unread(holder: Agent, notice_ids: Collection[int]) -> list[str]:
     """For a holder without hooks, those of these notices that `wait` has not given it."""
-    due = holder.deliveries.select_related("message").filter(message__in=notices, state=Delivery.State.QUEUED)
+    due = holder.deliveries.select_related("message").filter(message__in=notice_ids, state=Delivery.State.QUEUED)
     return inboxes.deliver(holder, list(due), budget=limits.MAIL_BYTES // 4, await_receipt=False).rows
 
 
@@ -59,7 +60,7 @@ class News:
     def of_limits(self, not_kept: Mapping[str, list[str]], too_large: Collection[str]) -> None:
         for why, files in not_kept.items():
             # For a flood of files, the reason is news only once.
-            keys = {path: path if len(files) < telling.REMEMBERED // 10 else "" for path in files}
+            keys = {path: path if len(files) < memory.REMEMBERED // 10 else "" for path in files}
             fresh = {key for key in set(keys.values()) if _said.is_first((self.holder.pk, key, why))}
             if files := [path for path in files if keys[path] in fresh]:
                 self._tell(f"No copy is kept of {self._listed(files)}, because {why}. Commit it to keep it safe.")
@@ -114,12 +115,12 @@ class News:
     def _report(self, group: list[Trespass], suspects: Sequence[Watched], did: str) -> None:
         holder, files = self.holder, [each.place.path for each in group]
         by_chat = {call.chat.pk: call for call in suspects}
-        who = " or ".join(telling.name_of(call.chat, holder.room) for call in list(by_chat.values())[:3])
+        who = " or ".join(agents.name_of(call.chat, holder.room) for call in list(by_chat.values())[:3])
         listed, by_holder = self._listed(files), group[0].blame.holder
         happened = f"{who} {did} {listed}" if who else f"{WITHOUT_A_SUSPECT[by_holder]} {listed}"
         remedy = self._remedy([each.lost for each in group if each.lost], by_holder)
         if holder.is_hooked:
-            messages.notify(holder.room, f"{happened}, which {holder.name} has claimed.")
+            notices.record(holder.room, f"{happened}, which {holder.name} has claimed.")
         self._tell(f"{happened}, which {'you have' if holder.is_hooked else f'{holder.name} has'} claimed. {remedy}")
         for call in by_chat.values():
             text = (
@@ -127,7 +128,7 @@ class News:
                 f"claimed. {holder.name} has been told. If it was you, do not undo it: say what you changed."
             )
             if call.to_tell is None:
-                telling.tell(call.chat, f"an earlier call of yours {text}")
+                notices.tell(call.chat, f"an earlier call of yours {text}")
             else:
                 call.to_tell.append(f"Meat Proxy: that call {text}")
 
@@ -153,10 +154,9 @@ class News:
         return lines.listed(shown, max(1, len(lines.fitting(shown[:8], LISTED_LENGTH))))
 
     def _tell(self, text: str) -> None:
-        if self.holder.is_hooked:
-            telling.tell(self.holder.chat, text)
-        else:
-            self.in_inbox.append(messages.notify(self.holder.room, text, [self.holder]).pk)
+        hooked = self.holder.chat if self.holder.is_hooked else None
+        if mailed := notices.tell(hooked or self.holder, text):
+            self.in_inbox.append(mailed.pk)
 
     def of_restoring(self, files: Sequence[str]) -> None:
         self._tell(f"A kept copy of {self._listed(files)} was restored from a shell. Read it again before you edit it.")

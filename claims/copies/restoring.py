@@ -158,7 +158,7 @@ def _place(path: str) -> paths.Place:
 def _check_claims(files: list[Restored], places: list[paths.Place], asker: Asker) -> None:
     """A restore is an edit, so only its holder or the person may make one to a claimed file."""
     for file, place in zip(files, places, strict=True):
-        claims = [claim for claim in leases.covering([place]) if leases.holder_is_there(claim)]
+        claims = leases.with_a_holder(leases.covering([place]))
         file.holder = claims[0].agent if claims else None
         if own := [claim for claim in claims if asker.is_agent(claim.agent)]:
             pauses.refuse_if_paused(own[0].agent)

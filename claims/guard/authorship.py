@@ -9,7 +9,6 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from claims.guard import telling
 from claims.guard.calls import ToolCall
 from claims.guard.history import Entries, Entry
 from claims.models import Made
@@ -85,10 +84,10 @@ def refusal(call: ToolCall, undone: list[Entries]) -> str:
     """Why the call must not happen, if it would take away what another agent made. It only reads."""
     for among in undone:
         for maker, entry in _makers(call, among):
-            is_there = not (maker.ended_at or chats.has_lost_its_process(maker))
+            is_there = chats.is_alive(maker)
             is_guarded = (is_there or among.kind == "stash") and maker.agents.exists()
             if is_guarded and maker.identity != call.chat.identity:
-                who = telling.name_of(maker)
+                who = agents.name_of(maker)
                 what = f"would take away {among.kind} {entry.id[:7]} ({entry.subject!r}), which" if entry else ""
                 what = what or f"could not be checked, because {among.doubt}, and may take away a {among.kind} that"
                 ask = f"ask {who} (meat-proxy `send`)" if is_there else "ask the human, since that chat has ended"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from claims import paths
-from claims.guard import telling
+from claims.guard import memory
 from claims.guard.calls import ToolCall
 from rooms import clock
-from rooms.mail import lines
-from rooms.members import chats
+from rooms.mail import lines, notices
+from rooms.members import agents, chats
 from rooms.models import Chat
 
 # About how long a model goes on editing a file from what it last read of it.
@@ -33,9 +33,9 @@ def note(call: ToolCall, unclaimed: list[str]) -> list[str]:
     for path in unclaimed:
         for other in _newly_met((call.chat.machine, path), call.chat.pk):
             shared.setdefault(other, []).append(path)
-    others = [chat for chat in Chat.objects.filter(pk__in=shared) if not chats.end_if_gone(chat)] if shared else []
+    others = [chat for chat in Chat.objects.filter(pk__in=shared) if chats.is_alive(chat)] if shared else []
     for chat in others:
-        telling.tell(chat, _warning(call.chat, shared[chat.pk], chat.cwd))
+        notices.tell(chat, _warning(call.chat, shared[chat.pk], chat.cwd))
     return [f"Meat Proxy: {_warning(chat, shared[chat.pk], call.cwd)}" for chat in others]
 
 
@@ -46,7 +46,7 @@ def _newly_met(file: tuple[str, str], chat_id: int) -> list[int]:
     met = [other for other in editing.last_by if other != chat_id and frozenset((other, chat_id)) not in editing.told]
     editing.told |= {frozenset((other, chat_id)) for other in met}
     _files[file] = editing
-    if len(_files) > telling.REMEMBERED:
+    if len(_files) > memory.REMEMBERED:
         _files.popitem(last=False)
     return met
 
@@ -54,6 +54,6 @@ def _newly_met(file: tuple[str, str], chat_id: int) -> list[int]:
 def _warning(other: Chat, files: list[str], start: str) -> str:
     listed = lines.listed(paths.shown(path, start) for path in files)
     return (
-        f"you and {telling.name_of(other)} have both edited {listed} in the last {clock.brief(WINDOW)}. "
+        f"you and {agents.name_of(other)} have both edited {listed} in the last {clock.brief(WINDOW)}. "
         "Read it again before your next edit, and `claim` it if you have more to do there."
     )

@@ -6,7 +6,7 @@ Deciding only reads, so that it works on a full disk or a locked database. What 
 from dataclasses import dataclass, field
 
 from claims import denials, leases, paths, wording
-from claims.guard import telling
+from claims.guard import memory
 from claims.guard.calls import ToolCall
 from claims.guard.inspection import Findings
 from claims.known import Known
@@ -23,7 +23,7 @@ INSTEAD = (
     "wait for it (`claim` with a timeout), or work on something else. You will be told when it is free."
 )
 
-_warned = telling.Said()
+_warned = memory.Said()
 known = Known()
 
 
@@ -81,10 +81,7 @@ def judge(call: ToolCall, findings: Findings) -> Decision:
 
 
 def _in_the_way(others: list[Claim], places: list[Place]) -> list[Claim]:
-    blocking = [claim for claim in others if any(map(claim.place.covers, places))]
-    one_of_each = {claim.agent_id: claim for claim in blocking}
-    there = {holder for holder, claim in one_of_each.items() if leases.holder_is_there(claim)}
-    return [claim for claim in blocking if claim.agent_id in there]
+    return leases.with_a_holder(claim for claim in others if any(map(claim.place.covers, places)))
 
 
 def _denied(reason: str, blocking: list[Claim], places: list[Place]) -> Decision:

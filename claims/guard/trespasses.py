@@ -131,9 +131,7 @@ def abandon(chat: Chat) -> bool:
 def since(moment: float) -> list[Watched]:
     """The calls that have run at some time after it."""
     calls = (each for each in _calls.copy() if not each.denied)
-    return [
-        each for each in calls if (each.ended > moment if each.ended else not chats.has_lost_its_process(each.chat))
-    ]
+    return [each for each in calls if (each.ended > moment if each.ended else chats.is_alive(each.chat))]
 
 
 def is_running(chat_id: int | None) -> bool:

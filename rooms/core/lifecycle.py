@@ -2,7 +2,8 @@
 
 from django.dispatch import Signal
 
-# The agent sent a DONE, was handed one, or left. Argument: agent. A receiver may return a line to tell it.
+# The agent sent a DONE, read the one that closed its exchange, or left.
+# Argument: agent. A receiver may return a line to tell it.
 work_ended = Signal()
 # A pause was lifted, and no other stops the agent. Argument: agent.
 resumed = Signal()
@@ -11,4 +12,5 @@ repository_moved = Signal()
 
 
 def end_work(agent: object) -> list[str]:
+    """Free what this one agent holds, and return what to tell it. Its room's exchange is left as it is."""
     return [line for _, line in work_ended.send(sender=None, agent=agent) if line]

@@ -84,7 +84,7 @@ def deliver(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bo
     mail.unsure = list(filter(None, unsure)) or None
     with write():
         _advance(mail.deliveries, await_receipt)
-        if any(_ends_the_work(delivery) for delivery in mail.deliveries):
+        if any(_brings_the_close(delivery) for delivery in mail.deliveries):
             mail.notes += ["DONE closed the exchange. Report to your user; do not reply.", *lifecycle.end_work(agent)]
         changes.announce(changes.of_room(agent.room_id))
     if any(delivery.state == State.UNCONFIRMED for delivery in mail.deliveries):
@@ -155,7 +155,8 @@ def _marks(delivery: Delivery) -> list[str]:
     return [mark for mark, applies in (("old", delivery.old), ("again", delivery.state != State.QUEUED)) if applies]
 
 
-def _ends_the_work(delivery: Delivery) -> bool:
+def _brings_the_close(delivery: Delivery) -> bool:
+    """Whether the reader learns by it, for the first time, that a DONE has closed its exchange."""
     message = delivery.message
     return message.is_done and message.exchange_id is not None and delivery.state == State.QUEUED and not delivery.old
 

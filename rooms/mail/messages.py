@@ -1,4 +1,4 @@
-"""Posting: by an agent, by the human, and by the server itself."""
+"""Posting, by an agent or by the human. The server's own lines are in `notices`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +26,7 @@ class Posted:
 
 
 def post(sender: Agent, draft: Draft) -> Posted:
+    """The draft has been through `recipients.look_ahead`."""
     with write():
         if draft.key and (earlier := sender.sent.filter(key=draft.key).first()):
             to = draft.to or _default_recipient(earlier.reply_to, sender)
@@ -33,16 +34,24 @@ def post(sender: Agent, draft: Draft) -> Posted:
             return Posted(earlier)
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(draft.to or _default_recipient(answered, sender), sender.room, sender)
-        message = _compose(draft, audience, sender=sender, sender_name=address_of(sender, audience.room))
-        notes = _count(message, sender)
-        _publish(message, audience.agents, wakes=message.exchange is not None)
+        message = _compose(draft, audience, sender=sender, sender_name=sender.address_from(audience.room))
+        if message.is_done:
+            notes = [_close_exchange(message), *lifecycle.end_work(sender)]
+        else:
+            notes = [] if message.kind == Message.Kind.ACK else _take_turn(message)
+        publish(message, audience.agents, wakes=message.exchange is not None)
         if answered:
             _note_answer(sender, answered, message)
     return Posted(message, audience, notes)
 
 
-def post_as_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent], bool] = lambda _: True) -> Posted:
+def post_as_human(name: str, room: Room, draft: Draft) -> Posted:
     """Only the board and the human's credential lead here. It starts a fresh exchange, unless it says DONE."""
+    return add_from_human(name, room, recipients.look_ahead(draft))
+
+
+def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent], bool] = lambda _: True) -> Posted:
+    """The same for a rule that has looked ahead itself, and may hold the write lock."""
     name = names.person_name(name.strip() or names.HUMAN)
     with write():
         if draft.key and (earlier := Message.objects.filter(sender=None, key=draft.key, from_human=True).first()):
@@ -51,7 +60,7 @@ def post_as_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent
         audience = recipients.resolve(draft.to, room, None)
         message = _compose(draft, audience, sender_name=name, from_human=True)
         message.exchange = turns.finish(audience.room) if message.is_done else turns.reset(audience.room)
-        _publish(message, audience.agents, wakes=True)
+        publish(message, audience.agents, wakes=True)
         message.deliveries.filter(agent__in=[agent for agent in audience.agents if not wakes(agent)]).update(
             wakes=False
         )
@@ -61,13 +70,13 @@ def post_as_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent
 def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
     """A message from the human, so it starts a fresh exchange. It is said once after each, and wakes nobody silent."""
     draft = Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}")
-    post_as_human(person, room, draft, wakes=lambda agent: agent.is_active)
+    add_from_human(person, room, recipients.look_ahead(draft), wakes=lambda agent: agent.is_active)
 
 
 def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
     """A quiet line in the transcript. It goes to nobody's inbox, and only a wait for its kind returns it."""
     with write():
-        return _publish(Message(room=agent.room, sender=agent, sender_name=agent.name, kind=kind, text=text), [])
+        return publish(Message(room=agent.room, sender=agent, sender_name=agent.name, kind=kind, text=text), [])
 
 
 def record_steer(room: Room, sender: Agent | None, sender_name: str, recipient_name: str, text: str) -> Message:
@@ -75,21 +84,23 @@ def record_steer(room: Room, sender: Agent | None, sender_name: str, recipient_n
     steer = Message(room=room, sender=sender, sender_name=sender_name, recipient_name=recipient_name, text=text)
     with write():
         steer.kind, steer.counted = Message.Kind.STEER, turns.count_toward_hour(room)
-        return _publish(steer, [])
+        return publish(steer, [])
 
 
-def notify(room: Room, text: str, to: Sequence[Agent] = (), *, wakes: bool = False) -> Message:
-    """A line from the server, for the transcript and for these agents' inboxes. It spends no turn."""
-    recipient_name = ", ".join(agent.name for agent in to)
-    notice = Message(
-        room=room, sender_name=names.SERVER, recipient_name=recipient_name, kind=Message.Kind.NOTICE, text=text
-    )
-    with write():
-        return _publish(notice, to, wakes=wakes)
-
-
-def address_of(agent: Agent, seen_from: Room) -> str:
-    return agent.name if agent.room_id == seen_from.pk else agent.address
+def publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
+    """Store the message and queue it for these agents. Call it inside a write."""
+    message.machine = (message.sender.machine or None) if message.sender else None
+    message.words = words.indexed(message.text)
+    message.seen = message.from_human or message.kind not in Message.TALK
+    message.save()
+    Delivery.objects.bulk_create(Delivery(message=message, agent=agent, wakes=wakes) for agent in agents)
+    if message.room.archived_at and message.is_speech:
+        Room.objects.filter(pk=message.room_id).update(archived_at=None)
+    topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]
+    if wakes and any(agent.chat_id for agent in agents):
+        topics.append(changes.WAKE)
+    changes.announce(*topics)
+    return message
 
 
 def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
@@ -106,19 +117,19 @@ def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
     )
 
 
-def _count(message: Message, sender: Agent) -> list[str]:
-    """Put an agent's message in its exchange, and return what the sender should know."""
-    if message.kind == Message.Kind.ACK:
-        return []
-    if not message.is_done:
-        message.counted = turns.count_toward_hour(message.room)
-        message.exchange = turns.take_turn(message.room)
-        return list(filter(None, [turns.warning(message.exchange)]))
-    message.exchange = turns.finish(message.room)
+def _take_turn(message: Message) -> list[str]:
+    """Count an agent's message in its exchange, and return what the sender should know."""
+    message.counted = turns.count_toward_hour(message.room)
+    message.exchange = turns.take_turn(message.room)
+    return list(filter(None, [turns.warning(message.exchange)]))
+
+
+def _close_exchange(done: Message) -> str:
+    """It frees no claims. That is `lifecycle.end_work`, for the sender now and for each recipient as it reads."""
+    done.exchange = turns.finish(done.room)
     # An open exchange can always be closed.
-    message.counted = turns.count_toward_hour(message.room, may_exceed=message.exchange is not None)
-    outcome = "The exchange is closed." if message.exchange else "No exchange was open, so nobody is woken."
-    return [outcome, *lifecycle.end_work(sender)]
+    done.counted = turns.count_toward_hour(done.room, may_exceed=done.exchange is not None)
+    return "The exchange is closed." if done.exchange else "No exchange was open, so nobody is woken."
 
 
 def _answered(draft: Draft, room: Room, sender: Agent | None) -> Message | None:
@@ -140,19 +151,4 @@ def _default_recipient(answered: Message | None, sender: Agent) -> str:
     if answered and answered.from_human:
         return names.HUMAN
     asker = answered.sender if answered else None
-    return address_of(asker, sender.room) if asker and asker != sender else ""
-
-
-def _publish(message: Message, agents: Sequence[Agent], *, wakes: bool = False) -> Message:
-    message.machine = (message.sender.machine or None) if message.sender else None
-    message.words = words.indexed(message.text)
-    message.seen = message.from_human or message.kind not in Message.TALK
-    message.save()
-    Delivery.objects.bulk_create(Delivery(message=message, agent=agent, wakes=wakes) for agent in agents)
-    if message.room.archived_at and message.is_speech:
-        Room.objects.filter(pk=message.room_id).update(archived_at=None)
-    topics = [changes.of_room(message.room_id), *(topic for agent in agents for topic in agent.topics)]
-    if wakes and any(agent.chat_id for agent in agents):
-        topics.append(changes.WAKE)
-    changes.announce(*topics)
-    return message
+    return asker.address_from(sender.room) if asker and asker != sender else ""

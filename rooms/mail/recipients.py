@@ -1,13 +1,14 @@
 """Who a `to` reaches."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes, lines
+from rooms.mail.drafts import Draft
 from rooms.members import agents, chats, directory, names, reach
 from rooms.models import Agent, Room
-from rooms.repositories.locators import OWN, RemoteLocator
+from rooms.repositories import checkouts, locators
 
 
 @dataclass
@@ -20,6 +21,15 @@ class Audience:
     full: list[Agent] = field(default_factory=list)
 
 
+def look_ahead(draft: Draft, machine: str = "") -> Draft:
+    """Before the write lock: end the chats that have died, and put the room's label for a path in `name@room`."""
+    chats.end_the_dead(agents__isnull=False)
+    name, room = names.split_address(draft.to)
+    if name.startswith("#") or not checkouts.is_path(room.strip()):
+        return draft
+    return replace(draft, to=f"{name}@{directory.existing(room, '', locators.of_machine(machine)).label}")
+
+
 def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
     """`name`, `name@room`, `#room`, or nothing or `*` for everyone. A sender of None is the human."""
     to, machine = to.strip(), sender.machine if sender else ""
@@ -28,7 +38,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
         reach.refuse_if_kept_out(machine, room)
     elif "@" in to.removeprefix("@"):
         to, label = names.split_address(to)
-        room = directory.existing(label, "", RemoteLocator(machine, {}, []) if machine else OWN)
+        room = directory.existing(label, "", locators.of_machine(machine))
     if to in ("", "*"):
         return _without_full_inboxes(Audience(room, "", _others_in(room, sender)))
     return _direct(names.person_name(to.removeprefix("@")), room, sender)
@@ -37,7 +47,7 @@ def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
 def _others_in(room: Room, sender: Agent | None) -> list[Agent]:
     """A person's everyone is all whom the board lists. An agent's leaves out those who have fallen silent."""
     others = [agent for agent in agents.in_room(room.pk) if not _is_self(agent, sender)]
-    return [agent for agent in others if (sender is None or _is_awake(agent)) and not _is_gone(agent)]
+    return [agent for agent in others if sender is None or _is_awake(agent)]
 
 
 def _is_self(agent: Agent, sender: Agent | None) -> bool:
@@ -47,10 +57,6 @@ def _is_self(agent: Agent, sender: Agent | None) -> bool:
 def _is_awake(agent: Agent) -> bool:
     # After the machine has slept, a wait is still parked although by the clock its time is long past.
     return agent.is_active or agent.listening_until is not None
-
-
-def _is_gone(agent: Agent) -> bool:
-    return agent.chat is not None and not agent.is_listening and chats.end_if_gone(agent.chat)
 
 
 def _direct(name: str, room: Room, sender: Agent | None) -> Audience:

@@ -4,7 +4,7 @@ from rooms.home.refused import Refused
 from rooms.mail.drafts import Draft
 from rooms.members import agents, directory, names
 from rooms.models import Agent, Message
-from rooms.repositories.locators import OWN, RemoteLocator
+from rooms.repositories import locators
 
 
 def refuse_unless_same(earlier: Message, draft: Draft, to: str, sender: Agent) -> None:
@@ -29,7 +29,7 @@ def _could_differ(draft: Draft, earlier: Message) -> bool:
 def _reaches_the_same(earlier: Message, to: str, sender: Agent) -> bool:
     """By the names alone. Who is in the room, and whose inbox is full, may have changed since."""
     name, label = ("", to) if to.startswith("#") else names.split_address(to)
-    locator = RemoteLocator(sender.machine, {}, []) if sender.machine else OWN
+    locator = locators.of_machine(sender.machine)
     if (directory.find(directory.address_of(label, "", locator)) if label else sender.room) != earlier.room:
         return False
     if name in ("", "*"):

@@ -15,7 +15,6 @@ from rooms.models import Agent, Chat, Delivery, Notice
 
 # Beside the chat's other notices, within what a hook may say.
 MAIL_LINES_BYTES = 2_000
-SIGNATURE = "Meat Proxy:"
 NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -134,7 +133,7 @@ def _mark(wakeup: Wakeup, *, spent: bool) -> None:
 def _mail_lines(deliveries: list[Delivery]) -> list[str]:
     counts = Counter(delivery.agent for delivery in deliveries)
     rows = (
-        f"{SIGNATURE} {count} new message{'s' * (count > 1)} for you. "
+        f"{notices.SIGNATURE} {count} new message{'s' * (count > 1)} for you. "
         f'Read with wait(me="{agent.name}", room="{agent.room.label}", timeout=0).'
         for agent, count in counts.items()
     )

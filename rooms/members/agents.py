@@ -18,6 +18,15 @@ def members_of(chat: Chat) -> list[Agent]:
     return list(chat.agents.select_related("room").filter(left_at=None).order_by("pk"))
 
 
+def name_of(chat: Chat, seen_from: Room | None = None) -> str:
+    """What to call a chat before others, whether or not it has joined a room."""
+    members = members_of(chat)
+    if not members:
+        return f"another chat ({chat})"
+    agent = next((each for each in members if each.room == seen_from), members[0])
+    return agent.address_from(seen_from or agent.room)
+
+
 def in_room(room_id: int) -> QuerySet[Agent]:
     """Without those who have left, of whom an old room has thousands."""
     return Agent.objects.select_related("chat").filter(room_id=room_id, left_at=None).order_by("pk")

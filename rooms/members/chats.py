@@ -229,13 +229,3 @@ def _change(chat: Chat, **fields: object) -> None:
 
 def _room_topics(chat: Chat) -> list[str]:
     return [changes.of_room(room_id) for room_id in chat.agents.values_list("room_id", flat=True)]
-
-
-def has_lost_its_process(chat: Chat) -> bool:
-    return not chat.ended_at and not is_alive(chat)
-
-
-def end_if_gone(chat: Chat) -> bool:
-    if has_lost_its_process(chat):
-        end(chat, Ending.DIED)
-    return chat.ended_at is not None

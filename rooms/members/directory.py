@@ -20,16 +20,21 @@ class Address(NamedTuple):
     """A `room` argument, understood: a checkout, or else a label."""
 
     label: str
-    checkout: Checkout | None = None
+    look: sightings.Look | None = None
+
+    @property
+    def checkout(self) -> Checkout | None:
+        return self.look.checkout if self.look else None
 
 
 def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
+    """For a path this reads the disk, so call it before the write lock. `find` and `open_room` then read none."""
     written = written.strip()
     if not written:
         raise Refused("room is empty. Give the repository's absolute path, or a short name.")
     if checkouts.is_path(written):
         checkout = sightings.locate(locator, locator.real_path(written, cwd))
-        return Address(names.label_from(checkout.main.name.removesuffix(".git")), checkout)
+        return Address(names.label_from(checkout.main.name.removesuffix(".git")), sightings.look_at(checkout))
     return Address(names.room_label(written))
 
 
@@ -38,7 +43,7 @@ def find(address: Address) -> Room | None:
     origin = address.checkout and address.checkout.origin
     if origin and (room := Room.objects.filter(origin=origin).first()):
         return room
-    if address.checkout and (room := sightings.room_of(address.checkout)):
+    if address.look and (room := sightings.room_of(address.look)):
         return room
     labelled = Room.objects.filter(key=names.key_of(address.label))
     return next((room for room in labelled if not (address.checkout and (room.repository or room.sighting))), None)
@@ -67,14 +72,14 @@ def open_room(address: Address) -> Room:
         if not room:
             label = _free_label(address)
             room = Room.objects.create(label=label, key=names.key_of(label))
-        if (address.checkout and _learn(room, address.checkout)) or not found:
+        if (address.look and _learn(room, address.look)) or not found:
             changes.announce(changes.of_room(room.pk))
         return room
 
 
-def _learn(room: Room, checkout: Checkout) -> bool:
+def _learn(room: Room, look: sightings.Look) -> bool:
     """Its repository may have moved or gained a remote, or another machine may have made it, which leaves no folder."""
-    has_learned = sightings.settle(room, checkout)
+    checkout, has_learned = look.checkout, sightings.record(room, look)
     folder = room.folder or ("" if checkout.machine else str(checkout.main))
     if (known := (folder, checkout.origin or room.origin)) != (room.folder, room.origin):
         store(room, folder=known[0], origin=known[1])
@@ -84,10 +89,10 @@ def _learn(room: Room, checkout: Checkout) -> bool:
 
 def learn_origins() -> None:
     """For the rooms from before the server was shared, so that a clone on another machine finds them."""
-    with write():
-        for room in Room.objects.filter(origin="").exclude(folder=""):
-            room.origin = origins.of(Path(room.repository or ""))
-            room.save(update_fields=["origin"])
+    for room in Room.objects.filter(origin="").exclude(folder=""):
+        if origin := origins.of(Path(room.repository or "")):
+            with write():
+                store(room, origin=origin)
 
 
 def _free_label(address: Address) -> str:

@@ -20,12 +20,17 @@ class Presence(StrEnum):
 REACHABLE = (Presence.LISTENING, Presence.BUSY, Presence.IDLE)
 
 
+def is_gone(agent: Agent) -> bool:
+    """Its chat is over, though the server may not have recorded that yet. Those who only read go by this."""
+    return agent.chat is not None and not chats.is_alive(agent.chat)
+
+
 def of(agent: Agent) -> Presence:
     if not agent.is_member:
         return Presence.LEFT if agent.left_at else Presence.EXPECTED
     if agent.is_listening:
         return Presence.LISTENING
-    if agent.chat and chats.has_lost_its_process(agent.chat):
+    if is_gone(agent):
         return Presence.AWAY
     if agent.chat and agent.chat.busy and agent.is_active:
         return Presence.BUSY

@@ -47,42 +47,64 @@ class Sighting(NamedTuple):
         return is_elsewhere and not self.mark.is_same_or_copy(Birthmark.parse(birthmarks.of(self.repository)))
 
 
-def room_of(checkout: Checkout) -> Room | None:
-    now, there = Sighting.of(checkout), Room.objects.filter(repository=checkout.key).first()
+class Look(NamedTuple):
+    """All that the disk says of a checkout's repository, so that the write lock need not wait for the disk."""
+
+    checkout: Checkout
+    now: Sighting
+    is_plain_folder: bool
+    # Where it may have been before it was moved to another disk.
+    crossed_from: list[Sighting]
+
+
+def look_at(checkout: Checkout) -> Look:
+    now = Sighting.of(checkout)
+    if not now.birthmark or now.machine:
+        return Look(checkout, now, not now.machine and os.path.isdir(now.folder), [])  # noqa: PTH112
+    is_unchanged = Room.objects.filter(repository=checkout.key, sighting=list(now)).exists()
+    earlier = [] if is_unchanged else [last for _, last in _last_sightings() if last.has_crossed_to(now)]
+    return Look(checkout, now, False, earlier)
+
+
+def room_of(look: Look) -> Room | None:
+    now, there = look.now, Room.objects.filter(repository=look.checkout.key).first()
     before = Sighting.last(there) if there else Sighting()
     if not now.birthmark:
-        is_another_folder = before.birthmark and not now.machine and os.path.isdir(now.folder)  # noqa: PTH112
-        return None if is_another_folder else there
+        return None if before.birthmark and look.is_plain_folder else there
     if before.is_same(now):
         return there
-    known = [(room, Sighting.last(room)) for room in Room.objects.filter(sighting__isnull=False).order_by("pk")]
+    known = _last_sightings()
     if moved := next((room for room, last in known if last.is_same(now)), None):
         return moved
     if before.mark.is_same_or_copy(now.mark):  # Restored from a backup, or on a disk whose inodes do not last.
         return there
-    crossed = next((room for room, last in known if last.has_crossed_to(now)), None)
+    crossed = next((room for room, last in known if last in look.crossed_from), None)
     return crossed or (None if before.birthmark else there)
 
 
-def settle(room: Room, checkout: Checkout) -> bool:
-    """Record where the room's repository is now. False if nothing had changed."""
-    before, now = Sighting.last(room), Sighting.of(checkout)
-    is_at_home = room.repository == checkout.key
-    has_moved = before.repository != now.repository and (before.is_same(now) or before.has_crossed_to(now))
+def record(room: Room, look: Look) -> bool:
+    """Store where the room's repository is now. False if nothing had changed."""
+    before, now, key = Sighting.last(room), look.now, look.checkout.key
+    is_at_home = room.repository == key
+    has_moved = before.repository != now.repository and (before.is_same(now) or before in look.crossed_from)
     if is_at_home and now.birthmark in ("", before.birthmark):
         return False
     if room.repository and not (is_at_home or has_moved):
         return False  # One of several clones on a shared server.
-    Room.objects.filter(repository=checkout.key).exclude(pk=room.pk).update(repository=None, folder="")
-    store(room, repository=checkout.key, sighting=list(now) if now.birthmark else None)
+    Room.objects.filter(repository=key).exclude(pk=room.pk).update(repository=None, folder="")
+    store(room, repository=key, sighting=list(now) if now.birthmark else None)
     if not now.machine:
         store(room, folder=now.folder)
     if has_moved:
-        _bring_along(room, before, now)
+        _follow_move(room, before, now)
     return True
 
 
-def _bring_along(room: Room, before: Sighting, now: Sighting) -> None:
+def _last_sightings() -> list[tuple[Room, Sighting]]:
+    return [(room, Sighting.last(room)) for room in Room.objects.filter(sighting__isnull=False).order_by("pk")]
+
+
+def _follow_move(room: Room, before: Sighting, now: Sighting) -> None:
     def moved(path: str) -> str:
         for old, new in ((before.repository, now.repository), (before.folder, now.folder)):
             if Path(path).is_relative_to(old):
@@ -114,7 +136,7 @@ def locate(locator: Locator, path: Path) -> Checkout:
 
 def learn_birthmarks() -> None:
     """For rooms that have none, so that a repository can be moved before its next call."""
-    with write():
-        for room in Room.objects.filter(sighting__isnull=True).exclude(folder=""):
-            if birthmark := birthmarks.of(room.repository or ""):
+    for room in Room.objects.filter(sighting__isnull=True).exclude(folder=""):
+        if birthmark := birthmarks.of(room.repository or ""):
+            with write():
                 store(room, sighting=list(Sighting("", room.folder, room.repository or "", birthmark)))

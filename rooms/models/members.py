@@ -81,6 +81,9 @@ class Agent(models.Model):
         """Without hooks, only its calls to Meat Proxy can be seen or refused, and it can always edit."""
         return bool(self.chat and self.chat.hooked_at)
 
+    def address_from(self, room: Room) -> str:
+        return self.name if self.room_id == room.pk else self.address
+
     def is_same_as(self, other: "Agent") -> bool:
         """A chat is also itself under the same name in another room."""
         shares_a_chat = self.chat_id is not None and self.chat_id == other.chat_id

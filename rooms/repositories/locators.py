@@ -55,6 +55,11 @@ class RemoteLocator(Locator):
 OWN = Locator()
 
 
+def of_machine(machine: str) -> Locator:
+    """Where nothing came with the call to say what its paths mean."""
+    return RemoteLocator(machine, {}, []) if machine else OWN
+
+
 def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
     """On another machine: all that the server will need to know of the paths in a tool call."""
     links: dict[str, str] = {}

@@ -128,8 +128,7 @@ def answer(ask: Ask, person: str, written: str) -> Ask:
         raise Refused("the answer is empty. Choose an option, or write one.")
     text = next((option for option in ask.options if names.key_of(option) == names.key_of(text)), text)
     person = names.person_name(person.strip() or names.HUMAN)
-    if ask.agent.chat:
-        chats.end_if_gone(ask.agent.chat)
+    chats.end_the_dead(agents=ask.agent)
     with write():
         close(_still_open(ask), Ask.Ending.ANSWERED, answer=text, answered_by=person)
         ask.refresh_from_db()
@@ -143,7 +142,7 @@ def answer(ask: Ask, person: str, written: str) -> Ask:
 def send_answer(ask: Ask) -> None:
     # The agent's question is referred to and not quoted: its words must not appear as the human's.
     draft = Draft(f"Answer to your ask: {ask.answer}", to=ask.agent.name, reply_to=ask.message_id)
-    messages.post_as_human(ask.answered_by, ask.agent.room, draft)
+    messages.add_from_human(ask.answered_by, ask.agent.room, draft)
 
 
 def dismiss(ask: Ask) -> None:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database, write
-from rooms.mail import messages
+from rooms.mail import notices
 from rooms.members import agents
 from rooms.models import Ask, Chat, Dialog
 from rooms.work import asks
@@ -65,7 +65,7 @@ def take(dialog: Dialog, answered: Sequence[Ask]) -> bool:
         _update(unclosed(pk=dialog.pk), attended=False, closed_at=clock.now())
         for ask in answered:
             text = f"{ask.answered_by} answered #{ask.message_id} in {dialog.agent.name}'s dialog: {ask.answer}"
-            messages.notify(dialog.agent.room, text)
+            notices.record(dialog.agent.room, text)
     return True
 
 
@@ -77,7 +77,7 @@ def close(found: QuerySet[Dialog]) -> None:
             asks.close(dialog.asks.all(), Ask.Ending.CLOSED)
             if dialog.asks.filter(ending=Ask.Ending.ANSWERED).update(ending=Ask.Ending.CLOSED):
                 late = f"An answer did not reach {dialog.agent.name}: its dialog was closed or dismissed first."
-                messages.notify(dialog.agent.room, late)
+                notices.record(dialog.agent.room, late)
 
 
 def _attend(dialog: Dialog) -> list[Ask] | None:

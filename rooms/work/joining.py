@@ -1,6 +1,8 @@
 """Joining a room: the first call joins, and the name then belongs to the chat that used it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 
@@ -11,36 +13,35 @@ from rooms.home.refused import Refused
 from rooms.mail import turns
 from rooms.members import agents, chats, directory, names, pauses, reach, whereabouts
 from rooms.members.callers import Caller
+from rooms.members.directory import Address
+from rooms.members.whereabouts import Whereabouts
 from rooms.models import Agent, Chat, Delivery, Message, Room
 from rooms.models.members import NAME_LENGTH
-from rooms.repositories.checkouts import Checkout
 
 # Enough to follow the exchange under way without filling a newcomer's context.
 CATCH_UP = 20
 
 
-def enter(caller: Caller, me: str, written_room: str) -> Agent:
-    """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's."""
+@contextmanager
+def entering(caller: Caller, me: str, written_room: str) -> Iterator[Agent]:
+    """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's.
+
+    The block is part of the same write, so a call that is refused inside it has joined nobody.
+    """
     name, address = names.agent_name(me), directory.address_of(written_room, caller.cwd, caller.locator)
+    where = _look_ahead(caller, name, address)
     with write():
-        room = directory.open_room(address)
-        reach.refuse_if_kept_out(caller.locator.machine, room)
-        agent = agents.named(room, name) or Agent(name=name, key=names.key_of(name))
-        agent.room = room
-        if not is_open_to(agent, caller):
-            raise Refused(
-                f"{agent.name} is the name of another chat in {room.label}. "
-                f'Use me="{free_name(room, name, caller)}", or another name of your own.'
-            )
-        pauses.refuse_if_paused(agent)
-        _arrive(agent, name, caller, address.checkout)
-    return agent
+        yield _enter(caller, name, address, where)
+
+
+def enter(caller: Caller, me: str, written_room: str) -> Agent:
+    with entering(caller, me, written_room) as agent:
+        return agent
 
 
 def preview(caller: Caller, me: str, written_room: str) -> Agent:
-    """The agent as `enter` would leave it, with nothing stored. A call that is then refused has joined nobody."""
-    with write():
-        agent = enter(caller, me, written_room)
+    """The agent as `enter` would leave it, without joining."""
+    with entering(caller, me, written_room) as agent:
         transaction.set_rollback(True)
     return agent
 
@@ -49,42 +50,56 @@ def enter_unnamed(caller: Caller, room: str | None, own_room: str) -> Agent:
     """The agent that the chat already is in the room, or else a new one. A call about no room joins no further one."""
     if not caller.chat:
         raise Refused("me is missing. Give your name in the room.")
+    known = sorted(agents.members_of(caller.chat), key=lambda agent: agent.seen_at or 0, reverse=True)
+    address = directory.address_of(room or own_room, caller.cwd, caller.locator)
+    known_room = directory.find(address)
+    if here := [agent for agent in known if agent.room == known_room] or ([] if room else known):
+        return here[0]
+    wanted = names.agent_name(known[0].name if known else _default_name(caller.chat, caller))
+    where = _look_ahead(caller, wanted, address)
     with write():
-        known = sorted(agents.members_of(caller.chat), key=lambda agent: agent.seen_at or 0, reverse=True)
-        address = directory.address_of(room or own_room, caller.cwd, caller.locator)
-        known_room = directory.find(address)
-        if here := [agent for agent in known if agent.room == known_room] or ([] if room else known):
-            return here[0]
-        wanted = known[0].name if known else _default_name(caller.chat, caller)
-        name = free_name(known_room, wanted, caller) if known_room else wanted
-        return enter(caller, name, room or own_room)
+        return _enter(caller, _free_name(directory.open_room(address), wanted, caller), address, where)
 
 
 def is_open_to(agent: Agent, caller: Caller) -> bool:
     if not agent.is_active:
         return True
-    if agent.chat is None:  # Its claims and its wait still belong to one machine.
-        return agent.machine == caller.locator.machine
-    if agent.chat == caller.chat:
-        return True
-    gone = chats.end_if_gone(agent.chat)
-    if gone:
-        agent.refresh_from_db(fields=["left_at"])
-    return gone
+    # Without a chat, its claims and its wait still belong to one machine.
+    return agent.chat == caller.chat if agent.chat else agent.machine == caller.locator.machine
 
 
-def free_name(room: Room, wanted: str, caller: Caller) -> str:
-    """The wanted name if this chat may use it, else the same with a number."""
-    taken = {agent.key for agent in room.agents.select_related("chat") if not is_open_to(agent, caller)}
-    return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
+def _look_ahead(caller: Caller, name: str, address: Address) -> Whereabouts:
+    """All that joining asks of processes and of the disk, before it takes the write lock."""
+    room = directory.find(address)
+    holder = agents.named(room, name) if room else None
+    if holder and not is_open_to(holder, caller):
+        chats.end_the_dead(agents__room=room)
+    return whereabouts.of(caller, holder, address.checkout)
 
 
-def _arrive(agent: Agent, name: str, caller: Caller, named_in_call: Checkout | None) -> None:
+def _enter(caller: Caller, name: str, address: Address, where: Whereabouts) -> Agent:
+    room = directory.open_room(address)
+    reach.refuse_if_kept_out(caller.locator.machine, room)
+    agent = agents.named(room, name) or Agent(name=name, key=names.key_of(name))
+    agent.room = room
+    if not is_open_to(agent, caller):
+        raise Refused(
+            f"{agent.name} is the name of another chat in {room.label}. "
+            f'Use me="{_free_name(room, name, caller)}", or another name of your own.'
+        )
+    pauses.refuse_if_paused(agent)
     if not (agent.is_active and agent.chat == caller.chat):
         _join(agent, name, caller)
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
-    store(agent, seen_at=clock.now(), **whereabouts.of(agent, caller, named_in_call))
+    store(agent, seen_at=clock.now(), **where.fields_of(agent))
+    return agent
+
+
+def _free_name(room: Room, wanted: str, caller: Caller) -> str:
+    """The wanted name if this chat may use it, else the same with a number."""
+    taken = {agent.key for agent in agents.in_room(room.pk) if not is_open_to(agent, caller)}
+    return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
 
 
 def _join(agent: Agent, name: str, caller: Caller) -> None:

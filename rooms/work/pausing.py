@@ -6,12 +6,12 @@ from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.mail import messages, notices
 from rooms.mail.drafts import Draft
-from rooms.members import pauses
-from rooms.models import Agent, Notice, Pause, Room
+from rooms.members import chats, pauses
+from rooms.models import Agent, Pause, Room
 
 # It is repeated in every refusal.
 REASON_LENGTH = 500
-RESUMED = "Meat Proxy: the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
+RESUMED = "the human has resumed you. Call `wait` with timeout=0 for your mail, then go on with your work."
 
 
 def pause(target: Agent | Room | None, reason: str = "") -> Pause:
@@ -26,13 +26,14 @@ def pause(target: Agent | Room | None, reason: str = "") -> Pause:
         )
         if is_new:
             stopped = stopped_by(made)
-            Notice.objects.filter(text=RESUMED, chat__agents__in=stopped).delete()
+            notices.withdraw(stopped, RESUMED)
             _announce(made, stopped, f"The human paused {made}{f': {reason}' if reason else '.'}")
     return made
 
 
 def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
     """Lift one pause, and wake those whom no other still stops. Returns them."""
+    chats.end_the_dead()
     with write():
         stopped = stopped_by(pause)
         if not Pause.objects.filter(pk=pause.pk).delete()[0]:
@@ -42,7 +43,7 @@ def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
         freed = [agent for agent in stopped if agent not in still]
         for room in _rooms_of(pause, stopped) if text.strip() else ():
             draft = Draft(text, to=pause.agent.name if pause.agent else "")
-            messages.post_as_human(person, room, draft, wakes=lambda agent: agent in stopped)
+            messages.add_from_human(person, room, draft, wakes=lambda agent: agent in stopped)
         for agent in freed:
             lifecycle.resumed.send(sender=None, agent=agent)
             if agent.chat and agent.chat.hooked_at:
@@ -65,5 +66,5 @@ def _rooms_of(pause: Pause, agents: list[Agent]) -> set[Room]:
 
 def _announce(pause: Pause, agents: list[Agent], text: str) -> None:
     for room in _rooms_of(pause, agents):
-        messages.notify(room, text)
+        notices.record(room, text)
     changes.announce(changes.PAUSES, changes.WAKE, *(topic for agent in agents for topic in agent.topics))

@@ -2,11 +2,10 @@
 
 from django.db.models import Q
 
-from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes
-from rooms.members import names
+from rooms.members import names, presence
 from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Delivery, Message
 from rooms.work import joining
@@ -23,14 +22,13 @@ def confirm(chat: Chat, message_ids: list[int]) -> None:
 
 def acknowledge(caller: Caller, me: str, message_id: int) -> Delivery:
     """The recipient says that it has the message. It spends no turn and wakes nobody."""
-    with write():
-        message = _message(message_id)
-        delivery = message.deliveries.filter(agent__key=names.key_of(names.agent_name(me))).first()
-        if not delivery:
-            raise Refused(f"message #{message_id} was not sent to {me}. Acknowledge only what you received.")
-        if delivery.status == State.EXPIRED:
-            raise Refused(f"message #{message_id} expired before you read it. Ask its sender if it still matters.")
-        joining.enter(caller, me, delivery.agent.room.label)
+    message = _message(message_id)
+    delivery = message.deliveries.filter(agent__key=names.key_of(names.agent_name(me))).first()
+    if not delivery:
+        raise Refused(f"message #{message_id} was not sent to {me}. Acknowledge only what you received.")
+    if delivery.status == State.EXPIRED:
+        raise Refused(f"message #{message_id} expired before you read it. Ask its sender if it still matters.")
+    with joining.entering(caller, me, delivery.agent.room.label):
         inboxes.move(message.deliveries.filter(pk=delivery.pk).exclude(state=State.REPLIED), State.ACKNOWLEDGED)
         delivery.refresh_from_db()
     return delivery
@@ -41,7 +39,7 @@ def own_message(caller: Caller, me: str, message_id: int) -> Message:
     message = _message(message_id)
     parties = Agent.objects.filter(Q(pk=message.sender_id) | Q(pk__in=message.deliveries.values("agent")))
     named = parties.filter(key=names.key_of(names.agent_name(me)))
-    if not any(joining.is_open_to(agent, caller) for agent in named):
+    if not any(joining.is_open_to(agent, caller) or presence.is_gone(agent) for agent in named):
         raise Refused(f"you neither sent nor received message #{message_id} as {me}. `history` shows its text.")
     return message
 

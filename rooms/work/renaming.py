@@ -1,18 +1,20 @@
 """Changing an agent's name. Its mail, claims, report and asks stay with it."""
 
 from rooms.core import changes
-from rooms.core.database import write
-from rooms.mail import messages
+from rooms.mail import notices
 from rooms.members import chats, names, pauses
+from rooms.members.callers import Caller
 from rooms.models import Agent, Delivery
+from rooms.work import reports
 
 
-def rename(agent: Agent, wanted: str) -> str:
+def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
     """Take the wanted name or, if another member has it, the same with a number."""
-    name, before = names.agent_name(wanted), agent.name
-    with write():
-        others = {other.key: other for other in agent.room.agents.select_related("chat").exclude(pk=agent.pk)}
-        taken = {key for key, other in others.items() if _holds_its_name(other)}
+    chats.end_the_dead()
+    with reports.entering_own(caller, me, room) as agent:
+        name, before = names.agent_name(wanted), agent.name
+        others = {other.key: other for other in agent.room.agents.exclude(pk=agent.pk)}
+        taken = {key for key, other in others.items() if other.is_member or pauses.covering(other)}
         if names.key_of(name) in taken:
             name = names.numbered(name, taken)
         names.refuse_if_lookalike(name, (others[key].name for key in taken))
@@ -21,13 +23,8 @@ def rename(agent: Agent, wanted: str) -> str:
         agent.name, agent.key = name, names.key_of(name)
         agent.save(update_fields=["name", "key"])
         if name != before:
-            messages.notify(agent.room, f"{before} is now {name}.")
+            notices.record(agent.room, f"{before} is now {name}.")
     return name
-
-
-def _holds_its_name(agent: Agent) -> bool:
-    present = agent.is_member and not (agent.chat and chats.end_if_gone(agent.chat))
-    return present or pauses.covering(agent) is not None
 
 
 def _inherit(agent: Agent, predecessor: Agent) -> None:

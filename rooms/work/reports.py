@@ -1,12 +1,16 @@
 """Reports come from the agent alone. Hooks may remind it to report, and never guess a task."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.members import agents
+from rooms.members.callers import Caller
 from rooms.models import Agent, Chat, Reminder, Report
-from rooms.work import fields
+from rooms.work import fields, joining
 
 # A report is read in a list beside many others. At these lengths any one entry still fits in a result.
 TASK_LENGTH = 300
@@ -32,10 +36,13 @@ def publish(
         return Report.objects.update_or_create(agent=agent, defaults=written | stamp)[0]
 
 
-def refuse_if_parents(agent: Agent, *, by_subagent: bool) -> None:
+@contextmanager
+def entering_own(caller: Caller, me: str, room: str) -> Iterator[Agent]:
     """A subagent is often handed its parent's name. The report, the ask and the name stay the parent's to change."""
-    if by_subagent and (report := current(agent)) and not report.by_subagent:
-        raise Refused(f"{agent.name}'s entry is your parent's. As a subagent, use a name of your own.")
+    with joining.entering(caller, me, room) as agent:
+        if caller.subagent and (report := current(agent)) and not report.by_subagent:
+            raise Refused(f"{agent.name}'s entry is your parent's. As a subagent, use a name of your own.")
+        yield agent
 
 
 def current(agent: Agent) -> Report | None:

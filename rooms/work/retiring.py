@@ -10,17 +10,16 @@ from rooms.models import Agent
 
 def retire(who: str, room: str, cwd: str) -> list[Agent]:
     """For the human. `who` is a name in the room, `name@room`, or a session id for every name of that chat."""
-    with write():
-        return _leave(_members(who, room, Caller(cwd=cwd)))
+    return _leave(_members(who, room, Caller(cwd=cwd)))
 
 
 def retire_own(caller: Caller, who: str, room: str) -> list[Agent]:
     """For a chat, which may give up only its own names. Without `who`, all of them."""
+    own = agents.members_of(caller.chat) if caller.chat else []
+    chosen = _members(who, room, caller) if who.strip() else own
+    if not chosen:
+        raise Refused("this chat is in no room, so there is nothing to retire.")
     with write():
-        own = agents.members_of(caller.chat) if caller.chat else []
-        chosen = _members(who, room, caller) if who.strip() else own
-        if not chosen:
-            raise Refused("this chat is in no room, so there is nothing to retire.")
         for agent in chosen:
             if agent not in own:
                 raise Refused(f"{agent.name} is not this chat's name. Ask your user to run `meat-proxy retire`.")
@@ -46,6 +45,7 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
 
 
 def _leave(members: list[Agent]) -> list[Agent]:
-    for agent in members:
-        agents.leave(agent)
+    with write():
+        for agent in members:
+            agents.leave(agent)
     return members

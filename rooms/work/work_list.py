@@ -9,9 +9,9 @@ from django.db.models import Q
 from rooms import clock
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.members import chats, presence, reach
+from rooms.members import presence, reach
 from rooms.members.presence import Presence
-from rooms.models import Agent, Ask, Chat, Delivery, Report, Room
+from rooms.models import Agent, Ask, Delivery, Report, Room
 from rooms.work import asks, fields, reports
 
 # Longer than most single tool calls, between which a working chat's hooks fire.
@@ -98,12 +98,6 @@ def entries_of(agents: list[Agent]) -> list[Entry]:
     return _entries(Q(pk__in=[agent.pk for agent in agents]))
 
 
-def drop_the_dead() -> None:
-    """End the members' chats whose process is gone, ahead of the next survey."""
-    for chat in Chat.objects.filter(ended_at=None, pid__isnull=False, agents__isnull=False).distinct():
-        chats.end_if_gone(chat)
-
-
 def following(entries: list[Entry], after: int) -> list[Entry]:
     if not 0 <= after <= limits.MAX_ID:
         raise Refused("after must be the number that the last page ended with. Leave it out for the first page.")
@@ -115,7 +109,8 @@ def _entries(which: Q) -> list[Entry]:
     open_asks = defaultdict(list)
     for ask in asks.waiting():
         open_asks[ask.agent_id].append(ask)
-    return [Entry(agent, reports.current(agent), open_asks[agent.pk]) for agent in members.order_by("pk")]
+    present = (agent for agent in members.order_by("pk") if not presence.is_gone(agent))
+    return [Entry(agent, reports.current(agent), open_asks[agent.pk]) for agent in present]
 
 
 def _has_mail_in_flight(agent: Agent) -> bool:

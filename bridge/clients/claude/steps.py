@@ -15,7 +15,7 @@ from bridge.hooks.steps import Parker, SlowPart, Step, number_in
 from bridge.steering import jobs
 from bridge.waking import waiter
 from rooms.core.database import in_database
-from rooms.mail import messages
+from rooms.mail import notices
 from rooms.models import Chat
 from rooms.work import dialogs
 
@@ -100,7 +100,7 @@ def _doubted(chat: Chat) -> list[str]:
 
 def _tell_its_rooms(chat: Chat, reason: str) -> None:
     for agent in chat.agents.filter(left_at=None).select_related("room"):
-        messages.notify(agent.room, f"{agent.name} keeps its old settings: {reason}")
+        notices.record(agent.room, f"{agent.name} keeps its old settings: {reason}")
 
 
 STEPS = (

@@ -11,7 +11,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import Parker, SlowPart, Step
 from rooms import clock
 from rooms.core.database import in_database, write
-from rooms.mail import wakeups
+from rooms.mail import notices
 from rooms.members import chats, names
 from rooms.models import Chat
 from rooms.work import dialogs
@@ -53,7 +53,7 @@ def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
         dialogs.close(unclosed.exclude(tool=own_dialogs.ASYNC))
         if keys := own_dialogs.keys_answered_by(prompt):
             dialogs.close(unclosed.filter(key__in=keys))
-        elif prompt and wakeups.SIGNATURE not in prompt:
+        elif prompt and notices.SIGNATURE not in prompt:
             dialogs.close(unclosed)
 
 

@@ -53,9 +53,11 @@ async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
         return [joining.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
 
     def free() -> str:
+        if room:
+            with joining.entering(caller, me, room) as agent:
+                return leases.release(agent, named[0])
         with write():
-            entered = [joining.enter(caller, me, room)] if room else holders
-            return ", ".join(filter(None, map(leases.release, entered, named)))
+            return ", ".join(filter(None, map(leases.release, holders, named)))
 
     holders, caller = await as_caller(find)
     named = [await asyncio.to_thread(leases.to_release, agent, caller, paths) if paths else [] for agent in holders]

@@ -43,9 +43,9 @@ async def history(
 
 
 def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
-    claims, exchange = leases.drop_abandoned(leases.in_rooms([room])), turns.current(room)
+    claims, exchange = leases.with_a_holder(leases.in_rooms([room])), turns.current(room)
     newest_first = past.latest(room, limit, query)
-    here = [agent for agent in agents.in_room(room.pk) if agent.is_active]
+    here = [agent for agent in agents.in_room(room.pk) if agent.is_active and not presence.is_gone(agent)]
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
         f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"

@@ -5,10 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
-from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines, messages
+from rooms.mail import lines, messages, recipients
 from rooms.mail.drafts import Draft
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.mail.messages import Posted
@@ -41,11 +40,11 @@ async def send(
     limits.checked_timeout(timeout)
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
-        with write():
-            agent = joining.enter(caller, me, room)
-            posted = messages.post(agent, draft)
-            parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
-            return parked, posted, _outcome(posted)
+        ready = recipients.look_ahead(draft, caller.locator.machine)
+        with joining.entering(caller, me, room) as agent:
+            posted = messages.post(agent, ready)
+        parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
+        return parked, posted, _outcome(posted)
 
     parked, posted, outcome = await as_caller(post)
     sent = {"id": posted.message.pk, "repeated": posted.audience is None}

@@ -7,10 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from meatproxy_site.mcp.tools.who import ask_data, report_data
-from rooms.core.database import write
 from rooms.members.callers import Caller
-from rooms.models import Agent, Ask
-from rooms.work import asks, joining, renaming, reports
+from rooms.models import Ask
+from rooms.work import asks, renaming, reports
 
 
 class AskInReport(BaseModel):
@@ -25,13 +24,8 @@ class AskInReport(BaseModel):
 @tool("team", WRITES)
 async def rename(me: Me, room: RoomName, name: str) -> Answer:
     """Change your name, keeping your mail, claims and report. A name in use gets a number."""
-
-    def change(caller: Caller) -> Answer:
-        with write():
-            taken = renaming.rename(_own_entry(caller, me, room), name)
-        return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
-
-    return await as_caller(change)
+    taken = await as_caller(renaming.rename, me, room, name)
+    return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
 
 
 @tool("team", WRITES)
@@ -55,8 +49,7 @@ async def session_update(
     labels = {"repository": repository, "branch": branch, "ticket": ticket, "lane": lane, "stage": stage}
 
     def publish(caller: Caller) -> Answer:
-        with write():
-            agent = _own_entry(caller, me, room)
+        with reports.entering_own(caller, me, room) as agent:
             report = reports.publish(
                 agent, task=task, status=status, detail=detail, role=role, by_subagent=caller.subagent, **labels
             )
@@ -81,17 +74,11 @@ async def session_ask(
     question = asks.question_from(text, to, kind, options or ())
 
     def raise_it(caller: Caller) -> Answer:
-        with write():
-            raised = asks.replace(_own_entry(caller, me, room), question)
+        with reports.entering_own(caller, me, room) as agent:
+            raised = asks.replace(agent, question)
         return Answer(_outcome(raised) if raised else "You have no ask now.", {"ask": raised and ask_data(raised)})
 
     return await as_caller(raise_it)
-
-
-def _own_entry(caller: Caller, me: str, room: str) -> Agent:
-    agent = joining.enter(caller, me, room)
-    reports.refuse_if_parents(agent, by_subagent=caller.subagent)
-    return agent
 
 
 def _outcome(ask: Ask) -> str:

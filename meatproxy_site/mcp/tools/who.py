@@ -33,7 +33,6 @@ async def who(
 
     def read(caller: Caller) -> Answer:
         known_room = directory.visible(room, caller.cwd, caller.locator) if room.strip() else None
-        work_list.drop_the_dead()
         machine = caller.locator.machine
         found = work_list.listing(known_room, seen_by=machine, client=runtime, status=status, fresh=fresh, unfold=all)
         if room.strip() and not known_room:

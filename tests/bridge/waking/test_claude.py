@@ -69,8 +69,8 @@ def test_a_waking_notice_wakes_a_chat_that_has_not_joined(peer, claude):
     notices.tell(record_of(claude), "This can wait.")
     notices.tell(record_of(claude), "Your reply has come.", wakes=True)
 
-    assert waiter.result(PATIENCE) == "Your reply has come."
-    assert claude.hook("UserPromptSubmit", prompt="") == "This can wait."
+    assert waiter.result(PATIENCE) == "Meat Proxy: Your reply has come."
+    assert claude.hook("UserPromptSubmit", prompt="") == "Meat Proxy: This can wait."
 
 
 def test_acks_and_a_done_with_no_exchange_wake_nobody(peer, idle):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rooms.mail import messages
+from rooms.mail import notices
 from rooms.models import Room
 from tests.meatproxy_site.board.test_markup import AS_WRITTEN
 from tests.support.board.browser import PHONE, WIDE, serious_violations, texts
@@ -71,7 +71,7 @@ def test_one_frame_over_the_sockets_limit_arrives_whole(board, site):
     site.say_as_human("ember", "before")
     page = board("/rooms/ember/")
     text = "<𠀀> " * 100_000
-    messages.notify(Room.objects.get(), text)
+    notices.record(Room.objects.get(), text)
     site.say_as_human("ember", "after")
     expect(texts(page)).to_have_text(["before", "after"])
     assert page.locator(".event .written").text_content() == text
