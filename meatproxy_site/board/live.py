@@ -30,7 +30,8 @@ GROUP = f"board.{uuid.uuid4().hex}"
 TICK_S = 5
 # The panels give way to the message that changed them, and gather what follows it.
 PANELS_DELAY_S = 0.1
-# A lane rests this many times as long as it worked, which leaves most of the interpreter to the agents.
+# Messages and panels are sent by one loop each, a lane. It rests this many times as long as it worked,
+# which leaves most of the interpreter to the agents.
 REST = {"messages": 2, "panels": 6}
 # Close codes: the first makes the page reload, the second makes it reconnect.
 RELOAD, RETRY, NONSENSE = 4000, 4001, 4002

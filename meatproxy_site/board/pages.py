@@ -59,7 +59,7 @@ def plain(text: str, status: int = 200) -> HttpResponse:
     return HttpResponse(text, "text/plain; charset=utf-8", status)
 
 
-def acting(function: Callable[..., str | None]) -> Handler:
+def as_view(function: Callable[..., str | None]) -> Handler:
     return lambda request, **arguments: plain(function(request, **arguments) or "")
 
 
@@ -73,14 +73,14 @@ def conversation(request: HttpRequest, label: str = "") -> HttpResponse:
             opening = transcript.before(view, size=transcript.OPENING)
     except Refused as refusal:
         return _with_transcript(request, view, transcript.Stretch([]), refusal=refusal)
-    return _with_transcript(request, view, opening, first_unread=unread, **_marking(view.query))
+    return _with_transcript(request, view, opening, first_unread=unread, **_highlighting(view.query))
 
 
 def message(request: HttpRequest, message_id: int) -> HttpResponse:
     view = View(get_object_or_404(Message, pk=message_id).room)
     context = {"linked": message_id, "first_unread": transcript.first_unread(view)}
     hit = request.GET.get("hit", "")[: search.MAX_QUERY]
-    return _with_transcript(request, view, transcript.around(view, message_id), **context, **_marking(hit))
+    return _with_transcript(request, view, transcript.around(view, message_id), **context, **_highlighting(hit))
 
 
 def source(request: HttpRequest, message_id: int) -> HttpResponse:
@@ -95,8 +95,8 @@ def stretch(request: HttpRequest, side: str, message_id: int, label: str = "") -
     return HttpResponse(transcript.render(view, found.messages), headers={"More": more})
 
 
-def extra(request: HttpRequest, page: str) -> HttpResponse:
-    return _framed(request, View(page=page, params=request.GET), "board/page.html", title=PAGES[page].title)
+def added_page(request: HttpRequest, page: str) -> HttpResponse:
+    return _in_frame(request, View(page=page, params=request.GET), "board/page.html", title=PAGES[page].title)
 
 
 def install_check(request: HttpRequest) -> HttpResponse:
@@ -104,7 +104,7 @@ def install_check(request: HttpRequest) -> HttpResponse:
     return render(request, "board/install_check.html", {"clients": wiring.summary(), "known": known})
 
 
-def _marking(query: str) -> dict[str, Any]:
+def _highlighting(query: str) -> dict[str, Any]:
     """What found.js needs to mark the words of a search."""
     if not (sought := " ".join(words.of(query))):
         return {}
@@ -114,10 +114,10 @@ def _marking(query: str) -> dict[str, Any]:
 def _with_transcript(request: HttpRequest, view: View, stretch: transcript.Stretch, **context: Any) -> HttpResponse:
     context |= {"stretch": stretch, "transcript": transcript.render(view, stretch.messages, context.get("linked"))}
     title = view.room.label if view.room else "All rooms"
-    return _framed(request, view, "board/conversation.html", title=title, **context)
+    return _in_frame(request, view, "board/conversation.html", title=title, **context)
 
 
-def _framed(request: HttpRequest, view: View, template: str, **context: Any) -> HttpResponse:
+def _in_frame(request: HttpRequest, view: View, template: str, **context: Any) -> HttpResponse:
     get_token(request)  # Sets the cookie, which the page reads at each request because a sign-in changes it.
     context |= {
         "view": view,

@@ -73,9 +73,9 @@ def _nearest(view: View, side: Q, order: str, count: int) -> list[Message]:
         found = _first(candidates, count)
         if not any(message.room.archived_at for message in found):
             return found
-    # Each way in has an index, which an OR of them would not read in order.
-    ways = _ways_of_agent(view) if view.agent else _ways_of_rooms(candidates, order, count)
-    ids = {pk for way in ways for pk in candidates.filter(way).values_list("pk", flat=True)[:count]}
+    # Each filter has an index, which an OR of them would not read in order.
+    filters = _filters_for_agent(view) if view.agent else _filters_for_rooms(candidates, order, count)
+    ids = {pk for each in filters for pk in candidates.filter(each).values_list("pk", flat=True)[:count]}
     return _first(candidates.filter(pk__in=sorted(ids, reverse=order == "-pk")[:count]), count)
 
 
@@ -83,14 +83,14 @@ def _first(messages: QuerySet[Message], count: int) -> list[Message]:
     return list(messages.select_related("exchange").prefetch_related("room")[:count])
 
 
-def _ways_of_rooms(candidates: QuerySet[Message], order: str, count: int) -> list[Q]:
+def _filters_for_rooms(candidates: QuerySet[Message], order: str, count: int) -> list[Q]:
     """The rooms that are not archived and can have a message among the nearest."""
     nearest = Subquery(candidates.filter(room=OuterRef("pk")).values("pk")[:1])
     rooms = Room.objects.filter(archived_at=None).annotate(nearest=nearest).filter(nearest__isnull=False)
     return [Q(room=pk) for pk in rooms.order_by(order.replace("pk", "nearest")).values_list("pk", flat=True)[:count]]
 
 
-def _ways_of_agent(view: View) -> list[Q]:
+def _filters_for_agent(view: View) -> list[Q]:
     """From it, or addressed to it."""
     agents = Agent.objects.filter(key=names.key_of(view.agent), room__in=view.rooms)
-    return [way for agent in agents for way in (Q(sender=agent), Q(room=agent.room_id, recipient_name=agent.name))]
+    return [q for agent in agents for q in (Q(sender=agent), Q(room=agent.room_id, recipient_name=agent.name))]

@@ -12,11 +12,11 @@ from rooms.core.packages import modules_in
 modules_in("meatproxy_site.board.panels")
 
 actions = [
-    path(route, require_POST(for_the_human(pages.acting(function))), name=function.__name__)
+    path(route, require_POST(for_the_human(pages.as_view(function))), name=function.__name__)
     for route, function in ACTIONS.items()
 ]
 endings = [
-    path(route, for_the_human(pages.acting(function)), name=function.__name__) for route, function in ENDINGS.items()
+    path(route, for_the_human(pages.as_view(function)), name=function.__name__) for route, function in ENDINGS.items()
 ]
 urlpatterns = [
     path("", for_the_human(pages.conversation), name="all-rooms"),
@@ -30,7 +30,7 @@ urlpatterns = [
         for room in ("", "rooms/<str:label>/")
         for side in ("before", "after")
     ),
-    *(path(f"{name}/", for_the_human(pages.extra), {"page": name}, name=name) for name in PAGES),
+    *(path(f"{name}/", for_the_human(pages.added_page), {"page": name}, name=name) for name in PAGES),
     path("do/", include((actions, "do"))),
     path("ending/", include((endings, "ending"))),
     re_path(r"^board\.(?P<kind>css|js)$", assets.serve, name="bundle"),

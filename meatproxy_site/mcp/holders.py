@@ -1,4 +1,4 @@
-"""The net around one of our tools. A holder without hooks is seen at no other time."""
+"""Copying a caller's claimed files before and after a tool call. One without hooks is seen at no other time."""
 
 from collections.abc import Mapping
 from contextlib import suppress

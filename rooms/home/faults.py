@@ -2,7 +2,6 @@
 
 import errno
 import os
-import tempfile
 from pathlib import Path
 
 from rooms.home.config import config
@@ -51,6 +50,8 @@ def refuse_if_disk_is_full(error: OSError) -> None:
 
 def of_disk() -> Unavailable | None:
     """Found by writing, because a count of free bytes says nothing of quotas, inodes or a read-only mount."""
+    import tempfile  # Here, or every shell verb would take a tenth longer to start.
+
     try:
         with tempfile.TemporaryFile(dir=config().home) as trial:
             trial.write(os.urandom(TRIAL_BYTES))  # Zeros would be compressed away.

@@ -176,3 +176,5 @@ def test_no_quick_verb_imports_django(site, ember):
         done = subprocess.run([*traced, *command], env=site.env, cwd=ember, capture_output=True, text=True, check=True)
         assert "meatproxy_site.cli.shell" in done.stderr
         assert "django" not in done.stderr
+    slow_to_load = {"asyncio", "http.client", "ssl", "subprocess", "tempfile"}
+    assert not slow_to_load & set(done.stderr.split()), "an agent's verb must start quickly"
