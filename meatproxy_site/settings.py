@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "meatproxy_site.urls"
+TOOLS_PACKAGE = "meatproxy_site.mcp.tools"
 ASGI_APPLICATION = "meatproxy_site.asgi.application"
 TEMPLATES = [
     {

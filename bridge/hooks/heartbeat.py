@@ -7,6 +7,7 @@ from bridge.clients.contract import AFTER_A_TOOL, Kind
 from bridge.hooks.payloads import Hook
 from rooms import clock
 from rooms.core.database import unsynced
+from rooms.core.tools import is_work
 from rooms.mail import notices, wakeups
 from rooms.members import chats
 from rooms.models import Chat
@@ -14,8 +15,6 @@ from rooms.models import Chat
 AROUND_TOOLS = (Kind.BEFORE_TOOL, *AFTER_A_TOOL)
 # For `meat-proxy status`: by machine and client, then by event. Only since this server started, to save a write.
 LAST_FIRED: defaultdict[tuple[str, str], dict[str, datetime]] = defaultdict(dict)
-# Of our own tools, only these are work. The rest talk or wait.
-RUN_COMMANDS = ("run_with_secret", "run_with_sudo")
 
 
 def record(hook: Hook, *, is_denied: bool = False) -> Chat:
@@ -29,7 +28,7 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
             chats.hook_fired(chat, hook.environment)
         else:
             _report_turn(hook, chat)
-        if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or tool.ours in RUN_COMMANDS):
+        if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or is_work(tool.ours)):
             # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
             chats.worked(chat, tool.id, is_running=event.kind is Kind.BEFORE_TOOL and not tool.edited)
     if event.name in hook.client.events:

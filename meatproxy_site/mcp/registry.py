@@ -1,97 +1,45 @@
 """Registering tools with django-mcp-server, and calling one from any door."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from contextvars import ContextVar
 from functools import cache
-from inspect import cleandoc
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any
 
 from mcp.server.fastmcp.tools import Tool
 from mcp.server.lowlevel import Server
 from mcp.types import ToolAnnotations
 from mcp_server import mcp_server
 
-from bridge.installing.entries.connection import PRE_APPROVED
 from meatproxy_site.mcp import holders
-from meatproxy_site.mcp.tools.instructions import INSTRUCTIONS
+from meatproxy_site.mcp.instructions import INSTRUCTIONS
+from meatproxy_site.mcp.tools import Answer, current_evidence
 from meatproxy_site.server import arguments, health
 from meatproxy_site.server.endpoints import FAULT
-from rooms.core.database import in_database
-from rooms.core.packages import modules_in
+from rooms.core import tools
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.members import callers
-from rooms.members.callers import Caller, Evidence
+from rooms.members.callers import Evidence
 
-P = ParamSpec("P")
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
-READS = ToolAnnotations(readOnlyHint=True, destructiveHint=False, openWorldHint=False)
-# Changes only Meat Proxy's own records.
-WRITES = ToolAnnotations(readOnlyHint=False, destructiveHint=False, openWorldHint=False)
-# Runs a command, or drives another chat.
-ACTS = ToolAnnotations(readOnlyHint=False, destructiveHint=True, openWorldHint=True)
-# Codex runs a tool unasked if it is read-only, or else harmless in a closed world. Only the pre-approved may say so.
-ASKS_FIRST = {"readOnlyHint": False, "openWorldHint": True}
-# They open windows, run commands and read chats where the server is.
-OWN_MACHINE_ONLY = ("human", "chats")
-
-
-class Answer(NamedTuple):
-    """A tool's result: text for a model, and the same facts for a shell verb's `--json`."""
-
-    text: str
-    data: dict[str, Any] | None = None
-
-
-Function = TypeVar("Function", bound=Callable[..., Awaitable[Answer]])
+# Each tool as the SDK holds it, with its schema. Those of groups that are switched off are here too.
 TOOLS: dict[str, Tool] = {}
-GROUPS: dict[str, str] = {}
-_evidence: ContextVar[Evidence] = ContextVar("evidence")
-
-
-def tool(group: str, annotations: ToolAnnotations) -> Callable[[Function], Function]:
-    """Register an async function. Its docstring is the description, which costs context in every chat."""
-
-    def register(function: Function) -> Function:
-        # Clients show structured content in place of the text, so there is none.
-        registered = mcp_server._tool_manager.add_tool(
-            function,
-            description=" ".join(cleandoc(function.__doc__ or "").split()),
-            annotations=annotations if function.__name__ in PRE_APPROVED else annotations.model_copy(update=ASKS_FIRST),
-            structured_output=False,
-        )
-        _trim(registered.parameters)
-        TOOLS[registered.name], GROUPS[registered.name] = registered, group
-        if group not in config().tools:
-            mcp_server.remove_tool(registered.name)
-        return function
-
-    return register
-
-
-def as_caller(work: Callable[Concatenate[Caller, P], T], /, *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
-    """Inside a tool: work out who is calling, and run `work(caller, ...)` on the database's thread."""
-    evidence = _evidence.get()
-    return in_database(lambda: work(callers.identify(evidence), *args, **kwargs))
 
 
 async def call(name: object, given: object, evidence: Evidence) -> Answer:
     found = TOOLS.get(str(name))
     if not found:
-        offered = ", ".join(each for each in TOOLS if GROUPS[each] in config().tools)
+        offered = ", ".join(each for each, facts in tools.declared().items() if facts.group in config().tools)
         raise Refused(f"there is no tool {str(name)[:60]!r}. The tools are: {offered}.")
-    if GROUPS[found.name] not in config().tools:
-        raise Refused(f"{found.name} is switched off. The human can add {GROUPS[found.name]} to MEATPROXY_TOOLS.")
-    if evidence.locator.machine and GROUPS[found.name] in OWN_MACHINE_ONLY:
+    facts = tools.declared()[found.name]
+    if facts.group not in config().tools:
+        raise Refused(f"{found.name} is switched off. The human can add {facts.group} to MEATPROXY_TOOLS.")
+    if evidence.locator.machine and not facts.serves_other_machines:
         raise Refused(
             f"{found.name} acts only on the server's own machine, and you are on {evidence.locator.machine}. "
             "Ask your user in this chat, or use `send` or `session_ask`."
         )
     checked = arguments.checked(found.fn_metadata.arg_model, given, found.name)
-    _evidence.set(evidence)
+    current_evidence.set(evidence)
     try:
         await holders.look_before(checked)
         answer: Answer = await found.fn(**checked)
@@ -106,11 +54,29 @@ async def call(name: object, given: object, evidence: Evidence) -> Answer:
 
 @cache
 def load() -> Server[Any, Any]:
-    modules_in("meatproxy_site.mcp.tools")
+    for name, facts in tools.declared().items():
+        TOOLS[name] = mcp_server._tool_manager.add_tool(
+            facts.function,
+            description=" ".join((facts.function.__doc__ or "").split()),
+            annotations=_hints(facts),
+            structured_output=False,  # Clients would show it in place of the text.
+        )
+        _trim(TOOLS[name].parameters)
+        if facts.group not in config().tools:
+            mcp_server.remove_tool(name)
     mcp_server.append_instructions(INSTRUCTIONS)
     server: Server[Any, Any] = mcp_server._mcp_server
     server.version = health.VERSION
     return server
+
+
+def _hints(facts: tools.Tool) -> ToolAnnotations:
+    """Codex runs a tool unasked if it is read-only, or harmless in a closed world. Only the pre-approved say so."""
+    return ToolAnnotations(
+        readOnlyHint=facts.is_pre_approved and facts.effect is tools.READS,
+        destructiveHint=facts.effect is tools.ACTS,
+        openWorldHint=not facts.is_pre_approved,
+    )
 
 
 def _trim(schema: dict[str, Any]) -> None:

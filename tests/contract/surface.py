@@ -12,6 +12,7 @@ from meatproxy_site import asgi, cli
 from meatproxy_site.board.extensions import PAGES
 from meatproxy_site.cli import overview
 from meatproxy_site.mcp import registry
+from rooms.core.tools import declared
 from rooms.home import config
 from secrets_gate.programs import edit
 
@@ -51,8 +52,8 @@ class Argument(NamedTuple):
 
 def tools():
     registry.load()
-    ordered = sorted(registry.TOOLS, key=lambda name: (config.TOOL_GROUPS.index(registry.GROUPS[name]), name))
-    return {name: (registry.GROUPS[name], registry.TOOLS[name]) for name in ordered}
+    ordered = sorted(registry.TOOLS, key=lambda name: (config.TOOL_GROUPS.index(declared()[name].group), name))
+    return {name: (declared()[name].group, registry.TOOLS[name]) for name in ordered}
 
 
 def arguments_of(tool):

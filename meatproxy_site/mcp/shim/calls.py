@@ -22,8 +22,6 @@ FILLED_IN = {
     "me": "Leave it out to go by your own handle",
     "room": "Leave it out for this repository. Else a repository's absolute path, or a short name",
 }
-# Making one of these twice does no harm, since a `send` is given a key.
-REPEATABLE = ("send", "wait", "history", "claim", "release", "who")
 # A server that dies three times under one call may be dying of it.
 ATTEMPTS = 3
 # Whoever stopped the server, such as `meat-proxy install`, gets this long to start the next one.
@@ -65,6 +63,7 @@ class Calls:
             self._locate(params, arguments)
         headers = {CALLER_HEADER: urlencode(self._identity.facts, errors="replace")}
         filled = await self._persist(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
+        repeatable = bool(filled.get("repeatable"))
         params["arguments"] = arguments = arguments | filled["arguments"]
         if tool == "send" and not arguments.get("key"):
             arguments["key"] = secrets.token_hex(16)
@@ -79,11 +78,11 @@ class Calls:
             try:
                 return await self._link.mcp(request, headers, progress)
             except (NotSent, Lost):
-                if isinstance(timeout, int | float) and 0 < timeout <= limits.MAX_WAIT_S and tool in REPEATABLE:
+                if isinstance(timeout, int | float) and 0 < timeout <= limits.MAX_WAIT_S and repeatable:
                     arguments["timeout"] = max(0, timeout - (time.monotonic() - began) - RESTART_S)
                 raise
 
-        response = await self._persist(call, repeatable=tool in REPEATABLE)
+        response = await self._persist(call, repeatable=repeatable)
         self._introduce(filled["address"], response)
         return response
 

@@ -1,1 +1,31 @@
-"""The tools. Each module registers its own with `registry.tool`; they only parse, call a rule and format."""
+"""The tools. Each is a function under `@tool`, which only parses, calls a rule and formats.
+
+`install` imports them to learn their names, so nothing here imports the MCP SDK, which is slow to load.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from rooms.core.database import in_database
+from rooms.members import callers
+from rooms.members.callers import Caller, Evidence
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# What the running call says about its chat.
+current_evidence: ContextVar[Evidence] = ContextVar("current_evidence")
+
+
+class Answer(NamedTuple):
+    """A tool's result: text for a model, and the same facts for a shell verb's `--json`."""
+
+    text: str
+    data: dict[str, Any] | None = None
+
+
+def as_caller(work: Callable[Concatenate[Caller, P], T], /, *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
+    """Inside a tool: work out who is calling, and run `work(caller, ...)` on the database's thread."""
+    evidence = current_evidence.get()
+    return in_database(lambda: work(callers.identify(evidence), *args, **kwargs))

@@ -12,8 +12,9 @@ from bridge.clients.registry import CLIENTS
 from bridge.models import Job
 from bridge.steering import plans, replies
 from bridge.transcripts import catalog, reading
-from meatproxy_site.mcp.registry import ACTS, READS, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.server import steering
+from rooms.core.tools import ACTS, READS, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines

@@ -7,9 +7,10 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from claims import leases, queue, wording
-from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from rooms.core.database import in_database, write
+from rooms.core.tools import WRITES, tool
 from rooms.home import limits
 from rooms.members.callers import Caller
 from rooms.models import Agent
@@ -22,7 +23,7 @@ Paths = Annotated[
 ]
 
 
-@tool("talk", WRITES)
+@tool("talk", WRITES, is_repeatable=True)
 async def claim(
     me: Me, paths: Paths, room: RoomName, minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
 ) -> Answer:
@@ -45,7 +46,7 @@ async def claim(
     return Answer("\nWarning: ".join([text, *warnings]), data)
 
 
-@tool("talk", WRITES)
+@tool("talk", WRITES, is_repeatable=True)
 async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from meatproxy_site.mcp import cancels
-from meatproxy_site.mcp.registry import ACTS, WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database
+from rooms.core.tools import ACTS, WRITES, tool
 from rooms.home import limits
 from secrets_gate import commands, requests
 from secrets_gate.commands import Asker
@@ -24,14 +25,14 @@ Argv = Annotated[list[str], Field(description="Program and arguments; no shell")
 Via = Annotated[str, Field(json_schema_extra={"enum": ["stdin", "env"]})]
 
 
-@tool("human", ACTS)
+@tool("human", ACTS, is_work=True)
 async def run_with_secret(purpose: Purpose, argv: Argv, via: Via, env_name: str = "", cwd: str = "") -> Answer:
     """Run one command with a token or password that the human types in a window. It goes to the command's stdin or
     to the variable env_name, and you get the exit code and redacted output. Never ask for a secret in the chat."""
     return await _ask(lambda asker: commands.with_secret(asker, purpose, argv, via, env_name, cwd))
 
 
-@tool("human", ACTS)
+@tool("human", ACTS, is_work=True)
 async def run_with_sudo(argv: Argv, server: str = "", cwd: str = "") -> Answer:
     """Run one command as root, here or on `server` (a host from ~/.ssh/config or ssh-manager), once the human
     enters the sudo password in a window. Leave `sudo` out of argv."""

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from claims import leases, paths
 from claims.models import Claim
-from meatproxy_site.mcp.registry import READS, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.talk import RoomName
 from rooms import clock
+from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.mail import lines, turns
 from rooms.members import agents, directory, presence, reach
@@ -20,7 +21,7 @@ from rooms.work import joining
 DEFAULT_LIMIT = 30
 
 
-@tool("talk", READS)
+@tool("talk", READS, is_repeatable=True)
 async def history(
     room: RoomName,
     me: str = "",

@@ -1,7 +1,8 @@
 """message_ack and message_status."""
 
-from meatproxy_site.mcp.registry import READS, WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.talk import Me
+from rooms.core.tools import READS, WRITES, tool
 from rooms.home import limits
 from rooms.members import presence
 from rooms.members.callers import Caller

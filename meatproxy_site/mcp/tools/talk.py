@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
+from rooms.core.tools import WRITES, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines, messages, recipients
@@ -21,7 +22,7 @@ Me = Annotated[str, Field(description="Your name in the room")]
 RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
 
 
-@tool("talk", WRITES)
+@tool("talk", WRITES, is_repeatable=True)  # The shim gives it a key.
 async def send(
     me: Me,
     text: str,
@@ -57,7 +58,7 @@ async def send(
     return Answer(f"{outcome}\n{reply.text}", sent | (reply.data or {}))
 
 
-@tool("talk", WRITES)
+@tool("talk", WRITES, is_repeatable=True)
 async def wait(
     me: Me,
     room: RoomName,

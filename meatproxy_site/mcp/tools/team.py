@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from meatproxy_site.mcp.registry import WRITES, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from meatproxy_site.mcp.tools.who import ask_data, report_data
+from rooms.core.tools import WRITES, tool
 from rooms.members.callers import Caller
 from rooms.models import Ask
 from rooms.work import asks, renaming, reports

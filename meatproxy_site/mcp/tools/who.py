@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from meatproxy_site.mcp.registry import READS, Answer, as_caller, tool
+from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms import clock
+from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.mail import lines
 from rooms.members import directory, reach
@@ -19,7 +20,7 @@ ASKS_SHOWN = 4
 ASK_LENGTH = 300
 
 
-@tool("team", READS)
+@tool("team", READS, is_repeatable=True)
 async def who(
     room: Annotated[str, Field(description="Leave it out for every room")] = "",
     runtime: Annotated[str, Field(description="Such as claude or codex")] = "",

@@ -8,6 +8,7 @@ from unittest.mock import ANY
 import pytest
 
 from bridge.clients.registry import CLIENTS
+from rooms.core.tools import declared
 from tests.support.installing.machine import (
     THEIR_CODEX_CONFIG,
     THEIR_HOOK,
@@ -21,8 +22,6 @@ from tests.support.servers import git
 
 
 def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
-    from meatproxy_site.mcp import registry
-
     before = machine.furnish().files()
     said = machine.wire()
 
@@ -46,9 +45,9 @@ def test_install_adds_ours_and_keeps_all_that_is_theirs(machine):
         "url": url, "tool_timeout_sec": 660, "omit_tools_from": ["deferred", "code_mode"]
     }  # fmt: skip
 
-    registry.load()
-    assert {tool for tool, group in registry.GROUPS.items() if group in ("talk", "team")} <= approved.keys()
-    assert all(registry.GROUPS.get(tool, "team") in ("talk", "team") for tool in approved)
+    groups = {name: tool.group for name, tool in declared().items()}
+    assert {tool for tool, group in groups.items() if group in ("talk", "team")} <= approved.keys()
+    assert all(groups.get(tool, "team") in ("talk", "team") for tool in approved)
     assert settings["permissions"]["allow"] == ["Bash(ls:*)", *(f"mcp__meat-proxy__{tool}" for tool in approved)]
 
     for name, content in before.items():
