@@ -1,4 +1,4 @@
-"""Steering as the jobs of `runbridge` and `rundesktop`: what they are told, and what they report."""
+"""Steering as the jobs of `runbridge` and `rundesktop`."""
 
 from typing import Any
 
@@ -16,31 +16,11 @@ RUNNERS_LOST = 3
 WITH_RUNNERS = (Job.State.READY, Job.State.DELIVERING, Job.State.SENT)
 
 
-def sent(job: Job, chat_id: str, how: str, note: str = "", into: int | None = None) -> None:
-    if job.state == Job.State.DELIVERING:
-        jobs.note_sent(job, chat_id, how, note, into)
-
-
-def status(job: Job, how: str) -> None:
-    if job.state == Job.State.SENT:
-        jobs.save(job, delivery=how, note="")
-
-
-def finish(job: Job, reply: str) -> None:
-    if not job.is_finished:
-        jobs.finish(job, reply)
-
-
-def fail(job: Job, reason: str) -> None:
-    if not job.is_finished:
-        jobs.finish(job, reason, failed=True)
-
-
 class Steering(Kind[Job]):
     model = Job
     topic = JOBS
     outlives_server = True  # It may be running a chat's turn.
-    reports = {"sent": sent, "status": status, "finish": finish, "fail": fail}
+    reports = {"sent": jobs.note_sent, "status": jobs.note_status, "finish": jobs.finish, "fail": jobs.fail}
 
     def __init__(self, verb: Job.Runner) -> None:
         self.verb = verb
@@ -55,40 +35,19 @@ class Steering(Kind[Job]):
         jobs.save(job, state=Job.State.DELIVERING if job.state == Job.State.READY else job.state)
 
     def order(self, job: Job) -> dict[str, Any]:
-        return _order(job)._asdict()
+        stored = {name: getattr(job, name) for name in Order._fields if name != "only_follow"}
+        return stored | {"text": _words(job), "only_follow": job.state == Job.State.SENT or job.runners_lost > 0}
 
     def lost(self, job: Job) -> None:
         """The next runner only watches the transcript, which tells whether the message arrived."""
         if job.chat_id and job.kind in (Job.Kind.MESSAGE, Job.Kind.IMAGE) and job.runners_lost + 1 < RUNNERS_LOST:
             jobs.save(job, runner=Job.Runner.BRIDGE, runner_pid=None, runners_lost=job.runners_lost + 1)
         else:
-            fail(job, f"`meat-proxy {self.verb}` died while it had this job. Read the chat before you ask again.")
+            jobs.fail(job, f"`meat-proxy {self.verb}` died while it had this job. Read the chat before you ask again.")
 
     def not_started(self, job: Job, reason: str) -> None:
         outcome = "Nothing was sent." if job.state == Job.State.READY else "Read the chat before you ask again."
-        fail(job, f"{reason} {outcome}")
-
-
-def _order(job: Job) -> Order:
-    return Order(
-        id=job.pk,
-        kind=job.kind,
-        app=job.app,
-        chat_id=job.chat_id,
-        is_new_chat=job.is_new_chat,
-        title=job.title,
-        cwd=job.cwd,
-        text=_words(job),
-        send_now=job.send_now,
-        mode=job.mode,
-        rights=job.allowed_rights,
-        sender=job.sender,
-        sender_mode=job.sender_mode,
-        offset=job.offset,
-        dest_dir=job.dest_dir,
-        only_follow=job.state == Job.State.SENT or job.runners_lost > 0,
-        delivery=job.delivery,
-    )
+        jobs.fail(job, f"{reason} {outcome}")
 
 
 def _words(job: Job) -> str:

@@ -76,26 +76,41 @@ def confirm(job: Job) -> None:
         permissions.remember_approval(job)
 
 
-def note_sent(job: Job, chat_id: str, how: str, note: str, into: int | None) -> None:
-    with write():
-        first_sight = not job.chat_id
-        save(job, state=Job.State.SENT, chat_id=chat_id, delivery=how, note=note, into=into)
-        if first_sight:
-            permissions.remember_approval(job)
-        if job.runner == Job.Runner.DESKTOP:
-            save(job, runner=Job.Runner.BRIDGE, runner_pid=None)
-        # The message now waits behind whatever the chat has parked with us. Any sooner, it could park again.
-        if target := chat_of(job):
-            holds.release(target)
-            if waiting.end_waits(target):
-                notices.tell(target, WAIT_ENDED)
+def note_sent(job: Job, chat_id: str, how: str, note: str = "", into: int | None = None) -> None:
+    if job.state != Job.State.DELIVERING:
+        return
+    first_sight = not job.chat_id
+    save(job, state=Job.State.SENT, chat_id=chat_id, delivery=how, note=note, into=into)
+    if first_sight:
+        permissions.remember_approval(job)
+    if job.runner == Job.Runner.DESKTOP:
+        save(job, runner=Job.Runner.BRIDGE, runner_pid=None)
+    # The message now waits behind whatever the chat has parked with us. Any sooner, it could park again.
+    if target := chat_of(job):
+        holds.release(target)
+        if waiting.end_waits(target):
+            notices.tell(target, WAIT_ENDED)
 
 
-def finish(job: Job, reply: str, *, failed: bool = False) -> None:
-    with write():
-        save(job, state=Job.State.FAILED if failed else Job.State.DONE, reply=reply)
-        if job.caller:
-            notices.tell(job.caller, _notice(job), wakes=True)
+def note_status(job: Job, how: str) -> None:
+    if job.state == Job.State.SENT:
+        save(job, delivery=how, note="")
+
+
+def finish(job: Job, reply: str) -> None:
+    _end(job, Job.State.DONE, reply)
+
+
+def fail(job: Job, reason: str) -> None:
+    _end(job, Job.State.FAILED, reason)
+
+
+def _end(job: Job, state: Job.State, reply: str) -> None:
+    if not job.is_finished:
+        with write():
+            save(job, state=state, reply=reply)
+            if job.caller:
+                notices.tell(job.caller, _notice(job), wakes=True)
 
 
 def cancel(job_id: int) -> None:
@@ -104,7 +119,7 @@ def cancel(job_id: int) -> None:
         if job := Job.objects.unfinished().filter(pk=job_id).first():
             unsent = job.state in (Job.State.CONFIRMING, Job.State.READY)
             outcome = "Nothing was sent." if unsent else "The chat may have the message."
-            finish(job, f"the human cancelled it. {outcome} Do not repeat it unless they ask.", failed=True)
+            fail(job, f"the human cancelled it. {outcome} Do not repeat it unless they ask.")
 
 
 def look_up(job_id: int) -> Job:

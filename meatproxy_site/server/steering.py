@@ -39,9 +39,7 @@ def settle_confirmations() -> None:
         if request and request.status == SecretRequest.Status.ALLOWED:
             jobs.confirm(job)
         elif not (request and request.is_open):
-            jobs.finish(
-                job, f"it was not confirmed, so nothing was sent. {request.detail if request else ''}", failed=True
-            )
+            jobs.fail(job, f"it was not confirmed, so nothing was sent. {request.detail if request else ''}")
     unanswered = list(requests.unanswered().values_list("reply_id", flat=True))
     for job in Job.objects.filter(state=Job.State.FAILED, confirmation__in=unanswered):
         requests.withdraw(job.confirmation)

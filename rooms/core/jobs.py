@@ -31,8 +31,8 @@ class Kind(ABC, Generic[J]):
     model: type[J]
     topic: str  # Announced whenever one of these jobs changes.
     outlives_server: bool  # Whether its runner is left to work when the server stops.
-    # What a runner may report, as functions of the job and the details. Each must ignore a late or repeated report.
-    # One is `fail(job, reason)`, which the runner sends if carrying the job out raises.
+    # What a runner may report, as functions of the job and the details. They run inside `write()`, and must ignore a
+    # late or repeated report. One is `fail(job, reason)`, which the runner sends if its work raises.
     reports: Mapping[str, Callable[..., Any]]
 
     @abstractmethod

@@ -24,14 +24,11 @@ async def carry_out(order: Order, report: Report) -> None:
 
 
 async def _converse(order: Order, report: Report, held: AsyncExitStack) -> tuple[str, Turn]:
-    async def on_status(how: str) -> None:
-        await report("status", how=how)
-
     if order.only_follow:
-        return order.chat_id, await Follower(order).reply(order.delivery, on_status)
+        return order.chat_id, await Follower(order).reply(order.delivery, report)
     sent = await STEERING.require(order.client).deliver(order, held)
     await report("sent", chat_id=sent.chat_id, how=sent.how, note=sent.note, into=sent.into)
-    return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, on_status))
+    return sent.chat_id, await (sent.result or Follower(order, sent.chat_id).reply(sent.how, report))
 
 
 def _answer_of(turn: Turn) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from bridge.transcripts import envelope, jsonl
 from bridge.transcripts.saved_chat import SavedChat
 from bridge.transcripts.turns import Turn
 from rooms.home.refused import Refused
+from rooms.home.runner import Report
 
 # A look at the transcript is one small read. A look at the chat's state is a connection, so it is made less often.
 READ_EVERY_S = 0.25
@@ -59,7 +59,7 @@ class Follower:
                 while not await asyncio.to_thread(self.arrived):
                     await asyncio.sleep(READ_EVERY_S / 5)
 
-    async def reply(self, delivery: str, on_status: Callable[[str], Awaitable[None]]) -> Turn:
+    async def reply(self, delivery: str, report: Report) -> Turn:
         """A busy chat is waited for as long as it takes. One that has closed, or sits idle, will never answer."""
         patience = HELD_PATIENCE_S if delivery == "waiting on approval" else IDLE_PATIENCE_S
         checked_at = active_at = time.monotonic()
@@ -75,7 +75,7 @@ class Follower:
             if self._turn and self._turn.outcome:
                 return self._turn
             if activity and status != (status := self._status(status, activity)):
-                await on_status(status)
+                await report("status", how=status)
             if activity in ("busy", "waiting on approval"):
                 active_at = checked_at
             elif activity == "closed" or (activity == "idle" and checked_at - active_at > patience):
