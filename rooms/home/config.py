@@ -11,7 +11,9 @@ from rooms.home.refused import Refused
 
 LOOPBACK = "http://127.0.0.1:"
 TOOL_GROUPS = ("talk", "team", "human", "chats")
-BACKENDS = ("exec", "tmux", "zenity", "terminal", "tk")
+# A window backend is a module in this folder. One that is not named here is tried after these.
+_FOUND = sorted(file.stem for file in Path(__file__).parents[2].glob("secrets_gate/windows/backends/[!_.]*.py"))
+BACKENDS = tuple(dict.fromkeys(("exec", "tmux", "zenity", "terminal", "tk", *_FOUND)))
 
 
 class Config(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a backend is: a module of this package with the two functions of `Backend`."""
+"""What a backend is: a module in `backends/` with the two functions of `Backend`."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
