@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from bridge.desktop import system
-from bridge.desktop.patience import wait_for
+from bridge.desktop.system import wait_for
 from rooms.home.refused import Refused
 
 XCLIP = ("xclip", "-selection", "clipboard")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bridge.desktop import clipboard, system, tree
 from bridge.desktop.labels import is_one_of, same_words, squeezed
-from bridge.desktop.patience import SETTLE_S
+from bridge.desktop.system import SETTLE_S
 from bridge.desktop.tree import Node
 from bridge.desktop.view import Pane, View
 from bridge.desktop.window import Window

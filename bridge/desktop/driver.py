@@ -11,7 +11,7 @@ import filelock
 from bridge.desktop import navigation, system, tree
 from bridge.desktop.composer import Composer, Outcome
 from bridge.desktop.labels import labels_of
-from bridge.desktop.patience import wait_for
+from bridge.desktop.system import wait_for
 from bridge.desktop.view import Pane
 from bridge.desktop.window import Window
 from rooms.home.config import config

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from bridge.desktop import labels, system, tree
 from bridge.desktop.labels import is_one_of
-from bridge.desktop.patience import SETTLE_S, wait_for
+from bridge.desktop.system import SETTLE_S, wait_for
 from bridge.desktop.tree import Node
 from bridge.desktop.view import MARKER, Pane, View
 from bridge.desktop.window import Window

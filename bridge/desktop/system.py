@@ -1,18 +1,25 @@
-"""What accessibility cannot do: say which window has the keyboard, press keys and open links."""
+"""What accessibility cannot do: say which window has the keyboard, press keys, open links, and wait for an app."""
 
 import os
 import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from rooms.home.refused import Refused
 
 ON_X11 = sys.platform not in ("win32", "darwin")
 X11_PROGRAMS = ("xdotool", "xclip")
 PROGRAM_S = 10  # These answer at once, unless the X server or the clipboard's owner is hung.
+STEP_S = 20  # For something that must happen, such as a long chat opening on a busy machine.
+SETTLE_S = 3  # For something that may rightly never appear, once the step before it has shown its effect.
+POLL_S = 0.1  # About as often as Chromium updates its tree.
+
+Found = TypeVar("Found")
 
 
 def require_screen() -> None:
@@ -83,3 +90,18 @@ def open_link(link: str) -> None:
             threading.Thread(target=opener.wait, daemon=True).start()
     except OSError as error:
         raise Refused(f"The link to a new chat cannot be opened: {error}. Start the chat in the app.") from None
+
+
+def wait_for(condition: Callable[[], Found], seconds: float = STEP_S, every: float = POLL_S) -> Found | None:
+    """The first true result, or None. It polls, because an app announces nothing that can be relied on.
+
+    The last try starts after the deadline, so one slow try cannot use it up.
+    """
+    deadline = time.monotonic() + seconds
+    while True:
+        late = time.monotonic() >= deadline
+        if found := condition():
+            return found
+        if late:
+            return None
+        time.sleep(every)

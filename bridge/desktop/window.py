@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bridge.desktop import tree
 from bridge.desktop.labels import Labels, how_to_relabel
-from bridge.desktop.patience import STEP_S, Found, wait_for
+from bridge.desktop.system import STEP_S, Found, wait_for
 from bridge.desktop.view import View
 from rooms.home.refused import Refused
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from bridge.clients.capabilities import WAKING
-from bridge.waking import discovery, status, survey
+from bridge.waking import status, survey
 from meatproxy_site.api.routes import route
 from meatproxy_site.mcp import evidence
 from rooms.core.database import in_database
@@ -18,7 +18,7 @@ async def wake_routes() -> list[dict[str, str]]:
 
 @route("discover", for_agents=True)
 async def discover() -> dict[str, Any]:
-    return {"chats": await discovery.open_chats(), "notes": WAKING.absences()}
+    return {"chats": await status.open_chats(), "notes": WAKING.absences()}
 
 
 @route("retire")

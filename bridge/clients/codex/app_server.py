@@ -174,10 +174,10 @@ async def daemon() -> AsyncIterator[AppServer]:
 
 
 @asynccontextmanager
-async def private(cwd: Path | None = None, *, experimental: bool = False) -> AsyncIterator[AppServer]:
+async def private(*, experimental: bool = False) -> AsyncIterator[AppServer]:
     """Run an app-server for the length of the block. It sees the settings and the saved chats, but no open one."""
     process = await asyncio.create_subprocess_exec(
-        find_program("codex"), "app-server", cwd=cwd or Path.home(), env=client_environment(),
+        find_program("codex"), "app-server", cwd=Path.home(), env=client_environment(),
         stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, limit=MESSAGE_BYTES,
     )  # fmt: skip
     assert process.stdin

@@ -81,6 +81,7 @@ def test_chats_that_cannot_be_steered_can_still_be_read(codex_with_only, site, h
 
 def test_status_and_discover_name_a_client_that_cannot_be_woken(codex_with_only, site, codex):
     codex_with_only()
+    codex.join()
     absence = "Codex's idle chats cannot be found or woken."
 
     assert site.cli("discover", "--table").stdout.splitlines()[-1] == absence

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bridge.clients.codex import app_server, transcripts
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
-from bridge.clients.codex.steering import reach, sandbox, turns
+from bridge.clients.codex.steering import sandbox, turns
 from bridge.steering.order import Delivered, Order, check_rights
 from bridge.steering.rights import Rights
 from bridge.steering.runner.follower import Follower
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MODES, DEFAULT_MODE = sandbox.MODES, sandbox.DEFAULT_MODE
 rights, rights_in = sandbox.rights, sandbox.rights_in
-could_have_written = reach.could_have_written
+could_have_written = sandbox.could_have_written
 
 hosts: Hosts[AppServer] = Hosts()
 

@@ -1,12 +1,16 @@
 """Codex's sandbox as rights: what a chat may do by its records, and opening one with no more than is allowed."""
 
+from pathlib import Path
 from typing import Any
 
+from bridge.clients.codex import transcripts
 from bridge.clients.codex.app_server import Json
 from bridge.clients.codex.steering import project
 from bridge.clients.codex.transcripts import rollout
+from bridge.steering.project_settings import SettingsFile
 from bridge.steering.rights import Level, Rights
 from bridge.transcripts.saved_chat import SavedChat
+from rooms.home.refused import Refused
 
 MODES = {"read-only": Level.READS, "workspace-write": Level.EDITS, "danger-full-access": Level.ANYTHING}
 DEFAULT_MODE = "workspace-write"
@@ -82,3 +86,29 @@ def _writable_folders(entries: list[Any], cwd: str) -> tuple[str, ...] | None:
             case _:
                 return None
     return tuple(folders)
+
+
+def could_have_written(file: SettingsFile) -> bool:
+    """An open chat counts even when it is idle, since a command that it started may still be running."""
+    try:
+        around = (
+            chat
+            for chat in transcripts.saved_chats()
+            if transcripts.is_open(chat.id) or _last_active(chat) > file.changed_at
+        )
+        return any(_may_write(chat, Path(file.path)) for chat in around)
+    except (Refused, OSError):
+        return True
+
+
+def _last_active(chat: SavedChat) -> float:
+    return max(chat.updated, chat.transcript.stat().st_mtime if chat.transcript else 0)
+
+
+def _may_write(chat: SavedChat, file: Path) -> bool:
+    """One that has no sandbox has nothing to gain."""
+    own = rights(chat)
+    if own and own.level in (Level.READS, Level.ANYTHING):
+        return False
+    folders = [Path(folder).resolve() for folder in (own.folders if own else [chat.cwd])]
+    return any(path.is_relative_to(folder) for folder in folders for path in (file, file.resolve()))
