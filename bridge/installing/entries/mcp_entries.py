@@ -1,6 +1,8 @@
 """How a client's entry reaches the server: over HTTP, or else through the shim, which no proxy can divert."""
 
-from collections.abc import Iterator
+import ipaddress
+import re
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bridge.installing.checks import Check, failed
@@ -17,6 +19,22 @@ class Keys(NamedTuple):
     headers_command: str
     other_http: tuple[str, ...] = ()
     other_stdio: tuple[str, ...] = ()
+
+
+class ProxyRules(NamedTuple):
+    """Whether a client would send its calls, token and all, to an HTTP proxy. No two read the variables alike."""
+
+    # Any of these, in either letter case, takes an http:// call.
+    proxies: tuple[str, ...]
+    # Only the first of these that is set counts.
+    exceptions: tuple[str, ...]
+    star_excepts_addresses: bool
+
+    def variable_in_the_way(self, environ: Mapping[str, str]) -> str:
+        excepted = next(filter(None, map(environ.get, self.exceptions)), "")
+        if (excepted == "*" and self.star_excepts_addresses) or any(map(_has_server, re.split(r"[,\s]+", excepted))):
+            return ""
+        return next((name for name, value in environ.items() if name.lower() in self.proxies and value.strip()), "")
 
 
 def connect(entry: Settings, keys: Keys, proxy_variable: str) -> None:
@@ -43,3 +61,11 @@ def proxy_check(entry: object, proxy_variable: str) -> Iterator[Check]:
 
 def _has_shim(entry: Settings, keys: Keys) -> bool:
     return bool(entry.get("args") == shim_for(keys.client)["args"] and look_up(entry, "env", "MEATPROXY_HOME"))
+
+
+def _has_server(exception: str) -> bool:
+    """No client takes `localhost` for 127.0.0.1."""
+    try:
+        return ipaddress.ip_address(config().address[0]) in ipaddress.ip_network(exception, strict=False)
+    except ValueError:
+        return False

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from bridge.clients.claude.installing import proxy as claude
-from bridge.clients.codex.installing import proxy as codex
+from bridge.clients.claude.installing import obstacles as claude
+from bridge.clients.codex.installing import obstacles as codex
 from tests.support.clients import product
 from tests.support.installing.machine import edit_json, read
 from tests.support.servers import MEAT_PROXY
@@ -114,4 +114,4 @@ def test_a_proxy_in_a_clients_own_settings_is_named_with_the_file(machine):
     ],
 )
 def test_the_variables_are_read_as_each_real_client_was_seen_to(environ, diverted):
-    assert [client for client in (claude, codex) if client.RULES.variable_in_the_way(environ)] == diverted
+    assert [client for client in (claude, codex) if client.PROXY_RULES.variable_in_the_way(environ)] == diverted

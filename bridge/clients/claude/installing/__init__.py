@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bridge.clients.claude import CLIENT, folders, hooks
-from bridge.clients.claude.installing import obstacles, proxy
+from bridge.clients.claude.installing import obstacles
 from bridge.installing.checks import Check, failed
 from bridge.installing.entries import hook_entries, mcp_entries, skill
 from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
@@ -15,13 +15,19 @@ RULES = [CLIENT.tool_prefix + tool for tool in PRE_APPROVED]
 KEYS = mcp_entries.Keys(CLIENT.name, "headers", "headersHelper")
 FOLDER_VARIABLES = [folders.VARIABLE]
 settings_folder = folders.settings_folder
-proxy_of_our_parent = proxy.for_our_parent
+proxy_of_our_parent = obstacles.proxy_of_our_parent
 
 
 def parts(with_dialogs: bool | None = None) -> list[Part]:
     settings = settings_folder() / "settings.json"
     return [
-        Part("MCP entry", folders.state_file(), JSON, _register, _unregister),
+        Part(
+            "MCP entry",
+            folders.state_file(),
+            JSON,
+            _register,
+            lambda settings: take_out(settings, "mcpServers", SERVER_NAME),
+        ),
         Part("pre-approved tools", settings, JSON, _approve, _withdraw_approval),
         hook_entries.part(CLIENT.name, settings, hooks.handlers, with_dialogs),
         skill.part(settings_folder()),
@@ -38,18 +44,13 @@ def checks() -> Iterator[Check]:
     if look_up(settings, "mcpServers", SERVER_NAME) and not registration.is_present():
         detail = f"there is one in {file}, where Claude Code does not look"
         yield failed("misplaced entry", detail, f"Delete it. `meat-proxy install` writes one to {registration.file}.")
-    yield from mcp_entries.proxy_check(look_up(state, "mcpServers", SERVER_NAME), proxy.for_a_new_chat())
     yield from obstacles.checks(state)
 
 
 def _register(state: Settings) -> None:
     entry = table(state, "mcpServers", SERVER_NAME)
-    mcp_entries.connect(entry, KEYS, proxy.for_a_new_chat())
+    mcp_entries.connect(entry, KEYS, obstacles.proxy_of_a_new_chat())
     entry.update(type="http" if "url" in entry else "stdio", timeout=TOOL_TIMEOUT_S * 1000)
-
-
-def _unregister(state: Settings) -> None:
-    take_out(state, "mcpServers", SERVER_NAME)
 
 
 def _approve(settings: Settings) -> None:

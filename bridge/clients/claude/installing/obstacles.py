@@ -1,6 +1,9 @@
 """What in Claude Code's settings keeps our hooks or tools from working, though they are in place."""
 
+import json
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -8,13 +11,19 @@ from bridge.clients.claude import CLIENT, folders
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
 from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME
+from bridge.installing.entries.mcp_entries import ProxyRules, proxy_check
 from bridge.installing.entries.obstacles import Layers, deciding, listed, remedy
 from bridge.installing.settings_files.formats import JSON, Settings, look_up
+
+PROXY_RULES = ProxyRules(
+    ("http_proxy", "https_proxy", "all_proxy"), ("no_proxy", "NO_PROXY"), star_excepts_addresses=True
+)
 
 
 def checks(state: Settings) -> Iterator[Check]:
     """`state` is what .claude.json holds."""
     projects = state.get("projects")
+    yield from proxy_check(look_up(state, "mcpServers", SERVER_NAME), proxy_of_a_new_chat())
     yield from _managed()
     yield from obstacles.in_projects(projects if isinstance(projects, dict) else (), lambda at: _project(at, state))
     for folder, project in projects.items() if isinstance(projects, dict) else ():
@@ -80,3 +89,21 @@ def _matches(item: object, entry: object) -> bool:
         case {"serverCommand": list(command)}:
             return command == [look_up(entry, "command"), *listed(look_up(entry, "args"))]
     return SERVER_NAME in (item, look_up(item, "serverName"))
+
+
+def proxy_of_a_new_chat() -> str:
+    """The variable that would send the calls of a chat started from here to a proxy, and where that is set."""
+    environ = dict(os.environ)
+    places: dict[str, str] = {}
+    for file in reversed(folders.settings_files(Path.cwd())):
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            given = dict(json.loads(file.read_bytes())["env"])
+            environ |= {name: str(value) for name, value in given.items()}
+            places |= dict.fromkeys(given, f" in {file}")
+    name = PROXY_RULES.variable_in_the_way(environ)
+    return name and name + places.get(name, "")
+
+
+def proxy_of_our_parent() -> str:
+    """The same for the Claude that started this process, which passes on all of its environment."""
+    return PROXY_RULES.variable_in_the_way(os.environ)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from bridge.clients.codex import CLIENT, folders, hooks
-from bridge.clients.codex.installing import hook_trust, obstacles, proxy
+from bridge.clients.codex.installing import hook_trust, obstacles
 from bridge.installing.checks import Check
 from bridge.installing.entries import hook_entries, mcp_entries, skill
 from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
-from bridge.installing.settings_files.formats import TOML, Settings, look_up, table, take_out
+from bridge.installing.settings_files.formats import TOML, Settings, table, take_out
 from bridge.installing.settings_files.parts import Part
 
 NEXT_STEP = (
@@ -23,13 +23,13 @@ KEYS = mcp_entries.Keys(
 )
 FOLDER_VARIABLES = [folders.VARIABLE, folders.DATABASES_VARIABLE]
 settings_folder = folders.settings_folder
-proxy_of_our_parent = proxy.for_our_parent
+proxy_of_our_parent = obstacles.proxy_of_our_parent
 
 
 def parts(with_dialogs: bool | None = None) -> list[Part]:
     file = settings_folder() / "config.toml"
     return [
-        Part("MCP entry", file, TOML, _register, _unregister),
+        Part("MCP entry", file, TOML, _register, lambda settings: take_out(settings, "mcp_servers", SERVER_NAME)),
         Part("pre-approved tools", file, TOML, _approve, _withdraw_approval),
         _hooks(with_dialogs),
         skill.part(settings_folder()),
@@ -41,9 +41,7 @@ def leftovers() -> list[Part]:
 
 
 def checks() -> Iterator[Check]:
-    settings = parts()[0].settings()
-    yield from mcp_entries.proxy_check(look_up(settings, "mcp_servers", SERVER_NAME), proxy.for_a_new_chat())
-    yield from obstacles.checks(settings)
+    yield from obstacles.checks(parts()[0].settings())
     if _hooks().is_present():
         yield hook_trust.check()
 
@@ -54,13 +52,9 @@ def _hooks(with_dialogs: bool | None = None) -> Part:
 
 def _register(settings: Settings) -> None:
     entry = table(settings, "mcp_servers", SERVER_NAME)
-    mcp_entries.connect(entry, KEYS, proxy.for_a_new_chat())
+    mcp_entries.connect(entry, KEYS, obstacles.proxy_of_a_new_chat())
     # In code mode a call that waits is left running when the model moves on, and its mail is never seen.
     entry.update(tool_timeout_sec=TOOL_TIMEOUT_S, omit_tools_from=["deferred", "code_mode"])
-
-
-def _unregister(settings: Settings) -> None:
-    take_out(settings, "mcp_servers", SERVER_NAME)
 
 
 def _approve(settings: Settings) -> None:

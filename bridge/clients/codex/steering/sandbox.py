@@ -1,12 +1,14 @@
 """Codex's sandbox as rights: what a chat may do by its records, and opening one with no more than is allowed."""
 
+import tomllib
 from pathlib import Path
 from typing import Any
 
 from bridge.clients.codex import transcripts
 from bridge.clients.codex.app_server import Json
-from bridge.clients.codex.steering import project
+from bridge.clients.codex.folders import settings_folder
 from bridge.clients.codex.transcripts import rollout
+from bridge.steering import project_settings
 from bridge.steering.project_settings import SettingsFile
 from bridge.steering.rights import Level, Rights
 from bridge.transcripts.saved_chat import SavedChat
@@ -16,6 +18,13 @@ MODES = {"read-only": Level.READS, "workspace-write": Level.EDITS, "danger-full-
 DEFAULT_MODE = "workspace-write"
 # The app-server's names for them.
 SANDBOXES = {"read-only": "readOnly", "workspace-write": "workspaceWrite", "danger-full-access": "dangerFullAccess"}
+PROJECT_FILES = ("*.toml", "hooks.json", "rules/*", "agents/**/*", ".env")
+# Any other key counts, so that one which a later Codex adds is not missed.
+HARMLESS_KEYS = {
+    *("model", "review_model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"),
+    *("model_context_window", "model_auto_compact_token_limit", "plan_mode_reasoning_effort", "service_tier"),
+    *("personality", "developer_instructions", "project_doc_max_bytes", "hide_agent_reasoning", "file_opener"),
+}
 
 
 def rights_in(mode: str, cwd: str) -> Rights | None:
@@ -69,7 +78,7 @@ def _rights_with(mode: str, cwd: str, folders: tuple[str, ...], network: bool, r
         Level.EDITS_AND_NETWORK if network else Level.READS,
         Level.READS if reviewer == "user" else Level.MODEL_DECIDES,
     )
-    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES, settings=project.settings(cwd))
+    return Rights(mode, level, folders, sandboxed=level < Level.MODEL_DECIDES, settings=project_files(cwd))
 
 
 def _writable_folders(entries: list[Any], cwd: str) -> tuple[str, ...] | None:
@@ -112,3 +121,13 @@ def _may_write(chat: SavedChat, file: Path) -> bool:
         return False
     folders = [Path(folder).resolve() for folder in (own.folders if own else [chat.cwd])]
     return any(path.is_relative_to(folder) for folder in folders for path in (file, file.resolve()))
+
+
+def project_files(cwd: str) -> tuple[SettingsFile, ...]:
+    """Those that Codex loads as it opens a chat there, and that may let it do more."""
+    files = project_settings.files_in(cwd, ".codex", settings_folder(), PROJECT_FILES)
+    return project_settings.widening(files, _is_harmless)
+
+
+def _is_harmless(name: str, text: str) -> bool:
+    return name.endswith(".toml") and tomllib.loads(text).keys() <= HARMLESS_KEYS

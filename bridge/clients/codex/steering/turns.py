@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from bridge.clients.codex import app_server
 from bridge.clients.codex.app_server import AppServer, Declined, ProtocolChanged, thread_status
-from bridge.clients.codex.steering import project, sandbox
+from bridge.clients.codex.steering import sandbox
 from bridge.steering.rights import Rights
 from rooms.home.refused import Refused
 
@@ -15,7 +15,7 @@ async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -
     """Load a closed chat or, without an id, begin one, with no more than these rights. Returns its id."""
     limits = sandbox.limits(allowed, cwd)
     # Looked at once more, as late as can be, because merely opening a chat starts its project's MCP servers.
-    if files := allowed.lacks(allowed._replace(settings=project.settings(cwd))):
+    if files := allowed.lacks(allowed._replace(settings=sandbox.project_files(cwd))):
         raise Refused(f"{files[0]} has just changed. Nothing was sent: ask again.")
     if chat_id:
         opened = await codex.request("thread/resume", threadId=chat_id, excludeTurns=True, **limits)
