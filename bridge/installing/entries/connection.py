@@ -8,11 +8,6 @@ from rooms.home import credentials, interpreter
 from rooms.home.config import config
 
 SERVER_NAME = "meat-proxy"
-# The talk and team groups, which change only Meat Proxy's own records. Every other tool keeps the client's prompt.
-PRE_APPROVED = (
-    *("send", "wait", "history", "claim", "release"),
-    *("who", "rename", "session_update", "session_ask", "message_ack", "message_status"),
-)
 # A minute over the longest wait that a tool accepts.
 TOOL_TIMEOUT_S = 660
 NO_TOKEN_YET = "<token>"

@@ -6,12 +6,12 @@ from bridge.clients.claude import CLIENT, folders, hooks
 from bridge.clients.claude.installing import obstacles
 from bridge.installing.checks import Check, failed
 from bridge.installing.entries import hook_entries, mcp_entries, skill
-from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
+from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S
 from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
+from rooms.core.tools import pre_approved
 
 NEXT_STEP = "Start a new chat. There, type `/meat-proxy listen` or `/meat-proxy lead TASK`."
-RULES = [CLIENT.tool_prefix + tool for tool in PRE_APPROVED]
 KEYS = mcp_entries.Keys(CLIENT.name, "headers", "headersHelper")
 FOLDER_VARIABLES = [folders.VARIABLE]
 settings_folder = folders.settings_folder
@@ -53,14 +53,18 @@ def _register(state: Settings) -> None:
     entry.update(type="http" if "url" in entry else "stdio", timeout=TOOL_TIMEOUT_S * 1000)
 
 
+def _rules() -> list[str]:
+    return [CLIENT.tool_prefix + tool for tool in pre_approved()]
+
+
 def _approve(settings: Settings) -> None:
     allowed = array(table(settings, "permissions"), "allow")
-    allowed.extend([rule for rule in RULES if rule not in allowed])
+    allowed.extend([rule for rule in _rules() if rule not in allowed])
 
 
 def _withdraw_approval(settings: Settings) -> None:
     allowed = look_up(settings, "permissions", "allow")
     if isinstance(allowed, list) and allowed:
-        allowed[:] = [rule for rule in allowed if rule not in RULES]
+        allowed[:] = [rule for rule in allowed if rule not in _rules()]
         if not allowed:
             take_out(settings, "permissions", "allow")

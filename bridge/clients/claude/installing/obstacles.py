@@ -10,10 +10,11 @@ from pathlib import Path
 from bridge.clients.claude import CLIENT, folders
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
-from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME
+from bridge.installing.entries.connection import SERVER_NAME
 from bridge.installing.entries.mcp_entries import ProxyRules, proxy_check
 from bridge.installing.entries.obstacles import Layers, deciding, listed, remedy
 from bridge.installing.settings_files.formats import JSON, Settings, look_up
+from rooms.core.tools import pre_approved
 
 PROXY_RULES = ProxyRules(
     ("http_proxy", "https_proxy", "all_proxy"), ("no_proxy", "NO_PROXY"), star_excepts_addresses=True
@@ -52,7 +53,7 @@ def _denials(file: Path, settings: Settings, entry: object, managed: list[Path])
     for key in ("disabledMcpServers", "deniedMcpServers"):
         if any(_matches(item, entry) for item in listed(settings.get(key))):
             yield failed("tools enabled", f"{file} lists {SERVER_NAME} in {key}", fix)
-    tools = [CLIENT.tool_prefix.removesuffix("__"), *(CLIENT.tool_prefix + tool for tool in PRE_APPROVED)]
+    tools = [CLIENT.tool_prefix.removesuffix("__"), *(CLIENT.tool_prefix + tool for tool in pre_approved())]
     for rule in listed(look_up(settings, "permissions", "deny")):
         if any(fnmatchcase(tool, str(rule)) for tool in tools):
             yield failed("tools allowed", f"{file} denies {rule} in permissions.deny", fix)

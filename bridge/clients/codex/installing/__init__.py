@@ -6,9 +6,10 @@ from bridge.clients.codex import CLIENT, folders, hooks
 from bridge.clients.codex.installing import hook_trust, obstacles
 from bridge.installing.checks import Check
 from bridge.installing.entries import hook_entries, mcp_entries, skill
-from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME, TOOL_TIMEOUT_S
+from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S
 from bridge.installing.settings_files.formats import TOML, Settings, table, take_out
 from bridge.installing.settings_files.parts import Part
+from rooms.core.tools import pre_approved
 
 NEXT_STEP = (
     'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
@@ -58,10 +59,10 @@ def _register(settings: Settings) -> None:
 
 
 def _approve(settings: Settings) -> None:
-    for tool in PRE_APPROVED:
+    for tool in pre_approved():
         table(settings, "mcp_servers", SERVER_NAME, "tools", tool).setdefault("approval_mode", "approve")
 
 
 def _withdraw_approval(settings: Settings) -> None:
-    for tool in PRE_APPROVED:
+    for tool in pre_approved():
         take_out(settings, "mcp_servers", SERVER_NAME, "tools", tool, "approval_mode")

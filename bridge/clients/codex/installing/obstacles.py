@@ -12,10 +12,11 @@ import psutil
 from bridge.clients.codex import folders
 from bridge.installing.checks import Check, failed
 from bridge.installing.entries import obstacles
-from bridge.installing.entries.connection import PRE_APPROVED, SERVER_NAME
+from bridge.installing.entries.connection import SERVER_NAME
 from bridge.installing.entries.mcp_entries import ProxyRules, proxy_check
 from bridge.installing.entries.obstacles import deciding, listed, remedy
 from bridge.installing.settings_files.formats import TOML, Settings, look_up
+from rooms.core.tools import pre_approved
 
 PROXY_RULES = ProxyRules(("http_proxy", "all_proxy"), ("NO_PROXY", "no_proxy"), star_excepts_addresses=False)
 _ASSIGNMENT = re.compile(
@@ -52,7 +53,7 @@ def _project(folder: Path, trusted: list[str]) -> Iterator[Check]:
     if is_on is False:
         yield failed("tools enabled", f"{file} has enabled = false in our entry", fix)
     file, tools, fix = setting("mcp_servers", SERVER_NAME, "disabled_tools")
-    if lost := [tool for tool in PRE_APPROVED if tool in listed(tools)]:
+    if lost := [tool for tool in pre_approved() if tool in listed(tools)]:
         yield failed("tools allowed", f"{file} lists {', '.join(lost)} in disabled_tools", fix)
     file, tools, fix = setting("mcp_servers", SERVER_NAME, "enabled_tools")
     if file and (lost := [tool for tool in ("send", "wait") if tool not in listed(tools)]):
