@@ -171,7 +171,6 @@ class MessageAdmin(Record):
 class DeliveryAdmin(Record):
     list_display = ("message", "message__room", "message__sender_name", "agent", "status", "wakes", "changed_at")
     list_filter = ("state", "agent__room", "wakes", "old")
-    list_select_related = ("message__room", "agent")
     search_fields = ("agent__name",)
 
 
@@ -179,7 +178,6 @@ class DeliveryAdmin(Record):
 class ExchangeAdmin(Record):
     list_display = ("id", "room", "turns", "opened_at", "closed_at", "ending")
     list_filter = ("room", "ending")
-    list_select_related = ("room",)
     search_fields = ("room__label",)
 
 
@@ -200,7 +198,6 @@ class PauseAdmin(Record):
 class AskAdmin(Record):
     list_display = ("__str__", "agent", "agent__room", "kind", "raised_at", "ending", "answered_by")
     list_filter = ("agent__room", "kind", "ending", ("closed_at", admin.EmptyFieldListFilter))
-    list_select_related = ("agent__room",)
     search_fields = ("text", "answer", "agent__name")
     actions = ("dismiss",)
 
@@ -213,7 +210,6 @@ class AskAdmin(Record):
 class DialogAdmin(Record):
     list_display = ("tool", "agent", "agent__room", "attended", "closed_at")
     list_filter = ("agent__room", "tool", "attended")
-    list_select_related = ("agent__room",)
     search_fields = ("agent__name", "asks__text")
 
 
@@ -221,7 +217,6 @@ class DialogAdmin(Record):
 class ReportAdmin(Record):
     list_display = ("task", "agent", "agent__room", "status", "lane", "ticket", "stage", "reported_at")
     list_filter = ("agent__room", "status", "role")
-    list_select_related = ("agent__room",)
     search_fields = ("task", "detail", "ticket", "lane", "agent__name")
     ordering = ("-reported_at",)
 
@@ -230,7 +225,6 @@ class ReportAdmin(Record):
 class ReminderAdmin(Record):
     list_display = ("agent", "agent__room", "at")
     list_filter = ("agent__room",)
-    list_select_related = ("agent__room",)
     search_fields = ("agent__name",)
 
 

@@ -103,7 +103,6 @@ def _unclosed(room: Room) -> Exchange | None:
 
 
 def _close(exchange: Exchange, ending: Exchange.Ending) -> None:
-    exchange.ending = ending
-    exchange.closed_at = exchange.last_at + clock.SILENCE if ending == Exchange.Ending.SILENCE else clock.now()
-    exchange.save(update_fields=["ending", "closed_at"])
+    closed_at = exchange.last_at + clock.SILENCE if ending == Exchange.Ending.SILENCE else clock.now()
+    store(exchange, ending=ending, closed_at=closed_at)
     changes.announce(changes.of_room(exchange.room_id))

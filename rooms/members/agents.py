@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from rooms import clock
 from rooms.core import changes, lifecycle
-from rooms.core.database import write
+from rooms.core.database import store, write
 from rooms.members import names
 from rooms.models import Agent, Chat, Room
 
@@ -35,7 +35,6 @@ def in_room(room_id: int) -> QuerySet[Agent]:
 def leave(agent: Agent) -> None:
     """End a membership. Unread mail stays, for whoever takes the name next."""
     with write():
-        agent.left_at, agent.listening_until, agent.wait_ticket = clock.now(), None, ""
-        agent.save(update_fields=["left_at", "listening_until", "wait_ticket"])
+        store(agent, left_at=clock.now(), listening_until=None, wait_ticket="")
         lifecycle.end_work(agent)
         changes.announce(changes.of_room(agent.room_id), *agent.topics)

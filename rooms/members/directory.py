@@ -11,7 +11,7 @@ from rooms.home.refused import Refused
 from rooms.members import names, reach, sightings
 from rooms.models import Room
 from rooms.models.members import LABEL_LENGTH
-from rooms.repositories import checkouts, origins
+from rooms.repositories import checkouts
 from rooms.repositories.checkouts import Checkout
 from rooms.repositories.locators import OWN, Locator
 
@@ -90,7 +90,7 @@ def _learn(room: Room, look: sightings.Look) -> bool:
 def learn_origins() -> None:
     """For the rooms from before the server was shared, so that a clone on another machine finds them."""
     for room in Room.objects.filter(origin="").exclude(folder=""):
-        if origin := origins.of(Path(room.repository or "")):
+        if origin := checkouts.origin_of(Path(room.repository or "")):
             with write():
                 store(room, origin=origin)
 

@@ -1,13 +1,14 @@
 """Which repository a path belongs to. Read from git's own files: running git would cost more than a whole call."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.repositories import origins, reftables
+from rooms.repositories import reftables
 
 # Linux's PATH_MAX.
 MAX_PATH = 4096
@@ -15,6 +16,11 @@ MAX_PATH = 4096
 MAX_DEPTH = 100
 # What the HEAD file holds where the real one is in a reftable.
 REFTABLE_HEAD = "ref: refs/heads/.invalid"
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?([^\s"]+)', re.MULTILINE | re.IGNORECASE)
+# With a scheme, or as scp writes it. The login, which may hold a token, and the port are left out.
+_URL = re.compile(
+    r"(?:\w[\w+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^/:]*@)?(?P<ssh>[^/:]{2,}):(?!//))(?P<path>.+)"
+)
 
 
 class Checkout(NamedTuple):
@@ -72,12 +78,28 @@ def locate(path: Path) -> Checkout:
         if git_folder := _git_folder(root):
             shared = real_path(_first_line(git_folder / "commondir") or _usual_way_up(git_folder), str(git_folder))
             main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
-            return Checkout(root, shared, main, _branch(git_folder), origins.of(shared) if config().is_shared else "")
+            return Checkout(root, shared, main, _branch(git_folder), origin_of(shared) if config().is_shared else "")
     return of_folder(path.parent if os.path.isfile(path) else path)  # noqa: PTH113 - Path's raises on a long name
 
 
 def of_folder(folder: Path) -> Checkout:
     return Checkout(folder, folder / ".git", folder)  # The same room as after a `git init` there.
+
+
+def origin_of(repository: Path) -> str:
+    """What it was cloned from, spelled one way, so that its clones can be told to belong together.
+
+    That is `origin`, or else the first remote. Empty for a path, which means nothing on another machine.
+    """
+    file = repository / "config"
+    try:
+        remotes = _REMOTE.findall(file.read_text(encoding="utf-8-sig", errors="replace")) if file.is_file() else []
+    except OSError:
+        return ""
+    url = dict(remotes).get("origin", remotes[0][1] if remotes else "")
+    if not (parts := _URL.fullmatch(url)):
+        return ""
+    return f"{parts['host'] or parts['ssh']}/{parts['path'].strip('/').removesuffix('.git')}".lower()[:500]
 
 
 def has_worktrees(repository: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Full-text search over messages, on the database's own index."""
+"""Finding past messages: the latest, or by their words on the database's own index. It consumes nothing."""
 
 from django.db import connection
 
@@ -33,6 +33,19 @@ def words_of(query: str) -> list[str]:
         raise Refused(f"the search is {len(query)} characters long. Use at most {MAX_QUERY}.")
     # Only words reach the index, so nothing that a person types is taken for its syntax.
     return words.sought(query)
+
+
+def check_request(limit: int, query: str) -> None:
+    words_of(query)
+    if not 1 <= limit <= limits.PAGE:
+        raise Refused(f"limit must be from 1 to {limits.PAGE}, not {limit}. Use query to reach older messages.")
+
+
+def latest(room: Room, limit: int, query: str = "") -> list[Message]:
+    """The newest messages, or the newest that match, newest first."""
+    if query.strip():
+        return find(query, room=room, limit=limit)
+    return list(room.messages.order_by("-pk")[:limit])
 
 
 def find(query: str, *, room: Room | None = None, before: int | None = None, limit: int = limits.PAGE) -> list[Message]:

@@ -8,7 +8,7 @@ from django.db.models import Max, Q, QuerySet
 
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import write
+from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.mail import messages
 from rooms.mail.drafts import Draft
@@ -80,8 +80,7 @@ def add(agent: Agent, question: Question, dialog: Dialog | None = None) -> Ask:
 def record(ask: Ask) -> None:
     """Put the ask in the transcript, under its agent's name. The answer replies to that line."""
     said = f"{ask.agent.name} asks {ask.to}: {ask.text}" + "".join(f" [{option}]" for option in ask.options)
-    ask.message = messages.record_event(ask.agent, Message.Kind.NOTICE, said)
-    ask.save(update_fields=["message"])
+    store(ask, message=messages.record_event(ask.agent, Message.Kind.NOTICE, said))
 
 
 def close(asks: QuerySet[Ask], ending: Ask.Ending, **outcome: str) -> None:

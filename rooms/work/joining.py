@@ -137,8 +137,7 @@ def _catch_up(agent: Agent) -> None:
         for message, news in is_news.items()
     )
     if len(unseen) > len(due):
-        agent.missed_some = True
-        agent.save(update_fields=["missed_some"])
+        store(agent, missed_some=True)
 
 
 def _default_name(chat: Chat, caller: Caller) -> str:

@@ -1,6 +1,7 @@
 """Changing an agent's name. Its mail, claims, report and asks stay with it."""
 
 from rooms.core import changes
+from rooms.core.database import store
 from rooms.mail import notices
 from rooms.members import chats, names, pauses
 from rooms.members.callers import Caller
@@ -20,8 +21,7 @@ def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
         names.refuse_if_lookalike(name, (others[key].name for key in taken))
         if predecessor := others.get(names.key_of(name)):
             _inherit(agent, predecessor)
-        agent.name, agent.key = name, names.key_of(name)
-        agent.save(update_fields=["name", "key"])
+        store(agent, name=name, key=names.key_of(name))
         if name != before:
             notices.record(agent.room, f"{before} is now {name}.")
     return name

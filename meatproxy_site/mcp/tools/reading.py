@@ -15,7 +15,7 @@ from rooms.mail import lines, turns
 from rooms.members import agents, directory, presence, reach
 from rooms.members.callers import Caller
 from rooms.models import Agent, Room
-from rooms.transcripts import history as past
+from rooms.transcripts import search
 from rooms.work import joining
 
 DEFAULT_LIMIT = 30
@@ -31,7 +31,7 @@ async def history(
     """Who is in the room, turns used, active claims and the last messages (at most 100). It marks nothing as read.
     With me, it also joins."""
 
-    past.check_request(limit, query)
+    search.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
         known_room = joining.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
@@ -45,7 +45,7 @@ async def history(
 
 def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
     claims, exchange = leases.with_a_holder(leases.in_rooms([room])), turns.current(room)
-    newest_first = past.latest(room, limit, query)
+    newest_first = search.latest(room, limit, query)
     here = [agent for agent in agents.in_room(room.pk) if agent.is_active and not presence.is_gone(agent)]
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"

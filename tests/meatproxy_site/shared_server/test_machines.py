@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from rooms.repositories import origins
+from rooms.repositories import checkouts
 from tests.support.board.browser import browser, live, say  # noqa: F401
 from tests.support.cast import in_background
 from tests.support.isolation import free_port
@@ -277,4 +277,4 @@ def test_every_spelling_of_a_remote_is_one_origin(ember, url, origin):
     git(ember, "remote", "add", "origin", url)
     file = ember / ".git/config"
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert origins.of(ember / ".git") == origin
+    assert checkouts.origin_of(ember / ".git") == origin
