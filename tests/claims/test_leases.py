@@ -38,13 +38,18 @@ def test_any_tool_call_is_work_but_talking_is_not(site, claude, holds):
     assert not holds()
 
 
-@pytest.mark.parametrize("event", ["Stop", "UserPromptSubmit", "Interrupt"])
-def test_a_command_whose_end_was_never_reported_ends_with_its_turn(site, claude, holds, event):
+@pytest.mark.parametrize(
+    ("client", "event"), [("claude", "Stop"), ("claude", "UserPromptSubmit"), ("codex", "Interrupt")]
+)
+def test_a_command_whose_end_was_never_reported_ends_with_its_turn(site, ember, codex, client, event):
     site.configure(hook_wait=0)
-    ask(claude, "make test")
-    claude.hook(event)
+    holder = site.chat(client, ember, "holder")
+    holder.claim("src/a.py", minutes=10)
+    ask(holder, "make test")
+    holder.hook(event)
+    assert codex.try_edit("src/a.py").refused
     site.advance(minutes=11)
-    assert not holds()
+    assert not codex.try_edit("src/a.py").refused
 
 
 def test_a_denied_command_is_no_work(site, claude, codex, holds):
