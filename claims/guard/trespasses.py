@@ -1,4 +1,4 @@
-"""Who changed a claimed file, going by the tool calls that ran meanwhile. It is kept in memory, like `memory`."""
+"""Who changed a claimed file, going by the tool calls that ran meanwhile. The calls are kept only in memory."""
 
 import os
 import re
