@@ -175,7 +175,8 @@ def test_a_missing_app_an_unknown_job_and_ones_own_chat_are_refused(lead, send, 
     assert "there is no job" in lead.attempt("wait_reply", job_id=10**30)
 
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("bridge.clients.shared.programs.USUAL_FOLDERS", ())
+    monkeypatch.setattr("bridge.clients.shared.programs.USER_FOLDERS", ())
+    monkeypatch.setattr("bridge.clients.shared.programs.PACKAGE_FOLDERS", ())
     assert "`codex` is not installed" in send()
     assert not Job.objects.exists()
 
