@@ -167,14 +167,9 @@ class Client(ABC):
 def text_in(table: Json, key: str) -> str:
     """Empty unless it is text that can be stored."""
     value = table.get(key)
-    return storable(value) if isinstance(value, str) and "\0" not in value else ""
+    return limits.storable(value) if isinstance(value, str) and "\0" not in value else ""
 
 
 def table_in(table: Json, key: str) -> Json:
     value = table.get(key)
     return value if isinstance(value, dict) else {}
-
-
-def storable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which neither a database nor a file name can."""
-    return text.encode(errors="replace").decode()

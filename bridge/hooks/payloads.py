@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bridge.clients import registry
-from bridge.clients.contract import Client, Event, Verdict, storable
+from bridge.clients.contract import Client, Event, Verdict
 from bridge.hook import CUT, MAX_PAYLOAD, SCREEN
 from claims.guard.calls import ToolCall
 from rooms.home import limits
@@ -119,7 +119,7 @@ def _trim(event: Event) -> None:
     """To what can be stored, whichever client has parsed it."""
     tool = event.tool
     tool.name, tool.id, tool.result = tool.name[: 5 * ID_LENGTH], tool.id[:ID_LENGTH], tool.result[:MAX_RESULT]
-    tool.edited, tool.folder = list(map(storable, tool.edited)), storable(tool.folder[:MAX_PATH]).replace("\0", "")
+    tool.edited, tool.folder = list(map(limits.storable, tool.edited)), limits.storable(tool.folder[:MAX_PATH])
 
 
 def _drop_excess(event: Event, *, changes_files: bool) -> str:

@@ -17,7 +17,7 @@ from rooms.mail import lines
 
 DEFAULT_TURNS = 5
 # Leaves room for a heading and a closing note.
-TEXT_BYTES = limits.RESULT_BYTES - 3_000
+HEADING_BYTES = 3_000
 OBJECTIVE_CHARACTERS = 400
 
 
@@ -56,7 +56,7 @@ async def read(app: App, written: str, last: int) -> str:
     unread = jsonl.Unread()
     turns = await asyncio.to_thread(turns_of, app, chat, last, unread)
     told = [fitted(_tell(turn, running=turn is turns[-1] and activity != "closed")) for turn in turns]
-    kept = lines.fitting((f"{text}\n" for text in reversed(told)), TEXT_BYTES + 2)[::-1]
+    kept = lines.fitting((f"{text}\n" for text in reversed(told)), _text_bytes() + 2)[::-1]
     if len(kept) < len(told):
         heading.append(f"[{len(told) - len(kept)} earlier turns do not fit in one result.]")
     if unread.too_long:
@@ -83,10 +83,14 @@ def turns_of(app: App, chat: SavedChat, count: int, unread: jsonl.Unread) -> lis
 def fitted(text: str) -> str:
     """Text that fits in one result. Its middle goes first."""
     text = storable(text)
-    limit = min(len(text), TEXT_BYTES)
-    while len((short := shortened(text, limit)).encode()) > TEXT_BYTES:
+    limit = min(len(text), _text_bytes())
+    while len((short := shortened(text, limit)).encode()) > _text_bytes():
         limit = limit * 9 // 10
     return short
+
+
+def _text_bytes() -> int:
+    return limits.result_bytes.get() - HEADING_BYTES
 
 
 def _tell(turn: Turn, *, running: bool) -> str:
@@ -110,5 +114,5 @@ def _age(chat: SavedChat) -> str:
 
 
 def _page(rows: list[str], total: int, rest: str) -> str:
-    shown = lines.fitting(map(fitted, rows[: limits.PAGE]), TEXT_BYTES)
+    shown = lines.fitting(map(fitted, rows[: limits.PAGE]), _text_bytes())
     return "\n".join([*shown, *([f"[{total - len(shown)} {rest}.]"] if total > len(shown) else [])])

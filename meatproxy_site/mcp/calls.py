@@ -13,6 +13,7 @@ from bridge.clients.registry import CLIENTS
 from meatproxy_site.mcp import cancels, evidence, registry
 from meatproxy_site.mcp.shim import meta_of
 from meatproxy_site.server.endpoints import EVENT_STREAM, as_events, as_json, start_for_request, while_connected
+from rooms.home import limits
 from rooms.home.refused import Refused
 
 # A quick call is answered as plain JSON. After this long it becomes a stream with progress at this interval,
@@ -60,8 +61,10 @@ async def _result(
     try:
         call = McpCall(text_in(params, "name"), table_in(params, "arguments"), meta, connection)
         shown = evidence.of_mcp_call(request.headers, call, machine)
-        client = CLIENTS.get(shown.client)
-        arguments = client.clean(call.arguments) if client and call.arguments else params.get("arguments")
+        arguments = params.get("arguments")
+        if client := CLIENTS.get(shown.client):
+            limits.result_bytes.set(client.result_bytes)
+            arguments = client.clean(arguments) if isinstance(arguments, dict) else arguments
         text, failed = (await registry.call(params.get("name"), arguments, shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -80,7 +81,9 @@ def close() -> None:
 
 def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run a function that uses the ORM, from async code. It must not wait on a person, socket or process."""
-    return asyncio.get_running_loop().run_in_executor(_thread, _guarded, partial(work, *args, **kwargs))
+    return asyncio.get_running_loop().run_in_executor(
+        _thread, copy_context().run, _guarded, partial(work, *args, **kwargs)
+    )
 
 
 async def in_reader(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -1,13 +1,17 @@
 """How much may go in and come out."""
 
+from contextvars import ContextVar
+
 from rooms.home.refused import Refused
 
 # Leaves room for the envelope inside one result.
 BODY_BYTES = 32 * 1024
-# Both clients cut a longer tool result before their model sees it.
+# A client cuts a longer tool result before its model sees it. During a call, `result_bytes` is that client's own limit.
 RESULT_BYTES = 40_000
-# What messages may take of a result. The rest is for the lines around them.
-MAIL_BYTES = RESULT_BYTES - 1_500
+result_bytes = ContextVar("result_bytes", default=RESULT_BYTES)
+# Of a result, what is kept free for the lines around its messages or rows.
+FRAME_BYTES = 1_500
+MAIL_BYTES = RESULT_BYTES - FRAME_BYTES
 # Rows in any one answer.
 PAGE = 100
 # More unread messages than this means that nobody is reading.
@@ -33,6 +37,11 @@ def structure_fits(document: bytes) -> bool:
     unescaped = document.replace(b"\\\\", b"").replace(b'\\"', b"")
     pieces = unescaped.split(b'"', STRUCTURE_BYTES)
     return len(pieces) + sum(len(piece.strip()) for piece in pieces[::2]) <= STRUCTURE_BYTES
+
+
+def rows_bytes() -> int:
+    """What messages or rows may take of this call's result."""
+    return result_bytes.get() - FRAME_BYTES
 
 
 def checked_timeout(timeout: float, name: str = "timeout") -> float:

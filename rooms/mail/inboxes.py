@@ -16,6 +16,7 @@ from rooms.members import names
 from rooms.models import Agent, Delivery, Message
 
 State = Delivery.State
+MORE = "More is queued: call wait again."
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def deliver(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bo
     if any(delivery.state == State.UNCONFIRMED for delivery in mail.deliveries):
         mail.notes.append("What is marked `again` may be a repeat: do not act on it twice.")
     if mail.more:
-        mail.notes.append("More is queued: call wait again.")
+        mail.notes.append(MORE)
     return mail
 
 

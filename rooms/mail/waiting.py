@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 
 from rooms import clock
 from rooms.core import changes
@@ -32,6 +33,7 @@ class Wait:
     await_receipt: bool = False
     # A `send` is waiting for news. Old mail and acks ride along with it, but do not end the wait.
     news_only: bool = False
+    budget: int = field(default_factory=limits.rows_bytes)
     ticket: str = field(default_factory=lambda: f"{config().port}:{secrets.token_hex(8)}")
     parked: bool = field(default=False, init=False)
 
@@ -96,7 +98,12 @@ class Wait:
         return len(due) > limits.PAGE or any(each.wakes or each.message.kind == self.wanted.kind for each in due)
 
     def _take(self, due: list[Delivery]) -> Mail:
-        mail = inboxes.deliver(self.agent, due, budget=limits.MAIL_BYTES, await_receipt=self.await_receipt)
+        deliver = partial(inboxes.deliver, self.agent, await_receipt=self.await_receipt)
+        mail = deliver(due, budget=self.budget)
+        if due and not mail.rows:  # It is over the client's limit, and would hold up the inbox for ever. It goes alone.
+            mail = deliver(due[:1], budget=limits.MAIL_BYTES)
+            mail.more = len(due) > 1
+            mail.notes += [inboxes.MORE] * mail.more
         if self.agent.missed_some:
             mail.notes.append("Other messages came before you joined: `history` shows them.")
             store(self.agent, missed_some=False)

@@ -194,6 +194,12 @@ class Chat(Agent):
     def try_edit(self, path, **fields):
         return self.hook("PreToolUse", **self.editing(path), tool_use_id=f"call_{uuid.uuid4().hex}", **fields)
 
+    def try_command(self, command):
+        return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, tool_use_id=uuid.uuid4().hex)
+
+    def prompt(self, text):
+        return self.hook("UserPromptSubmit", prompt=text)
+
     def stop(self):
         return self.hook("Stop", stop_hook_active=False)
 

@@ -1,6 +1,6 @@
 """For `make lint`: outside its own folder, no code names a client, but for the line that registers it.
 
-Comments, docstrings and sentences may. So may the demo, which plays two clients, and migrations, which are frozen.
+Comments, docstrings and sentences may.
 """
 
 import ast
@@ -12,7 +12,11 @@ from bridge.clients import registry
 
 ROOT = Path(__file__).parents[2]
 APPS = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
-EXEMPT = ("meatproxy_site/demo/*", "*/migrations/*")
+EXEMPT = (
+    "meatproxy_site/demo/*",  # It plays two clients.
+    "*/migrations/*",  # They are frozen.
+    "claims/shell/commands.py",  # What hundreds of programs do to files, whether or not they are clients of ours.
+)
 # Every field in which Python's tree keeps an identifier.
 IDENTIFIERS = ("id", "attr", "name", "asname", "arg", "module")
 
@@ -37,8 +41,8 @@ def _is_registering(node):
 
 
 def _selects(text, name):
-    """In a sentence the name is only a word. As a variable, a path or a pattern's choice, it is more."""
-    if " " not in text.strip():
+    """In a sentence the name is only a word. In a list, or as a variable, a path or a pattern's choice, it is more."""
+    if " " not in text.strip().replace(", ", ","):
         return name in text.lower()
     return name.upper() in text or re.search(rf"[(|./]{name}|{name}[|/:]", text)
 

@@ -53,7 +53,7 @@ def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
         f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
     said = (lines.of(message, read_on=machine) for message in newest_first)
-    rows = lines.fitting(said, limits.RESULT_BYTES - len(head.encode()) - 100)
+    rows = lines.fitting(said, limits.result_bytes.get() - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
     foot = [f"{left_out} older left out for size: use query to find them."] if left_out else []
     empty = [] if newest_first else ["No message matches." if query else "No messages yet."]

@@ -45,7 +45,7 @@ async def who(
 
 def _page(found: Listing, after: int) -> Answer:
     entries = work_list.following(found.entries, after)
-    rows = lines.fitting(map(_row, entries[: limits.PAGE]), limits.MAIL_BYTES)
+    rows = lines.fitting(map(_row, entries[: limits.PAGE]), limits.rows_bytes())
     shown = entries[: len(rows)]
     next_after = shown[-1].agent.pk if len(shown) < len(entries) else None
     foot = [f"{len(entries) - len(shown)} more: call again with after={next_after}."] if next_after else []

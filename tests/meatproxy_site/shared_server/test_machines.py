@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -278,3 +279,13 @@ def test_every_spelling_of_a_remote_is_one_origin(ember, url, origin):
     file = ember / ".git/config"
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     assert checkouts.origin_of(ember / ".git") == origin
+
+
+def test_the_hook_in_a_machines_home_is_a_stub_and_an_older_copy_is_replaced_by_the_next_chat(wired):
+    program = wired.remote.home / "hook.py"
+    # Nobody rewrites it at an upgrade, so the names that it imports are frozen.
+    assert re.findall("^from .*", program.read_text(), re.MULTILINE) == ["from bridge.remote_hook import main"]
+    program.write_text("from claims import inspection\n")
+    holder, other = wired.chat("codex"), wired.chat("claude")
+    holder.claim("src/a.py")
+    assert other.try_edit("src/a.py").refused

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import uuid
 
 from tests.support.cast import Chat
 from tests.support.isolation import need
@@ -54,7 +53,3 @@ class RemoteChat(Chat):
         patient = f"import sys, runpy, bridge.hook as h; h.PATIENCE = {PATIENCE}; del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"  # noqa: E501
         argv = [MEAT_PROXY[0], "-I", "-c", patient, self.remote.home / "hook.py", self.client, *filter(None, [handler])]
         return self.remote.run(*argv, input=json.dumps(self.payload(event, **fields)), env=self.environment).stdout
-
-    def try_command(self, command):
-        use = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": uuid.uuid4().hex}
-        return self.hook("PreToolUse", **use)
