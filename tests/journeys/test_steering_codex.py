@@ -3,7 +3,6 @@
 import pytest
 
 from bridge.clients.codex import transcripts
-from rooms.core.tools import pre_approved
 from tests.support.cast import http
 from tests.support.clients import product
 from tests.support.clients.product import SERVER
@@ -13,7 +12,9 @@ def test_codex_runs_no_tool_unasked_but_the_pre_approved(rig):
     server = product.start(rig)
     listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     tools = http.post(f"{server.url}/mcp", json=listing, headers=server.headers).json()["result"]["tools"]
-    others = [tool["name"] for tool in tools if tool["name"] not in pre_approved()]
+    pre_approved = {"send", "wait", "history", "claim", "release", "who", "rename"}
+    pre_approved |= {"session_update", "session_ask", "message_ack", "message_status"}
+    others = [tool["name"] for tool in tools if tool["name"] not in pre_approved]
     assert {"read_chat", "list_chats", "wait_reply", "ask_user"} <= set(others)
 
     rig.codex.headless("look around")
