@@ -76,7 +76,7 @@ def a_value_of(field, given):
     if field.choices:
         return field.choices[0][0]
     samples = {models.DateTimeField: clock.now(), models.JSONField: {}, models.IntegerField: 1, models.FloatField: 1}
-    samples[models.BinaryField] = b"x"
+    samples |= {models.BinaryField: b"x", models.BooleanField: False}
     return next((value for kind, value in samples.items() if isinstance(field, kind)), field.name[: field.max_length])
 
 
