@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.layers import get_channel_layer
 from django.db import Error, connection
 from django.http import Http404, QueryDict
 from pydantic import ValidationError
@@ -26,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 # Each server feeds its own sockets, also where several share a channel layer.
 GROUP = f"board.{uuid.uuid4().hex}"
+# Lets the agent that a message wakes go first, and turns a burst of signals into one.
+GATHER_S = 0.015
 # Times left and silences change with no signal.
 TICK_S = 5
 # The panels give way to the message that changed them, and gather what follows it.
@@ -126,3 +129,15 @@ class Live(AsyncWebsocketConsumer):
                     end = start + PIECE_CHARACTERS
                     await self.send(frame[start:end] + CONTINUED * (end < len(frame)))
         return cost
+
+
+async def keep_boards_current() -> None:
+    """Tell the open boards to read again at each change. With none open, it does nothing."""
+    layer = get_channel_layer()
+    assert layer
+    changed = asyncio.Event()
+    with changes.following(lambda _: changed.set() if watchers else None):
+        while await changed.wait():
+            await asyncio.sleep(GATHER_S)
+            changed.clear()
+            await layer.group_send(GROUP, {"type": "board.changed"})

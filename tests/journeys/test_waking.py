@@ -13,8 +13,8 @@ from websockets.sync.client import unix_connect
 from websockets.sync.server import unix_serve
 
 from bridge.clients.claude import sessions
+from bridge.clients.codex import processes
 from bridge.clients.codex.folders import control_socket
-from bridge.clients.codex.waking import processes
 from tests.support.board.browser import browser, open_board, say  # noqa: F401
 from tests.support.clients import product
 from tests.support.waiting import wait_until

@@ -1,43 +1,46 @@
-"""What the server does in the background. Each module has an `async def run()`, started with the server."""
+"""What the server does in the background. A new loop is an async function in one of the two lists."""
 
 import asyncio
 import logging
 import threading
-from types import ModuleType
+from collections.abc import Awaitable, Callable
 
 from filelock import AsyncFileLock
 
-from rooms.core.packages import modules_in
+from bridge.waking import ladder
+from meatproxy_site.board import live
+from meatproxy_site.server.loops import chats, claims, jobs, peers, tidying
 from rooms.home.config import config
 
 logger = logging.getLogger(__name__)
 
 RETRY_S = 1
-IN_EVERY_PROCESS = ("board", "peers")
+IN_EVERY_PROCESS = (live.keep_boards_current, peers.run)
+IN_ONE_PROCESS = (chats.keep_surveying, chats.attend_dialogs, ladder.run, claims.run, jobs.run, tidying.run)
 _running: list[asyncio.Task[None]] = []
 
 
 def start() -> None:
-    modules = modules_in(__name__)
-    _running.extend(asyncio.create_task(_keep_running(modules.pop(name))) for name in IN_EVERY_PROCESS)
-    _running.append(asyncio.create_task(_lead(list(modules.values()))))
+    _running.extend(asyncio.create_task(_keep_running(loop)) for loop in IN_EVERY_PROCESS)
+    _running.append(asyncio.create_task(_lead()))
 
 
-async def _lead(modules: list[ModuleType]) -> None:
+async def _lead() -> None:
     """Of several server processes, one does this work. When it dies, its lock passes to another."""
     async with AsyncFileLock(config().home / "tasks.lock", poll_interval=RETRY_S, run_in_executor=False):
-        await asyncio.gather(*map(_keep_running, modules))
+        await asyncio.gather(*map(_keep_running, IN_ONE_PROCESS))
 
 
-async def _keep_running(module: ModuleType) -> None:
-    """A task that fails, as on a locked database, is started again."""
+async def _keep_running(loop: Callable[[], Awaitable[object]]) -> None:
+    """A loop that fails, as on a locked database, is started again."""
     pause = RETRY_S
     while True:
         try:
-            return await module.run()  # type: ignore[no-any-return]
+            await loop()
+            return
         except Exception:
             if not threading.main_thread().is_alive():
-                return None  # The process is exiting, and has already stopped the database's thread.
-            logger.exception("Error in %s", module.__name__)
+                return  # The process is exiting, and has already stopped the database's thread.
+            logger.exception("Error in %s.%s", loop.__module__, loop.__name__)
             await asyncio.sleep(pause)
             pause = min(pause * 2, 10 * RETRY_S)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bridge.clients.codex import app_server
+from bridge.clients.codex import app_server, processes
 from bridge.clients.codex.app_server import AppServer, Declined, NoAnswer, NoDaemon, ProtocolChanged
-from bridge.clients.codex.waking import processes, windows
+from bridge.clients.codex.waking import windows
 from bridge.clients.shared.programs import find_program
 from bridge.waking.routes import Broken, NotSent, OpenChat, Route, Sighting
 from rooms.home.refused import Refused

@@ -5,9 +5,8 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from bridge.clients.codex import app_server
+from bridge.clients.codex import app_server, processes
 from bridge.clients.codex.app_server import AppServer, Declined, Json, ProtocolChanged
-from bridge.clients.codex.waking import processes
 from rooms.home.refused import Refused
 
 # A thread without a window is unloaded after 60 s. Within this time it is certain to be there still.

@@ -1,5 +1,0 @@
-from bridge.waking import ladder
-
-
-async def run() -> None:
-    await ladder.run()
