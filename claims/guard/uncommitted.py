@@ -7,8 +7,8 @@ from pathlib import Path
 from claims.claimed import ClaimedPaths
 from claims.guard import ignored
 from claims.guard.disk import Disk
+from claims.shell.commands.patches import unquoted
 from claims.shell.effects import Sweep, Work
-from claims.shell.patches import unquoted
 from claims.shell.view import NOT_WORK
 from rooms.repositories.git import NoAnswer
 

@@ -101,8 +101,8 @@ class Call:
     def note(self, verb: str, paths: Iterable[Path | None]) -> None:
         for path in paths:
             if path is None:
-                self.shrug()
-            elif not (is_device(path) or self.view.is_litter(path)):
+                self.may_write_more()
+            elif not (is_device(path) or self.view.is_in_cache(path)):
                 self.effects.changes.append(Change(path, verb))
                 self.earlier.written[path] = unknown
 
@@ -112,7 +112,7 @@ class Call:
     def takes_away(self, verb: str, word: str, *, recursive: bool = True) -> None:
         path = self.path(word, follow=False)
         if path is None:
-            self.shrug()
+            self.may_write_more()
         elif self.view.disk.is_link(path):
             self.note(verb, [path])
         elif self.view.disk.exists(path) and (recursive or not self.view.disk.is_folder(path)):
@@ -120,7 +120,8 @@ class Call:
             whole = path.parent if path.name == ".git" else path  # Staged work and stashes go with it.
             self.note(verb, (inner for inner in self.view.claimed.within(whole) if self.view.disk.exists(inner)))
 
-    def shrug(self) -> None:
+    def may_write_more(self) -> None:
+        """Note that the command may also write files which reading it does not reveal."""
         self.effects.opaque = True
 
 

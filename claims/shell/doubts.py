@@ -8,10 +8,9 @@ from pathlib import Path
 
 from claims.claimed import ClaimedPaths
 from claims.guard.disk import Disk
-from claims.shell import git
-from claims.shell.commands import COMMANDS
+from claims.shell.commands import COMMANDS, git
+from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes
 from claims.shell.effects import Doubt
-from claims.shell.files import Copies, Deletes, Edits, Formats, Writes
 
 FAULT = "the guard hit an error while reading it (see server.log)"
 # Past these, even a rough look takes too long, and the whole checkout counts as in reach.

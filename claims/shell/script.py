@@ -1,6 +1,7 @@
 """Follows a script as the shell would, keeping track of the folder, the variables and what flows through pipes."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -8,15 +9,15 @@ from pathlib import Path
 from claims.shell.call import Call
 from claims.shell.commands import run_command
 from claims.shell.effects import UNKNOWN, Earlier, Effects, Output, unknown
-from claims.shell.redirections import redirected
 from claims.shell.state import State, numbered
 from claims.shell.syntax import tree
 from claims.shell.syntax.parser import DECLARATIONS, lines_of
 from claims.shell.view import View
 from claims.shell.words import BETWEEN_ITEMS, Words
 
+WRITING_REDIRECTS = {">", ">>", ">|", "&>", "&>>", ">&", "<>"}
 # A loop that tests its items may well skip the claimed one.
-CHOOSY = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
+TESTS_ITS_ITEMS = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
 ONLY_IF_THERE = re.compile(r"""(?:if )?(?:\[\[?|test) -[ef] [^\s;]+(?: \]\]?)?(?: \|\| continue)?""")
 
 
@@ -47,10 +48,9 @@ class Shell(State):
                 pass
             case tree.Simple():
                 words = [field for word in node.words for field in self.words().fields(word)]
-                run = partial(self.command, words, node.assignments)
-                return redirected(node.redirects, self.call([], stdin), self.words(), run)
+                return self.redirected(node.redirects, stdin, partial(self.command, words, node.assignments))
             case tree.Redirected():
-                return redirected(node.redirects, self.call([], stdin), self.words(), partial(self.run, node.body))
+                return self.redirected(node.redirects, stdin, partial(self.run, node.body))
             case tree.Sequence():
                 return joined([self.run(part, stdin) for part in node.parts])
             case tree.Pipeline():
@@ -75,6 +75,25 @@ class Shell(State):
             case tree.Function():
                 self.functions[node.name] = node.body
         return unknown
+
+    def redirected(self, redirects: list[tree.Redirect], stdin: Output, run: Callable[[Output], Output]) -> Output:
+        """Note the files that the redirections write, and `run` the command with the input that they give it."""
+        call, words, saved_in = self.call([], stdin), self.words(), None
+        for each in redirects:
+            if each.operator.startswith("<<"):
+                stdin = (words.value(each.target) + "\n" * (each.operator == "<<<")).__str__
+                continue
+            files = words.fields(each.target)
+            if each.operator not in WRITING_REDIRECTS:
+                stdin = call.contents(files[0]) if files else unknown
+            elif len(files) == 1 and not (each.operator == ">&" and files[0].rstrip("-0123456789") == ""):
+                call.writes(files)
+                if each.operator in (">", ">|") and each.descriptor in ("", "1"):
+                    saved_in = files[0]
+        output = run(stdin)
+        if saved_in:
+            call.saves(saved_in, output)
+        return output
 
     def chain(self, node: tree.Chain, stdin: Output) -> None:
         known = self.result(node.first, stdin)
@@ -101,7 +120,7 @@ class Shell(State):
         shells = [self.subshell() for _ in branches]
         for shell, branch in zip(shells, branches, strict=True):
             shell.run(branch, stdin)
-        with self.perhaps():
+        with self.may_not_run():
             cwd, variables = self.cwd, dict(self.variables)
             for shell in shells:
                 self.cwd = self.cwd if shell.cwd == cwd else None
@@ -114,8 +133,8 @@ class Shell(State):
             self.run(node.condition, unknown)
             name = variable_read_by(node.condition)
             items = stdin().splitlines() if name else [UNKNOWN]
-        with self.perhaps():
-            for item in [UNKNOWN] if CHOOSY.search(ONLY_IF_THERE.sub("", node.body_text)) else items:
+        with self.may_not_run():
+            for item in [UNKNOWN] if TESTS_ITS_ITEMS.search(ONLY_IF_THERE.sub("", node.body_text)) else items:
                 self.variables[name] = item
                 self.run(node.body, unknown)
 

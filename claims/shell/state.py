@@ -71,7 +71,7 @@ class State:
         self.cwd = folder
 
     @contextmanager
-    def perhaps(self) -> Iterator[None]:
+    def may_not_run(self) -> Iterator[None]:
         """What a branch changes about the shell is unknown after it, since it may not have run."""
         cwd, variables = self.cwd, dict(self.variables)
         yield

@@ -18,7 +18,7 @@ NOT_WORK = frozenset(
     {".git", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 )
 MAX_WORD = 1024  # Resolving a path and compiling a glob take quadratic time, and cannot be interrupted.
-STEPS_PER_LOOK = 16  # Reading the clock costs more than most steps do.
+STEPS_PER_CHECK = 16  # Reading the clock costs more than most steps do.
 
 
 class TooMuch(Exception):
@@ -37,18 +37,18 @@ class View:
 
     def spend(self, steps: int = 1) -> None:
         self._steps += steps
-        if self._steps >= STEPS_PER_LOOK:
+        if self._steps >= STEPS_PER_CHECK:
             self._steps = 0
             if time.thread_time() > self._deadline or self.disk.is_late():
                 raise TooMuch
 
     def real(self, path: Path, *, follow: bool) -> Path:
-        self.spend(STEPS_PER_LOOK)
+        self.spend(STEPS_PER_CHECK)
         if path.name in ("", "..") or (follow and self.disk.is_link(path)):
             return self.disk.real(path)
         return self.real_folder(path.parent) / path.name
 
-    def is_litter(self, path: Path) -> bool:
+    def is_in_cache(self, path: Path) -> bool:
         """In a cache or the like, which a claim on the folder around it is not meant to cover."""
         if NOT_WORK.isdisjoint(path.parts):
             return False

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from claims.shell.effects import UNKNOWN
 from claims.shell.syntax.tree import Computed, Parameter, Part, Substitution, Text, Word
-from claims.shell.view import MAX_WORD, STEPS_PER_LOOK, View, fits
+from claims.shell.view import MAX_WORD, STEPS_PER_CHECK, View, fits
 
 BRACES = re.compile(r"\\.|\{((?:\\.|[^\\{},])*+(?:,(?:\\.|[^\\{},])*+)++)\}", re.DOTALL)
 FIELD = re.compile(r"(?:\\.|[^\\\s])++", re.DOTALL)
@@ -125,7 +125,7 @@ def trimmed(value: str, operator: str, pattern: str) -> str:
 
 def choices(marked: str, view: View) -> Iterator[str]:
     """`a.{js,ts}` as `a.js` and `a.ts`."""
-    view.spend(STEPS_PER_LOOK)
+    view.spend(STEPS_PER_CHECK)
     braces = next((found for found in BRACES.finditer(marked) if found[1]), None) if "{" in marked else None
     if not braces:
         yield marked

@@ -4,6 +4,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 
 from claims.shell.syntax.tree import Computed, Node, Parameter, Part, Substitution, Text, Word
 
@@ -120,12 +121,10 @@ class Scanner(ABC):
         """None if the two parentheses turn out to open two subshells."""
         start = self.at
         if self.takes(opening):
-            try:
+            with suppress(Unreadable):
                 inner = self.enclosed("(", ")")
-            except Unreadable:
-                inner = None
-            if inner is not None and self.takes(")"):
-                return Computed(inner)
+                if self.takes(")"):
+                    return Computed(inner)
         self.at = start
         return None
 

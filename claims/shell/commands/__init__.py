@@ -7,15 +7,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from claims.shell import files, git, launchers, listings, patches, wrappers
 from claims.shell.call import Call, Rule
+from claims.shell.commands import files, find, git, launchers, listings, patches, powershell, python
+from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
+from claims.shell.commands.launchers import Runs
+from claims.shell.commands.listings import Searches
+from claims.shell.commands.powershell import Cmdlet
 from claims.shell.effects import Output, unknown
-from claims.shell.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
-from claims.shell.find import find
-from claims.shell.launchers import Runs
-from claims.shell.listings import Searches
-from claims.shell.powershell import Cmdlet, powershell
-from claims.shell.python import python
 from claims.shell.view import MAX_WORD
 
 PYTHON = "py pyi"
@@ -25,6 +23,7 @@ RUFF_VALUED = "--config --select --ignore --extend-select --line-length --target
 ISORT_VALUED = "--profile -l -w -p --src --src-path --sp --settings-path --settings-file"
 # What a package manager takes for its own command or the project's script, though the table has a program so named.
 PACKAGE_COMMANDS = "install rm unlink ln patch test env set"
+NOT_READ: Rule = Call.may_write_more
 
 
 def reads(call: Call) -> None:
@@ -65,7 +64,7 @@ COMMANDS: dict[str, Rule] = {
     **each("awk, gawk", files.awk),
     "patch": patches.patch,
     **each("apply_patch, applypatch, apply-patch", patches.apply_patch),
-    **each("python, python3", python),
+    **each("python, python3", python.python),
     # Formatters
     "black": Formats(PYTHON, unless="--check --diff -c --code", valued="--config -l --line-length -t"),
     "isort": Formats(PYTHON, unless="-c --check --check-only --diff -d --stdout", valued=ISORT_VALUED),
@@ -89,11 +88,11 @@ COMMANDS: dict[str, Rule] = {
     # Running other commands
     **each("sh, bash, zsh, dash, ash, ksh, fish", launchers.shell),
     **each("source, .", launchers.source),
-    **each("pwsh, powershell", powershell),
+    **each("pwsh, powershell", powershell.powershell),
     **each("watch, hyperfine, tmux, screen, concurrently, entr, watchexec, sg", launchers.runs_lines),
     "parallel": launchers.parallel,
     "xargs": launchers.xargs,
-    "find": find,
+    "find": find.find,
     "sudo": Runs(valued="-u -g -p --user", chdir="-D --chdir", unless="-l"),
     "env": Runs(valued="-u --unset", chdir="-C --chdir", script="-S --split-string"),
     "timeout": Runs(valued="-k -s --kill-after --signal", skip=1),
@@ -132,9 +131,9 @@ COMMANDS: dict[str, Rule] = {
         reads,
     ),
     # Their words are not a command for this checkout: they run it elsewhere, or have an `rm` or a `patch` of their own
-    **each("ssh, mosh, docker, podman, docker-compose, kubectl, oc, helm, vagrant, adb, lxc, multipass", Call.shrug),
-    **each("aws, gcloud, gsutil, az, mc, rclone, hdfs, terraform, fly, heroku, gh, glab, claude, codex", Call.shrug),
-    **each("npm, pip, pip3, apt, apt-get, brew, cargo, go, make, just, pytest, jest, vitest", Call.shrug),
+    **each("ssh, mosh, docker, podman, docker-compose, kubectl, oc, helm, vagrant, adb, lxc, multipass", NOT_READ),
+    **each("aws, gcloud, gsutil, az, mc, rclone, hdfs, terraform, fly, heroku, gh, glab, claude, codex", NOT_READ),
+    **each("npm, pip, pip3, apt, apt-get, brew, cargo, go, make, just, pytest, jest, vitest", NOT_READ),
 }
 
 
@@ -144,10 +143,10 @@ def run_command(call: Call) -> Output:
     if not call.words:
         return unknown
     if "/" in call.words[0] and not call.words[0].startswith("/"):
-        call.shrug()  # A project's own `bin/test` may write anything.
+        call.may_write_more()  # A project's own `bin/test` may write anything.
     if key := key_of(call.words):
         return COMMANDS[key](replace(call, words=call.words[len(key.split()) :])) or unknown
-    wrappers.look_inside(replace(call, words=call.words[1:]), lambda words: COMMANDS.get(key_of(words) or ""))
+    launchers.unknown_program(replace(call, words=call.words[1:]), lambda words: COMMANDS.get(key_of(words) or ""))
     return unknown
 
 

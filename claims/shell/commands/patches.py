@@ -16,13 +16,13 @@ COPIED = re.compile(r"^copy from ([^\r\n]++)", re.MULTILINE)
 
 
 def apply_patch(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     text = "\n".join(call.words) if any("***" in word for word in call.words) else call.stdin()
     write(call, patch_headers.paths_in(text))
 
 
 def patch(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options("-p --strip -i --input -d --directory -o --output -r -F -B -z", flags="--dry-run --check")
     call = call.inside(options.last("-d --directory"))
     if options.has("--dry-run -C --check -o --output"):

@@ -1,10 +1,10 @@
 """Rules for the git commands that bring in commits. Git refuses them over uncommitted work, but for these ways."""
 
 from claims.shell.call import Call, Options
+from claims.shell.commands.git import harms
+from claims.shell.commands.git.harms import DISCARDS, Harm
+from claims.shell.commands.git.settings import ask, chosen
 from claims.shell.effects import Work
-from claims.shell.git import harms
-from claims.shell.git.harms import DISCARDS, Harm
-from claims.shell.git.settings import ask, chosen
 
 STRATEGY = "-s --strategy -X --strategy-option"
 FLAGS = "--autostash --no-autostash --abort --skip --continue --quit"
@@ -17,7 +17,7 @@ def autostash(call: Call, name: str, options: Options, *settings: str) -> None:
 
 def is_resumed(call: Call, name: str, options: Options, resets: Work) -> bool:
     """Whether it goes on with, or gives up, one that is under way. Giving up resets the files."""
-    call.shrug()
+    call.may_write_more()
     for flag in ("--abort", "--skip"):
         if options.has(flag):
             DISCARDS.note(call, f"{name} {flag}", resets)
@@ -52,7 +52,7 @@ def rebase(call: Call) -> None:
 
 
 def pull(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options(STRATEGY, flags=f"{FLAGS} --rebase --no-rebase")
     branch = ask(call, "symbolic-ref", "-q", "--short", "HEAD").strip()
     rebases = options.has("-r") or chosen(call, options, "rebase", f"branch.{branch}.rebase", "pull.rebase")
@@ -72,6 +72,6 @@ def merge_file(call: Call) -> None:
 
 
 def bisect(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     if list(call.words[:1]) == ["run"]:
         call.run(call.words[1:])

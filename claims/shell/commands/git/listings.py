@@ -1,10 +1,10 @@
 """Rules for the git commands that print. Where the next command needs the names, the server runs the search itself."""
 
 from claims.shell.call import Call
+from claims.shell.commands.files import ARCHIVE
+from claims.shell.commands.git.settings import ask, repository
+from claims.shell.commands.listings import listing
 from claims.shell.effects import UNKNOWN, Output
-from claims.shell.files import ARCHIVE
-from claims.shell.git.settings import ask, repository
-from claims.shell.listings import listing
 
 # No option that starts a program or writes a file is among these.
 GREP_UNDERSTOOD = "-l --name-only --files-with-matches -e -E -F -P -w -i -I -z"

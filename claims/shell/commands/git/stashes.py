@@ -3,9 +3,9 @@
 import re
 
 from claims.shell.call import Call
+from claims.shell.commands.git import harms
+from claims.shell.commands.git.harms import FROM_FILE, STASHES
 from claims.shell.effects import Work
-from claims.shell.git import harms
-from claims.shell.git.harms import FROM_FILE, STASHES
 
 STASH = ("stash", "refs/stash")
 NUMBERED = re.compile(r"(?:(?:refs/)?stash@\{)?(\d{1,6})\}?")
@@ -28,7 +28,7 @@ def stash(call: Call) -> None:
     elif action == "clear":
         clear(call, "git stash clear")
     if action not in ("list", "show", "create"):
-        call.shrug()
+        call.may_write_more()
 
 
 def drop(call: Call, name: str, entry: str) -> None:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from claims.shell.call import Call, Rule
+from claims.shell.commands.files import Copies
+from claims.shell.commands.git import branches, checkouts, committing, discarding, listings, merging, stashes
+from claims.shell.commands.git.settings import FALSE, SETTING, config, setting
 from claims.shell.effects import UNKNOWN, Output
-from claims.shell.files import Copies
-from claims.shell.git import branches, checkouts, committing, discarding, listings, merging, stashes
-from claims.shell.git.settings import FALSE, SETTING, config, setting
 
 WRITING: dict[str, Rule] = {
     "add": committing.add,
@@ -88,7 +88,7 @@ def git(call: Call, depth: int = 0) -> Output | None:
 
 def other(call: Call, name: str, depth: int) -> Output | None:
     """An alias, a slip that git is set to correct, or a program of its own."""
-    call.shrug()
+    call.may_write_more()
     meaning = setting(call, f"alias.{name}") or corrected(call, name)
     if meaning.startswith("!"):
         at_top = replace(call, cwd=call.cwd and call.view.disk.checkout(call.cwd).root)

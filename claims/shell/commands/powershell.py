@@ -6,21 +6,12 @@ from claims.shell.call import Call
 from claims.shell.effects import Output
 
 PATH_PARAMETERS = ("-path", "-literalpath", "-filepath")
-VALUED = (
-    *PATH_PARAMETERS,
-    "-destination",
-    "-newname",
-    "-value",
-    "-encoding",
-    "-itemtype",
-    "-erroraction",
-    "-inputobject",
-)
+OTHER_VALUED = ("-destination", "-newname", "-value", "-encoding", "-itemtype", "-erroraction", "-inputobject")
 AS_BASH = str.maketrans({"\\": "/", "`": "\\"})
 
 
 def powershell(call: Call) -> Output | None:
-    call.shrug()
+    call.may_write_more()
     lowered = [word.lower() for word in call.words]
     start = next((at + 1 for at, word in enumerate(lowered) if word in ("-c", "-command")), len(lowered))
     return call.script(" ".join(call.words[start:]).translate(AS_BASH))
@@ -36,7 +27,7 @@ class Cmdlet:
     def __call__(self, call: Call) -> None:
         named, positional, words = {}, [], iter(call.words)
         for word in words:
-            if word.lower() in VALUED:
+            if word.lower() in PATH_PARAMETERS + OTHER_VALUED:
                 named[word.lower()] = next(words, "")
             elif word.lower() == "-whatif":
                 return

@@ -2,11 +2,21 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from claims.shell.call import Call
+from claims.shell.call import Call, Rule
+from claims.shell.commands.files import Formats
+from claims.shell.commands.listings import which
 from claims.shell.effects import UNKNOWN, Output, unknown
-from claims.shell.listings import which
+
+# `su -c LINE`, `script -qc LINE`, `nix-shell --run LINE`
+TAKES_A_LINE = re.compile(r"-[a-z]{0,3}[cx]|--(?:run|command|cmd|exec|execute|shell)")
+# After one of these, the words are packages or topics.
+NAMES_FOLLOW = re.compile("install|uninstall|add|remove|upgrade|search|info|show|help|explain")
+# As a program, one of these leads to nothing. More likely it is a value, as in `wrapper --env test COMMAND`.
+EVERYDAY_WORD = re.compile(r"test|true|false|set|date|file|tree|stat|sleep|wait|exec|source|help|info|\.")
+PRINTER = re.compile("echo|printf|e?grep|rg|man|which|type")
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class Runs:
         if line := options.last(self.script):
             return call.script(f"{line} {shlex.join(options.operands)}")
         if options.has(self.unless) or set(options.operands[:1]) & set(self.own.split()):
-            call.shrug()
+            call.may_write_more()
             return None
         words, variables = options.operands[self.skip :], dict(call.variables)
         while words and "=" in words[0]:
@@ -49,7 +59,7 @@ def shell(call: Call) -> Output | None:
 
 def source(call: Call) -> Output | None:
     """A script file is read only if this same command spells it out."""
-    call.shrug()
+    call.may_write_more()
     if call.words and (call.words[0] in ("-", "/dev/stdin") or call.path(call.words[0]) in call.earlier.written):
         return replace(call, stdin=unknown).script(call.contents(call.words[0])(), call.words[1:])
     return call.run([UNKNOWN, *call.words[1:]])
@@ -68,7 +78,7 @@ def runs_lines(call: Call) -> None:
 
 
 def parallel(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     words = call.options("-j --jobs -P -n -N", leading=True).operands
     split_at = words.index(":::") if ":::" in words else len(words)
     line = " ".join(words[:split_at])
@@ -95,3 +105,34 @@ def split(text: str) -> list[str]:
         return shlex.split(text)
     except ValueError:
         return [UNKNOWN]
+
+
+def unknown_program(call: Call, rule_for: Callable[[list[str]], Rule | None]) -> None:
+    """A program that is not in the table may run the rest of its words, as `rtk git reset --hard` does.
+
+    The first word that names a known program starts the command, so what `echo` or `grep` is given stays text.
+    """
+    call.may_write_more()
+    words, is_settled = list(call.words), False
+    for at, word in enumerate(words):
+        call.view.spend()
+        before = words[at - 1] if at else ""
+        option, _, value = word.partition("=")
+        if " " in word and TAKES_A_LINE.fullmatch(before):
+            call.script(word)
+        elif " " in value and TAKES_A_LINE.fullmatch(option):
+            call.script(value)
+        elif is_settled and before != "--":
+            continue
+        elif " " in word.strip() and not before.startswith("-"):
+            if word.startswith("cd ") or rule_for(word.split()[:2]):  # Otherwise it is a sentence.
+                call.script(word)
+        elif word == "--help" or (NAMES_FOLLOW.fullmatch(word) and not before.startswith("-")):
+            return
+        elif not EVERYDAY_WORD.fullmatch(word) and (rule := rule_for(words[at : at + 2])):
+            if isinstance(rule, Formats) and len(before) > 2 and before.startswith("--") and "=" not in before:
+                continue  # As in `report --formatter black src`.
+            call.run(words[at:])
+            if PRINTER.fullmatch(word):
+                return
+            is_settled = before == "--" or not before.startswith("-")  # Else it may be the option's value.

@@ -1,10 +1,10 @@
 """Rules for the git commands that stage and commit."""
 
 from claims.shell.call import Call, Options
+from claims.shell.commands.git import harms
+from claims.shell.commands.git.harms import COMMITS, FROM_FILE, STAGES
+from claims.shell.commands.git.settings import repository
 from claims.shell.effects import Work, unknown
-from claims.shell.git import harms
-from claims.shell.git.harms import COMMITS, FROM_FILE, STAGES
-from claims.shell.git.settings import repository
 
 COMMIT_VALUED = f"""
     -m --message -F --file -C -c --reuse-message --reedit-message --author --date --fixup --squash -t --template
@@ -38,7 +38,7 @@ def update_index(call: Call) -> None:
 
 
 def commit(call: Call) -> None:
-    call.shrug()  # Its hooks may format files.
+    call.may_write_more()  # Its hooks may format files.
     flags = f"--all --amend --only --include --dry-run --allow-empty {PICKING}"
     options = call.options(COMMIT_VALUED, flags=flags, attached="-S -u")
     if options.has("--dry-run") or not (where := repository(call)):

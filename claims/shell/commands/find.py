@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from claims.shell.call import Call
+from claims.shell.commands.listings import claimed_in, listing
 from claims.shell.effects import UNKNOWN, Output
-from claims.shell.listings import claimed_in, listing
 from claims.shell.view import fits
 
 ACTIONS = {"-delete", "-exec", "-execdir", "-ok", "-okdir", "-fprint"}
@@ -39,7 +39,7 @@ Test = Callable[[Entry], bool | None]
 def find(call: Call) -> Output | None:
     if not ACTIONS.intersection(call.words):
         return lambda: search(call)
-    call.shrug()
+    call.may_write_more()
     return search(call).__str__
 
 

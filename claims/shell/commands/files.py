@@ -51,7 +51,7 @@ class Edits:
             f"{self.program} {self.valued}", flags=self.when, attached=self.attached, leading=self.runs_code
         )
         if self.runs_code:
-            call.shrug()
+            call.may_write_more()
         if options.has(self.when):
             operands = [word for word in options.operands if word]  # BSD's `sed -i ''`
             edit_existing(call, operands if options.has(self.program) else operands[1:])
@@ -72,7 +72,7 @@ class Formats:
         options = call.options(f"{self.valued} {LEAVES_SOME_OUT}", whole=self.whole)
         if options.has(f"{self.unless} {ONLY_EXPLAINS}") or (self.when and not options.has(self.when)):
             return
-        call.shrug()
+        call.may_write_more()
         # An unknown word may be `--check`.
         selective = options.has(LEAVES_SOME_OUT) or any(word.startswith(("!", UNKNOWN)) for word in options.operands)
         for word in options.operands or self.default.split():
@@ -114,7 +114,7 @@ class Copies:
     def __call__(self, call: Call) -> None:
         options = call.options(f"{self.valued} {self.into}")
         if options.has(f"{self.unless} {ONLY_EXPLAINS}"):
-            call.shrug()
+            call.may_write_more()
             return
         sources, folder = options.operands, options.last(self.into)
         if folder is None and len(sources) < 2:
@@ -136,7 +136,7 @@ class Copies:
         if not (source and target and disk.is_folder(source) and disk.is_folder(target)):
             call.note("write", [target])
             return
-        call.shrug()
+        call.may_write_more()
         for claimed in call.view.claimed.parts_of(target):
             call.view.spend()
             if disk.exists(source.joinpath(*claimed.parts[len(target.parts) :])):
@@ -181,7 +181,7 @@ def tee(call: Call) -> Output:
 
 def tar(call: Call) -> None:
     """Only an archive that is piped in from `git archive` is known."""
-    call.shrug()
+    call.may_write_more()
     dashed = [word if word.startswith("-") else f"-{word}" for word in call.words[:1]]
     options = replace(call, words=[*dashed, *call.words[1:]]).options("-f --file -C --directory")
     spares_some = options.operands or options.has(
@@ -202,4 +202,4 @@ def awk(call: Call) -> None:
     if "inplace" in options.all("-i --include"):
         edit_existing(call, options.operands if options.has("-f --file") else options.operands[1:])
     elif any(">" in word or "system" in word for word in options.operands):
-        call.shrug()
+        call.may_write_more()

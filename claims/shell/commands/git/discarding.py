@@ -1,11 +1,11 @@
 """Rules for the git commands that overwrite or delete files of the checkout."""
 
-from claims.shell import patches
 from claims.shell.call import Call, Options
+from claims.shell.commands import patches
+from claims.shell.commands.git import branches, harms
+from claims.shell.commands.git.harms import CLEANS, DISCARDS, FROM_FILE, RECURSION
+from claims.shell.commands.git.settings import FALSE, ask, repository, setting
 from claims.shell.effects import UNKNOWN, Work
-from claims.shell.git import branches, harms
-from claims.shell.git.harms import CLEANS, DISCARDS, FROM_FILE, RECURSION
-from claims.shell.git.settings import FALSE, ask, repository, setting
 from claims.shell.view import fits
 
 SWITCHING = f"--force --discard-changes --merge --detach --track --patch {RECURSION}"
@@ -19,7 +19,7 @@ def discard_all(call: Call, name: str, options: Options, revision: str) -> None:
 
 
 def reset(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options(FROM_FILE, flags=f"--hard --merge --keep --soft --mixed --patch {RECURSION}")
     revision = next(iter(options.operands[: options.before_dashes]), "HEAD")
     if options.has("--hard"):
@@ -32,7 +32,7 @@ def reset(call: Call) -> None:
 
 
 def checkout(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options(f"-b -B --orphan --conflict {FROM_FILE}", flags=SWITCHING)
     words, split = options.operands, options.before_dashes
     if split is None:
@@ -46,7 +46,7 @@ def checkout(call: Call) -> None:
 
 
 def switch(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options("-c -C --create --force-create --orphan --conflict", flags=SWITCHING)
     change_branch(call, "git switch", options, next(iter(options.operands), None), options.last("-C --force-create"))
 
@@ -93,7 +93,7 @@ def overwrite(call: Call, name: str, options: Options, source: str | None, paths
 
 
 def read_tree(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options("--prefix --index-output", flags=f"--reset --dry-run {RECURSION}")
     if options.has("-u") and options.has("--reset") and not options.has("-n --dry-run"):
         discard_all(call, "git read-tree --reset -u", options, [*options.operands, "HEAD"][0])
@@ -101,7 +101,7 @@ def read_tree(call: Call) -> None:
 
 
 def checkout_index(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options("--prefix --stage", flags="--force --all --stdin --temp")
     if options.has("-f --force") and not options.has("--prefix --temp"):
         paths = call.stdin().splitlines() if options.has("--stdin") else options.operands
@@ -111,7 +111,7 @@ def checkout_index(call: Call) -> None:
 
 def clean(call: Call) -> None:
     """Git's own dry run says what would go, so that excludes and nested repositories mean what they do to git."""
-    call.shrug()
+    call.may_write_more()
     options = call.options("-e --exclude", flags="--force --dry-run --interactive --quiet")
     forces = len(options.all("-f --force"))
     if options.has("-n --dry-run"):
@@ -123,7 +123,7 @@ def clean(call: Call) -> None:
 
 
 def remove(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     options = call.options(FROM_FILE, flags="--cached --dry-run --force")
     if not options.has("-n --dry-run --cached") and (paths := harms.pathspecs(call, options, options.operands)):
         for word in paths:
@@ -134,7 +134,7 @@ def remove(call: Call) -> None:
 
 
 def apply(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     only_tells = "--check --stat --numstat --summary"
     options = call.options("-p -C --directory --include --exclude --whitespace", flags=f"{only_tells} --cached --apply")
     where = repository(call)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from claims.shell.call import Call, Options
+from claims.shell.commands.git.settings import chosen, repository, submodules
 from claims.shell.effects import UNKNOWN, Sweep, Undoing, Work
-from claims.shell.git.settings import chosen, repository, submodules
 
 FROM_FILE = "--pathspec-from-file"
 RECURSION = "--recurse-submodules --no-recurse-submodules"
@@ -26,7 +26,7 @@ class Harm:
         only_in: str = "",
         dry_run: Sequence[str] = (),
     ) -> None:
-        call.shrug()
+        call.may_write_more()
         known = tuple(spec for spec in pathspecs if spec and UNKNOWN not in spec)
         # Exclusions on their own would mean "everything else".
         if len(known) < len(pathspecs) and (not known or any(spec.startswith(":") for spec in pathspecs)):

@@ -4,10 +4,10 @@ import shlex
 from pathlib import Path
 
 from claims.shell.call import Call
+from claims.shell.commands.git import branches, harms
+from claims.shell.commands.git.harms import DISCARDS
+from claims.shell.commands.git.settings import ask, repository
 from claims.shell.effects import Work
-from claims.shell.git import branches, harms
-from claims.shell.git.harms import DISCARDS
-from claims.shell.git.settings import ask, repository
 from claims.shell.view import fits
 
 
@@ -23,7 +23,7 @@ def init(call: Call) -> None:
 
 
 def clone(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     for word in call.options("-b --branch -o --origin --depth -c --config --reference").operands[1:2]:
         begin(call, word)
 
@@ -32,12 +32,12 @@ def worktree(call: Call) -> None:
     options = call.options("-b -B --reason --expire")
     match options.operands:
         case ["add", folder, *start]:
-            call.shrug()
+            call.may_write_more()
             if replaced := options.last("-B"):
                 branches.move(call, "git worktree add -B", replaced, [*start, "HEAD"][0])
             begin(call, folder)
         case ["remove" | "move" as action, word, *_]:
-            call.shrug()
+            call.may_write_more()
             if linked := linked_worktree(call, word):
                 call.takes_away("delete" if action == "remove" else "move", str(linked))
 
@@ -53,7 +53,7 @@ def linked_worktree(call: Call, word: str) -> Path | None:
 
 
 def submodule(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     words = [word for word in call.words if word not in ("-q", "--quiet")]
     if words[:1] == ["foreach"]:
         line = [word for at, word in enumerate(words[1:]) if at or word != "--recursive"]
@@ -72,7 +72,7 @@ def submodule(call: Call) -> None:
 
 def sparse_checkout(call: Call) -> None:
     """It takes away the folders that it is not given, with the ignored files in them."""
-    call.shrug()
+    call.may_write_more()
     options, where = call.options(), repository(call)
     action, *kept = options.operands or ["list"]
     if where and action in ("set", "init") and not options.has("--stdin"):

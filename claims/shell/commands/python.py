@@ -17,7 +17,7 @@ from claims.shell.view import MAX_WORD
 MAX_CHARACTERS = 200_000  # Python's parser cannot be interrupted, and this much takes it a fraction of a second.
 # A string literal. One that is too long to be a path is left out of a long program.
 LONG_TEXT = re.compile(r"""[rbf]{0,2}(?:(['"])\1\1(?s:.*?)\1\1\1|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")""")
-RUNNERS = ("run", "call", "check_call", "check_output", "Popen", "system")
+RUNS_A_COMMAND = ("run", "call", "check_call", "check_output", "Popen", "system")
 STRAIGHT = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign)
 MAY_NOT_RUN = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -25,7 +25,7 @@ MAY_NOT_RUN = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast
 def python(call: Call) -> Output | None:
     if list(call.words[:1]) == ["-m"]:
         return call.run(call.words[1:])
-    call.shrug()
+    call.may_write_more()
     options = call.options("-c -m -W -X", leading=True)
     if options.has("-m"):
         return None
@@ -64,7 +64,9 @@ class Program:
             if isinstance(statement, ast.FunctionDef):
                 self.functions[statement.name] = statement
                 continue
-            if isinstance(statement, ast.Try) or (isinstance(statement, ast.If) and is_a_formality(statement.test)):
+            if isinstance(statement, ast.Try) or (
+                isinstance(statement, ast.If) and is_expected_to_hold(statement.test)
+            ):
                 self.run(statement.body)
             if isinstance(statement, STRAIGHT):
                 self.evaluate(statement)
@@ -105,7 +107,7 @@ class Program:
                     self.call.writes([self.path(owner)])
                 case ast.Attribute(ast.Name("os"), "remove" | "unlink") | ast.Attribute(ast.Name("shutil"), "rmtree"):
                     self.call.takes_away("delete", first)
-                case ast.Attribute(ast.Name("subprocess" | "os"), runner) if runner in RUNNERS and node.args:
+                case ast.Attribute(ast.Name("subprocess" | "os"), function) if function in RUNS_A_COMMAND and node.args:
                     if isinstance(node.args[0], ast.List | ast.Tuple):
                         self.call.inside(self.keyword(node, "cwd") or None).run(list(map(self.path, node.args[0].elts)))
                     else:
@@ -139,7 +141,7 @@ class Program:
         return join("", *texts) if sum(map(len, texts)) < MAX_CHARACTERS else UNKNOWN
 
 
-def is_a_formality(test: ast.expr) -> bool:
+def is_expected_to_hold(test: ast.expr) -> bool:
     """`if old in text`, `if new != text` and `if __name__ == ...` are expected to hold by whoever writes them."""
     match test:
         case ast.Compare(ast.Name("__name__"), [ast.Eq()]) | ast.Compare(_, [ast.In() | ast.NotEq()], [ast.Name()]):

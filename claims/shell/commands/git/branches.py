@@ -1,8 +1,8 @@
 """Rules for the git commands that delete or move a branch, and so may leave commits on none."""
 
 from claims.shell.call import Call
-from claims.shell.git import harms, stashes
-from claims.shell.git.settings import ask
+from claims.shell.commands.git import harms, stashes
+from claims.shell.commands.git.settings import ask
 
 
 def move(call: Call, name: str, branch: str, target: str | None = None) -> None:
@@ -38,5 +38,5 @@ def update_ref(call: Call) -> None:
 
 
 def filter_branch(call: Call) -> None:
-    call.shrug()
+    call.may_write_more()
     harms.undoes(call, "git filter-branch", "commit", ["HEAD"], anywhere=False)
