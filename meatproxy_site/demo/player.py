@@ -92,7 +92,7 @@ class Player:
             if answer or not is_open:
                 return answer
 
-    async def own_up(self, typed: Heard) -> None:
+    async def admit_script(self, typed: Heard) -> None:
         await self.say("human", SCRIPTED, kind="ack", reply_to=typed.id)  # An ack spends no turn.
 
     async def write(self, path: str, text: str) -> None:
@@ -127,7 +127,7 @@ class Player:
             if is_awaited(heard := self._inbox.pop(0)):
                 return heard
             if heard.is_human and (heard.to or self._leads):
-                await self.own_up(heard)
+                await self.admit_script(heard)
         return None
 
     async def _attempt(self, tool: str, arguments: dict[str, Any]) -> str:

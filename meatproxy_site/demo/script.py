@@ -68,7 +68,7 @@ async def lead(claude: Player) -> None:
     if not choice:
         await claude.say("human", DISMISSED, kind="ack")
     elif not choice.text.endswith((ENFORCE, LOG_ONLY)):
-        await claude.own_up(choice)
+        await claude.admit_script(choice)
     await claude.think()
     outcome = "enforced from the next deploy"
     if not choice or choice.text.endswith(LOG_ONLY):

@@ -12,7 +12,9 @@ from markdown_it import MarkdownIt
 from meatproxy_site.board.markup import blocks, fences, tables
 
 # Rule by rule, since most of the others drop something: a link definition renders as nothing at all.
-_markdown = MarkdownIt("zero").enable("code").use(blocks.install).use(fences.install).use(tables.install)
+_markdown = MarkdownIt("zero").enable(["code", "table"]).use(blocks.install)
+_markdown.block.ruler.at("table", tables.rule, blocks.INTERRUPTS)
+_markdown.add_render_rule("fence", fences.render)
 
 
 @lru_cache(maxsize=256)

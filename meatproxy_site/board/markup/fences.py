@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -22,11 +21,7 @@ HIGHLIGHTED_CHARACTERS = 4_000
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
-def install(markdown: MarkdownIt) -> None:
-    markdown.add_render_rule("fence", _fence)
-
-
-def _fence(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+def render(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
     """Whatever follows the opening is shown above the code, unless it only names the language."""
     opening, code = tokens[index].info.strip(), tokens[index].content
     caption = "" if opening.lower() in {"", *LANGUAGES} else f'<p class="caption">{inline.plain(opening)}</p>'

@@ -2,7 +2,6 @@
 
 import re
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
 from meatproxy_site.board.markup import blocks, inline
@@ -12,12 +11,7 @@ _BORDER = re.compile(rf"{inline.CODE}|(?<!\\)(?P<pipe>\|)")
 _ALIGNMENTS = {(True, True): ' class="align-center"', (False, True): ' class="align-right"'}
 
 
-def install(markdown: MarkdownIt) -> None:
-    markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
-    markdown.enable("table")
-
-
-def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+def rule(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if line + 1 >= end or state.is_code_block(line) or state.sCount[line + 1] < state.blkIndent:
         return False
     head, ruler = blocks.line_at(state, line), blocks.line_at(state, line + 1)

@@ -32,11 +32,11 @@ def demo(options: Namespace) -> None:
     """
     import asyncio
 
-    from meatproxy_site.demo import performance
+    from meatproxy_site.demo import playing
 
     if not 0 <= options.pace <= SLOWEST_S:
         raise Refused(f"--pace must be from 0 to {SLOWEST_S} seconds, not {options.pace:g}.")
-    asyncio.run(performance.give(options.pace, open_browser=not options.print))
+    asyncio.run(playing.run(options.pace, open_browser=not options.print))
 
 
 @verb("meat-proxy open --print", argument("--print", action="store_true", help="print the link instead of opening it"))

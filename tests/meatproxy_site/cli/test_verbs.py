@@ -169,7 +169,7 @@ def test_the_help_of_every_verb_has_an_example_that_parses():
 
 def test_no_quick_verb_imports_django(site, ember):
     verbs = [f"meatproxy_site.cli.verbs.{verb}" for verb in modules_in("meatproxy_site.cli.verbs")]
-    modules = [*verbs, "meatproxy_site.mcp.shim.relay", "meatproxy_site.demo.performance"]
+    modules = [*verbs, "meatproxy_site.mcp.shim.relay", "meatproxy_site.demo.playing"]
     traced = [sys.executable, "-I", "-X", "importtime"]
     commands = (["-c", f"import {', '.join(modules)}"], ["-m", "meatproxy_site", "claim", "--me", "a", "src"])
     for command in commands:

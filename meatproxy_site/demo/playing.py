@@ -15,20 +15,20 @@ This demo is scripted: no model is running. The server, the tool calls, the hook
 It uses a throw-away home, repository and port, and Ctrl+C removes them."""
 
 
-async def give(pace: float, *, open_browser: bool) -> None:
+async def run(pace: float, *, open_browser: bool) -> None:
     """Runs until Ctrl+C, SIGTERM or the terminal's closing."""
     show(INTRODUCTION)
-    playing = asyncio.create_task(_play(pace, open_browser))
+    task = asyncio.create_task(_play(pace, open_browser))
 
     def stop() -> None:
-        if not playing.cancelling():  # A second Ctrl+C must not cut the clean-up short.
-            playing.cancel()
+        if not task.cancelling():  # A second Ctrl+C must not cut the clean-up short.
+            task.cancel()
 
     with suppress(NotImplementedError):  # On Windows, Ctrl+C cancels this task by itself.
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             asyncio.get_running_loop().add_signal_handler(getattr(signal, name), stop)
     with suppress(asyncio.CancelledError):
-        await playing
+        await task
     with suppress(OSError):  # The terminal may be gone.
         show("\nThe demo is removed. `meat-proxy install` connects your own agents.")
 
