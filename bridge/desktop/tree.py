@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from bridge.desktop.labels import is_one_of, labels_of
@@ -88,10 +88,8 @@ def snapshot(element: xa11y.Element) -> Node:
     import xa11y
 
     for _ in range(SNAPSHOT_TRIES - 1):
-        try:
+        with suppress(xa11y.PlatformError):
             return Node(element)
-        except xa11y.PlatformError:
-            continue
     return Node(element)
 
 

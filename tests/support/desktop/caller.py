@@ -4,13 +4,13 @@ import json
 import sys
 from pathlib import Path
 
-from bridge.desktop import driver, navigation, tree, words
+from bridge.desktop import driver, labels, navigation, tree
 from rooms.home.refused import Refused
 
 
 def answer(app, transcript, text=None, title=None, folder=None, impatient=False):
     def arrived():
-        return any(words.same_words(json.loads(row), text) for row in Path(transcript).read_text().splitlines())
+        return any(labels.same_words(json.loads(row), text) for row in Path(transcript).read_text().splitlines())
 
     if impatient:
         driver.ARRIVAL_S, navigation.NEW_CHAT_S = 1, 5
