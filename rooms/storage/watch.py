@@ -30,7 +30,7 @@ class Watch:
         self._lock = threading.RLock()
         self._damage = self._damaged_version = ""
         self._is_checked = not file.exists() or file.stat().st_size <= CHECKED_FIRST_BYTES
-        self._is_parted = self._is_overwritten = False
+        self._is_log_saved = self._is_overwritten = False
         damage.refuse_if_found(file, thorough=self._is_checked)
 
         # While these are open, no other connection is the last, which on closing would move the log into the file.
@@ -46,7 +46,7 @@ class Watch:
         self._raw = file.open("rb", buffering=0)
         # Each run stamps the file. The stamp reaches it through the log, so it passes through these in order.
         self._stamps = [self._header()[-1], last_stamp, secrets.randbits(31)]
-        self._own, self._own_log = file.stat(), self.log.stat()
+        self._file_stat, self._log_stat = file.stat(), self.log.stat()
         self._progress, self._size = (0, 0, 0), 0
 
     def stamp(self) -> None:
@@ -71,13 +71,13 @@ class Watch:
     def fault(self) -> Unavailable | None:
         """Cheap enough to ask before and after each use of the database."""
         with self._lock:
-            if not _is_at(self.file, self._own) or not _is_at(self.log, self._own_log):
-                return self._gone()
-            self._is_parted = False
+            if not _is_at(self.file, self._file_stat) or not _is_at(self.log, self._log_stat):
+                return self._fault_of_lost_file()
+            self._is_log_saved = False
             if not self._is_overwritten:
                 self._read_header()
             if self._is_overwritten:
-                return self._gone()
+                return self._fault_of_lost_file()
             if self._damage and self._damaged_version != damage.version_of(self.file):
                 self._damaged_version, self._damage = damage.version_of(self.file), damage.find(self.file)
             if not self._damage and (found := damage.noted(self.file)):
@@ -110,11 +110,11 @@ class Watch:
         else:
             self._progress, self._size = (rank, schema, pages), size
 
-    def _gone(self) -> Unavailable:
-        if not self._is_parted:
-            self._is_parted = True
+    def _fault_of_lost_file(self) -> Unavailable:
+        if not self._is_log_saved:
+            self._is_log_saved = True
             try:
-                self._part()
+                self._save_log()
             except (OSError, sqlite3.Error) as error:
                 logger.error("Could not save the database's log: %s", error)
         is_deleted = not os.fstat(self._raw.fileno()).st_nlink
@@ -123,7 +123,7 @@ class Watch:
             what = f"the home {self.file.parent} was {how}"
         elif not os.path.exists(self.file):  # noqa: PTH110
             what = f"{self.file} was {how}"
-        elif _is_at(self.file, self._own) and not self._is_overwritten:
+        elif _is_at(self.file, self._file_stat) and not self._is_overwritten:
             return Unavailable(f"{self.log} was removed under the running server", f"Nothing was lost: {RESTART}.")
         else:
             what = f"{self.file} was replaced"
@@ -131,19 +131,19 @@ class Watch:
         remedy = f"{kept * (is_deleted and os.path.exists(self._rescue))}{back} with what is there now, {RESTART}."  # noqa: PTH110
         return Unavailable(f"{what} under the running server", remedy)
 
-    def _part(self) -> None:
+    def _save_log(self) -> None:
         """The newest messages are only in the log, and left where it is, that would damage the next file there."""
         logger.error("The database was deleted, moved or replaced")
-        if self._is_overwritten or (self._damage and not _is_at(self.file, self._own)):
+        if self._is_overwritten or (self._damage and not _is_at(self.file, self._file_stat)):
             damage.forget(self.file)  # Seen halfway, the copying looked like damage.
-            if _is_at(self.log, self._own_log):
+            if _is_at(self.log, self._log_stat):
                 self.log.replace(f"{self.file}.replaced-log")
                 Path(f"{self.file}-shm").unlink(missing_ok=True)
             return
         self._reader.rollback()
         self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         # A move to another disk is a copy, made without the log, and a deletion.
-        if not os.fstat(self._raw.fileno()).st_nlink and _is_at(self.log, self._own_log):
+        if not os.fstat(self._raw.fileno()).st_nlink and _is_at(self.log, self._log_stat):
             with closing(sqlite3.connect(self._rescue)) as copy:
                 self._writer.backup(copy)
 

@@ -1,8 +1,6 @@
 """Moving old messages out of the database and into a file. Nothing is deleted until all of it is on disk."""
 
-import os
 import re
-import tempfile
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -66,21 +64,15 @@ def _is_unread() -> Q:
 
 
 def _save(due: QuerySet[Message]) -> tuple[Path, list[list[int]]]:
-    """The file gets its name only once it is whole. Returns it, with the ids that it holds, in batches."""
+    """Returns the file, with the ids that it holds, in batches."""
     folder, saved = config().home / "archive", []
     file = folder / f"transcript-{clock.now():%Y%m%d-%H%M%S-%f}.jsonl"
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch, "partial")
-            draft.touch(mode=0o600)
-            with draft.open("w", encoding="utf-8") as output:
-                for batch in exports.batches(due):
-                    output.writelines(map(exports.as_json_line, batch))
-                    saved.append([message.pk for message in batch])
-                output.flush()
-                os.fsync(output.fileno())
-            draft.rename(file)
+        with disk.replacing(file) as output:
+            for batch in exports.batches(due):
+                output.writelines(exports.as_json_line(message).encode() for message in batch)
+                saved.append([message.pk for message in batch])
         disk.sync_names(folder, folder.parent)
     except OSError as error:
         raise Refused(f"cannot write to {folder}: {error.strerror}. Nothing was deleted. Put that right.") from None

@@ -3,11 +3,11 @@
 import difflib
 import os
 import stat
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from rooms.home.refused import Refused
+from rooms.storage import disk
 
 BACKUP_SUFFIX = ".meat-proxy.bak"
 OTHERS = stat.S_IRWXG | stat.S_IRWXO
@@ -107,14 +107,5 @@ def bytes_of(text: str, like: bytes | None) -> bytes:
 
 def _replace(file: Path, content: bytes, mode: int) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
-        draft.chmod(mode)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    with disk.replacing(file, mode) as stream:
+        stream.write(content)

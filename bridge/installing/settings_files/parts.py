@@ -1,10 +1,10 @@
 """A part is one thing of ours in one file. Installing, uninstalling and checking all follow from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bridge.installing.settings_files import files
 from bridge.installing.settings_files.files import Change
@@ -86,28 +86,26 @@ def _names(parts: list[Part]) -> str:
 
 
 def _parsed(part: Part, content: bytes | None) -> Settings:
-    try:
+    with _errors_as_refusals(part):
         return part.format.parse(files.text_of(content))
-    except (ValueError, RecursionError) as error:
-        raise _untouched(part, error) from None
 
 
 def _edited(part: Part, settings: Settings, edits: list[Callable[[Settings], None]]) -> Settings:
-    try:
+    with _errors_as_refusals(part):
         copy = deepcopy(settings)
         for edit in edits:
             edit(copy)
-    except (ValueError, RecursionError) as error:
-        raise _untouched(part, error) from None
     return copy
 
 
 def _rendered(part: Part, before: bytes | None, settings: Settings) -> bytes:
-    try:
+    with _errors_as_refusals(part):
         return files.bytes_of(part.format.render(files.text_of(before), settings), like=before)
-    except ValueError as error:
-        raise _untouched(part, error) from None
 
 
-def _untouched(part: Part, cause: Any) -> Refused:
-    return Refused(f"{part.file} is left untouched: {cause}. Correct the file, then run this again.")
+@contextmanager
+def _errors_as_refusals(part: Part) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{part.file} is left untouched: {error}. Correct the file, then run this again.") from None

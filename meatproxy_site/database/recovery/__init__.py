@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from django import db
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
-from meatproxy_site.database import engines
-from meatproxy_site.database.recovery import stand_ins, versions
+from meatproxy_site.database import engines, upgrades
+from meatproxy_site.database.recovery import stand_ins
 from rooms import clock
 from rooms.models import Agent, Room
 from rooms.storage import damage, disk
@@ -24,6 +25,7 @@ from rooms.storage.salvage import Pages, Row
 from rooms.storage.tables import Table, mend_references, schema_of
 
 MIGRATIONS, LAST_IDS = "django_migrations", "sqlite_sequence"
+Step = tuple[str, str]  # A migration's app and name.
 
 
 @dataclass
@@ -84,15 +86,37 @@ def _log_of(source: Path) -> BinaryIO:
 
 
 def _create(rebuilt: Path, migrations: Iterable[Row], definitions: dict[str, str]) -> None:
-    """Empty tables, as the damaged file had them. `serve` then upgrades them, as it would have that file."""
+    """Empty tables of the damaged file's version, since its rows fit no other. `serve` then upgrades them."""
     db.connection.close()
     db.connection.settings_dict["NAME"] = rebuilt
     try:
         executor = MigrationExecutor(db.connection)
-        executor.migrate(versions.of(migrations, definitions, executor.loader))
+        executor.migrate(_applied_migrations(migrations, definitions, executor.loader))
     finally:
         db.connection.close()
         db.connection.settings_dict["NAME"] = engines.sqlite()["NAME"]
+
+
+def _applied_migrations(rows: Iterable[Row], definitions: dict[str, str], loader: MigrationLoader) -> list[Step]:
+    """From the damaged file's table of migrations, or failing that, from the SQL that made its tables."""
+    shaped = (row.values for row in rows if list(map(type, row.values)) == [type(None), str, str, str])
+    applied = [(app, name) for _, app, name, _ in shaped if app in loader.migrated_apps]
+    upgrades.refuse_if_unknown(applied, loader)
+    steps = [step for step in applied if step in loader.graph.nodes]
+    unrecorded = [last for last in loader.graph.leaf_nodes() if last[0] not in dict(steps)]
+    for last in unrecorded:
+        newest_first = [step for step in reversed(loader.graph.forwards_plan(last)) if step[0] == last[0]]
+        steps.append(max(newest_first, key=lambda step: _likeness(step, definitions, loader)))
+    return steps
+
+
+def _likeness(step: Step, definitions: dict[str, str], loader: MigrationLoader) -> int:
+    """The columns of that version which the file has, less those which it lacks."""
+    score = 0
+    for (app, name), model in loader.project_state(step).models.items():
+        if app == step[0] and (sql := definitions.get(f"{app}_{name}")):
+            score += sum(1 if f'"{field}"' in sql or f'"{field}_id"' in sql else -1 for field in model.fields)
+    return score
 
 
 def _adopt_strays(pages: Pages, torn: list[Table], leaves: dict[str, list[int]]) -> None:
