@@ -7,13 +7,17 @@ PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
-.PHONY: run demo test test-postgresql lint bench docs
+.PHONY: run demo quick test test-postgresql lint bench docs
 
 run: .venv/.product
 	$(BIN)/meat-proxy serve
 
 demo: .venv/.product
 	$(BIN)/meat-proxy demo
+
+# For daily work: what needs no browser, window, real client or server process of its own.
+quick: .venv/.dev
+	$(PYTEST) -m "not slow" tests/rooms tests/claims/test_*.py tests/bridge/clients tests/bridge/hooks/test_holding.py tests/contract $(ARGS)
 
 test: .venv/.dev tests/support/clients/node_modules
 	$(PYTEST) $(ARGS)

@@ -25,6 +25,12 @@ pytest_plugins = ["tests.support.clients.plugin"]
 gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "server", "probed", "rig"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("slow")
+
+
 class Site(Doors):
     """The server on a thread of the test's own process, so that the test shares its clock, settings and ORM."""
 

@@ -30,7 +30,7 @@ def calls_on(server, repository, *, claimed):
     holder, other = server.chat("codex", repository).join(), server.chat("claude", repository).join()
     if claimed:
         holder.claim("src")
-    ask = "from bridge import hook_program; print(hook_program.command('CLIENT'))"
+    ask = "from bridge.hooks import program; print(program.command('CLIENT'))"
     installed = subprocess.check_output([sys.executable, "-c", ask], env=server.env, text=True).strip()
 
     def call(chat, use, writes=None):

@@ -75,7 +75,7 @@ async def hook(runs=150):
         server.chat("codex", repository).claim("src")
         claude = server.chat("claude", repository).join()
         edit = json.dumps(claude.payload("PreToolUse", **claude.editing("src/a.py"))).encode()
-        ask = "from bridge import hook_program; print(hook_program.command('claude'))"
+        ask = "from bridge.hooks import program; print(program.command('claude'))"
         installed = subprocess.check_output([sys.executable, "-c", ask], env=server.env, text=True).strip()
         times = {installed: [], f"{shlex.quote(sys.executable)} -I -S -c pass 2>/dev/null || true": []}
         for _ in range(runs):

@@ -1,7 +1,10 @@
 """No table only grows. Each is emptied by age or by `compact`, or is listed here with the reason."""
 
+import asyncio
+
 from django.apps import apps
 
+from claims.copies import versions
 from meatproxy_site.server.loops.tidying import CHORES
 from rooms import clock
 from rooms.mail import inboxes
@@ -15,6 +18,8 @@ KEPT = {
     "rooms.Room": "one for each repository, and its label never changes",
     "rooms.Exchange": "the last one of a room, until its next message closes it",
     "rooms.Machine": "added by a person, and its name is never given out again",
+    "axes.AccessAttempt": "the sign-in's throttle deletes the expired ones at each attempt",
+    **dict.fromkeys(["axes.AccessLog", "axes.AccessFailureLog", "axes.AccessAttemptExpiration"], "switched off"),
     "admin.LogEntry": "what a person did in the admin",
     **dict.fromkeys(["auth.User", "auth.Group", "auth.Permission", "contenttypes.ContentType"], "accounts"),
 }
@@ -23,6 +28,7 @@ KEPT = {
 def tidy():
     for chore in CHORES:
         chore()
+    asyncio.run(versions.prune())
 
 
 def filled():

@@ -18,7 +18,7 @@ from tests.support.installed_hooks import denial
 
 PARTS = {
     "the heartbeat": (heartbeat, "record"),
-    "the pause": (pauses, "standing"),
+    "the pause": (pauses, "in_force"),
     "the list of claims": (known.Known, "refresh"),
     "the reading of the call": (inspection, "inspect"),
     "the look at the claims": (leases, "near"),
@@ -77,7 +77,7 @@ def test_a_reading_that_hangs_is_denied_with_the_reason(claude, monkeypatch, han
 
 
 def test_with_a_database_that_hangs_the_guard_goes_by_the_claims_that_it_last_saw(claude, monkeypatch, hang):
-    monkeypatch.setattr(pauses, "standing", hang)
+    monkeypatch.setattr(pauses, "in_force", hang)
     assert "the database cannot be used" in denial(claude, claude.editing("src/a.py"))
     assert not claude.try_edit("src/b.py").refused
 
