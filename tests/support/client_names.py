@@ -15,7 +15,7 @@ APPS = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
 EXEMPT = (
     "meatproxy_site/demo/*",  # It plays two clients.
     "*/migrations/*",  # They are frozen.
-    "claims/shell/commands.py",  # What hundreds of programs do to files, whether or not they are clients of ours.
+    "claims/shell/commands/__init__.py",  # What hundreds of programs do to files, some of them clients.
 )
 # Every field in which Python's tree keeps an identifier.
 IDENTIFIERS = ("id", "attr", "name", "asname", "arg", "module")
