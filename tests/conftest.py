@@ -9,6 +9,7 @@ from django.db import connection, connections
 from django.db.models.signals import post_migrate
 from django.utils import timezone
 
+from claims.guard import trespasses
 from meatproxy_site.server import loops
 from rooms.core import changes, database, runners
 from rooms.home import credentials
@@ -100,6 +101,7 @@ def site(site_thread, emptied, transactional_db):
         yield Site(monkeypatch)
     runners.stop_all()
     config.cache_clear()
+    trespasses._calls.clear()  # A call that this test left running would be a suspect in the next.
     # A background task's query could deadlock with the emptying, so the database's thread is kept busy meanwhile.
     held = threading.Event()
     database._thread.submit(lambda: (held.set(), emptied.wait()))
