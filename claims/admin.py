@@ -1,11 +1,9 @@
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 
 from claims import leases
 from claims.models import Claim, Copy, Denial, Made, PendingClaim
 from rooms import clock
-from rooms.admin import Record
+from rooms.admin import Record, rule_action
 from rooms.mail import lines
 
 
@@ -16,14 +14,11 @@ class ClaimAdmin(Record):
     list_select_related = ("agent__room",)
     search_fields = ("path", "agent__name")
     actions = ("free",)
+    free = rule_action("Free, and tell the holder", leases.free_for_human, "Freed")
 
     @admin.display(ordering="expires_at")
     def time_left(self, claim: Claim) -> str:
         return clock.brief(claim.time_left)
-
-    @admin.action(description="Free, and tell the holder")
-    def free(self, request: HttpRequest, selected: QuerySet[Claim]) -> None:
-        self.apply(request, leases.free_for_human, selected, "Freed")
 
 
 @admin.register(PendingClaim)

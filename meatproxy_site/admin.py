@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from meatproxy_site.board import sign_in
-from rooms.admin import Record
+from rooms.admin import Record, rule_action
 from rooms.core.database import write
 from rooms.home.config import config
 from rooms.home.refused import Refused
@@ -26,6 +26,7 @@ class MachineAdmin(Record):
     search_fields = ("name",)
     exclude = ("token_hash",)
     actions = ("limit", "revoke")
+    revoke = rule_action("Revoke: end its token, chats and claims", machines.revoke, "Revoked")
 
     def rooms(self, machine: Machine) -> str:
         return ", ".join(machine.only_rooms) or "any"
@@ -53,10 +54,6 @@ class MachineAdmin(Record):
         labels = [label for label in request.POST["rooms"].split(",") if label.strip()]
         self.apply(request, lambda machine: machines.limit(machine, labels), selected, "Limited")
         return None
-
-    @admin.action(description="Revoke: end its token, chats and claims")
-    def revoke(self, request: HttpRequest, selected: QuerySet[Machine]) -> None:
-        self.apply(request, machines.revoke, selected, "Revoked")
 
 
 def _issue(name: str, replaces: str) -> dict[str, str]:

@@ -29,7 +29,7 @@ from rooms.models import (
     Reminder,
     Report,
     Room,
-)  # fmt: skip
+)
 from rooms.transcripts import search
 from rooms.work import asks, pausing
 
@@ -69,12 +69,25 @@ class Record(admin.ModelAdmin):  # type: ignore[type-arg]
         self.message_user(request, f"{done}: {count}.", SUCCESS if count else WARNING)
 
 
+def rule_action(description: str, rule: Callable[[Row], object], done: str) -> Callable[..., None]:
+    """An admin action that runs the rule on each selected row."""
+
+    @admin.action(description=description)
+    def action(record: Record, request: HttpRequest, selected: Iterable[Row]) -> None:
+        record.apply(request, rule, selected, done)
+
+    return action
+
+
 @admin.register(Room)
 class RoomAdmin(Record):
     list_display = ("label", "folder", "turns_used", "created_at", "archived_at", "board")
     list_filter = (("archived_at", admin.EmptyFieldListFilter), "created_at")
     search_fields = ("label", "folder")
     actions = ("keep_going", "pause", "archive", "restore")
+    pause = rule_action("Pause", pausing.pause, "Paused")
+    archive = rule_action("Archive", directory.archive, "Archived")
+    restore = rule_action("Restore", directory.restore, "Restored")
 
     def turns_used(self, room: Room) -> str:
         return turns.used(turns.current(room))
@@ -87,18 +100,6 @@ class RoomAdmin(Record):
         person = names.of_account(request.user.get_username())
         self.apply(request, lambda room: messages.keep_going(person, room), rooms, "Told to go on")
 
-    @admin.action(description="Pause")
-    def pause(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, pausing.pause, rooms, "Paused")
-
-    @admin.action(description="Archive")
-    def archive(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, directory.archive, rooms, "Archived")
-
-    @admin.action(description="Restore")
-    def restore(self, request: HttpRequest, rooms: QuerySet[Room]) -> None:
-        self.apply(request, directory.restore, rooms, "Restored")
-
 
 @admin.register(Agent)
 class AgentAdmin(Record):
@@ -108,13 +109,10 @@ class AgentAdmin(Record):
     search_fields = ("name", "room__label", "branch", "checkout")
     exclude = ("wait_ticket",)
     actions = ("pause", "remove")
+    pause = rule_action("Pause", pausing.pause, "Paused")
 
     def state(self, agent: Agent) -> str:
         return presence.of(agent).value
-
-    @admin.action(description="Pause")
-    def pause(self, request: HttpRequest, selected: QuerySet[Agent]) -> None:
-        self.apply(request, pausing.pause, selected, "Paused")
 
     @admin.action(description="Remove from the room: free its name and claims")
     def remove(self, request: HttpRequest, selected: QuerySet[Agent]) -> None:
@@ -129,10 +127,7 @@ class ChatAdmin(Record):
     # It can hold the token of the chat's own socket.
     exclude = ("environment",)
     actions = ("end",)
-
-    @admin.action(description="Mark as ended: free its names and claims")
-    def end(self, request: HttpRequest, selected: QuerySet[Chat]) -> None:
-        self.apply(request, partial(chats.end, why=Chat.Ending.BY_HUMAN), selected, "Ended")
+    end = rule_action("Mark as ended: free its names and claims", partial(chats.end, why=Chat.Ending.BY_HUMAN), "Ended")
 
 
 @admin.register(Message)
@@ -188,10 +183,7 @@ class PauseAdmin(Record):
     list_filter = ("room",)
     search_fields = ("reason", "room__label", "agent__name")
     actions = ("resume",)
-
-    @admin.action(description="Resume")
-    def resume(self, request: HttpRequest, selected: QuerySet[Pause]) -> None:
-        self.apply(request, pausing.resume, selected, "Resumed")
+    resume = rule_action("Resume", pausing.resume, "Resumed")
 
 
 @admin.register(Ask)
@@ -200,10 +192,7 @@ class AskAdmin(Record):
     list_filter = ("agent__room", "kind", "ending", ("closed_at", admin.EmptyFieldListFilter))
     search_fields = ("text", "answer", "agent__name")
     actions = ("dismiss",)
-
-    @admin.action(description="Dismiss: send no answer")
-    def dismiss(self, request: HttpRequest, selected: QuerySet[Ask]) -> None:
-        self.apply(request, asks.dismiss, selected, "Dismissed")
+    dismiss = rule_action("Dismiss: send no answer", asks.dismiss, "Dismissed")
 
 
 @admin.register(Dialog)

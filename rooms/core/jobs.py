@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import models
 
-from rooms.core.database import write
+from rooms.core.database import store, write
 from rooms.home import processes
 
 
@@ -71,8 +71,7 @@ def take(kind: Kind[Any], pid: int, started: float, holding: list[int], *, new: 
     if new and kind.waiting().exists():
         with write():
             for job in kind.waiting():
-                job.runner_pid, job.runner_started = pid, started
-                job.save(update_fields=["runner_pid", "runner_started"])
+                store(job, runner_pid=pid, runner_started=started)
                 kind.taken(job)
     held = kind.held().filter(runner_pid=pid).order_by("pk")
     # A job that it has been given but does not hold was in an answer that never reached it.

@@ -3,7 +3,10 @@
 Each raises ValueError with what it expected.
 """
 
+import json
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 # They look like a space, and come with text that is copied from a page or typed with Option held down.
@@ -57,8 +60,6 @@ def text(value: object) -> str:
 
 
 def command(value: object) -> tuple[str, ...]:
-    import json
-
     try:
         if isinstance(value, str):
             value = json.loads(value) if value.lstrip().startswith("[") else words_of(value)
@@ -84,8 +85,6 @@ def words_of(line: str) -> list[str]:
 
 
 def table(value: object) -> dict[str, Any]:
-    import json
-
     try:
         value = json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
@@ -107,8 +106,6 @@ def url(*schemes: str) -> Callable[[object], str]:
 
 def origin(value: object) -> str:
     """As a browser writes it: lower case, with no default port and no path."""
-    import re
-
     pattern = r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?"
     if not (found := re.fullmatch(pattern, str(value).strip().lower())) or int(found[3] or 0) > 65535:
         raise ValueError("a URL with no path, such as https://agents.example.com")
@@ -126,8 +123,6 @@ def ip_address(value: object) -> str:
 
 
 def file(value: object) -> str:
-    from pathlib import Path
-
     try:
         return str(Path(text(value)).expanduser().absolute())
     except RuntimeError:

@@ -1,7 +1,6 @@
 """Taking mail out of an agent's inbox."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from django.db.models import F, Q, QuerySet
@@ -70,7 +69,7 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
         found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
     if wanted.sender or wanted.kind:
         found = found.filter(wanted.matching("message__") | Q(message__from_human=True))
-    page = _unexpired(lambda: list(_page_of(found)))
+    page = _unexpired_page(found)
     if wanted.kind in Message.EVENTS:
         page = sorted([*page, *_unseen_events(agent, wanted)], key=lambda delivery: delivery.message_id)
     return page
@@ -127,17 +126,14 @@ def is_full(agent: Agent) -> bool:
     return False
 
 
-def _page_of(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
+def _unexpired_page(deliveries: QuerySet[Delivery]) -> list[Delivery]:
     # Ordered by the bare column, the database would walk all of the agent's past mail to save a sort.
-    return deliveries.select_related("message").order_by(F("message_id") + 0)[: limits.PAGE + 1]
-
-
-def _unexpired(read_page: Callable[[], list[Delivery]]) -> list[Delivery]:
-    page = read_page()
-    while expired := [delivery.pk for delivery in page if delivery.status == State.EXPIRED]:
+    oldest_first = deliveries.select_related("message").order_by(F("message_id") + 0)
+    while True:
+        page = list(oldest_first[: limits.PAGE + 1])
+        if not (expired := [delivery.pk for delivery in page if delivery.status == State.EXPIRED]):
+            return page
         Delivery.objects.filter(pk__in=expired).update(state=State.EXPIRED, changed_at=clock.now())
-        page = read_page()
-    return page
 
 
 def _unseen_events(agent: Agent, wanted: Wanted) -> list[Delivery]:

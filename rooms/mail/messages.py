@@ -7,7 +7,6 @@ from datetime import timedelta
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
-from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes, recipients, retries, turns
 from rooms.mail.drafts import Draft
@@ -61,9 +60,8 @@ def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agen
         message = _compose(draft, audience, sender_name=name, from_human=True)
         message.exchange = turns.finish(audience.room) if message.is_done else turns.reset(audience.room)
         publish(message, audience.agents, wakes=True)
-        message.deliveries.filter(agent__in=[agent for agent in audience.agents if not wakes(agent)]).update(
-            wakes=False
-        )
+        left_asleep = [agent for agent in audience.agents if not wakes(agent)]
+        message.deliveries.filter(agent__in=left_asleep).update(wakes=False)
     return Posted(message, audience)
 
 
@@ -135,7 +133,7 @@ def _close_exchange(done: Message) -> str:
 def _answered(draft: Draft, room: Room, sender: Agent | None) -> Message | None:
     if draft.reply_to is None:
         return None
-    message = Message.objects.filter(pk=draft.reply_to).first() if 0 < draft.reply_to <= limits.MAX_ID else None
+    message = Message.objects.filter(pk=draft.reply_to).first()
     if message and (message.room_id == room.pk or message.deliveries.filter(agent=sender).exists()):
         return message
     raise Refused(f"there is no message #{draft.reply_to} in {room.label}. Check reply_to against `history`.")

@@ -52,11 +52,8 @@ def warning(exchange: Exchange) -> str:
 
 def take_turn(room: Room) -> Exchange:
     """Count one agent message, opening an exchange if none is open. Call it inside the message's transaction."""
-    exchange = _unclosed(room)
-    if exchange and not exchange.is_open:
-        _close(exchange, Exchange.Ending.SILENCE)
-        exchange = None
-    if not exchange:
+    if not (exchange := current(room)):
+        finish(room)  # One that has fallen silent is not closed yet.
         return Exchange.objects.create(room=room, turns=1)
     if is_capped(exchange):
         raise Refused(
@@ -72,8 +69,11 @@ def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE) -> Exchan
     exchange = _unclosed(room)
     if not exchange:
         return None
-    was_open = exchange.is_open
-    _close(exchange, ending if was_open else Exchange.Ending.SILENCE)
+    if was_open := exchange.is_open:
+        store(exchange, ending=ending, closed_at=clock.now())
+    else:
+        store(exchange, ending=Exchange.Ending.SILENCE, closed_at=exchange.last_at + clock.SILENCE)
+    changes.announce(changes.of_room(room.pk))
     return exchange if was_open else None
 
 
@@ -100,9 +100,3 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
 
 def _unclosed(room: Room) -> Exchange | None:
     return room.exchanges.filter(closed_at=None).first()
-
-
-def _close(exchange: Exchange, ending: Exchange.Ending) -> None:
-    closed_at = exchange.last_at + clock.SILENCE if ending == Exchange.Ending.SILENCE else clock.now()
-    store(exchange, ending=ending, closed_at=closed_at)
-    changes.announce(changes.of_room(exchange.room_id))

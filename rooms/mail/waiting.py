@@ -47,7 +47,7 @@ class Wait:
                 mail = await take_unless_cancelled(self._begin)
                 while mail is None:
                     in_time = await changes.park(changed, deadline)
-                    mail = await take_unless_cancelled(self._look_again if in_time else self._give_up)
+                    mail = await take_unless_cancelled(partial(self._look_again, last=not in_time))
             except (asyncio.CancelledError, Refused):
                 await asyncio.shield(self._leave())
                 raise
@@ -79,7 +79,7 @@ class Wait:
         self.parked = True
         return None
 
-    def _look_again(self, *, last: bool = False) -> Mail | None:
+    def _look_again(self, *, last: bool) -> Mail | None:
         with write():
             pauses.refuse_if_paused(self.agent)
             due = inboxes.unread(self.agent, self.wanted)
@@ -90,9 +90,6 @@ class Wait:
                 store(self.agent, listening_until=None, seen_at=clock.now(), last_read=mail.unsure)
                 return mail
         return Mail(notes=["This wait is over: a newer one took its place, or you left the room."], interrupted=True)
-
-    def _give_up(self) -> Mail | None:
-        return self._look_again(last=True)
 
     def _is_news(self, due: list[Delivery]) -> bool:
         return len(due) > limits.PAGE or any(each.wakes or each.message.kind == self.wanted.kind for each in due)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
@@ -15,7 +15,6 @@ from rooms.models import Agent, Chat, Delivery, Notice
 
 # Beside the chat's other notices, within what a hook may say.
 MAIL_LINES_BYTES = 2_000
-NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,10 @@ class Wakeup:
 
 def chats_due() -> set[int]:
     """The chats worth a look, because something waits for them that has not had its wake-up."""
-    now = clock.now()
-    unheard = {
-        chat_id for chat_id, listening, expiry in _to_wake_for() if (listening or now) <= now < (expiry or NEVER)
-    }
+    # A busy chat that has been told can wait for its turn to end. One with no route or process is out of reach.
+    idle = Q(agent__chat__busy=False) & (~Q(agent__chat__wake_route="") | Q(agent__chat__pid__isnull=False))
+    untold = Q(agent__chat__busy=True, noticed=False)
+    unheard = set(_unwoken().filter(idle | untold).values_list("agent__chat_id", flat=True).distinct())
     return unheard | set(Notice.objects.filter(wakes=True, chat__ended_at=None).values_list("chat_id", flat=True))
 
 
@@ -51,12 +50,12 @@ def take(chat: Chat, route: str) -> Wakeup | None:
         if not (due or told) or pauses.of_chat(chat) or not chats.begin_waking(chat, route):
             return None
         texts = lines.fitting((notice.text for notice in told), notices.SHOWN_BYTES)
-        won = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
+        mail = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
         wakeup = Wakeup(
             "\n".join([*texts, *_mail_lines(due)]),
             [delivery.pk for delivery in due],
             [notice.pk for notice in told[: len(texts)]],
-            frozenset(mode or "" for mode in won.values_list("message__sender__chat__permission_mode", flat=True)),
+            frozenset(mode or "" for mode in mail.values_list("message__sender__chat__permission_mode", flat=True)),
         )
         _mark(wakeup, spent=True)
     return wakeup
@@ -96,29 +95,17 @@ def notice_mail(chat: Chat) -> list[str]:
     return _mail_lines(found)
 
 
-def _to_wake_for() -> QuerySet[Delivery, tuple[int, datetime | None, datetime | None]]:
-    """A busy chat that has been told can wait for its turn to end. One with no route or process is out of reach."""
-    idle = Q(agent__chat__busy=False) & (~Q(agent__chat__wake_route="") | Q(agent__chat__pid__isnull=False))
-    untold = Q(agent__chat__busy=True, noticed=False)
-    news = _for_members().filter(idle | untold, woke=False)
-    return news.values_list("agent__chat_id", "agent__listening_until", "message__expires_at").distinct()
-
-
 def _any_untold(chat_id: int) -> bool:
     # By a subquery, so that the inbox index is used and other agents' mail is not read.
     own = Agent.objects.filter(chat_id=chat_id, left_at=None).values("pk")
-    untold = Delivery.objects.filter(state=Delivery.State.QUEUED, agent__in=own, wakes=True, noticed=False)
-    return untold.exists()
-
-
-def _for_members() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(state__in=Delivery.UNREAD, wakes=True, agent__left_at=None)
+    return Delivery.objects.filter(state=Delivery.State.QUEUED, agent__in=own, wakes=True, noticed=False).exists()
 
 
 def _unread() -> QuerySet[Delivery]:
     """Mail worth an interruption, for members that have no parked wait to take it."""
     now = clock.now()
-    return _for_members().exclude(message__expires_at__lte=now).exclude(agent__listening_until__gt=now)
+    unread = Delivery.objects.filter(state__in=Delivery.UNREAD, wakes=True, agent__left_at=None)
+    return unread.exclude(message__expires_at__lte=now).exclude(agent__listening_until__gt=now)
 
 
 def _unwoken() -> QuerySet[Delivery]:

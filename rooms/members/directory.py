@@ -59,10 +59,8 @@ def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
     if room := find(address_of(written, cwd, locator)):
         reach.refuse_if_kept_out(locator.machine, room)
         return room
-    labels = (
-        ", ".join(reach.seen_by(locator.machine).order_by("-pk").values_list("label", flat=True)[:20]) or "none yet"
-    )
-    raise Refused(f"there is no room {written!r}. The rooms are: {labels}.")
+    labels = reach.seen_by(locator.machine).order_by("-pk").values_list("label", flat=True)[:20]
+    raise Refused(f"there is no room {written!r}. The rooms are: {', '.join(labels) or 'none yet'}.")
 
 
 def open_room(address: Address) -> Room:

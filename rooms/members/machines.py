@@ -37,9 +37,8 @@ def limit(machine: Machine, rooms: Iterable[str]) -> list[str]:
     labels = [names.room_label(room) for room in rooms]
     with write():
         Machine.objects.filter(pk=machine.pk).update(only_rooms=labels)
-        for agent in Agent.objects.filter(machine=machine.name, left_at=None).exclude(
-            room__in=reach.seen_by(machine.name)
-        ):
+        members = Agent.objects.filter(machine=machine.name, left_at=None)
+        for agent in members.exclude(room__in=reach.seen_by(machine.name)):
             agents.leave(agent)
     return labels
 

@@ -121,10 +121,9 @@ def _follow_move(room: Room, before: Sighting, now: Sighting) -> None:
 def locate(locator: Locator, path: Path) -> Checkout:
     """The path's checkout as it is now, even if its repository has been moved away from there."""
     checkout = locator.locate(path)
-    gone = (
-        None if locator.machine else next((each for each in (checkout.main, path) if not os.path.lexists(each)), None)
-    )
-    if not gone:
+    if locator.machine:
+        return checkout
+    if not (gone := next((each for each in (checkout.main, path) if not os.path.lexists(each)), None)):
         return checkout
     for folder, former in Room.objects.exclude(folder="").order_by("-pk").values_list("folder", "former_folders"):
         if any(gone.is_relative_to(old) and not os.path.lexists(old) for old in former):

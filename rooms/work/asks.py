@@ -60,7 +60,8 @@ def replace(agent: Agent, question: Question | None) -> Ask | None:
     """Set or clear the agent's own ask. The same one again keeps its time, and its answer if that is still unread."""
     with write():
         latest = agent.asks.filter(dialog=None, raised_at__gte=agent.joined_at).order_by("raised_at").last()
-        if latest and question == _question_of(latest) and (not latest.closed_at or _answer_is_unread(latest)):
+        is_same = latest and question == Question(latest.text, latest.to, latest.kind, latest.options)
+        if latest and is_same and (not latest.closed_at or _answer_is_unread(latest)):
             return latest
         close(agent.asks.filter(dialog=None), Ask.Ending.WITHDRAWN)
         if not question:
@@ -160,10 +161,6 @@ def _still_open(ask: Ask) -> QuerySet[Ask]:
         what = ENDINGS[Ask.Ending(ask.ending)] if ask.ending else "is out of reach: its chat or dialog is gone"
         raise Refused(f"that ask {what}. Nothing was changed; `meat-proxy sessions` and the board show the open ones.")
     return found
-
-
-def _question_of(ask: Ask) -> Question:
-    return Question(ask.text, ask.to, ask.kind, ask.options)
 
 
 def _answer_is_unread(ask: Ask) -> bool:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database, write
+from rooms.home import limits
 from rooms.mail import notices
 from rooms.members import agents
 from rooms.models import Ask, Chat, Dialog
@@ -25,7 +26,7 @@ def begin(chat: Chat, tool: str, key: str, questions: Sequence[Question]) -> Dia
     members = agents.members_of(chat)
     texts = [text for each in questions for text in (each.text, each.detail, *each.options)]
     fits = len(questions) <= MOST_QUESTIONS and sum(map(len, texts)) <= MOST_CHARACTERS
-    if not (members and questions and fits and all(map(_is_storable, texts))):
+    if not (members and questions and fits and all(text == limits.storable(text) for text in texts)):
         return None
     agent = max(members, key=lambda member: member.seen_at or clock.now())
     with write():
@@ -101,7 +102,3 @@ def _update(found: QuerySet[Dialog], **values: object) -> None:
         for dialog in list(found):
             Dialog.objects.filter(pk=dialog.pk).update(**values)
             changes.announce(changes.of_room(dialog.agent.room_id), changes.of_agent(dialog.agent_id))
-
-
-def _is_storable(text: str) -> bool:
-    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)

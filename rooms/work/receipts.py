@@ -2,7 +2,6 @@
 
 from django.db.models import Q
 
-from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import inboxes
 from rooms.members import names, presence
@@ -51,7 +50,6 @@ def replies_to(message: Message) -> dict[int | None, int]:
 
 
 def _message(message_id: int) -> Message:
-    found = Message.objects.filter(pk=message_id).first() if 0 < message_id <= limits.MAX_ID else None
-    if not found:
-        raise Refused(f"there is no message #{message_id}. Check the id against `history`.")
-    return found
+    if found := Message.objects.filter(pk=message_id).first():
+        return found
+    raise Refused(f"there is no message #{message_id}. Check the id against `history`.")
