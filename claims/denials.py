@@ -44,7 +44,8 @@ def tell_what_is_free() -> None:
             Denial.objects.filter(pk__in=[denial.pk for denial in freed]).delete()
             if who:
                 start = paths.start_of(who) if isinstance(who, Agent) else who.cwd
-                notices.tell(who, _now_free(freed, start), wakes=isinstance(who, Agent))
+                listed = lines.listed(paths.shown(denial.path, start) for denial in freed)
+                notices.tell(who, f"Free now: {listed}. Read it again before editing.", wakes=isinstance(who, Agent))
 
 
 def _free_paths() -> set[tuple[str, str]]:
@@ -59,9 +60,3 @@ def _free_paths() -> set[tuple[str, str]]:
         taken += Claim.objects.filter(above(some) | beneath(some)).values_list("machine", "path")
     on = {machine: ClaimedPaths(path for where, path in taken if where == machine) for machine in dict(free)}
     return {(machine, path) for machine, path in free if not on[machine].touches(path)}
-
-
-def _now_free(freed: list[Denial], start: str) -> str:
-    return (
-        f"Free now: {lines.listed(paths.shown(denial.path, start) for denial in freed)}. Read it again before editing."
-    )

@@ -22,7 +22,7 @@ class Held(NamedTuple):
 
 
 @dataclass
-class Moment:
+class Snapshot:
     """The claims as they once were, by id. It is replaced whole, so any thread may read it."""
 
     claims: dict[int, Held] = field(default_factory=dict)
@@ -39,6 +39,7 @@ class Moment:
 
     @cached_property
     def depth(self) -> int:
+        """Of the deepest claim."""
         return max((held.path.count(os.sep) for held in self.claims.values()), default=0)
 
     @cached_property
@@ -48,36 +49,27 @@ class Moment:
 
 class Known:
     def __init__(self) -> None:
-        self._now = Moment()
+        self.latest = Snapshot()
 
     def refresh(self) -> bool:
         """Read what has changed, on `in_reader`'s thread. Returns whether there are claims."""
-        (newest, count), last = Claim.objects.aggregate(Max("pk"), Count("pk")).values(), self._now
+        (newest, count), last = Claim.objects.aggregate(Max("pk"), Count("pk")).values(), self.latest
         # A chat that takes a name which had none takes its claims with it.
         if last.chatless and Agent.objects.filter(pk__in=last.chatless).exclude(chat=None).exists():
-            self._now = Moment(_claims_after(0))
+            self.latest = Snapshot(_claims_after(0))
         elif (newest or 0, count) != last.version:
             claims = last.claims | _claims_after(last.version[0])
             if len(claims) > count:
                 claims = {pk: claims[pk] for pk in Claim.objects.values_list("pk", flat=True) if pk in claims}
-            self._now = Moment(claims if len(claims) >= count else _claims_after(0))
-        return self.has_any
-
-    @property
-    def has_any(self) -> bool:
-        return bool(self._now.claims)
-
-    @property
-    def depth(self) -> int:
-        """Of the deepest claim."""
-        return self._now.depth
+            self.latest = Snapshot(claims if len(claims) >= count else _claims_after(0))
+        return bool(self.latest.claims)
 
     def has_others(self, chat: Chat) -> bool:
-        return bool(self._now.holders - {chat.identity})
+        return bool(self.latest.holders - {chat.identity})
 
     def against(self, chat: Chat) -> ClaimedPaths:
         """What others hold on this chat's machine, as of the last `refresh`."""
-        now, who = self._now, chat.identity
+        now, who = self.latest, chat.identity
         key = who if who in now.holders else chat.machine  # All who hold nothing face the same.
         if key not in now.against:
             here = (held for held in now.claims.values() if held.holder[0] == chat.machine)

@@ -78,7 +78,7 @@ def _try(request: Request, wait_until: datetime | None) -> Granted | str:
             _stand_in_line(request, own, wait_until)
             return leases.end_of(held[0]) if held else LINE
         denials.note(agent, [place.path for place in request.wanted])
-    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {_way_on(circle, own)}")
+    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {_advice(circle, own)}")
 
 
 def _claims_against(agent: Agent, wanted: list[Place]) -> list[Claim]:
@@ -146,7 +146,7 @@ def _obstacles(request: Request, held: list[Claim], ahead: list[PendingClaim]) -
     return f"{ahead[0].agent.name} in {ahead[0].agent.room.label} asked first, and is waiting for {wanted}"
 
 
-def _way_on(circle: Agent | None, own: PendingClaim | None) -> str:
+def _advice(circle: Agent | None, own: PendingClaim | None) -> str:
     if circle:
         return f"Waiting would deadlock: {circle.name} cannot go on until you release a claim of yours. Release first."
     if own:

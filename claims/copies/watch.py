@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 # The files that a hook waits to have looked at, which takes about a third of a millisecond.
 GLANCE = 100
 # The longest that a hook waits for copies to be made. It gives up after 1.6 s, and loses what it had to say.
+# The copying goes on without it.
 HOOK_PATIENCE_S = 0.8
 # The same for one of our tools, which has more time.
 TOOL_PATIENCE_S = 10
@@ -250,7 +251,7 @@ async def glance(chat_id: int, concerned: list[Holding], named: Collection[str],
     """
     # So that one chat's changes are dealt with before another's begin.
     earlier = [each.sweep for each in concerned if each.sweep and each.sweeping_for - {chat_id}]
-    await _wait_for(_start(_glance(chat_id, concerned, named, at_all, earlier)), HOOK_PATIENCE_S)
+    await asyncio.wait([_start(_glance(chat_id, concerned, named, at_all, earlier))], timeout=HOOK_PATIENCE_S)
 
 
 async def _glance(
@@ -299,18 +300,18 @@ async def welcome_back(is_caller: Callable[[Agent], bool]) -> None:
     for agent in list(filter(is_caller, _away)):
         if agent in _away:
             _away.remove(agent)
-            await _wait_for(_start(lapses.look(agent)), HOOK_PATIENCE_S)
+            await asyncio.wait([_start(lapses.look(agent))], timeout=HOOK_PATIENCE_S)
 
 
 async def look_through(concerned: Iterable[Holding]) -> None:
     """For one of our tools, which can wait for the whole of it."""
     for holding in concerned:
-        await _wait_for(_start(holding.look()), TOOL_PATIENCE_S)
+        await asyncio.wait([_start(holding.look())], timeout=TOOL_PATIENCE_S)
 
 
 async def look_at_new_claims(holding: Holding) -> None:
     if holding.unseen:
-        await _wait_for(_start(holding.look_at_new_claims()), TOOL_PATIENCE_S)
+        await asyncio.wait([_start(holding.look_at_new_claims())], timeout=TOOL_PATIENCE_S)
 
 
 @contextmanager
@@ -347,8 +348,3 @@ def _start(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
     _tasks.add(task := asyncio.create_task(logging_faults()))
     task.add_done_callback(_tasks.discard)
     return task
-
-
-async def _wait_for(task: asyncio.Task[None], seconds: float) -> None:
-    """It goes on after that."""
-    await asyncio.wait([task], timeout=seconds)

@@ -42,7 +42,7 @@ async def check(chat: Chat, call: ToolCall | None, excess: str, inspect: Inspect
         )
     # A claim on another machine cannot be harmed from here, but is worth a warning. An edit renews the chat's own.
     is_worth_a_look = bool(claimed) or (known.has_others(chat) and not chat.machine)
-    if call and not excess and (is_worth_a_look or call.runs_git or (call.edited and known.has_any)):
+    if call and not excess and (is_worth_a_look or call.runs_git or (call.edited and known.latest.claims)):
         return await _judge(call, claimed, inspect)
     return Decision()
 

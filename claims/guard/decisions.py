@@ -60,7 +60,7 @@ def _is_held_by(chat: Chat, claim: Claim) -> bool:
 
 
 def judge(call: ToolCall, findings: Findings) -> Decision:
-    claims = leases.near([place.down_to(known.depth) for place in findings.changed])  # Each folder costs a key.
+    claims = leases.near([place.down_to(known.latest.depth) for place in findings.changed])  # Each folder costs a key.
     others = held_by_others(call, claims)
     if blocking := _in_the_way(others, findings.changed):
         return _denied(f"Meat Proxy: {wording.describe(blocking, call.cwd)}. {INSTEAD}", blocking, findings.changed)
@@ -69,15 +69,11 @@ def judge(call: ToolCall, findings: Findings) -> Decision:
             files = lines.listed(paths.shown(place.path, call.cwd) for place in sweep.places)
             return _denied(sweep.refusal(files, wording.describe(blocking, call.cwd)), blocking, sweep.places)
     # One warning for each claim on the same file in another working tree, the first time that this chat comes near it.
-    twins = (
-        twin for twin in leases.twins(others, findings.changed) if _warned.is_first((call.chat.session_id, twin.pk))
-    )
-    return Decision(
-        warnings=[f"Meat Proxy: {wording.twin_warning(twin, call.chat.machine)}" for twin in twins],
-        used=[
-            each for each in claims if _is_held_by(call.chat, each) and any(map(each.place.covers, findings.changed))
-        ],
-    )
+    twins = leases.twins(others, findings.changed)
+    untold = [twin for twin in twins if _warned.is_first((call.chat.session_id, twin.pk))]
+    warnings = [f"Meat Proxy: {wording.twin_warning(twin, call.chat.machine)}" for twin in untold]
+    used = [each for each in claims if _is_held_by(call.chat, each) and any(map(each.place.covers, findings.changed))]
+    return Decision(warnings=warnings, used=used)
 
 
 def _in_the_way(others: list[Claim], places: list[Place]) -> list[Claim]:

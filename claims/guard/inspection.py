@@ -40,16 +40,12 @@ class Swept(NamedTuple):
     def refusal(self, files: str, holders: str) -> str:
         if self.doubt:
             command = f"`{self.name}`" if self.name else "this command"
-            return (
-                f"Meat Proxy: {command} may {self.harm} another agent's work in {files}, and that could not be "
-                f"ruled out, because {self.doubt}: {holders}. {self.instead} "
-                "Or ask the holder to release it (meat-proxy `send`)."
-            )
-        return (
-            f"Meat Proxy: `{self.name}` would {self.harm} another agent's uncommitted work in {files}: "
-            f"{holders}. Name your own files instead: `{self.instead}`. "
-            "Or ask the holder to release it (meat-proxy `send`)."
-        )
+            risk = f"{command} may {self.harm} another agent's work in {files}, and that could not be ruled out"
+            said = f"{risk}, because {self.doubt}: {holders}. {self.instead}"
+        else:
+            risk = f"`{self.name}` would {self.harm} another agent's uncommitted work in {files}"
+            said = f"{risk}: {holders}. Name your own files instead: `{self.instead}`."
+        return f"Meat Proxy: {said} Or ask the holder to release it (meat-proxy `send`)."
 
 
 @dataclass
