@@ -3,6 +3,7 @@
 All but actions run on every update of an open board: they must only read, and read little.
 """
 
+from bisect import insort
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
@@ -45,8 +46,7 @@ def slot(position: Literal["side", "header", "banner"], template: str, *, order:
     """Show a template with the context that the function returns, or nothing if it returns None."""
 
     def register(fill: Fill) -> Fill:
-        SLOTS.append(Part(position, template, order, fill))
-        SLOTS.sort(key=lambda part: part.order)
+        insort(SLOTS, Part(position, template, order, fill), key=lambda part: part.order)
         return fill
 
     return register
@@ -58,8 +58,7 @@ def agent_slot(
     """Add to agents' rows. The function gets all the agents shown, and returns contexts by agent id."""
 
     def register(fill: FillRows) -> FillRows:
-        AGENT_SLOTS.append(Part(position, template, order, fill))
-        AGENT_SLOTS.sort(key=lambda part: part.order)
+        insort(AGENT_SLOTS, Part(position, template, order, fill), key=lambda part: part.order)
         return fill
 
     return register

@@ -24,6 +24,8 @@ def main() -> None:
 
 def _run_with_django(verb: str, arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "meatproxy_site.settings"
+    from importlib import metadata
+
     import django
     from django.core.management import execute_from_command_line, get_commands
 
@@ -34,7 +36,7 @@ def _run_with_django(verb: str, arguments: list[str]) -> None:
     if verb in ("--help", "-h", "help") and not arguments:
         print(overview.text())
     elif verb == "--version":
-        print(overview.version())
+        print(f"meat-proxy {metadata.version('meat-proxy')}")
     elif verb in get_commands() or verb == "help":
         try:
             execute_from_command_line(["meat-proxy", verb, *arguments])

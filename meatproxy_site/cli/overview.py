@@ -1,7 +1,6 @@
 """`meat-proxy --help`."""
 
 from argparse import ArgumentParser
-from importlib import metadata
 
 from django.core.management import get_commands, load_command_class
 
@@ -22,7 +21,3 @@ def parsers() -> dict[str, ArgumentParser]:
 def text() -> str:
     rows = (f"  {verb:<14}{(parser.description or '').splitlines()[0]}" for verb, parser in parsers().items())
     return "\n".join(["usage: meat-proxy VERB [--help]", "", *rows, "", "example:", "  meat-proxy demo"])
-
-
-def version() -> str:
-    return f"meat-proxy {metadata.version('meat-proxy')}"

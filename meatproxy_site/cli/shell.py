@@ -90,24 +90,24 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     if config().server_url:
         facts["located"] = locators.locate_for_server(arguments, facts["cwd"])
     if chats := chats_in(os.environ):
-        runtime = _innermost(list(chats))
-        facts |= {"runtime": runtime, "session_id": chats[runtime]}
-        if (pid := os.environ.get(CLIENTS[runtime].pid_variable, "")).isdecimal():
+        name = _innermost(list(chats))
+        facts |= {"runtime": name, "session_id": chats[name]}
+        if (pid := os.environ.get(CLIENTS[name].pid_variable, "")).isdecimal():
             facts["pid"] = int(pid)
     return facts
 
 
-def _innermost(runtimes: list[str]) -> str:
+def _innermost(names: list[str]) -> str:
     """A client that was started from another's shell passes on that one's variables too."""
-    if len(runtimes) > 1:
+    if len(names) > 1:
         import psutil
 
         with suppress(psutil.Error):
             for process in psutil.Process().parents():
-                for runtime in runtimes:
-                    if os.environ.get(CLIENTS[runtime].pid_variable) == str(process.pid) or process.name() == runtime:
-                        return runtime
-    return runtimes[-1]  # Only Codex's sandbox hides a command's parents.
+                for name in names:
+                    if os.environ.get(CLIENTS[name].pid_variable) == str(process.pid) or process.name() == name:
+                        return name
+    return names[-1]  # Only Codex's sandbox hides a command's parents.
 
 
 def refuse_in_an_agents_shell(verb: str) -> None:

@@ -11,7 +11,6 @@ from starlette.responses import Response
 from bridge.clients.contract import McpCall, table_in, text_in
 from bridge.clients.registry import CLIENTS
 from meatproxy_site.mcp import cancels, evidence, registry
-from meatproxy_site.mcp.shim import meta_of
 from meatproxy_site.server.endpoints import EVENT_STREAM, as_events, as_json, start_for_request, while_connected
 from rooms.home import limits
 from rooms.home.refused import Refused
@@ -36,15 +35,14 @@ def cancel(connection: str, request_id: object) -> None:
 async def answer(
     request: Request, machine: str, connection: str, request_id: int | str, params: dict[str, Any]
 ) -> Response:
-    meta = meta_of(params)
     key = (connection, str(request_id))
     cancels.current_call.set(key)
-    call = _running[key] = start_for_request(_result(request, machine, connection, params, meta))
+    call = _running[key] = start_for_request(_result(request, machine, connection, params))
     call.add_done_callback(lambda _: _running.get(key) is call and _running.pop(key))
     await while_connected(request, asyncio.wait([call], timeout=PROGRESS_S if takes_a_stream(request) else None))
     if call.done():
         return as_json(_response(call, request_id))
-    return as_events(_progress_and_response(call, request_id, meta.get("progressToken")))
+    return as_events(_progress_and_response(call, request_id, table_in(params, "_meta").get("progressToken")))
 
 
 def takes_a_stream(request: Request) -> bool:
@@ -55,11 +53,9 @@ def event(message: dict[str, Any]) -> str:
     return f"event: message\ndata: {json.dumps(message)}\n\n"
 
 
-async def _result(
-    request: Request, machine: str, connection: str, params: dict[str, Any], meta: dict[str, Any]
-) -> dict[str, Any]:
+async def _result(request: Request, machine: str, connection: str, params: dict[str, Any]) -> dict[str, Any]:
     try:
-        call = McpCall(text_in(params, "name"), table_in(params, "arguments"), meta, connection)
+        call = McpCall(text_in(params, "name"), table_in(params, "arguments"), table_in(params, "_meta"), connection)
         shown = evidence.of_mcp_call(request.headers, call, machine)
         arguments = params.get("arguments")
         if client := CLIENTS.get(shown.client):

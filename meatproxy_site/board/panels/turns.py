@@ -31,9 +31,8 @@ def turns_in_all_rooms(view: View) -> Context | None:
     if view.room or not (exchanges := turns.open_exchanges()):
         return None
     brief = view.is_brief("exchanges")
-    longest = sorted(exchanges, key=lambda exchange: (-exchange.turns, exchange.pk))[
-        : SHOWN_IN_BRIEF if brief else None
-    ]
+    most = SHOWN_IN_BRIEF if brief else None
+    longest = sorted(exchanges, key=lambda exchange: (-exchange.turns, exchange.pk))[:most]
     meters = [_meter(exchange) for exchange in sorted(longest, key=lambda exchange: exchange.room.key)]
     return {"meters": meters, "more": len(exchanges) - len(meters), "brief": brief}
 

@@ -13,11 +13,11 @@ from rooms.home.refused import Refused
 
 
 def _client_name(written: str) -> str:
-    from meatproxy_site.mcp.shim.identity import RUNTIME_LENGTH
+    from meatproxy_site.mcp.shim.identity import CLIENT_LENGTH
 
     word = written.strip().lower()
-    if word and not re.fullmatch(rf"[^\W_][\w.-]{{,{RUNTIME_LENGTH - 1}}}", word):
-        raise ArgumentTypeError(f"use one word of up to {RUNTIME_LENGTH} letters, digits or hyphens, such as gemini")
+    if word and not re.fullmatch(rf"[^\W_][\w.-]{{,{CLIENT_LENGTH - 1}}}", word):
+        raise ArgumentTypeError(f"use one word of up to {CLIENT_LENGTH} letters, digits or hyphens, such as gemini")
     return word
 
 

@@ -7,9 +7,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
+from bridge.clients.contract import table_in
 from bridge.clients.registry import chat_variables
 from bridge.installing.entries.connection import NO_TOKEN_YET, connection
-from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META, meta_of
+from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META
 from meatproxy_site.mcp.shim.identity import Identity
 from meatproxy_site.mcp.shim.link import Link, Lost, Message
 from rooms.home import limits, starting
@@ -41,8 +42,8 @@ class Calls:
         if request["method"] == "tools/call":
             return await self._call_tool(request)
         if request["method"] == "initialize" and isinstance(client := params.get("clientInfo"), dict):
-            self._identity.learn_runtime(str(client.get("name", "")))
-        response = await self._persist(lambda: self._link.mcp(request))
+            self._identity.learn_client(str(client.get("name", "")))
+        response = await self._with_retries(lambda: self._link.mcp(request))
         result = response.get("result", {})
         if "instructions" in result:
             result["instructions"] = f"{result['instructions'].rstrip()}\n{INSTRUCTION}"
@@ -57,12 +58,15 @@ class Calls:
         params, began = request["params"], time.monotonic()
         tool, arguments = params.get("name"), params.get("arguments") or {}
         if not isinstance(arguments, dict):  # The server says what is wrong with them.
-            return await self._persist(lambda: self._link.mcp(request))
-        await self._have_home()
+            return await self._with_retries(lambda: self._link.mcp(request))
+        if connection().token == NO_TOKEN_YET:  # A client may skip the handshake, and the credential needs the token.
+            await self._start_server()
         if config().server_url:
-            self._locate(params, arguments)
+            with_room = arguments | {"room": arguments.get("room") or self._room}
+            located = locators.locate_for_server(with_room, self._identity.folder)
+            params["_meta"] = {**table_in(params, "_meta"), LOCATED_META: located}
         headers = {CALLER_HEADER: urlencode(self._identity.facts, errors="replace")}
-        filled = await self._persist(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
+        filled = await self._with_retries(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
         repeatable = bool(filled.get("repeatable"))
         params["arguments"] = arguments = arguments | filled["arguments"]
         if tool == "send" and not arguments.get("key"):
@@ -82,24 +86,13 @@ class Calls:
                     arguments["timeout"] = max(0, timeout - (time.monotonic() - began) - RESTART_S)
                 raise
 
-        response = await self._persist(call, repeatable=repeatable)
+        response = await self._with_retries(call, repeatable=repeatable)
         self._introduce(filled["address"], response)
         return response
 
-    def _locate(self, params: Message, arguments: Message) -> None:
-        located = locators.locate_for_server(
-            arguments | {"room": arguments.get("room") or self._room}, self._identity.folder
-        )
-        params["_meta"] = meta_of(params) | {LOCATED_META: located}
-
-    async def _have_home(self) -> None:
-        """A client may skip the handshake, and the credential needs the home's token."""
-        if connection().token == NO_TOKEN_YET:
-            await self._start_server()
-
     async def _fill_in(self, params: Message, arguments: Message, caller: str) -> Any:
         given = {name: arguments[name] for name in FILLED_IN if arguments.get(name) not in (None, "")}
-        meta = meta_of(params)
+        meta = table_in(params, "_meta")
         return await self._link.api(
             "shim/fill-in", tool=str(params.get("name")), given=given, own_room=self._room, caller=caller, meta=meta
         )
@@ -110,7 +103,7 @@ class Calls:
             self._addresses.add(address)
             response["result"]["content"][-1]["text"] += f"\nYou go by {address}."
 
-    async def _persist(self, attempt: Callable[[], Awaitable[T]], *, repeatable: bool = True) -> T:
+    async def _with_retries(self, attempt: Callable[[], Awaitable[T]], *, repeatable: bool = True) -> T:
         for _ in range(ATTEMPTS - 1):
             try:
                 return await attempt()

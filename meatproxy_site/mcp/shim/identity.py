@@ -17,27 +17,27 @@ from rooms.home import credentials, processes
 from rooms.home.config import config
 
 # Leaves most of a name's length to the branch.
-RUNTIME_LENGTH = 24
+CLIENT_LENGTH = 24
 # Clients whose name for themselves does not start with the word that people use for them.
 KNOWN_AS = {"visual studio code": "vscode"}
 UNNAMED = "agent"
 
 
 class Identity:
-    def __init__(self, runtime: str, folder: str) -> None:
-        self.runtime, self.folder = runtime, folder
-        self._client = _client_pid()
+    def __init__(self, client: str, folder: str) -> None:
+        self.client, self.folder = client, folder
+        self._pid = _client_pid()
 
-    def learn_runtime(self, client_name: str) -> None:
+    def learn_client(self, client_name: str) -> None:
         """`claude-code` is claude, and `codex-mcp-client` is codex."""
         known = next((word for name, word in KNOWN_AS.items() if client_name.lower().startswith(name)), client_name)
-        self.runtime = self.runtime or next(iter(re.findall(r"[^\W_]+", known.lower())), "")[:RUNTIME_LENGTH]
+        self.client = self.client or next(iter(re.findall(r"[^\W_]+", known.lower())), "")[:CLIENT_LENGTH]
 
     @property
     def facts(self) -> dict[str, object]:
         """The pid is the client's, so that the chat ends with the client and not with the shim."""
-        facts = {"runtime": self.runtime or UNNAMED, "session_id": self._credential, "cwd": self.folder}
-        return facts | {"pid": self._client} if self._client else dict(facts)
+        facts = {"runtime": self.client or UNNAMED, "session_id": self._credential, "cwd": self.folder}
+        return facts | {"pid": self._pid} if self._pid else dict(facts)
 
     @cached_property
     def _credential(self) -> str:
@@ -48,9 +48,9 @@ class Identity:
         seats = config().home / "shims"
         seats.mkdir(exist_ok=True)
         _forget_departed(seats)
-        owner = f"{processes.started_at(self._client) or 0:.2f} {self.runtime} {self.folder}"
+        owner = f"{processes.started_at(self._pid) or 0:.2f} {self.client} {self.folder}"
         for number in count():
-            seat = f"{self._client}-{sha256(os.fsencode(owner)).hexdigest()[:16]}-{number}"
+            seat = f"{self._pid}-{sha256(os.fsencode(owner)).hexdigest()[:16]}-{number}"
             with suppress(Timeout):
                 self._seat = FileLock(seats / seat, blocking=False)
                 self._seat.acquire()

@@ -50,7 +50,7 @@ def _over_http(name: str, client: Snippet) -> Json:
 
 
 def _through_shim(name: str, client: Snippet) -> Json:
-    runtime = () if name == GENERIC else ("--runtime", name)
+    flags = () if name == GENERIC else ("--runtime", name)
     moved = {"MEATPROXY_HOME": str(config().home), "MEATPROXY_PORT": str(config().port)}
     variables = {name: value for name, value in moved.items() if os.environ.get(name)}
-    return {**client.stdio, **shim(*runtime, *client.shim_flags), **({"env": variables} if variables else {})}
+    return {**client.stdio, **shim(*flags, *client.shim_flags), **({"env": variables} if variables else {})}
