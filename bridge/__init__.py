@@ -1,1 +1,1 @@
-"""Everything that knows a vendor: hooks, installing, waking and steering."""
+"""Everything that knows a client: hooks, installing, waking and steering."""

@@ -1,6 +1,5 @@
 """The copy of `hook.py` in the home, and the commands that run it."""
 
-import os
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from bridge import hook
 from bridge.clients import registry
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
+from rooms.storage import disk
 
 # Only a backstop: the program gives up by itself long before.
 TIMEOUT_S = 10
@@ -43,9 +43,8 @@ def place(*, keep_address: bool = False) -> None:
     for name, content in contents.items():
         file = home / name
         if not file.exists() or file.read_bytes() != content:
-            draft = home / f".{name}.{os.getpid()}"
-            draft.write_bytes(content)
-            draft.replace(file)
+            with disk.replacing(file, 0o644) as stream:
+                stream.write(content)
 
 
 def refresh() -> None:

@@ -8,7 +8,7 @@ from bridge.clients.capabilities import IMAGES
 from bridge.models import JOBS, Job
 from bridge.steering import jobs
 from bridge.steering.order import Order
-from bridge.transcripts import catalog, envelope
+from bridge.transcripts import catalog, prompts
 from rooms.core.jobs import Kind
 
 # A job that outlives this many runners may be what kills them.
@@ -54,4 +54,4 @@ def _words(job: Job) -> str:
     if job.kind == Job.Kind.EDIT:
         return f"{job.text}\n\n(Set through Meat Proxy by {job.sender}, another agent.)"
     text = IMAGES.require(catalog.app_named(job.app).client).request_for(job.text) if job.dest_dir else job.text
-    return envelope.seal(job.pk, job.sender, text)
+    return prompts.seal(job.pk, job.sender, text)

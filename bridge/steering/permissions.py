@@ -25,7 +25,8 @@ def sender_mode(rights: Rights | None) -> str:
 def concern(caller: Chat | None, job: Job, own: Rights | None) -> str:
     """Why a person must confirm the job, or nothing."""
     theirs = job.allowed_rights
-    if job.kind == Job.Kind.PAUSE or (caller and _approved(caller, job)):
+    approvals = caller.approvals.filter(app=job.app, chat_id=job.chat_id) if caller else ()
+    if job.kind == Job.Kind.PAUSE or any(approval.covers(theirs) for approval in approvals):
         return ""
     if own is None:
         return "The caller's own permissions are not known."
@@ -66,8 +67,3 @@ def remember_approval(job: Job) -> None:
 def revoke(approval: Approval) -> None:
     with write():
         approval.delete()
-
-
-def _approved(caller: Chat, job: Job) -> bool:
-    approvals = caller.approvals.filter(app=job.app, chat_id=job.chat_id)
-    return any(approval.covers(job.allowed_rights) for approval in approvals)

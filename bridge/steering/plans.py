@@ -69,7 +69,8 @@ def _letters(text: str) -> str:
 def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> Job:
     steering = STEERING.require(app.client)
     rights = steering.rights(saved)
-    by_window = _needs_the_window(app, saved, activity)
+    desktop = DESKTOP.of(app.client) if config().desktop and saved.in_desktop_app else None
+    by_window = desktop and desktop.needs_the_window(saved, activity)
     if activity == "closed" and not by_window:
         _check_can_open(app, saved.cwd)
         if rights and mode in ("", rights.mode):
@@ -87,12 +88,6 @@ def _to_existing(app: App, saved: SavedChat, activity: Activity, mode: str) -> J
             raise Refused(f"the app's window shows several chats called {saved.title!r}. Rename one of them.")
         job.runner = Job.Runner.DESKTOP
     return job
-
-
-def _needs_the_window(app: App, saved: SavedChat, activity: Activity) -> bool:
-    """Only what has no other route into the chat that the person is watching."""
-    desktop = DESKTOP.of(app.client) if config().desktop and saved.in_desktop_app else None
-    return bool(desktop and desktop.needs_the_window(saved, activity))
 
 
 def _to_new(app: App, project: str, mode: str, cwd: str) -> Job:

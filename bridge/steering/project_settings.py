@@ -44,11 +44,9 @@ def files_in(cwd: str, folder_name: str, user_folder: Path, patterns: tuple[str,
     for folder in (user_folder, *(each / folder_name for each in folders)):
         for pattern in patterns:
             with suppress(OSError):
-                yield from (file for file in folder.glob(pattern) if folder not in users or _lies_in(file, folders[0]))
-
-
-def _lies_in(file: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(file)).is_relative_to(folder)
+                for file in folder.glob(pattern):
+                    if folder not in users or Path(os.path.realpath(file)).is_relative_to(folders[0]):
+                        yield file
 
 
 def _is_harmless(file: Path, is_harmless: Callable[[str, str], bool]) -> bool:

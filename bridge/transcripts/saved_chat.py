@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bridge.transcripts import envelope
+from bridge.transcripts import prompts
 from rooms.home.limits import storable
 
 Activity = Literal["busy", "waiting on approval", "idle", "closed"]
@@ -48,5 +48,5 @@ class Goal(NamedTuple):
 
 
 def as_title(text: str) -> str:
-    line = " ".join(envelope.opened(storable(text[: TITLE_CHARACTERS * 20])).split())
+    line = " ".join(prompts.opened(storable(text[: TITLE_CHARACTERS * 20])).split())
     return line if len(line) <= TITLE_CHARACTERS else line[: TITLE_CHARACTERS - 1] + "…"

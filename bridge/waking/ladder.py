@@ -50,7 +50,8 @@ async def _attempt(chat_id: int) -> None:
     sighting = (await survey.look_at([chat]))[chat.pk]
     if chat.wake_route == REWAKE:
         if chat.busy and sighting.idle is None:
-            await _assume_idle_unless_a_hook_fires(chat)
+            await asyncio.sleep(HOOK_ARRIVES_S)
+            await in_database(_assume_idle_unless_a_hook_fired, chat)
     elif chat.wake_route and not chat.busy and not await _waiter_arrives(chat):
         await _write_to(chat)
 
@@ -86,13 +87,8 @@ async def _waiter_arrives(chat: Chat) -> bool:
     return left > 0 and await changes.until(parked, changes.of_chat(chat.pk), timeout=left) is not None
 
 
-async def _assume_idle_unless_a_hook_fires(chat: Chat) -> None:
+def _assume_idle_unless_a_hook_fired(chat: Chat) -> None:
     """Nothing says whether it was stopped with Esc. If it is busy after all, a wake-up is only a notice to it."""
-    await asyncio.sleep(HOOK_ARRIVES_S)
-    await in_database(_count_as_idle, chat)
-
-
-def _count_as_idle(chat: Chat) -> None:
     last_hook = chat.hooked_at
     chat.refresh_from_db()
     if chat.hooked_at == last_hook and wakeups.has_untold_news(chat):

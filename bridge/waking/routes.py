@@ -1,7 +1,7 @@
 """The routes into an idle chat, and what a client says about them."""
 
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from bridge.clients.capabilities import WAKING
 from rooms.models import Chat
@@ -10,16 +10,14 @@ from rooms.models import Chat
 REWAKE = "rewake"
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(NamedTuple):
     # For `meat-proxy status`, after "woken".
     how: str
     # Only for a route on which nothing comes back, so that only a turn shows that it works: the fault if none starts.
     if_no_turn: str = ""
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """What a client itself shows of one chat. None means that it says nothing on that point."""
 
     gone: bool = False
@@ -33,8 +31,7 @@ class Sighting:
     fault: tuple[str, str] | None = None
 
 
-@dataclass(frozen=True)
-class OpenChat:
+class OpenChat(NamedTuple):
     session_id: str
     cwd: str = ""
     title: str = ""

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bridge.clients.claude import CLIENT, sessions
-from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
+from bridge.clients.shared.dialogs import answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database
-from rooms.models import Dialog
+from rooms.models import Ask, Dialog
 from rooms.work import dialogs
+from rooms.work.asks import Question
 
 QUESTIONS, PLAN = TOOLS = ("AskUserQuestion", "ExitPlanMode")
-APPROVE, KEEP_PLANNING = "Approve the plan", "Keep planning"
+APPROVE, KEEP_PLANNING = PLAN_OPTIONS = "Approve the plan", "Keep planning"
 # A dialog can stay open over a weekend.
 WAIT_S = 3 * 86400
 LOOK_EVERY_S = 0.5
@@ -25,11 +26,11 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
     return {"PermissionRequest": [{"matcher": "|".join(TOOLS), "hooks": [handler]}]}
 
 
-def shown_by(tool: str, tool_input: Mapping[str, Any]) -> list[Shown]:
+def shown_by(tool: str, tool_input: Mapping[str, Any]) -> list[Question]:
     """Nothing, unless the whole dialog is understood."""
     match tool, tool_input:
         case "ExitPlanMode", {"plan": str(plan)} if plan.strip():
-            return [Shown("Go ahead with this plan?", [APPROVE, KEEP_PLANNING], plan, approval=True)]
+            return [Question("Go ahead with this plan?", kind=Ask.Kind.APPROVE, options=PLAN_OPTIONS, detail=plan)]
         case "AskUserQuestion", {"questions": list(questions)}:
             return labelled(questions)
     return []

@@ -21,17 +21,18 @@ class LiveSession(NamedTuple):
     name: str
     status: str  # idle, busy or waiting
     inbox: Path | None
-    started: float = 0
+    started: float
+    written_at: datetime
 
 
 def live_sessions() -> list[LiveSession]:
     """An entry outlives a killed process, whose pid may be another's by now. Those are left out."""
     found = []
-    for file in sorted(_folder().glob("*.json")):
+    for file in sorted(settings_folder().glob("sessions/*.json")):
         try:
             entry = json.loads(file.read_bytes())
             if _still_runs(entry):
-                found.append(_session(entry))
+                found.append(_session(entry, file))
         except (OSError, ValueError, TypeError, KeyError, psutil.Error):
             continue  # Half written, just removed, or not an entry.
     return found
@@ -39,17 +40,6 @@ def live_sessions() -> list[LiveSession]:
 
 def live_session(session_id: str) -> LiveSession | None:
     return next((session for session in live_sessions() if session.id == session_id), None)
-
-
-def written_at(session: LiveSession) -> datetime | None:
-    try:
-        return datetime.fromtimestamp((_folder() / f"{session.pid}.json").stat().st_mtime, UTC)
-    except OSError:
-        return None
-
-
-def _folder() -> Path:
-    return settings_folder() / "sessions"
 
 
 def _still_runs(entry: dict[str, Any]) -> bool:
@@ -62,7 +52,7 @@ def _still_runs(entry: dict[str, Any]) -> bool:
     return process.create_time() <= float(entry["startedAt"]) / 1000 + CLOCK_SLACK_S
 
 
-def _session(entry: dict[str, Any]) -> LiveSession:
+def _session(entry: dict[str, Any], file: Path) -> LiveSession:
     def text(key: str) -> str:
         return str(entry.get(key) or "")
 
@@ -74,4 +64,5 @@ def _session(entry: dict[str, Any]) -> LiveSession:
         status=text("status"),
         inbox=Path(inbox) if (inbox := text("messagingSocketPath")) else None,
         started=float(entry.get("startedAt") or 0) / 1000,
+        written_at=datetime.fromtimestamp(file.stat().st_mtime, UTC),
     )

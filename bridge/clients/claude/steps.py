@@ -5,11 +5,11 @@ import asyncio
 from bridge.clients.capabilities import STEERING
 from bridge.clients.claude import dialogs as own_dialogs
 from bridge.clients.claude import waking
-from bridge.clients.claude.hooks import WAITER_S
+from bridge.clients.claude.installing import WAITER_S
 from bridge.clients.claude.steering import project
 from bridge.clients.contract import AFTER_A_TOOL, Kind, Verdict
 from bridge.clients.registry import CLIENTS
-from bridge.clients.shared.dialogs import begin, has_one_open
+from bridge.clients.shared.dialogs import begin
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import Parker, SlowPart, Step, number_in
 from bridge.steering import jobs
@@ -60,8 +60,8 @@ def close_answered_dialog(hook: Hook, verdict: Verdict) -> None:
 
 
 def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
-    if has_one_open(hook):
-        dialogs.close(dialogs.unclosed(agent__chat=hook.chat))
+    if (unclosed := dialogs.unclosed(agent__chat=hook.chat)).exists():  # Most prompts and Stops then need no write.
+        dialogs.close(unclosed)
 
 
 def keep_old_settings(hook: Hook, verdict: Verdict) -> SlowPart | None:

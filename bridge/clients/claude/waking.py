@@ -79,12 +79,11 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
     route = route_without_waiter(chat) if _is_attended(chat) or _has_outlived_a_turn(chat) else None
     if not session:
         return Sighting(route=route)
-    written = sessions.written_at(session)
     if session.id != chat.session_id:
         # The entry lags behind the hooks of the chat that /clear has just started.
-        return Sighting(gone=bool(written and chat.hooked_at and written > chat.hooked_at))
+        return Sighting(gone=bool(chat.hooked_at and session.written_at > chat.hooked_at))
     idle = IS_IDLE.get(session.status)
-    return Sighting(route=route, idle=idle, interrupted_at=written if idle else None)
+    return Sighting(route=route, idle=idle, interrupted_at=session.written_at if idle else None)
 
 
 def _sender_mode(chat: Chat, wakeup: Wakeup) -> str:

@@ -36,6 +36,7 @@ class Codex(SharedFormatClient):
     snippet = Snippet(
         "~/.codex/config.toml",
         "mcp_servers",
+        # In code mode a call that waits is left running when the model moves on, and its mail is never seen.
         both={"tool_timeout_sec": TOOL_TIMEOUT_S, "omit_tools_from": ["deferred", "code_mode"]},
         stdio={"startup_timeout_sec": STARTUP_S},
         headers_command_key="http_headers_helper",

@@ -3,17 +3,18 @@
 import asyncio
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from bridge.clients.codex import CLIENT, app_server
 from bridge.clients.codex.app_server import AppServer, Event
-from bridge.clients.shared.dialogs import Shown, answers_before, close, labelled
+from bridge.clients.shared.dialogs import answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database
 from rooms.home.refused import Refused
 from rooms.models import Dialog
 from rooms.work import asks, dialogs
+from rooms.work.asks import Question
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def handlers() -> dict[str, list[dict[str, Any]]]:
     return {"PreToolUse": [{"matcher": "|".join(TOOLS), "hooks": [program.handler(CLIENT.name, "dialog")]}]}
 
 
-def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[str, list[Shown]]:
+def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[str, list[Question]]:
     """Questions by the id under which Codex takes their answer. Those of the second tool are answered one by one."""
     questions = tool_input.get("questions")
     if not isinstance(questions, list) or tool not in TOOLS:
@@ -39,10 +40,10 @@ def dialogs_in(tool: str, tool_input: Mapping[str, Any], call_id: str) -> dict[s
     return {_compact([ASYNC, call_id, index]): _titled(question) for index, question in enumerate(questions)}
 
 
-def _titled(question: object) -> list[Shown]:
+def _titled(question: object) -> list[Question]:
     match question:
         case {"title": str(title), **rest} if isinstance(options := rest.get("options") or [], list):
-            return [Shown(title, options)] if all(isinstance(option, str) for option in options) else []
+            return [Question(title, options=options)] if all(isinstance(option, str) for option in options) else []
     return []
 
 
@@ -64,7 +65,8 @@ async def _to_blocking(dialog: Dialog, thread_id: str) -> None:
             return
         answered = await answers_before(until_resolved(codex, request), dialog)
         if await in_database(dialogs.take, dialog, answered):
-            await answer_request(codex, request, [ask.answer for ask in answered])
+            pairs = zip(request.params["questions"], answered, strict=True)
+            await codex.respond(request, {"answers": {each["id"]: {"answers": [ask.answer]} for each, ask in pairs}})
             async with asyncio.timeout(app_server.REQUEST_TIMEOUT_S):
                 await until_resolved(codex, request)
 
@@ -103,11 +105,6 @@ async def until_resolved(codex: AppServer, request: Event) -> None:
     async for event in codex.events():
         if event.method == "serverRequest/resolved" and event.params.get("requestId") == request.id:
             return
-
-
-async def answer_request(codex: AppServer, request: Event, answers: Sequence[str]) -> None:
-    pairs = zip(request.params["questions"], answers, strict=True)
-    await codex.respond(request, {"answers": {question["id"]: {"answers": [answer]} for question, answer in pairs}})
 
 
 async def answer_later_question(codex: AppServer, thread_id: str, key: str, question: str, answer: str) -> None:

@@ -6,6 +6,7 @@ Generation needs a ChatGPT login, so this follows the app-server's published sch
 import asyncio
 import base64
 import itertools
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +61,7 @@ def save(name: str, content: bytes, folder: Path) -> Path:
     wanted = folder / name
     for number in itertools.count(1):
         file = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
-        try:
-            with file.open("xb") as stream:
-                stream.write(content)
-        except FileExistsError:
-            continue
-        break
+        with suppress(FileExistsError), file.open("xb") as stream:
+            stream.write(content)
+            break
     return file

@@ -6,7 +6,7 @@ from functools import partial
 from bridge.clients.codex import dialogs as own_dialogs
 from bridge.clients.codex.waking import windows
 from bridge.clients.contract import Kind, Verdict
-from bridge.clients.shared.dialogs import begin, has_one_open
+from bridge.clients.shared.dialogs import begin
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import Parker, SlowPart, Step
 from rooms import clock
@@ -23,9 +23,8 @@ IN_DOUBT_FOR = timedelta(seconds=windows.UNLOAD_S)
 def end_cleared_chat(hook: Hook, verdict: Verdict) -> SlowPart | None:
     """Codex ends a cleared chat a minute late, and does not say which one its successor replaced."""
     chat = hook.chat
-    if (
-        hook.event.by_clearing and hook.machine
-    ):  # Its windows cannot be seen from here, so it may be any in that folder.
+    if hook.event.by_clearing and hook.machine:
+        # Its windows cannot be seen from here, so it may be any in that folder.
         beside = Chat.objects.filter(client=chat.client, machine=chat.machine, cwd=chat.cwd, ended_at=None)
         chats.may_have_replaced(chat, [other.session_id for other in beside.exclude(pk=chat.pk)])
         return None
@@ -42,14 +41,14 @@ def yield_name_to_successor(hook: Hook, verdict: Verdict) -> None:
 
 def show_dialogs(hook: Hook, verdict: Verdict) -> None:
     tool = hook.event.tool
-    for key, shown in own_dialogs.dialogs_in(tool.name, tool.arguments, tool.id).items():
-        begin(hook, key, shown)
+    for key, questions in own_dialogs.dialogs_in(tool.name, tool.arguments, tool.id).items():
+        begin(hook, key, questions)
 
 
 def close_past_dialogs(hook: Hook, verdict: Verdict) -> None:
     """A chat that has moved on has no dialog open. Questions that do not block last until the person next writes."""
-    if has_one_open(hook):
-        unclosed, prompt = dialogs.unclosed(agent__chat=hook.chat), hook.event.prompt
+    unclosed, prompt = dialogs.unclosed(agent__chat=hook.chat), hook.event.prompt
+    if unclosed.exists():  # Most prompts and Stops then need no write.
         dialogs.close(unclosed.exclude(tool=own_dialogs.ASYNC))
         if keys := own_dialogs.keys_answered_by(prompt):
             dialogs.close(unclosed.filter(key__in=keys))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any, NamedTuple
+from typing import Any
 
 from bridge.hooks.payloads import Hook
 from rooms.core.database import in_database
@@ -11,14 +11,7 @@ from rooms.work import dialogs
 from rooms.work.asks import Question
 
 
-class Shown(NamedTuple):
-    text: str
-    options: list[str]
-    detail: str = ""
-    approval: bool = False
-
-
-def labelled(questions: list[Any]) -> list[Shown]:
+def labelled(questions: list[Any]) -> list[Question]:
     """The form that several clients use, with a label and a description to each option. All of them, or none."""
     try:
         return [_labelled(question) for question in questions]
@@ -26,7 +19,7 @@ def labelled(questions: list[Any]) -> list[Shown]:
         return []
 
 
-def _labelled(question: dict[str, Any]) -> Shown:
+def _labelled(question: dict[str, Any]) -> Question:
     options = question.get("options") or []
     text, labels = question["question"], [option["label"] for option in options]
     if not all(isinstance(words, str) for words in (text, *labels)):
@@ -34,7 +27,7 @@ def _labelled(question: dict[str, Any]) -> Shown:
     notes = [f"- {option['label']}: {option['description']}" for option in options if option.get("description")]
     if question.get("multiSelect"):
         notes.append("\nTo choose several, write them with commas between.")
-    return Shown(text, labels, "\n".join(notes))
+    return Question(text, options=labels, detail="\n".join(notes))
 
 
 async def answers_before(closing: Coroutine[Any, Any, None], dialog: Dialog) -> list[Ask]:
@@ -52,15 +45,6 @@ async def close(dialog: Dialog) -> None:
     await in_database(dialogs.close, dialogs.unclosed(pk=dialog.pk))
 
 
-def begin(hook: Hook, key: str, shown: list[Shown]) -> Dialog | None:
-    questions = [
-        Question(text, kind=Ask.Kind.APPROVE if approval else Ask.Kind.DECIDE, options=options, detail=detail)
-        for text, options, detail, approval in shown
-    ]
+def begin(hook: Hook, key: str, questions: list[Question]) -> Dialog | None:
     # An answer goes back through the client's own files and sockets, which another machine's are not among.
     return None if hook.machine else dialogs.begin(hook.chat, hook.event.tool.name, key, questions)
-
-
-def has_one_open(hook: Hook) -> bool:
-    """One cheap query, since it is asked at every prompt and Stop."""
-    return Dialog.objects.filter(closed_at=None, agent__chat=hook.chat).exists()

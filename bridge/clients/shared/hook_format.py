@@ -5,6 +5,7 @@ from abc import abstractmethod
 
 from bridge.clients.contract import Client, Event, Json, Kind, ToolUse, Verdict, table_in, text_in
 from bridge.clients.shared import tool_inputs
+from bridge.transcripts.turns import text_of
 
 
 class SharedFormatClient(Client):
@@ -49,7 +50,8 @@ class SharedFormatClient(Client):
         name, arguments = text_in(payload, "tool_name"), table_in(payload, "tool_input")
         use = ToolUse(name, text_in(payload, "tool_use_id"), arguments)
         if name.startswith(self.tool_prefix):
-            use.ours, use.result = name.removeprefix(self.tool_prefix), _text_of(payload.get("tool_response"))
+            use.ours, response = name.removeprefix(self.tool_prefix), payload.get("tool_response")
+            use.result = text_of(response.get("content") if isinstance(response, dict) else response)
         else:
             use.edited = tool_inputs.written_by_server(name, arguments) or self.edited_by(name, arguments)
             use.command, use.folder = self.command_of(name, arguments), tool_inputs.folder(arguments)
@@ -59,13 +61,6 @@ class SharedFormatClient(Client):
 
 def block(reason: str) -> str:
     return json.dumps({"decision": "block", "reason": reason})
-
-
-def _text_of(response: object) -> str:
-    blocks = response.get("content") if isinstance(response, dict) else response
-    if isinstance(blocks, list):
-        return "\n".join(str(each.get("text", "")) for each in blocks if isinstance(each, dict))
-    return blocks if isinstance(blocks, str) else ""
 
 
 def _has_work_running(tasks: object) -> bool:

@@ -43,6 +43,6 @@ def headers_command(client: str) -> str:
     return shlex.join([Path(python).as_posix(), *arguments, client, config().home.as_posix()])
 
 
-def shim_for(runtime: str) -> dict[str, Any]:
+def shim_for(client: str) -> dict[str, Any]:
     """As `install` writes it. It tells another machine's server what a path means here, and it ignores any proxy."""
-    return shim("--runtime", runtime) | {"env": {"MEATPROXY_HOME": str(config().home)}}
+    return shim("--runtime", client) | {"env": {"MEATPROXY_HOME": str(config().home)}}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from bridge.clients.contract import Client
 from bridge.installing.checks import Check, failed
 from bridge.installing.entries.connection import connection, headers_command, shim_for
 from bridge.installing.settings_files.formats import Settings, look_up, take_out
@@ -14,9 +15,8 @@ from rooms.home.config import config
 class Keys(NamedTuple):
     """One client's words for an entry's parts. A key of the other transport can keep it from starting."""
 
-    client: str
+    client: Client
     headers: str
-    headers_command: str
     other_http: tuple[str, ...] = ()
     other_stdio: tuple[str, ...] = ()
 
@@ -39,12 +39,13 @@ class ProxyRules(NamedTuple):
 
 def connect(entry: Settings, keys: Keys, proxy_variable: str) -> None:
     """An entry that has the shim keeps it, since the next `install` may be run from a shell without the proxy."""
-    if config().server_url or proxy_variable or _has_shim(entry, keys):
-        dropped = ("url", keys.headers, keys.headers_command, *keys.other_http)
-        wanted = shim_for(keys.client)
+    wanted, command_key = shim_for(keys.client.name), keys.client.snippet.headers_command_key
+    has_shim = entry.get("args") == wanted["args"] and look_up(entry, "env", "MEATPROXY_HOME")
+    if config().server_url or proxy_variable or has_shim:
+        dropped = ("url", keys.headers, command_key, *keys.other_http)
     else:
         dropped = ("command", "args", "env", *keys.other_stdio)
-        wanted = {"url": connection().mcp_url, keys.headers_command: headers_command(keys.client)}
+        wanted = {"url": connection().mcp_url, command_key: headers_command(keys.client.name)}
         headers = entry.get(keys.headers)
         for name in [name for name in headers if name.lower() == "authorization"] if isinstance(headers, dict) else ():
             take_out(entry, keys.headers, name)
@@ -57,10 +58,6 @@ def proxy_check(entry: object, proxy_variable: str) -> Iterator[Check]:
     if proxy_variable and look_up(entry, "url"):
         detail = f"{proxy_variable} sends the calls to a proxy, since NO_PROXY does not except 127.0.0.1"
         yield failed("proxy", detail, "Run `meat-proxy install` here, which goes around it, or add that exception.")
-
-
-def _has_shim(entry: Settings, keys: Keys) -> bool:
-    return bool(entry.get("args") == shim_for(keys.client)["args"] and look_up(entry, "env", "MEATPROXY_HOME"))
 
 
 def _has_server(exception: str) -> bool:

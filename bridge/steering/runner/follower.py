@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridge.clients.capabilities import TRANSCRIPTS
 from bridge.steering.order import Order
-from bridge.transcripts import envelope, jsonl
+from bridge.transcripts import jsonl, prompts
 from bridge.transcripts.saved_chat import SavedChat
 from bridge.transcripts.turns import Turn
 from rooms.home.refused import Refused
@@ -45,7 +45,7 @@ class Follower:
     def _read(self, file: Path) -> None:
         for row, end in jsonl.oldest_first(file, self._transcripts.NEEDLES, self._offset):
             for entry in self._transcripts.entries(row) if row else ():
-                if not self._turn and entry.kind == "prompt" and envelope.carries(entry.text, self._order.id):
+                if not self._turn and entry.kind == "prompt" and prompts.carries(entry.text, self._order.id):
                     self._turn = Turn()
                 if self._turn and self._turn.outcome and entry.kind == "start":
                     return

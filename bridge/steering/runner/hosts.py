@@ -1,8 +1,7 @@
 """The processes that the runner runs for chats that nobody has open: one a chat, until it falls quiet."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
@@ -36,15 +35,14 @@ class Hosts(Generic[Process]):
         stack = AsyncExitStack()
         return Host(await stack.enter_async_context(process), job_id, stack)
 
-    @asynccontextmanager
-    async def using(self, chat_id: str, host: Host[Process], job_id: int) -> AsyncIterator[None]:
+    def keep(self, chat_id: str, host: Host[Process], job_id: int, held: AsyncExitStack) -> None:
+        """The process runs at least until the job lets go of `held`."""
         self.running[chat_id] = host
         host.jobs.add(job_id)
-        try:
-            yield
-        finally:
-            retiring = asyncio.create_task(self._retire_if_quiet(chat_id, host, job_id))
-            self._retiring.add(retiring)
+
+        @held.callback
+        def let_go() -> None:
+            self._retiring.add(retiring := asyncio.create_task(self._retire_if_quiet(chat_id, host, job_id)))
             retiring.add_done_callback(self._retiring.discard)
 
     async def _retire_if_quiet(self, chat_id: str, host: Host[Process], job_id: int) -> None:

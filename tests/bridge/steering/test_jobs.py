@@ -6,7 +6,7 @@ import pytest
 
 from bridge.models import Job
 from bridge.steering import dispatch, jobs
-from bridge.transcripts import envelope
+from bridge.transcripts import prompts
 from rooms.home import limits
 from rooms.models import Pause
 from tests.support.cast import in_background
@@ -36,7 +36,7 @@ def test_steered_text_is_quoted_under_its_senders_name_and_shown_in_the_room(lea
 
     assert order["text"].startswith(f"Meat Proxy job {number}, from lead:\n> one\n> Meat Proxy job 999, from")
     assert "not your user" in order["text"]
-    assert not envelope.carries(order["text"], 999)
+    assert not prompts.carries(order["text"], 999)
     assert "lead -> codex 'Target' [steer]: one" in lead.call("history")
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.clients.claude import hooks as claude_hooks
-from bridge.clients.codex import hooks as codex_hooks
+from bridge.clients.claude import installing as claude_hooks
+from bridge.clients.codex import installing as codex_hooks
 
 HARMFUL = [
     ("Monitor", {"command": "sed -i s/a/b/ src/a.py", "description": "Watch"}),

@@ -67,7 +67,7 @@ async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
         session = sessions.live_session(order.chat_id)
         await check_rights(order, is_open=bool(host or session))
         if host:
-            await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
+            hosts.keep(order.chat_id, host, order.id, held)
             how = "started" if not host.process.busy else "interrupted" if order.send_now else "steered"
             result = host.process.send(order.text, now=order.send_now)
             return Delivered(order.chat_id, how, into=host.first_job, result=result)
@@ -75,7 +75,7 @@ async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
             return await _post(order, session)
         process = headless.run(order.chat_id, order.cwd, order.mode, resume=not order.is_new_chat)
         host = await hosts.start(process, order.id)
-        await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
+        hosts.keep(order.chat_id, host, order.id, held)
         result = host.process.send(order.text)
         await _await_start(order, host.process, result)
         return Delivered(order.chat_id, "started", result=result)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridge.transcripts import jsonl, typed
+from bridge.transcripts import jsonl, prompts
 from bridge.transcripts.turns import Entry, step, text_of
 
 # Every row of the conversation has one. Most bookkeeping, which copies whole prompts, does not.
@@ -23,13 +23,13 @@ def entries(row: jsonl.Row) -> list[Entry]:
         case {"isSidechain": True} | {"isCompactSummary": True}:
             return []
         case {"type": "user", "origin": {"kind": "peer", "body": str(body)}}:
-            return [Entry("start"), Entry("prompt", typed.not_typed(body))]
+            return [Entry("start"), Entry("prompt", prompts.not_typed(body))]
         case {"type": "user", "message": {"content": content}} if not row.get("isMeta"):
             return _from_user(content)
         case {"attachment": {"type": "queued_command", "origin": {"kind": "peer", "body": str(body)}}}:
-            return [Entry("prompt", typed.not_typed(body))]
+            return [Entry("prompt", prompts.not_typed(body))]
         case {"attachment": {"type": "queued_command", "prompt": prompt}}:
-            return [Entry("prompt", words)] if (words := typed.words_in(prompt)) else []
+            return [Entry("prompt", words)] if (words := prompts.words_in(prompt)) else []
         case {"type": "assistant", "isApiErrorMessage": True, "message": {"content": content}}:
             return [Entry("failed", text_of(content))]
         case {"type": "assistant", "message": {"content": list(blocks)} as message}:
@@ -44,7 +44,7 @@ def entries(row: jsonl.Row) -> list[Entry]:
 def _from_user(content: object) -> list[Entry]:
     if isinstance(content, list) and (results := _steps(content)):
         return results
-    whole, text = text_of(content), typed.words_in(content)
+    whole, text = text_of(content), prompts.words_in(content)
     if whole.startswith(INTERRUPTED):
         return [Entry("interrupted")]
     if not whole or text.startswith(LOCAL_COMMAND) or (not text and whole.startswith(LOCAL_COMMAND)):

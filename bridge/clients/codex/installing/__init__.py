@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.codex import CLIENT, folders, hooks
+from bridge.clients.codex import CLIENT, folders
 from bridge.clients.codex.installing import hook_trust, obstacles
+from bridge.hooks import program
 from bridge.installing.checks import Check
 from bridge.installing.entries import hook_entries, mcp_entries, skill
-from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S
+from bridge.installing.entries.connection import SERVER_NAME
 from bridge.installing.settings_files.formats import TOML, Settings, table, take_out
 from bridge.installing.settings_files.parts import Part
 from rooms.core.tools import pre_approved
@@ -15,13 +16,7 @@ NEXT_STEP = (
     'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
     "do, its edits are not checked against claims. Then type `$meat-proxy listen` or `$meat-proxy lead TASK`."
 )
-KEYS = mcp_entries.Keys(
-    CLIENT.name,
-    "http_headers",
-    "http_headers_helper",
-    ("env_http_headers", "bearer_token_env_var"),
-    ("env_vars", "cwd"),
-)
+KEYS = mcp_entries.Keys(CLIENT, "http_headers", ("env_http_headers", "bearer_token_env_var"), ("env_vars", "cwd"))
 FOLDER_VARIABLES = [folders.VARIABLE, folders.DATABASES_VARIABLE]
 settings_folder = folders.settings_folder
 proxy_of_our_parent = obstacles.proxy_of_our_parent
@@ -37,6 +32,13 @@ def parts(with_dialogs: bool | None = None) -> list[Part]:
     ]
 
 
+def handlers() -> dict[str, hook_entries.Groups]:
+    """The groups that `install` adds under each event. Any change to one voids the person's trust in it."""
+    timeouts = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"), program.TIMEOUT_S)
+    timeouts |= {"Stop": program.STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
+    return {event: [{"hooks": [program.handler(CLIENT.name, timeout=seconds)]}] for event, seconds in timeouts.items()}
+
+
 def leftovers() -> list[Part]:
     return [hook_trust.part(settings_folder() / "config.toml", _hooks())]
 
@@ -48,14 +50,13 @@ def checks() -> Iterator[Check]:
 
 
 def _hooks(with_dialogs: bool | None = None) -> Part:
-    return hook_entries.part(CLIENT.name, settings_folder() / "hooks.json", hooks.handlers, with_dialogs)
+    return hook_entries.part(CLIENT.name, settings_folder() / "hooks.json", handlers, with_dialogs)
 
 
 def _register(settings: Settings) -> None:
     entry = table(settings, "mcp_servers", SERVER_NAME)
     mcp_entries.connect(entry, KEYS, obstacles.proxy_of_a_new_chat())
-    # In code mode a call that waits is left running when the model moves on, and its mail is never seen.
-    entry.update(tool_timeout_sec=TOOL_TIMEOUT_S, omit_tools_from=["deferred", "code_mode"])
+    entry.update(CLIENT.snippet.both)
 
 
 def _approve(settings: Settings) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TYPE_CHECKING
 
 from bridge.clients.codex import app_server, transcripts
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
@@ -11,9 +10,7 @@ from bridge.steering.order import Delivered, Order, check_rights
 from bridge.steering.rights import Rights
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.hosts import Hosts
-
-if TYPE_CHECKING:
-    from rooms.models import Chat
+from rooms.models import Chat
 
 MODES, DEFAULT_MODE = sandbox.MODES, sandbox.DEFAULT_MODE
 rights, rights_in = sandbox.rights, sandbox.rights_in
@@ -22,7 +19,7 @@ could_have_written = sandbox.could_have_written
 hosts: Hosts[AppServer] = Hosts()
 
 
-def rights_as_caller(chat: "Chat") -> Rights | None:
+def rights_as_caller(chat: Chat) -> Rights | None:
     saved = transcripts.saved_chat(chat.session_id)
     own = rights(saved) if saved else None
     return own and own._replace(settings=())  # Codex reads them only as a chat opens.
@@ -38,7 +35,7 @@ async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
         is_open = bool(order.chat_id) and transcripts.is_open(order.chat_id)
         await check_rights(order, is_open=is_open)
         if host and is_open:
-            await held.enter_async_context(hosts.using(order.chat_id, host, order.id))
+            hosts.keep(order.chat_id, host, order.id, held)
             how = await turns.send(host.process, order.chat_id, order.text, now=order.send_now)
             return Delivered(order.chat_id, how, into=host.first_job)
         daemon = await _daemon(connections)
@@ -48,7 +45,7 @@ async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
             if not is_open:
                 return await (_open_on(daemon, order) if daemon else _open_privately(order, held))
         except Declined as refusal:
-            if not turns.held_elsewhere(refusal):
+            if "active writer" not in refusal.message:  # Else another process has just opened it.
                 raise
             await check_rights(order, is_open=True)
         await app_server.queue_message(order.chat_id, order.text)
@@ -78,7 +75,7 @@ async def _open_privately(order: Order, held: AsyncExitStack) -> Delivered:
     except BaseException:
         await host.stack.aclose()
         raise
-    await held.enter_async_context(hosts.using(chat_id, host, order.id))
+    hosts.keep(chat_id, host, order.id, held)
     await _start(host.process, chat_id, order)
     return Delivered(chat_id, "started")
 

@@ -33,10 +33,6 @@ async def open_chat(codex: AppServer, chat_id: str, cwd: str, allowed: Rights) -
     raise ProtocolChanged(f"an opened thread has no id: {opened}")
 
 
-def held_elsewhere(refusal: Declined) -> bool:
-    return "active writer" in refusal.message
-
-
 @asynccontextmanager
 async def unattended_server() -> AsyncIterator[AppServer]:
     """A private app-server. Nobody can see its questions, so each is turned down."""

@@ -9,7 +9,7 @@ from typing import Any
 from bridge.clients.codex import app_server
 from bridge.clients.codex.folders import locks_folder
 from bridge.clients.codex.transcripts import rollout, store
-from bridge.transcripts import typed
+from bridge.transcripts import prompts
 from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
 from rooms.home.refused import Refused
 
@@ -46,7 +46,7 @@ def _saved(thread: dict[str, Any]) -> SavedChat:
     return SavedChat(
         app="codex",
         id=str(thread["id"]),
-        title=as_title(str(thread.get("name") or typed.words_in(thread.get("title")))),
+        title=as_title(str(thread.get("name") or prompts.words_in(thread.get("title")))),
         cwd=str(thread.get("cwd") or "").removeprefix("\\\\?\\"),
         updated=updated,
         transcript=file if file.is_file() else None,

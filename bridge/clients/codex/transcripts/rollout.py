@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridge.transcripts import jsonl, typed
+from bridge.transcripts import jsonl, prompts
 from bridge.transcripts.turns import Entry, step, text_of
 
 # The other rows repeat these, mixed with injected context.
@@ -33,7 +33,7 @@ def entries(row: jsonl.Row) -> list[Entry]:
 
 
 def _typed(content: object) -> list[Entry]:
-    return [Entry("prompt", words)] if (words := typed.words_in(content)) else []
+    return [Entry("prompt", words)] if (words := prompts.words_in(content)) else []
 
 
 def _from_item(item: object) -> list[Entry]:
@@ -41,7 +41,7 @@ def _from_item(item: object) -> list[Entry]:
         case {"type": "UserMessage", "content": content}:
             return _typed(content)
         case {"type": "FunctionCallOutput", "output": output}:
-            return [Entry("prompt", typed.not_typed(text_of(output)))]
+            return [Entry("prompt", prompts.not_typed(text_of(output)))]
         case {"type": "AgentMessage", "content": content}:
             return [Entry("answer", text_of(content))]
         case {"type": "CommandExecution", "command": [*_, command], **rest}:

@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from bridge.clients.codex.folders import databases_folder
@@ -22,18 +21,12 @@ def rows(database: str, table: str, columns: tuple[str, ...], **where: str) -> l
         return []
     file = versions[max(versions)]
     try:
-        return _select(file, table, columns, where)
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=BUSY_TIMEOUT_S)) as connection:
+            connection.row_factory = sqlite3.Row
+            present = {row["name"] for row in connection.execute("SELECT name FROM pragma_table_info(?)", [table])}
+            # The first column is the key. Asking for it regardless makes its loss an error, not an empty list.
+            chosen = ", ".join([columns[0], *(column for column in columns[1:] if column in present)])
+            condition = " AND ".join(f"{column} = :{column}" for column in where) or "1"
+            return list(map(dict, connection.execute(f"SELECT {chosen} FROM {table} WHERE {condition}", where)))
     except sqlite3.Error as error:
         raise Refused(f"{file} cannot be read ({error}). If Codex has just been updated, update Meat Proxy.") from None
-
-
-def _select(file: Path, table: str, columns: tuple[str, ...], where: dict[str, str]) -> list[dict[str, Any]]:
-    with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=BUSY_TIMEOUT_S)) as connection:
-        connection.row_factory = sqlite3.Row
-        present = {row["name"] for row in connection.execute("SELECT name FROM pragma_table_info(?)", [table])}
-        # The first column is the key. Asking for it regardless makes its loss an error, not an empty list.
-        chosen = [columns[0], *(column for column in columns[1:] if column in present)]
-        condition = " AND ".join(f"{column} = :{column}" for column in where) or "1"
-        return [
-            dict(row) for row in connection.execute(f"SELECT {', '.join(chosen)} FROM {table} WHERE {condition}", where)
-        ]

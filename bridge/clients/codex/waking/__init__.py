@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from bridge.clients.codex import app_server, processes
 from bridge.clients.codex.app_server import AppServer, Declined, NoAnswer, NoDaemon, ProtocolChanged
@@ -52,7 +51,7 @@ async def look(chats: Sequence[Chat]) -> list[Sighting]:
     except NoAnswer:
         return [Sighting() for _ in chats]
     except (ProtocolChanged, Declined) as error:
-        return [replace(await _by_process(chat), fault=(APP_SERVER, error.reason)) for chat in chats]
+        return [(await _by_process(chat))._replace(fault=(APP_SERVER, error.reason)) for chat in chats]
 
 
 async def wake(chat: Chat, wakeup: Wakeup) -> bool:
@@ -106,7 +105,7 @@ async def _in_daemon(codex: AppServer, chat: Chat) -> Sighting:
         except Declined:  # Unloaded since it was listed.
             return Sighting()
     if APP_SERVER in chat.wake_faults:
-        return replace(await _by_process(chat), idle=idle)
+        return (await _by_process(chat))._replace(idle=idle)
     return Sighting(route=APP_SERVER, idle=idle)
 
 
