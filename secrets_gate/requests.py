@@ -19,7 +19,7 @@ from rooms.work import tidying
 from secrets_gate.commands import Asker
 from secrets_gate.models import SecretRequest
 from secrets_gate.question import Question, check_text
-from secrets_gate.windows import screen
+from secrets_gate.windows import SCREEN_VARIABLES
 
 Status = SecretRequest.Status
 
@@ -50,7 +50,7 @@ def surroundings(chat: Chat | None) -> dict[str, str]:
     """The variables of the chat that its window and its command may use."""
     if not chat:
         return {}
-    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *screen.VARIABLES)
+    names = ("PATH", "LANG", "SSH_AUTH_SOCK", *SCREEN_VARIABLES)
     return {name: chat.environment[name] for name in names if chat.environment.get(name)}
 
 

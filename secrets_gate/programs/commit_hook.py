@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rooms.home.refused import Refused
 from rooms.repositories import git
+from rooms.storage import disk
 from secrets_gate.programs import hook_scripts
 
 SECTION = "hook.meat-proxy-review"
@@ -136,10 +137,8 @@ def _is_from_lfs(hook: Path) -> bool:
 def _write(hook: Path, script: str) -> None:
     """By a rename, because a shell may be part of the way through the old script."""
     hook.parent.mkdir(parents=True, exist_ok=True)
-    new = hook.with_name(f".{hook.name}.{os.getpid()}")
-    new.write_text(script, encoding="utf-8", newline="\n")
-    new.chmod(0o755)
-    new.replace(hook)
+    with disk.replacing(hook, 0o755) as stream:
+        stream.write(script.encode())
 
 
 def _git(repository: Path | None, *arguments: str, check: bool = False) -> str:

@@ -53,12 +53,17 @@ def main() -> int:
     unwind_on_signals()
     try:
         note = given.note_file.read_text(encoding="utf-8-sig", errors="replace") if given.note_file else ""
-        return review(
-            given.file, question_for(given.file, given.caller, given.purpose, note, given.file_name), given.wait
-        )
+        question = question_for(given.file, given.caller, given.purpose, note, given.file_name)
+        answer = windows.ask(question, os.environ, given.wait or config().timeout_s)
+        if answer.status == "answered":  # The file changes only when the human saves a text.
+            given.file.write_text(f"{answer.value}\n", encoding="utf-8")
+            return Exit.WRITTEN
     except (Refused, OSError) as error:
         print(f"meatproxy-edit: {error}", file=sys.stderr)
         return Exit.ERROR
+    if answer.reason:
+        print(f"meatproxy-edit: {answer.status.replace('_', ' ')} ({answer.reason})", file=sys.stderr)
+    return EXITS.get(answer.status, Exit.ERROR)
 
 
 def seconds(text: str) -> int:
@@ -74,17 +79,6 @@ def question_for(file: Path, caller: str, purpose: str, note: str, file_name: st
     return Question(
         "text", caller, purpose, draft=draft, note=_shortened(note), file_name=name if name.strip(".") else "draft"
     ).checked()
-
-
-def review(file: Path, question: Question, wait: int | None) -> Exit:
-    """The file changes only when the human saves a text."""
-    answer = windows.ask(question, os.environ, wait or config().timeout_s)
-    if answer.status == "answered":
-        file.write_text(f"{answer.value}\n", encoding="utf-8")
-        return Exit.WRITTEN
-    if answer.reason:
-        print(f"meatproxy-edit: {answer.status.replace('_', ' ')} ({answer.reason})", file=sys.stderr)
-    return EXITS.get(answer.status, Exit.ERROR)
 
 
 def _shortened(note: str) -> str:

@@ -17,7 +17,6 @@ from secrets_gate import windows
 from secrets_gate.question import Question, check_text
 from secrets_gate.runwindows import VERB, command
 from secrets_gate.runwindows.processes import guard_memory, on_ending_signals
-from secrets_gate.windows import screen
 
 OWN_SETTINGS = ("MEATPROXY_", "DJANGO_SETTINGS_MODULE")  # They may hold a database's password.
 REPORT_S = 60  # A result is offered for this long to a server that is restarting.
@@ -66,7 +65,7 @@ class Attendant:
 
     def _run_command(self, value: str) -> None:
         environ = {name: text for name, text in os.environ.items() if not name.startswith(OWN_SETTINGS)}
-        environ |= {name: text for name, text in self.surroundings.items() if name not in screen.VARIABLES}
+        environ |= {name: text for name, text in self.surroundings.items() if name not in windows.SCREEN_VARIABLES}
         result = command.run(self.question, value, environ, config().timeout_s, self.runner_gone.is_set)
         if streams := {name: result.pop(name) for name in ("stdout", "stderr") if name in result}:
             result["output"] = json.dumps(streams)  # As text, since output may hold a NUL.

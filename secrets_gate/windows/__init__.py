@@ -8,9 +8,10 @@ from typing import NamedTuple, cast
 from rooms.home import credentials
 from rooms.home.config import config
 from secrets_gate.question import MAX_SECRET_BYTES, Question
-from secrets_gate.windows import screen
 from secrets_gate.windows.contract import BUSY, Backend, CannotOpen, Closed, Lifetime
 
+# They say where windows appear.
+SCREEN_VARIABLES = ("TMUX", "TMUX_PANE", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
 NO_BACKENDS = "the backends setting is empty"
 
 
@@ -40,8 +41,8 @@ def obstacles(environ: Mapping[str, str]) -> str | None:
 
 def on_screen_of(chat: Mapping[str, str]) -> Mapping[str, str]:
     """Our environment with the chat's screen in place of ours, if a window can open there."""
-    if theirs := {name: chat[name] for name in screen.VARIABLES if name in chat}:
-        environ = {name: value for name, value in os.environ.items() if name not in screen.VARIABLES} | theirs
+    if theirs := {name: chat[name] for name in SCREEN_VARIABLES if name in chat}:
+        environ = {name: value for name, value in os.environ.items() if name not in SCREEN_VARIABLES} | theirs
         if not obstacles(environ):
             return environ
     return os.environ

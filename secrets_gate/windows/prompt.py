@@ -118,17 +118,14 @@ def _raw_terminal() -> Iterator[None]:
 
 def _pages(question: Question) -> list[list[str]]:
     columns, rows = os.get_terminal_size()
-    lines = [_styled(line, question) for line in question.lines(max(columns - 1, MIN_COLUMNS))]
+    plain = question.lines(max(columns - 1, MIN_COLUMNS))
+    lines = [f"{LOUD}{line}{PLAIN}" if line.startswith((question.label, "WARNING")) else line for line in plain]
     height = max(rows - 4, 1)
     return [lines[first : first + height] for first in range(0, len(lines), height)]
 
 
 def _show(page: list[str]) -> None:
     _draw(CLEAR + "".join(f"{line}\r\n" for line in page))
-
-
-def _styled(line: str, question: Question) -> str:
-    return f"{LOUD}{line}{PLAIN}" if line.startswith((question.label, "WARNING")) else line
 
 
 def _draw(text: str) -> None:

@@ -47,11 +47,7 @@ class ProtocolChanged(Refused):
 
 
 class Declined(Refused):
-    """Codex understood the call and said no, in the words of `message`."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(f"Codex says: {message}")
-        self.message = message
+    """Codex understood the call and said no."""
 
 
 class NoAnswer(Refused):
@@ -92,7 +88,7 @@ class AppServer:
             case {"result": dict(result)}:
                 return result
             case {"error": {"message": str(message)}} if not any(words in message for words in NOT_UNDERSTOOD):
-                raise Declined(message)
+                raise Declined(f"Codex says: {message}")
         raise ProtocolChanged(f"{method}: {answer.get('error', answer)}")
 
     async def respond(self, request: Event, result: Json) -> None:

@@ -45,7 +45,7 @@ async def deliver(order: Order, held: AsyncExitStack) -> Delivered:
             if not is_open:
                 return await (_open_on(daemon, order) if daemon else _open_privately(order, held))
         except Declined as refusal:
-            if "active writer" not in refusal.message:  # Else another process has just opened it.
+            if "active writer" not in refusal.reason:  # Else another process has just opened it.
                 raise
             await check_rights(order, is_open=True)
         await app_server.queue_message(order.chat_id, order.text)
