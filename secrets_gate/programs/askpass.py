@@ -8,7 +8,8 @@ from pathlib import Path
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from secrets_gate import hazards, windows
+from secrets_gate import windows
+from secrets_gate.commands import hazards
 from secrets_gate.question import Question
 from secrets_gate.runwindows.processes import guard_memory, unwind_on_signals
 

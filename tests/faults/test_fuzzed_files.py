@@ -16,7 +16,7 @@ from rooms.home import config
 from rooms.home.refused import Refused
 from rooms.members import directory, names
 from rooms.repositories import checkouts
-from secrets_gate import hosts
+from secrets_gate.commands import hosts
 from tests.support.faults import mutants
 
 

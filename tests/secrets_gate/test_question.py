@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rooms.home.refused import Refused
-from secrets_gate import hazards
+from secrets_gate.commands import hazards
 from secrets_gate.question import INDENT, Question, quoted
 
 quick = settings(max_examples=50, derandomize=True, deadline=None, database=None)

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from rooms.home.config import config
 from secrets_gate.question import Question
+from secrets_gate.windows.backends import display_obstacle
 from secrets_gate.windows.contract import Lifetime, start
 from secrets_gate.windows.relay import Relay
-from secrets_gate.windows.backends import display_obstacle
 
 DEFAULTS = (("xdg-terminal-exec",), ("x-terminal-emulator", "-e"), ("xterm", "-e"))
 

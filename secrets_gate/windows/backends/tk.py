@@ -6,9 +6,9 @@ from importlib.util import find_spec
 
 from rooms.home import interpreter
 from secrets_gate.question import Question
+from secrets_gate.windows.backends import display_obstacle
 from secrets_gate.windows.backends.exec import exchange
 from secrets_gate.windows.contract import Lifetime
-from secrets_gate.windows.backends import display_obstacle
 
 
 def obstacle(environ: Mapping[str, str]) -> str | None:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from secrets_gate.question import Question
+from secrets_gate.windows.backends import display_obstacle
 from secrets_gate.windows.contract import CannotOpen, Lifetime, start
 from secrets_gate.windows.relay import Relay
-from secrets_gate.windows.backends import display_obstacle
 
 ANSWER_S = 5  # A tmux server that takes longer to list its clients is stuck.
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from secrets_gate.question import Question, visible
 from secrets_gate.windows import form
-from secrets_gate.windows.contract import CannotOpen, Closed, Lifetime, converse
 from secrets_gate.windows.backends import display_obstacle
+from secrets_gate.windows.contract import CannotOpen, Closed, Lifetime, converse
 
 MAX_LINES = 32  # Its entry dialog cannot scroll, and more would run off a laptop's screen.
 CANCELLED = 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rooms.home.refused import Refused
-from secrets_gate import hazards, hosts
+from secrets_gate.commands import hazards, hosts
 from secrets_gate.question import Question, quoted
 from secrets_gate.runwindows.processes import own_program
 
