@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
 from bridge.clients.codex import app_server, transcripts
 from bridge.clients.codex.app_server import AppServer, Declined, NoDaemon
@@ -10,7 +11,9 @@ from bridge.steering.order import Delivered, Order, check_rights
 from bridge.steering.rights import Rights
 from bridge.steering.runner.follower import Follower
 from bridge.steering.runner.hosts import Hosts
-from rooms.models import Chat
+
+if TYPE_CHECKING:  # `goals` and `images` import this module, and load without Django.
+    from rooms.models import Chat
 
 MODES, DEFAULT_MODE = sandbox.MODES, sandbox.DEFAULT_MODE
 rights, rights_in = sandbox.rights, sandbox.rights_in
@@ -19,7 +22,7 @@ could_have_written = sandbox.could_have_written
 hosts: Hosts[AppServer] = Hosts()
 
 
-def rights_as_caller(chat: Chat) -> Rights | None:
+def rights_as_caller(chat: "Chat") -> Rights | None:
     saved = transcripts.saved_chat(chat.session_id)
     own = rights(saved) if saved else None
     return own and own._replace(settings=())  # Codex reads them only as a chat opens.
