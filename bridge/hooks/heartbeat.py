@@ -20,26 +20,27 @@ LAST_FIRED: defaultdict[tuple[str, str], dict[str, datetime]] = defaultdict(dict
 def record(hook: Hook, *, is_denied: bool = False) -> Chat:
     event, tool = hook.event, hook.event.tool
     cwd = "" if event.is_subagent else event.workspace
+    work = None
+    if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or is_work(tool.ours)):
+        # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
+        work = chats.Work(tool.id, is_running=event.kind is Kind.BEFORE_TOOL and not tool.edited)
     with (
         unsynced(),
         chats.hearing_from(hook.client.name, event.session_id, hook.machine, cwd=cwd, pid=hook.pid) as chat,
     ):
         if event.is_subagent:
-            chats.hook_fired(chat, hook.environment)
+            chats.hook_fired(chat, hook.environment, work)
         else:
-            _report_turn(hook, chat)
-        if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or is_work(tool.ours)):
-            # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
-            chats.worked(chat, tool.id, is_running=event.kind is Kind.BEFORE_TOOL and not tool.edited)
+            _report_turn(hook, chat, work)
     if event.name in hook.client.events:
         LAST_FIRED[hook.machine, hook.client.name][event.name] = clock.now()
     return chat
 
 
-def _report_turn(hook: Hook, chat: Chat) -> None:
+def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
     event, names_its_process = hook.event, bool(hook.client.pid_variable)
     mid_turn = event.kind in (Kind.PROMPT, *AROUND_TOOLS)
-    chats.hook_fired(chat, hook.environment, permission_mode=event.permission_mode, mid_turn=mid_turn)
+    chats.hook_fired(chat, hook.environment, work, permission_mode=event.permission_mode, mid_turn=mid_turn)
     if chat.woken_by:
         chats.woke(chat, by_our_wakeup=notices.SIGNATURE in event.prompt)
     match event.kind:

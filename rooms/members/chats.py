@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from rooms import clock
 from rooms.core import changes
@@ -109,19 +110,25 @@ def end_the_dead(**which: object) -> None:
 # Turns and work
 
 
-def hook_fired(chat: Chat, environment: dict[str, str], *, permission_mode: str = "", mid_turn: bool = False) -> None:
-    mode = permission_mode[:64] or chat.permission_mode
-    _change(chat, hooked_at=clock.now(), environment=environment, permission_mode=mode, busy=chat.busy or mid_turn)
+class Work(NamedTuple):
+    """A tool call that began or ended. Work keeps a chat's claims."""
+
+    call_id: str
+    is_running: bool
+
+
+def hook_fired(
+    chat: Chat, environment: dict[str, str], work: Work | None, *, permission_mode: str = "", mid_turn: bool = False
+) -> None:
+    seen: dict[str, object] = {"hooked_at": clock.now(), "environment": environment}
+    if work:
+        running = [call for call in chat.running_calls if call != work.call_id] + [work.call_id] * work.is_running
+        seen |= {"worked_at": clock.now(), "running_calls": running[-MAX_RUNNING:]}
+    _change(chat, **seen, permission_mode=permission_mode[:64] or chat.permission_mode, busy=chat.busy or mid_turn)
 
 
 def prompted(chat: Chat) -> None:
     _change(chat, prompted_at=clock.now(), **_calls_ended(chat))
-
-
-def worked(chat: Chat, call_id: str, *, is_running: bool) -> None:
-    """It began or ended a tool call. Work keeps its claims."""
-    running = [call for call in chat.running_calls if call != call_id] + ([call_id] if is_running else [])
-    _change(chat, worked_at=clock.now(), running_calls=running[-MAX_RUNNING:])
 
 
 def reached_stop(chat: Chat, *, leaves_work_running: bool) -> None:

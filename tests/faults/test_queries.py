@@ -27,7 +27,7 @@ QUERIES = {
 }
 # A query with none of these modules above it is a background task's.
 DOORS = {
-    "meatproxy_site.mcp.registry",
+    "meatproxy_site.mcp.tools",
     "rooms.mail.waiting",
     "bridge.hooks.pipeline",
     "meatproxy_site.board.pages",
