@@ -22,9 +22,10 @@ class Audience:
 
 
 def look_ahead(draft: Draft, machine: str = "") -> Draft:
-    """Before the write lock: end the chats that have died, and put the room's label for a path in `name@room`."""
-    chats.end_the_dead(agents__isnull=False)
+    """Before the write lock: keep a broadcast from dead chats, and put the room's label for a path in `name@room`."""
     name, room = names.split_address(draft.to)
+    if name.strip() in ("", "*") or name.startswith("#"):
+        chats.end_the_dead(agents__isnull=False)
     if name.startswith("#") or not checkouts.is_path(room.strip()):
         return draft
     return replace(draft, to=f"{name}@{directory.existing(room, '', locators.of_machine(machine)).label}")

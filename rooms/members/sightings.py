@@ -55,18 +55,22 @@ class Look(NamedTuple):
     is_plain_folder: bool
     # Where it may have been before it was moved to another disk.
     crossed_from: list[Sighting]
+    # Its room, if nothing has changed since the last look.
+    settled: Room | None = None
 
 
 def look_at(checkout: Checkout) -> Look:
     now = Sighting.of(checkout)
     if not now.birthmark or now.machine:
         return Look(checkout, now, not now.machine and os.path.isdir(now.folder), [])  # noqa: PTH112
-    is_unchanged = Room.objects.filter(repository=checkout.key, sighting=list(now)).exists()
-    earlier = [] if is_unchanged else [last for _, last in _last_sightings() if last.has_crossed_to(now)]
-    return Look(checkout, now, False, earlier)
+    settled = Room.objects.filter(repository=checkout.key, sighting=list(now)).first()
+    earlier = [] if settled else [last for _, last in _last_sightings() if last.has_crossed_to(now)]
+    return Look(checkout, now, False, earlier, settled)
 
 
 def room_of(look: Look) -> Room | None:
+    if look.settled:
+        return look.settled
     now, there = look.now, Room.objects.filter(repository=look.checkout.key).first()
     before = Sighting.last(there) if there else Sighting()
     if not now.birthmark:

@@ -29,9 +29,15 @@ def entering(caller: Caller, me: str, written_room: str) -> Iterator[Agent]:
     The block is part of the same write, so a call that is refused inside it has joined nobody.
     """
     name, address = names.agent_name(me), directory.address_of(written_room, caller.cwd, caller.locator)
-    where = _look_ahead(caller, name, address)
+    where = _whereabouts(caller, name, address)
     with write():
-        yield _enter(caller, name, address, where)
+        agent = _named(caller, name, address)
+        if is_open_to(agent, caller):
+            yield _enter(caller, name, agent, where)
+            return
+    chats.end_the_dead(agents__room=agent.room)  # The name may be a dead chat's.
+    with write():
+        yield _enter(caller, name, _named(caller, name, address), where)
 
 
 def enter(caller: Caller, me: str, written_room: str) -> Agent:
@@ -56,9 +62,12 @@ def enter_unnamed(caller: Caller, room: str | None, own_room: str) -> Agent:
     if here := [agent for agent in known if agent.room == known_room] or ([] if room else known):
         return here[0]
     wanted = names.agent_name(known[0].name if known else _default_name(caller.chat, caller))
-    where = _look_ahead(caller, wanted, address)
+    where = _whereabouts(caller, wanted, address)
+    if known_room:
+        chats.end_the_dead(agents__room=known_room)
     with write():
-        return _enter(caller, _free_name(directory.open_room(address), wanted, caller), address, where)
+        name = _free_name(directory.open_room(address), wanted, caller)
+        return _enter(caller, name, _named(caller, name, address), where)
 
 
 def is_open_to(agent: Agent, caller: Caller) -> bool:
@@ -68,24 +77,26 @@ def is_open_to(agent: Agent, caller: Caller) -> bool:
     return agent.chat == caller.chat if agent.chat else agent.machine == caller.locator.machine
 
 
-def _look_ahead(caller: Caller, name: str, address: Address) -> Whereabouts:
-    """All that joining asks of processes and of the disk, before it takes the write lock."""
-    room = directory.find(address)
-    holder = agents.named(room, name) if room else None
-    if holder and not is_open_to(holder, caller):
-        chats.end_the_dead(agents__room=room)
-    return whereabouts.of(caller, holder, address.checkout)
+def _whereabouts(caller: Caller, name: str, address: Address) -> Whereabouts:
+    """Only a label leaves the working tree to what the agent had before."""
+    room = None if address.checkout else directory.find(address)
+    return whereabouts.of(caller, agents.named(room, name) if room else None, address.checkout)
 
 
-def _enter(caller: Caller, name: str, address: Address, where: Whereabouts) -> Agent:
+def _named(caller: Caller, name: str, address: Address) -> Agent:
+    """It is unsaved if the name is new."""
     room = directory.open_room(address)
     reach.refuse_if_kept_out(caller.locator.machine, room)
     agent = agents.named(room, name) or Agent(name=name, key=names.key_of(name))
     agent.room = room
+    return agent
+
+
+def _enter(caller: Caller, name: str, agent: Agent, where: Whereabouts) -> Agent:
     if not is_open_to(agent, caller):
         raise Refused(
-            f"{agent.name} is the name of another chat in {room.label}. "
-            f'Use me="{_free_name(room, name, caller)}", or another name of your own.'
+            f"{agent.name} is the name of another chat in {agent.room.label}. "
+            f'Use me="{_free_name(agent.room, name, caller)}", or another name of your own.'
         )
     pauses.refuse_if_paused(agent)
     if not (agent.is_active and agent.chat == caller.chat):
