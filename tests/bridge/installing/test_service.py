@@ -100,7 +100,7 @@ def test_the_run_key_names_a_script_that_starts_the_server_with_no_environment(m
     monkeypatch.setitem(sys.modules, "winreg", winreg)
     with monkeypatch.context() as patch:
         patch.setattr(os, "environ", machine.env)
-        patch.setattr(run_key, "ensure_server", lambda: None)
+        patch.setattr(run_key, "ensure_server", lambda without: None)
         config.cache_clear()
         try:
             run_key.file().write_bytes(run_key.definition())
