@@ -221,6 +221,10 @@ def test_any_long_run_of_a_random_password_is_masked_whatever_it_looks_like(chan
         assert value[start + 2 : start + 10] not in shown(value, f"<{value[start : start + 12]}>")
 
 
+def test_a_random_password_that_has_the_shape_of_a_login_is_secret_throughout():
+    assert shown("93EsLD5wIQ/Ku3Ts/+7@w1@XIhFS/", "<D5wIQ/Ku3Ts/>") == "<[secret]>"
+
+
 def twice(encode):
     return lambda value: encode(encode(value))
 

@@ -81,9 +81,9 @@ def _structure(line: str, depth: int) -> list[str] | None:
     first = FIELD.match(line, opening.end() if opening else 0)
     if (first and _is_name(_name(first))) or ELEMENT.fullmatch(line):
         return list(_fields(line, depth))
-    if (login := BARE_LOGIN.fullmatch(line)) and HOST.search(login["host"]):
-        return [*_unnamed(login["user"]), login["password"], *_fields(login["host"], depth)]
-    if login and len(login["password"]) > MIN_PIECE:  # After the @ comes a host's short name, or more of the password.
+    if (login := BARE_LOGIN.fullmatch(line)) and WORDS.fullmatch(login["user"]) and HOST.search(login["host"]):
+        return [login["password"], *_fields(login["host"], depth)]
+    if login and len(login["password"]) > MIN_PIECE:  # It may be a login, or all one password with an @ in it.
         return [line, line[login.start("password") :], login["password"], *_within(line, depth)]
     user, _, password = line.partition(":")
     if len(password) >= MIN_PIECE and re.fullmatch(r"[\w.@+\\-]+", user) and WORDS.fullmatch(user):
