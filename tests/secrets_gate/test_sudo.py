@@ -117,11 +117,12 @@ def test_a_wrong_password_is_tried_once_and_nothing_runs(accounts, sudo, host, l
 def test_a_nopasswd_command_gets_the_end_of_its_input_and_a_hung_one_is_ended(accounts):
     script = """
 import json, os
-from secrets_gate import commands, runner
-runner.PROMPT_WAIT_S = 0.2
+from secrets_gate import commands
+from secrets_gate.runwindows import command
+command.PROMPT_WAIT_S = 0.2
 for argv, seconds in ((["timeout", "60", "cat"], 60), (["timeout", "60", "sleep", "60"], 1)):
     question = commands.with_sudo(commands.Asker("claude", os.getcwd()), argv, None, None)
-    print(json.dumps(runner.run(question, "y", os.environ, seconds, lambda: False)))
+    print(json.dumps(command.run(question, "y", os.environ, seconds, lambda: False)))
 """
     reads, hangs = map(
         json.loads, accounts.start("mp-ann", sys.executable, "-Ic", script).communicate()[0].splitlines()

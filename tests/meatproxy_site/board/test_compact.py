@@ -13,8 +13,8 @@ from rooms.transcripts import compaction, exports
 
 @pytest.fixture
 def archive(site):
-    yield site.home / "archive"
-    shutil.rmtree(site.home / "archive", ignore_errors=True)
+    shutil.rmtree(site.home / "archive", ignore_errors=True)  # The site's home outlasts a test.
+    return site.home / "archive"
 
 
 @pytest.fixture
