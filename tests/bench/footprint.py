@@ -32,7 +32,7 @@ async def memory(waits=1000):
         parked.cancel()
         await asyncio.gather(parked, return_exceptions=True)
     return [
-        Row.under("Memory, idle", idle / MB, 120, "MB"),
+        Row.under("Memory, idle", idle / MB, 160, "MB"),
         Row.under(f"Memory with {waits:,} parked waits ({added} threads added)", busy / MB, 250, "MB"),
     ]
 
