@@ -100,10 +100,9 @@ def site(site_thread, emptied, transactional_db):
     with pytest.MonkeyPatch.context() as monkeypatch:
         yield Site(monkeypatch)
     runners.stop_all()
-    if stopping := runners._running.get("runwindows"):  # Until it has hung up, it would take the next test's request.
-        wait_until(
-            lambda: stopping.poll() is not None and not runners._asking["runwindows", False], "its runner to end"
-        )
+    # Until it has hung up, a runner would take the next test's request.
+    if runner := runners._running.pop("runwindows", None):
+        wait_until(lambda: runner.poll() is not None and not runners._asking["runwindows", False], "the runner to end")
     config.cache_clear()
     trespasses._calls.clear()  # A call that this test left running would be a suspect in the next.
     # A background task's query could deadlock with the emptying, so the database's thread is kept busy meanwhile.

@@ -109,5 +109,6 @@ def test_a_thousand_parked_waits_add_no_threads_or_database_connections(server):
         assert b"still quick" in await answer.read()
 
     token = server.key()
-    server.agent("warm").read()
+    for _ in range(20):  # The chores of its start take turns with these, and end by starting the one pooled thread.
+        server.agent("warm").read()
     asyncio.run(scenario())
