@@ -10,6 +10,7 @@ from django.db.models import Count, Max
 from claims.claimed import ClaimedPaths
 from claims.models import Claim
 from rooms.models import Agent, Chat
+from rooms.repositories.resources import is_resource
 
 # As in `Chat.identity`. An agent that no chat goes by has only a machine.
 Holder = tuple[str, str | None, str | None]
@@ -34,8 +35,12 @@ class Snapshot:
         return max(self.claims, default=0), len(self.claims)
 
     @cached_property
+    def on_files(self) -> list[Held]:
+        return [held for held in self.claims.values() if not is_resource(held.path)]
+
+    @cached_property
     def holders(self) -> set[Holder]:
-        return {held.holder for held in self.claims.values()}
+        return {held.holder for held in self.on_files}
 
     @cached_property
     def depth(self) -> int:
@@ -72,7 +77,7 @@ class Known:
         now, who = self.latest, chat.identity
         key = who if who in now.holders else chat.machine  # All who hold nothing face the same.
         if key not in now.against:
-            here = (held for held in now.claims.values() if held.holder[0] == chat.machine)
+            here = (held for held in now.on_files if held.holder[0] == chat.machine)
             now.against[key] = ClaimedPaths(held.path for held in here if held.holder != who)
         return now.against[key]
 

@@ -128,8 +128,8 @@ def request(agent: Agent, caller: Caller, written: Sequence[str], minutes: float
     if not 0 < len(written) <= limits.PAGE:
         raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Claim a folder to cover many.")
     named = paths.resolve(written, agent, caller)
-    new = [] if agent.machine else [path for path in named if not os.path.lexists(path)]
-    return Request(agent, [paths.place(path, caller.locator.locate(path)) for path in named], minutes, new)
+    new = [] if agent.machine else [path for path in named if path.is_absolute() and not os.path.lexists(path)]
+    return Request(agent, [paths.locate(path, caller) for path in named], minutes, new)
 
 
 def grant(request: Request) -> Granted:

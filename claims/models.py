@@ -32,7 +32,7 @@ def beneath(found: Iterable[str], column: str = "key") -> Q:
 
 
 class Claim(models.Model):
-    """An agent's lease on a file, or on a folder and all that is in it."""
+    """An agent's lease on a file, on a folder and all that is in it, or on a resource such as `port:8000`."""
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="claims")
     path = models.TextField(help_text="Absolute, with links resolved.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.repositories.checkouts import Checkout, check_path, has_worktrees
+from rooms.repositories.resources import is_resource
 
 if TYPE_CHECKING:
     from rooms.members.callers import Caller
@@ -23,7 +24,7 @@ KEY_BYTES = 500
 
 
 class Place(NamedTuple):
-    """A real path, and the working tree that it is in."""
+    """A real path and the working tree that it is in, or a resource, which is in none."""
 
     path: str
     checkout: str
@@ -62,8 +63,14 @@ def place(path: Path, checkout: Checkout) -> Place:
     return Place(str(path), str(checkout.root), str(checkout.repository), checkout.origin, checkout.machine)
 
 
+def locate(path: Path, caller: "Caller") -> Place:
+    if is_resource(str(path)):
+        return Place(str(path), "", "", machine=caller.locator.machine)
+    return place(path, caller.locator.locate(path))
+
+
 def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Path]:
-    """The real paths that a caller means. It reads the disk."""
+    """The real paths and the resources that a caller means. It reads the disk."""
     meant: list[str] = []
     start, locator = start_of(agent), caller.locator
     # In the same checkout, a chat that works in a subfolder may mean a path from there.
@@ -74,14 +81,18 @@ def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Pa
         meant += locator.meant(each, start, cwd)
         if len(meant) > limits.PAGE:
             raise Refused(f"paths must name from 1 to {limits.PAGE} files or folders. Name a folder to cover many.")
-    if not (agent.checkout or all(os.path.isabs(path) or path.startswith("~") for path in meant)):  # noqa: PTH117
+    if not agent.checkout and any(map(_is_relative, meant)):
         _refuse_if_any_worktree_could_be_meant(agent)
-    real = list(dict.fromkeys(locator.real_path(path, start) for path in meant))
+    real = list(dict.fromkeys(Path(path) if is_resource(path) else locator.real_path(path, start) for path in meant))
     for path in real:
         check_path(str(path))
     if len({folder for path in real for folder in accumulate(path.parent.parts)}) > limits.CLAIMED_FOLDERS:
         raise Refused(f"paths may go through {limits.CLAIMED_FOLDERS:,} different folders. Name one to cover many.")
     return real
+
+
+def _is_relative(path: str) -> bool:
+    return not (os.path.isabs(path) or path.startswith("~") or is_resource(path))  # noqa: PTH117
 
 
 def _refuse_if_any_worktree_could_be_meant(agent: "Agent") -> None:

@@ -213,8 +213,9 @@ def may_hold_any() -> bool:
 
 
 def _read_claims(known: set[int]) -> tuple[set[int], list[Claim], list[Agent]]:
-    ids = set(Claim.objects.filter(machine="").values_list("pk", flat=True))
-    new = list(Claim.objects.filter(machine="", pk__gte=min(ids - known))) if ids - known else []
+    on_this_disk = Claim.objects.filter(machine="").exclude(checkout="")
+    ids = set(on_this_disk.values_list("pk", flat=True))
+    new = list(on_this_disk.filter(pk__gte=min(ids - known))) if ids - known else []
     return known - ids, new, _agents({claim.agent_id for claim in new}) if new else []
 
 

@@ -12,7 +12,7 @@ from meatproxy_site.cli.output import as_json, harmless, show
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.repositories import locators, spellings
+from rooms.repositories import locators, resources, spellings
 from rooms.repositories.checkouts import real_path
 
 # Well above any text that a tool takes, and still inside one request when every byte needs escaping.
@@ -37,7 +37,8 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
 def absolute(paths: list[str]) -> list[str]:
     """In a shell, a relative path starts at the working directory. The server would start it at the checkout."""
     start = _working_directory()
-    return [str(real_path(path, start)) for written in paths for path in spellings.meant(written, start)]
+    meant = [path for written in paths for path in spellings.meant(written, start)]
+    return [path if resources.is_resource(path) else str(real_path(path, start)) for path in meant]
 
 
 def _working_directory() -> str:

@@ -15,6 +15,7 @@ from urllib.parse import unquote
 
 from rooms.home import limits
 from rooms.home.refused import Refused
+from rooms.repositories import resources
 from rooms.repositories.checkouts import check_path
 
 EXTENSION = r"\.[A-Za-z]\w{0,9}"
@@ -25,6 +26,8 @@ WRAPPERS = re.compile(
     re.DOTALL,
 )
 URL = re.compile(r"file:(?://(?:localhost)?)?(?=/)", re.IGNORECASE)
+# It looks like a resource, which would protect no file.
+LABELLED = re.compile(r"(?:file|folder|dir|path): *(.+)", re.IGNORECASE)
 # Lines, as in a.py:10-20 and a.py#L10. After a file's name, also a test, a symbol or a remark.
 LINES = re.compile(r"(.+?)(?::L?\d[-\d:,L ]*|#L\d[-\dLC]*)")
 PART_OF_FILE = re.compile(rf"(.+?{EXTENSION})(?:[:#][^/]*| \([^/]*\)| lines? \d.*)")
@@ -44,7 +47,7 @@ MAX_CHARACTERS, LEAST_COST = 40_000, 100
 
 
 def meant(written: str, start: str, cwd: str = "", *, has_disk: bool = True) -> list[str]:
-    """The plain paths, absolute or relative to `start`. Without the disk, as for another machine, none exists."""
+    """The resources and the plain paths, absolute or relative to `start`. Without the disk, no path exists."""
     check_path(written)
     return Reading(start, cwd, has_disk).read(written)
 
@@ -67,9 +70,11 @@ class Reading:
         if self.budget < 0 or depth > MAX_STEPS:
             raise Refused(f"{text[:200]!r} names too many paths. Name their folder, or each one plainly.")
         if self.exists(text):
-            return [text]
+            return [f"./{text}" if resources.is_resource(text) else text]
         if plainer := self._plainer(text):
             return [path for each in plainer for path in self.read(each, depth + 1)]
+        if resource := resources.named(text):
+            return [resource]
         self._refuse_if_no_name(text)
         return [text, *filter(self.exists, self._doubles(text))]
 
@@ -79,6 +84,8 @@ class Reading:
             return [found[found.lastindex or 0]]
         if found := URL.match(text):
             return [unquote(text[found.end() :])]
+        if found := LABELLED.fullmatch(text):
+            return [found[1]]
         if "\\" in text and os.sep == "/":
             is_escaped = "/" in text or "\\]" in text or "\\ " in text
             return [(ESCAPE.sub(r"\1", text) if is_escaped else text).replace("\\", "/")]
@@ -104,16 +111,17 @@ class Reading:
             return items
         words = text.split(maxsplit=limits.PAGE)
         if len(words) > 1 and all(map(self._looks_like_a_path, words)):
-            is_plain = all("/" in word or self.exists(word) for word in words) and not self.exists(
-                words[0], os.path.isdir
-            )
-            if is_plain or all(map(self.exists, words)) or self.exists(words[0], os.path.isfile):
+            are_whole = [resources.is_resource(word) or self.exists(word) for word in words]
+            is_plain = all(whole or "/" in word for word, whole in zip(words, are_whole, strict=True))
+            starts_well = is_plain and not self.exists(words[0], os.path.isdir)
+            if starts_well or all(are_whole) or self.exists(words[0], os.path.isfile):
                 return words
         return []
 
     def _looks_like_a_path(self, item: str) -> bool:
         marks = rf"""{EXTENSION}(?::[-\d]+)?$|[/*}}]$|^["'`].*["'`]$"""
-        return bool(item.strip()) and (bool(re.search(marks, item.strip())) or self.exists(item.strip()))
+        item = item.strip()
+        return bool(item) and (bool(re.search(marks, item)) or resources.is_resource(item) or self.exists(item))
 
     def _split(self, text: str) -> tuple[Path, Path]:
         """The part of a path that exists, and the rest."""
