@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bridge.installing.checks import Check
     from bridge.installing.entries.hook_entries import Groups
     from bridge.installing.settings_files.parts import Part
+    from bridge.launching.start import Start
     from bridge.steering.order import Delivered, Order
     from bridge.steering.project_settings import SettingsFile
     from bridge.steering.rights import Level, Rights
@@ -168,6 +169,26 @@ class Steering(Protocol):
         """Whatever is put on `held` stays open until the reply is in."""
 
 
+class Launching(Protocol):
+    """Opening its own interface in a terminal, as a worker. The chat is known by its id, or else by its folder."""
+
+    PROGRAM: str
+    # What can hold a start up before any hook fires: words on the screen, and what to call that dialog.
+    START_DIALOGS: dict[str, str]
+
+    def new_chat_id(self) -> str:
+        """Empty if the client chooses its own."""
+
+    def arguments(self, start: Start) -> list[str]:
+        """They answer no dialog and trust no folder. If a resumed chat would not get the prompt, begin a new one."""
+
+    def choices(self, folder: str) -> list[Rights]:
+        """What a new chat there may do by the person's settings, and then in each narrower mode, the widest first."""
+
+    async def stop(self, chat_id: str) -> None:
+        """End whatever the chat would go on doing once its terminal is closed."""
+
+
 class Dialogs(Protocol):
     """Showing its own questions as asks, and passing on an answer from the board."""
 
@@ -217,6 +238,7 @@ DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on 
 WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
+LAUNCHING = Capability[Launching]("launching", "{} cannot be launched. Start it yourself, and have it join the room.")
 DESKTOP = Capability[Desktop]("desktop", "{} has no desktop app that can be driven.")
 GOALS = Capability[Goals]("goals", "{}'s chats have no goals.")
 IMAGES = Capability[Images]("images", "{} cannot make images.")
