@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from bridge.models import Approval, Job
 from bridge.steering import jobs, permissions
-from rooms.admin import Record
+from rooms.admin import Record, rule_action
 
 
 @admin.register(Job)
@@ -28,7 +28,4 @@ class ApprovalAdmin(Record):
     list_select_related = ("caller",)
     search_fields = ("caller__session_id", "chat_id")
     actions = ("revoke",)
-
-    @admin.action(description="Revoke: ask again next time")
-    def revoke(self, request: HttpRequest, selected: QuerySet[Approval]) -> None:
-        self.apply(request, permissions.revoke, selected, "Revoked")
+    revoke = rule_action("Revoke: ask again next time", permissions.revoke, "Revoked")
