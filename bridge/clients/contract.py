@@ -11,6 +11,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from rooms.home import limits
+from rooms.home.trouble import Trouble, Usage
 
 Json = Mapping[str, Any]
 
@@ -22,7 +23,10 @@ class Kind(Enum):
     AFTER_TOOL = auto()
     TOOL_FAILED = auto()
     DIALOG = auto()  # The client puts a question of its own to the person.
+    APPROVAL_ASKED = auto()  # A prompt about `tool` is on the screen. We never answer one.
+    APPROVAL_ANSWERED = auto()  # For a client that says so. Otherwise the hooks that follow do.
     STOP = auto()  # The turn is about to end.
+    TURN_FAILED = auto()  # It has ended, and no STOP follows. `trouble` says why.
     INTERRUPTED = auto()
     SETTINGS_CHANGED = auto()
     CHAT_ENDED = auto()
@@ -70,6 +74,11 @@ class Event:
     by_clearing: bool = False
     # At a Stop: a command or a subagent goes on in the background.
     leaves_work_running: bool = False
+    # A limit or an error. With a kind other than TURN_FAILED the turn goes on, as when the client shows a menu.
+    trouble: Trouble | None = None
+    usage: Usage | None = None
+    # The file in which the client records the chat.
+    transcript_path: str = ""
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 from bridge.clients.contract import AFTER_A_TOOL, Kind
+from bridge.hooks import troubles
 from bridge.hooks.payloads import Hook
 from rooms import clock
 from rooms.core.database import unsynced
@@ -23,7 +24,8 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
     work = None
     if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or is_work(tool.ours)):
         # An edit takes no time, so one that has not ended has failed, or is waiting for a person.
-        work = chats.Work(tool.id, is_running=event.kind is Kind.BEFORE_TOOL and not tool.edited)
+        is_running = event.kind is Kind.BEFORE_TOOL and not tool.edited
+        work = chats.Work(tool.id, is_running, (tool.ours or tool.name) if is_running else "")
     with (
         unsynced(),
         chats.hearing_from(hook.client.name, event.session_id, hook.machine, cwd=cwd, pid=hook.pid) as chat,
@@ -32,6 +34,7 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
             chats.hook_fired(chat, hook.environment, work)
         else:
             _report_turn(hook, chat, work)
+        troubles.report(event, chat)
     if event.name in hook.client.events:
         LAST_FIRED[hook.machine, hook.client.name][event.name] = clock.now()
     return chat
@@ -39,8 +42,9 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
 
 def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
     event, names_its_process = hook.event, bool(hook.client.pid_variable)
-    mid_turn = event.kind in (Kind.PROMPT, *AROUND_TOOLS)
-    chats.hook_fired(chat, hook.environment, work, permission_mode=event.permission_mode, mid_turn=mid_turn)
+    mid_turn = event.kind in (Kind.PROMPT, Kind.APPROVAL_ASKED, *AROUND_TOOLS)
+    mode, transcript = event.permission_mode, event.transcript_path
+    chats.hook_fired(chat, hook.environment, work, permission_mode=mode, mid_turn=mid_turn, transcript=transcript)
     if chat.woken_by:
         chats.woke(chat, by_our_wakeup=notices.SIGNATURE in event.prompt)
     match event.kind:
@@ -48,6 +52,8 @@ def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
             chats.prompted(chat)
         case Kind.STOP:  # Whether it ends the turn is for its steps to say.
             chats.reached_stop(chat, leaves_work_running=event.leaves_work_running)
+        case Kind.TURN_FAILED:
+            chats.turn_ended(chat)
         case Kind.INTERRUPTED:
             wakeups.respect_interrupt(chat, clock.now())
             chats.turn_ended(chat)

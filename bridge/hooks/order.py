@@ -3,7 +3,7 @@
 from bridge.clients.contract import AFTER_A_TOOL, Kind
 from bridge.hooks.steps import Parker, Step, calls, guard, notices, stop
 
-TURN_OVER = (Kind.STOP, Kind.INTERRUPTED, Kind.CHAT_ENDED)
+TURN_OVER = (Kind.STOP, Kind.TURN_FAILED, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 
 # These only read, so that a full disk or a locked database cannot keep a denial back. They run on the event loop, and
 # `hook.chat` holds no more than the chat's identity. The first denial ends the list.

@@ -120,6 +120,7 @@ def _trim(event: Event) -> None:
     tool = event.tool
     tool.name, tool.id, tool.result = tool.name[: 5 * ID_LENGTH], tool.id[:ID_LENGTH], tool.result[:MAX_RESULT]
     tool.edited, tool.folder = list(map(limits.storable, tool.edited)), limits.storable(tool.folder[:MAX_PATH])
+    event.transcript_path = event.transcript_path[:MAX_PATH]
 
 
 def _drop_excess(event: Event, *, changes_files: bool) -> str:

@@ -7,6 +7,12 @@ from django.dispatch import Signal
 work_ended = Signal()
 # A pause was lifted, and no other stops the agent. Argument: agent.
 resumed = Signal()
+# A chat stopped at a prompt, at a limit, on an error or by dying: `chat.trouble` says which. Argument: chat.
+trouble_began = Signal()
+# The cause has gone, or another trouble is about to take its place. Arguments: chat, and kind, which it was.
+trouble_ended = Signal()
+# Its agents are still members, and leave next. `chat.ending` says why. Argument: chat.
+chat_ended = Signal()
 # Arguments: room, machine, and moved, which gives the new place of any path.
 repository_moved = Signal()
 

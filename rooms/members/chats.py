@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import NamedTuple
 
 from rooms import clock
-from rooms.core import changes
+from rooms.core import changes, lifecycle
 from rooms.core.database import store, write
 from rooms.home import processes
+from rooms.home.trouble import Trouble, TroubleKind, Usage
 from rooms.members import agents
 from rooms.models import Chat
 
@@ -19,6 +21,10 @@ STARTED = "chats:started"
 IN_BACKGROUND = "background"
 # More than any client runs at once.
 MAX_RUNNING = 50
+# A line on a card. A client's own account of an error can run to pages.
+DETAIL_LENGTH = 240
+# A limit whose reset has passed by our clock, and not by the vendor's, is tried again after this long.
+LATE_RESET = timedelta(minutes=1)
 
 
 def find(client: str, session_id: str, machine: str = "") -> Chat | None:
@@ -47,6 +53,7 @@ def hearing_from(
         chat = known or Chat.objects.create(client=client, session_id=session_id, machine=machine)
         if not known or chat.ended_at:
             changes.announce(STARTED)
+            trouble_over(chat)
         elif pid == chat.pid:
             process = {}
         _change(chat, ended_at=None, ending="", cwd=cwd or chat.cwd, **process)
@@ -88,6 +95,11 @@ def end(chat: Chat, why: Ending) -> None:
     with write():
         if not chat.ended_at:
             _change(chat, ended_at=clock.now(), ending=why, wake_route="", waiter=0, woken_by="", **_idle(chat))
+            if why == Ending.DIED:
+                in_trouble(chat, Trouble(TroubleKind.DIED, "Its process ended without closing the chat."))
+            lifecycle.chat_ended.send(sender=None, chat=chat)
+            if chat.trouble != TroubleKind.DIED:
+                trouble_over(chat)
         # If it is ever resumed, that is not for what happened before it closed.
         chat.notices.update(wakes=False)
         for agent in chat.agents.filter(left_at=None):
@@ -115,15 +127,28 @@ class Work(NamedTuple):
 
     call_id: str
     is_running: bool
+    # Its name, as it begins.
+    tool: str = ""
 
 
 def hook_fired(
-    chat: Chat, environment: dict[str, str], work: Work | None, *, permission_mode: str = "", mid_turn: bool = False
+    chat: Chat,
+    environment: dict[str, str],
+    work: Work | None,
+    *,
+    permission_mode: str = "",
+    mid_turn: bool = False,
+    transcript: str = "",
 ) -> None:
     seen: dict[str, object] = {"hooked_at": clock.now(), "environment": environment}
+    if transcript and not chat.machine:
+        seen["transcript"] = transcript
     if work:
         running = [call for call in chat.running_calls if call != work.call_id] + [work.call_id] * work.is_running
         seen |= {"worked_at": clock.now(), "running_calls": running[-MAX_RUNNING:]}
+        tools = {call: tool for call, tool in chat.running_tools.items() if call in running and call != work.call_id}
+        begun = {work.call_id: [work.tool, clock.now().isoformat()]} if work.tool else {}
+        seen["running_tools"] = dict(list(tools.items())[-MAX_RUNNING:]) | begun
     _change(chat, **seen, permission_mode=permission_mode[:64] or chat.permission_mode, busy=chat.busy or mid_turn)
 
 
@@ -149,6 +174,34 @@ def left_stop(chat: Chat, *, goes_on: bool) -> None:
 
 def turn_ended(chat: Chat) -> None:
     _change(chat, **_idle(chat))
+
+
+# Trouble
+
+
+def in_trouble(chat: Chat, trouble: Trouble) -> None:
+    """A second report of the same kind only adds to what is known: it is the same stop."""
+    detail = " ".join(trouble.detail[: 4 * DETAIL_LENGTH].split())[:DETAIL_LENGTH]
+    until = trouble.until and (trouble.until if trouble.until > clock.now() else clock.now() + LATE_RESET)
+    facts = {"trouble_detail": detail, "trouble_until": until, "trouble_cause": trouble.cause}
+    with write():
+        if chat.trouble == trouble.kind:
+            _change(chat, **{name: value for name, value in facts.items() if value})
+            return
+        trouble_over(chat)
+        _change(chat, trouble=trouble.kind.value, trouble_since=clock.now(), **facts)
+        lifecycle.trouble_began.send(sender=None, chat=chat)
+
+
+def trouble_over(chat: Chat) -> None:
+    if kind := chat.trouble:
+        with write():
+            _change(chat, trouble="", trouble_detail="", trouble_until=None, trouble_cause="")
+            lifecycle.trouble_ended.send(sender=None, chat=chat, kind=kind)
+
+
+def used(chat: Chat, usage: Usage) -> None:
+    _change(chat, usage=chat.usage | {name: value for name, value in usage._asdict().items() if value is not None})
 
 
 # Waking
@@ -195,6 +248,8 @@ def begin_waking(chat: Chat, route: str) -> bool:
         is_hooked = chat.hooked_at is not None
         if chat.ended_at or chat.wake_route != route or (chat.busy and is_hooked):
             return False
+        if chat.trouble in (TroubleKind.LIMIT, TroubleKind.DIED):  # The turn would only fail again, or run unseen.
+            return False
         _change(chat, woken_by=route, woken_at=clock.now(), busy=is_hooked)
     return True
 
@@ -219,7 +274,8 @@ def _idle(chat: Chat) -> dict[str, object]:
 def _calls_ended(chat: Chat) -> dict[str, object]:
     """If it was running a tool when its turn ended, as after Esc, it worked until now."""
     left = [call for call in chat.running_calls if call == IN_BACKGROUND]
-    return {"running_calls": left, "worked_at": clock.now()} if left != chat.running_calls else {}
+    ended = {"running_calls": left, "worked_at": clock.now()} if left != chat.running_calls else {}
+    return {"running_tools": {}, **ended}
 
 
 def _change(chat: Chat, **fields: object) -> None:
@@ -228,9 +284,17 @@ def _change(chat: Chat, **fields: object) -> None:
         return
     with write():
         store(chat, **changed)
-        if changed.keys() & {"busy", "wake_route", "ended_at", "prompted_at"}:
+        if changed.keys() & {
+            "busy",
+            "wake_route",
+            "ended_at",
+            "prompted_at",
+            "trouble",
+            "trouble_detail",
+            "trouble_until",
+        }:
             changes.announce(changes.of_chat(chat.pk), *_room_topics(chat))
-        if changed.keys() & {"busy", "wake_route"} and not (chat.busy or chat.ended_at):
+        if changed.keys() & {"busy", "wake_route", "trouble"} and not (chat.busy or chat.ended_at):
             changes.announce(changes.WAKE)
 
 

@@ -1,6 +1,9 @@
+from datetime import datetime
+
 from django.db import models
 
 from rooms import clock
+from rooms.home.trouble import TroubleKind
 from rooms.models.machines import machine_name
 
 
@@ -40,6 +43,16 @@ class Chat(models.Model):
     hooked_at = models.DateTimeField(null=True, blank=True, help_text="When one of its hooks last fired.")
     worked_at = models.DateTimeField(null=True, blank=True, help_text="When it last began or ended a tool not ours.")
     running_calls = models.JSONField(default=list, blank=True, help_text="The ids of such calls that have not ended.")
+    running_tools = models.JSONField(default=dict, blank=True, help_text="By call: the tool, and when it began.")
+    transcript = models.TextField(blank=True, help_text="The file in which its client records it, on this machine.")
+    usage = models.JSONField(default=dict, blank=True, help_text="What its client last said of its context and plan.")
+    trouble = models.CharField(
+        max_length=16, blank=True, db_index=True, choices=[(kind.value, kind.value) for kind in TroubleKind]
+    )
+    trouble_detail = models.TextField(blank=True)
+    trouble_cause = models.TextField(blank=True, help_text="The call that a prompt is about.")
+    trouble_since = models.DateTimeField(null=True, blank=True, help_text="When its latest trouble began.")
+    trouble_until = models.DateTimeField(null=True, blank=True, help_text="When its limit resets, if that is known.")
     prompted_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True, db_index=True)
     ending = models.CharField(max_length=16, blank=True, choices=Ending, help_text="Why it ended, if that is known.")
@@ -53,6 +66,14 @@ class Chat(models.Model):
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.machine, self.client, self.session_id
+
+    @property
+    def running_tool(self) -> tuple[str, datetime] | None:
+        """Its name and start. The newest, since an older call may have been refused with no hook to say so."""
+        if not (self.busy and self.running_tools):
+            return None
+        name, began = max(self.running_tools.values(), key=lambda call: call[1])
+        return name, clock.parse(began)
 
 
 class HookedCall(models.Model):

@@ -42,6 +42,7 @@ class Agent(models.Model):
     left_at = models.DateTimeField(null=True, blank=True)
     listening_until = models.DateTimeField(null=True, blank=True)
     wait_ticket = models.CharField(max_length=32, blank=True, help_text="Only the wait with this ticket takes mail.")
+    waits_for = models.TextField(blank=True, help_text="The key of the one sender that its latest wait was for.")
     last_read = models.JSONField(
         null=True, blank=True, editable=False, help_text="Deliveries that may be on their way."
     )

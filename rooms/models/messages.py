@@ -1,6 +1,7 @@
 from django.db import models
 
 from rooms import clock
+from rooms.models.chats import Chat
 from rooms.models.members import Agent, Room
 
 
@@ -131,3 +132,19 @@ class Delivery(models.Model):
         if self.state == self.State.QUEUED and self.message.is_expired:
             return self.State.EXPIRED.value
         return self.State.SUBMITTED.value if self.state == self.State.UNCONFIRMED else str(self.state)
+
+
+class TroubleNotice(models.Model):
+    """An agent has been told of a chat's present trouble, and is not told again."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="trouble_notices", db_index=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="trouble_notices")
+    message = models.OneToOneField(
+        Message, models.SET_NULL, null=True, blank=True, related_name="trouble_notice", help_text="If told by mail."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["chat", "agent"], name="one_notice_per_trouble")]
+
+    def __str__(self) -> str:
+        return f"{self.agent} was told of {self.chat}"

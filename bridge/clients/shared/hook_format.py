@@ -30,6 +30,7 @@ class SharedFormatClient(Client):
             tool=self._tool_use(payload),
             by_clearing="clear" in (source, text_in(payload, "reason")),
             leaves_work_running=_has_work_running(payload.get("background_tasks")),
+            transcript_path=text_in(payload, "transcript_path"),
         )
 
     def render(self, event: Event, verdict: Verdict) -> str:
