@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from tests.support.clients.scripted import ScriptedClient, text_in
+from tests.support.clients.scripted import Failure, ScriptedClient, text_in
 from tests.support.clients.terminal import Terminal
 
 DUMMY_KEY = "sk-ant-dummy-00000000000000000000"
@@ -63,6 +63,16 @@ class Claude(ScriptedClient):
         self.call("Read", file_path=str(path))  # Claude edits only what it has read.
         self.shown()
         self.call("Edit", file_path=str(path), old_string=old, new_string=new)
+
+    def subscribe(self):
+        """Only a chat that is signed in to a plan has a usage limit. Call it before the chat starts."""
+        self.rig.env["CLAUDE_CODE_OAUTH_TOKEN"] = self.rig.env.pop("ANTHROPIC_API_KEY")
+
+    def hit_limit(self, resets_at):
+        facts = {"status": "rejected", "overage-status": "rejected", "representative-claim": "five_hour"}
+        facts |= {"reset": resets_at, "5h-reset": resets_at, "5h-utilization": 1.0}
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in facts.items()}
+        self.answer(Failure(429, {"type": "error", "error": {"type": "rate_limit_error", "message": "No"}}, headers))
 
     def respond(self, path, body):
         if path.endswith("/messages/count_tokens"):

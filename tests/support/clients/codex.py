@@ -5,7 +5,7 @@ import os
 import subprocess
 import uuid
 
-from tests.support.clients.scripted import ScriptedClient, text_in
+from tests.support.clients.scripted import Failure, ScriptedClient, text_in
 from tests.support.clients.terminal import Terminal
 from tests.support.waiting import PATIENCE, wait_until
 
@@ -108,6 +108,11 @@ class Codex(ScriptedClient):
     def code(self, javascript):
         """Code mode, which is how current models reach tools: `await tools.NAME(args)`."""
         self.answer({"type": "custom_tool_call", "name": "exec", "input": javascript})
+
+    def hit_limit(self, resets_at):
+        window = {"used-percent": 100, "window-minutes": 300, "reset-at": resets_at}
+        error = {"type": "usage_limit_reached", "message": "No", "plan_type": "plus", "resets_at": resets_at}
+        self.answer(Failure(429, {"error": error}, {f"x-codex-primary-{key}": value for key, value in window.items()}))
 
     def respond(self, path, body):
         if not path.endswith("/responses"):

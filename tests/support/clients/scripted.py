@@ -21,6 +21,13 @@ class Shown:
     reply: queue.Queue = field(default_factory=queue.Queue, repr=False)
 
 
+class Failure(Exception):
+    """An API's error, in place of the model's answer."""
+
+    def __init__(self, status, body, headers=()):
+        self.status, self.body, self.headers = status, json.dumps(body).encode(), dict(headers)
+
+
 class ScriptedClient:
     """A client and its model. Call `shown`, then answer once: `say`, `call`, `mcp`, `shell` or `edit`."""
 
@@ -62,7 +69,9 @@ class ScriptedClient:
         shown = Shown(text, body)
         self.history.append(shown)
         self._unseen.put(shown)
-        return shown.reply.get()
+        if isinstance(output := shown.reply.get(), Failure):
+            raise output
+        return output
 
     def respond(self, path, body):
         """The answer to one HTTP request: JSON, an iterable of server-sent events, or None for 404."""
@@ -72,7 +81,11 @@ class ScriptedClient:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        answer = self.server.client.respond(self.path.partition("?")[0], body)
+        try:
+            answer = self.server.client.respond(self.path.partition("?")[0], body)
+        except Failure as failure:
+            self._fail(failure)
+            return
         with suppress(ConnectionError):  # An interrupted client hangs up.
             if answer is None:
                 self.send_error(404)
@@ -84,6 +97,13 @@ class _Handler(BaseHTTPRequestHandler):
             frames = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in answer) if streamed else None
             for frame in frames or [json.dumps(answer)]:
                 self.wfile.write(frame.encode())
+
+    def _fail(self, failure):
+        self.send_response(failure.status)
+        for name, value in ({"Content-Type": "application/json"} | failure.headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(failure.body)
 
     do_GET = do_HEAD = do_POST
 
