@@ -9,11 +9,17 @@ from rooms.home.refused import Refused
 CLIENTS: dict[str, Client] = {}
 # The package in which each client's capabilities are looked for.
 FOLDERS: dict[str, str] = {}
+# Each marks the shell of a client that may not name its chat there.
+SHELL_VARIABLES: list[str] = []
 
 
 def register(folder: str) -> None:
-    client: Client = import_module(folder).CLIENT
-    CLIENTS[client.name], FOLDERS[client.name] = client, folder
+    """The folder has a `CLIENT`, a `SHELL_VARIABLE`, or both."""
+    package = import_module(folder)
+    if client := getattr(package, "CLIENT", None):
+        CLIENTS[client.name], FOLDERS[client.name] = client, folder
+    if variable := getattr(package, "SHELL_VARIABLE", ""):
+        SHELL_VARIABLES.append(variable)
 
 
 def named(name: str) -> Client:
@@ -27,8 +33,12 @@ def chats_in(environ: Mapping[str, str]) -> dict[str, str]:
     return {name: found for name, client in CLIENTS.items() if (found := environ.get(client.session_variable))}
 
 
+def is_an_agents_shell(environ: Mapping[str, str]) -> bool:
+    return bool(chats_in(environ)) or any(map(environ.get, SHELL_VARIABLES))
+
+
 def chat_variables() -> list[str]:
-    return [name for client in CLIENTS.values() for name in client.chat_variables]
+    return [*(name for client in CLIENTS.values() for name in client.chat_variables), *SHELL_VARIABLES]
 
 
 def in_a_chat() -> str:
@@ -43,3 +53,6 @@ def hook_variables() -> str:
 
 register("bridge.clients.claude")
 register("bridge.clients.codex")
+register("bridge.clients.gemini")
+register("bridge.clients.opencode")
+register("bridge.clients.copilot")

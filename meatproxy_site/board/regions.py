@@ -59,7 +59,8 @@ def _cards(queue: list[Need], view: View) -> SafeString:
     shown, held = (CARDS_ON_PAGE, CARDS_ON_PAGE) if view.page else (CARDS_IN_TRAY, HELD_IN_TRAY)
     cards = [
         render_to_string(
-            f"board/needs/{need.kind}.html", {"need": need, "view": view, "is_behind": place >= shown, **need.details}
+            [f"board/needs/{need.kind}.html", "board/need.html"],
+            {"need": need, "view": view, "is_behind": place >= shown, **need.details},
         )
         for place, need in enumerate(queue[:held])
     ]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bridge.clients.registry import CLIENTS, chats_in
+from bridge.clients.registry import CLIENTS, chats_in, is_an_agents_shell
 from meatproxy_site.cli.output import as_json, harmless, show
 from rooms.home import client, credentials
 from rooms.home.config import config
@@ -112,11 +112,17 @@ def _innermost(names: list[str]) -> str:
 
 
 def refuse_in_an_agents_shell(verb: str) -> None:
-    if chats_in(os.environ):
+    if is_an_agents_shell(os.environ):
         raise Refused(f"`meat-proxy {verb}` acts as the human, and this is an agent's shell. Ask your user to run it.")
 
 
+def room_of(options: Namespace) -> dict[str, str]:
+    """The verb's --room, as a route of the human's takes it."""
+    return {"room": options.room, "cwd": _working_directory()}
+
+
 def call_as_human(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
+    """The one way in which a verb acts as the human."""
     refuse_in_an_agents_shell(verb)
     if config().server_url:
         raise Refused(f"`meat-proxy {verb}` works only on the server's own machine. Use the board at {config().url}.")

@@ -1,14 +1,36 @@
 """The one list of needs. It is worked out from the database at each look, and never stored."""
 
-from collections.abc import Callable, Iterable, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from rooms.models import Agent, Room
+from rooms.models import Agent, Chat, Room
+from rooms.needs import places
+from rooms.needs.places import Place
+
+
+class Choice(NamedTuple):
+    """A button on the need's card, and `meat-proxy answer NUMBER 1` for the first."""
+
+    label: str
+    # Gets the person's name, which is empty in a terminal. It may return a line to show them.
+    act: Callable[[str], str | None]
+
+
+class Command(NamedTuple):
+    """A command that handles the need, where that is not `meat-proxy answer`."""
+
+    label: str
+    # The program and its arguments, not quoted.
+    words: Sequence[str]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
 
 
 class Need(NamedTuple):
-    # Its card on the board is templates/board/needs/<kind>.html.
+    # Its card on the board is templates/board/needs/<kind>.html, or without one, the plain board/need.html.
     kind: str
     # The same for as long as the need lasts, and never that of another of its kind, past ones included.
     identity: int | str
@@ -20,12 +42,37 @@ class Need(NamedTuple):
     agent: Agent | None = None
     # When it will go by itself.
     expires_at: datetime | None = None
-    # What else its card shows.
+    # What else its own card shows.
     details: Mapping[str, Any] = {}
+
+    # What an alert says after the agent's or the room's name. It leaves the machine, so it is a fixed phrase.
+    alert: str = "needs you"
+    # More plain text, for the terminal and the plain card. It may hold an agent's words.
+    body: str = ""
+
+    # Where to go. Left out, it is where the agent or the room works.
+    chat: Chat | None = None
+    at: Place | None = None
+
+    # The ways to handle it. The first that it has is the one recommended.
+    commands: Sequence[Command] = ()
+    choices: Sequence[Choice] = ()
+    # For an answer in words. It gets the person's name and the words.
+    answer: Callable[[str, str], str | None] | None = None
+    dismiss: Callable[[], object] | None = None
 
     @property
     def key(self) -> str:
         return f"{self.kind}-{self.identity}"
+
+    @property
+    def may_be_dismissed(self) -> bool:
+        """For templates, which would call `dismiss` if they named it."""
+        return self.dismiss is not None
+
+    @property
+    def place(self) -> Place:
+        return self.at or places.of(self.chat, self.agent, self.room)
 
 
 Finder = Callable[[], Iterable[Need]]

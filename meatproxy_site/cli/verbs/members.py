@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from bridge.clients.registry import chats_in
+from bridge.clients.registry import is_an_agents_shell
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.output import as_json, show, table
 from meatproxy_site.cli.parsers import JSON, ROOM, argument, one_of, verb
@@ -45,7 +45,7 @@ def _chat_row(chat: dict[str, Any]) -> dict[str, str | None]:
 def retire(options: Namespace) -> None:
     """Take an agent out of its room: its claims are freed, its name is open, and no mail wakes it."""
     chosen, caller = {"who": options.who, "room": options.room}, shell.caller(vars(options))
-    if chats_in(os.environ):
+    if is_an_agents_shell(os.environ):
         answer = shell.request("retire/own", chosen | {"caller": caller})
     else:
         answer = shell.call_as_human("retire", "retire", chosen | {"cwd": caller.get("cwd", "")})

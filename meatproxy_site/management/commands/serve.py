@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bridge.clients.registry import chats_in, in_a_chat
+from bridge.clients.registry import in_a_chat, is_an_agents_shell
 from bridge.installing.server import running
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades
@@ -63,7 +63,7 @@ class Command(Verb):
 
     def announce(self) -> None:
         self.stdout.write(f"Meat Proxy is listening on {config().url}")
-        if chats_in(os.environ):
+        if is_an_agents_shell(os.environ):
             self.stdout.write("Run `meat-proxy open` in your own terminal to see the board.")
         else:
             self.stdout.write(f"Open the board (this link works once): {sign_in.new_link()}")

@@ -1,0 +1,3 @@
+"""Copilot CLI."""
+
+SHELL_VARIABLE = "COPILOT_CLI"

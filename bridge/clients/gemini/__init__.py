@@ -1,0 +1,3 @@
+"""Gemini CLI."""
+
+SHELL_VARIABLE = "GEMINI_CLI"

@@ -1,0 +1,3 @@
+"""OpenCode."""
+
+SHELL_VARIABLE = "OPENCODE"

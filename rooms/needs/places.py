@@ -1,0 +1,34 @@
+"""Where a person goes to see to a need."""
+
+import re
+from typing import NamedTuple
+
+from rooms.models import Agent, Chat, Room
+
+_PANE = re.compile(r"%\d+")
+
+
+class Place(NamedTuple):
+    folder: str = ""
+    # Its id in tmux, such as %3, and the socket of that tmux server.
+    pane: str = ""
+    tmux_socket: str = ""
+    # Empty for the server's own.
+    machine: str = ""
+
+    def __str__(self) -> str:
+        folder = f"{self.machine}:{self.folder}" if self.machine else self.folder
+        return ", ".join(filter(None, [folder, self.pane and f"tmux pane {self.pane}"]))
+
+
+def of(chat: Chat | None, agent: Agent | None, room: Room | None) -> Place:
+    """The most exact that is known."""
+    chat = chat or (agent.chat if agent else None)
+    folder = (chat and chat.cwd) or (agent and agent.checkout)
+    if not folder:
+        return Place(room.folder if room else "")
+    if not chat:
+        return Place(folder, machine=agent.machine if agent else "")
+    if not _PANE.fullmatch(pane := chat.environment.get("TMUX_PANE", "")):
+        return Place(folder, machine=chat.machine)
+    return Place(folder, pane, chat.environment.get("TMUX", "").rsplit(",", 2)[0], chat.machine)
