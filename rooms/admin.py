@@ -19,10 +19,12 @@ from rooms.models import (
     Agent,
     Ask,
     Chat,
+    Decision,
     Delivery,
     Dialog,
     Exchange,
     HookedCall,
+    KeptMessage,
     Message,
     Notice,
     Pause,
@@ -174,6 +176,20 @@ class ExchangeAdmin(Record):
     list_display = ("id", "room", "turns", "opened_at", "closed_at", "ending")
     list_filter = ("room", "ending")
     search_fields = ("room__label",)
+
+
+@admin.register(KeptMessage)
+class KeptMessageAdmin(Record):
+    list_display = ("__str__", "room", "sender", "recipient_name", "kept_at")
+    list_filter = ("room",)
+    search_fields = ("text", "sender__name")
+
+
+@admin.register(Decision)
+class DecisionAdmin(Record):
+    list_display = ("__str__", "room", "pinned_by", "pinned_at")
+    list_filter = ("room",)
+    search_fields = ("text", "room__label")
 
 
 @admin.register(Pause)

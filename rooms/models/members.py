@@ -40,6 +40,9 @@ class Agent(models.Model):
     joined_at = models.DateTimeField(null=True, blank=True, help_text="Empty while mail awaits its first call.")
     seen_at = models.DateTimeField(null=True, blank=True, help_text="Its last tool call or parked wait.")
     left_at = models.DateTimeField(null=True, blank=True)
+    ending = models.CharField(
+        max_length=16, blank=True, choices=Chat.Ending, help_text="Why its chat ended, if that is how it left."
+    )
     listening_until = models.DateTimeField(null=True, blank=True)
     wait_ticket = models.CharField(max_length=32, blank=True, help_text="Only the wait with this ticket takes mail.")
     waits_for = models.TextField(blank=True, help_text="The key of the one sender that its latest wait was for.")
@@ -97,6 +100,7 @@ class Pause(models.Model):
     room = models.ForeignKey(Room, models.CASCADE, null=True, blank=True, related_name="pauses")
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="pauses")
     reason = models.TextField(blank=True)
+    chats = models.ManyToManyField(Chat, blank=True, related_name="stopped_by", help_text="Those that ran into it.")
     created_at = models.DateTimeField(default=clock.now)
 
     def __str__(self) -> str:

@@ -19,6 +19,13 @@ class Exchange(models.Model):
     last_at = models.DateTimeField(default=clock.now)
     closed_at = models.DateTimeField(null=True, blank=True)
     ending = models.CharField(max_length=16, choices=Ending, blank=True)
+    capped_at = models.DateTimeField(null=True, blank=True, help_text="Since when it has waited for the human.")
+    opener = models.ForeignKey(
+        Agent, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Whose DONE closes it for a team."
+    )
+    earlier_parties = models.JSONField(default=list, blank=True, help_text="Agents at work before its first turn.")
+    parts_ended = models.JSONField(default=list, blank=True, help_text="Agents whose DONE ended their own part.")
+    from_kept = models.JSONField(default=list, blank=True, help_text="Its messages that an earlier cap had refused.")
 
     class Meta:
         indexes = [models.Index(fields=["room", "closed_at"], name="exchanges_by_closing")]
@@ -31,7 +38,8 @@ class Exchange(models.Model):
 
     @property
     def is_open(self) -> bool:
-        return self.closed_at is None and self.last_at > clock.now() - clock.SILENCE
+        """Silence ends it, unless it is silent because it waits for the human."""
+        return self.closed_at is None and (self.capped_at is not None or self.last_at > clock.now() - clock.SILENCE)
 
 
 class Message(models.Model):
@@ -91,6 +99,24 @@ class Message(models.Model):
     @property
     def is_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= clock.now()
+
+
+class KeptMessage(models.Model):
+    """A message that the turn cap refused. Nobody can read it until the room's next exchange posts it."""
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="kept_messages")
+    sender = models.ForeignKey(Agent, models.CASCADE, related_name="kept_messages")
+    recipient_name = models.TextField(blank=True, help_text="Empty for a broadcast.")
+    recipients = models.JSONField(default=list, blank=True, help_text="The agents that it would have reached.")
+    kind = models.CharField(max_length=16, choices=Message.Kind)
+    text = models.TextField()
+    reply_to = models.ForeignKey(Message, models.SET_NULL, null=True, blank=True, related_name="+")
+    key = models.CharField(max_length=200, blank=True)
+    kept_at = models.DateTimeField(default=clock.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.text[:80]
 
 
 class Delivery(models.Model):

@@ -3,7 +3,7 @@
 from django.db import models
 
 from rooms import clock
-from rooms.models.members import Agent
+from rooms.models.members import Agent, Room
 from rooms.models.messages import Message
 
 
@@ -103,6 +103,18 @@ class Ask(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "raised_at"], name="one_ask_per_moment")]
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+
+class Decision(models.Model):
+    """What the human has settled for a room. Every member is told it, and told again once it may have forgotten."""
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="decisions")
+    text = models.TextField()
+    pinned_by = models.TextField()
+    pinned_at = models.DateTimeField(default=clock.now)
 
     def __str__(self) -> str:
         return self.text[:80]

@@ -17,6 +17,7 @@ from tests.support.faults import fixture
 KEPT = {
     "rooms.Room": "one for each repository, and its label never changes",
     "rooms.Exchange": "the last one of a room, until its next message closes it",
+    "rooms.Decision": "a few for each room, until a person unpins them",
     "rooms.Machine": "added by a person, and its name is never given out again",
     "axes.AccessAttempt": "the sign-in's throttle deletes the expired ones at each attempt",
     **dict.fromkeys(["axes.AccessLog", "axes.AccessFailureLog", "axes.AccessAttemptExpiration"], "switched off"),
