@@ -1,11 +1,13 @@
 """The needs that arise in rooms."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rooms import clock
 from rooms.mail import turns, unheard
 from rooms.members import presence
-from rooms.needs.registry import Need, finds_needs
+from rooms.models import Ask
+from rooms.needs.registry import Choice, Command, Need, finds_needs
 from rooms.work import asks, fields
 
 # A longer question is cut in a notification, and stands under its card's heading.
@@ -22,14 +24,42 @@ def open_asks() -> Iterator[Need]:
             opening, rest = "", ask.text
         text = f"{ask.agent.name} asks: {fields.shortened(ask.text, QUESTION_LENGTH)}"
         details = {"ask": ask, "opening": opening, "rest": rest.strip("\n"), "answer_length": asks.ANSWER_LENGTH}
-        yield Need("ask", ask.pk, text, ask.raised_at, ask.agent.room, ask.agent, details=details)
+        yield Need(
+            "ask",
+            ask.pk,
+            text,
+            ask.raised_at,
+            ask.agent.room,
+            ask.agent,
+            details=details,
+            alert="has a dialog open" if ask.dialog_id else "asks you a question",
+            body="\n".join(
+                filter(None, [ask.text if len(" ".join(ask.text.split())) > QUESTION_LENGTH else "", ask.detail])
+            ),
+            choices=[Choice(option, partial(_answer, ask, words=option)) for option in ask.options],
+            answer=partial(_answer, ask),
+            dismiss=partial(asks.dismiss, ask),
+        )
+
+
+def _answer(ask: Ask, person: str, words: str) -> str:
+    return f"Answered {ask.agent.name}: {asks.answer(ask, person, words).answer}"
 
 
 @finds_needs
 def exchanges_at_their_cap() -> Iterator[Need]:
     for exchange in filter(turns.is_capped, turns.open_exchanges()):
         text, since = f"Turn cap reached ({turns.used(exchange)})", exchange.last_at
-        yield Need("cap", exchange.pk, text, since, exchange.room, expires_at=since + clock.SILENCE)
+        yield Need(
+            "cap",
+            exchange.pk,
+            text,
+            since,
+            exchange.room,
+            expires_at=since + clock.SILENCE,
+            alert="has reached its turn cap",
+            commands=[Command("let them go on", ["meat-proxy", "continue", "--room", exchange.room.label])],
+        )
 
 
 @finds_needs
@@ -37,5 +67,18 @@ def unheard_mail() -> Iterator[Need]:
     for mail in unheard.find():
         agent = mail.agent
         identity = f"{agent.pk}-{mail.first_id}"
-        text = f"{agent.name} {WHY_UNHEARD.get(presence.of(agent), 'is not listening')}"
-        yield Need("unheard", identity, text, mail.since, agent.room, agent, mail.expires_at, {"mail": mail})
+        why = WHY_UNHEARD.get(presence.of(agent), "is not listening")
+        prompt = f'Listen on Meat Proxy as "{agent.name}" in room "{agent.room.label}".'
+        yield Need(
+            "unheard",
+            identity,
+            f"{agent.name} {why}",
+            mail.since,
+            agent.room,
+            agent,
+            mail.expires_at,
+            {"mail": mail, "prompt": prompt},
+            alert=f"has mail, but {why}",
+            body=f"It has mail. Paste this into its chat: {prompt}",
+            dismiss=partial(unheard.dismiss, agent, mail.last_id),
+        )
