@@ -75,7 +75,7 @@ def absolute(path: Path, written: str) -> Path:
 
 def locate(path: Path) -> Checkout:
     for root in _with_git(path):
-        if git_folder := _git_folder(root):
+        if git_folder := git_folder_of(root):
             shared = real_path(_first_line(git_folder / "commondir") or _usual_way_up(git_folder), str(git_folder))
             main = root if shared == git_folder else shared.parent if shared.name.startswith(".") else shared
             return Checkout(root, shared, main, _branch(git_folder), origin_of(shared) if config().is_shared else "")
@@ -126,7 +126,7 @@ def _with_git(path: Path) -> Iterator[Path]:
         folder, inner = os.path.dirname(folder), folder  # noqa: PTH120
 
 
-def _git_folder(root: Path) -> Path | None:
+def git_folder_of(root: Path) -> Path | None:
     marker = root / ".git"
     if os.path.isfile(marker / "HEAD"):  # noqa: PTH113
         return marker

@@ -30,25 +30,40 @@ def run(
     given: str = "",
 ) -> Outcome:
     """By default with this process's variables, so that it acts as the person's own git would."""
+    done = execute(folder, arguments, environment, timeout, os.fsencode(given))
+    if done.returncode:
+        return Outcome("", done.stderr.decode(errors="replace").strip() or str(done.returncode))
+    return Outcome(os.fsdecode(done.stdout), "")
+
+
+def execute(
+    folder: Path | str,
+    arguments: Sequence[str],
+    environment: Mapping[str, str] | None,
+    timeout: float | None,
+    given: bytes,
+) -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-C", str(folder), *arguments]
     try:
-        done = subprocess.run(command, env=environment, input=os.fsencode(given), capture_output=True, timeout=timeout)
+        return subprocess.run(command, env=environment, input=given, capture_output=True, timeout=timeout)
     except subprocess.TimeoutExpired:
         raise NoAnswer(TOO_SLOW) from None
     except (OSError, ValueError) as error:
         raise NoAnswer(f"git could not be run ({error})") from None
-    if done.returncode:
-        return Outcome("", done.stderr.decode(errors="replace").strip() or str(done.returncode))
-    return Outcome(os.fsdecode(done.stdout), "")
+
+
+def plain_environment() -> dict[str, str]:
+    """No variable points git elsewhere, and a partial clone fetches nothing that it lacks."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return own | {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": ""}
 
 
 def look(folder: Path, arguments: Sequence[str], timeout: float, given: str = "") -> Outcome:
     """A read-only command. It takes no lock, so nobody's git has to wait, and no variable points it elsewhere."""
     if timeout <= 0:
         raise NoAnswer(TOO_SLOW)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
     arguments = ["--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    printed, complaint = run(folder, arguments, environment=environment, timeout=timeout, given=given)
+    printed, complaint = run(folder, arguments, environment=plain_environment(), timeout=timeout, given=given)
     return Outcome(printed, complaint and f"git failed ({complaint.splitlines()[0][:COMPLAINT_LENGTH]})")
 
 

@@ -1,0 +1,1 @@
+"""What has changed in a checkout since its base. Reading it runs none of the repository's programs."""

@@ -1,0 +1,201 @@
+"""All that a checkout has changed since its base: commits, edits and untracked files."""
+
+import hashlib
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rooms.repositories import checkouts
+from rooms.repositories.diffs import bases, shadow
+from rooms.repositories.diffs.bases import Base, Span
+from rooms.repositories.diffs.files import UNSAFE_IN_NAME, UNSAFE_IN_TEXT, File, Status, Unshown, sections
+from rooms.repositories.diffs.shadow import Shadow
+
+# Larger than nearly any file that a person wrote, and than most lock files.
+HUGE_BYTES = 1024 * 1024
+# Past either, as when a folder of dependencies is not ignored, the remaining files are only listed.
+MAX_FILES, MAX_BYTES = 3_000, 32 * HUGE_BYTES
+# Looking into a submodule would run git there, with that repository's own settings.
+NOT_INTO_SUBMODULES = "--ignore-submodules=dirty"
+DIFF = ("diff", "--no-ext-diff", "--no-textconv", NOT_INTO_SUBMODULES)
+STATUSES = {"A": Status.ADDED, "D": Status.DELETED, "R": Status.RENAMED}
+SUBMODULE = "160000"
+
+
+@dataclass(frozen=True)
+class Diff:
+    checkout: Path
+    branch: str
+    base: Base
+    span: Span
+    files: list[File]
+    # By path, for the files whose lines cannot be printed as they are: the same change in git's binary form.
+    encoded: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed for file in self.files)
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for file in self.files for path in (file.path, file.old_path) if path}
+
+
+class Entry(NamedTuple):
+    """A line of `git diff --raw`."""
+
+    old_mode: str
+    new_mode: str
+    old_id: str
+    status: Status
+    old_path: str
+    path: str
+
+
+def read(root: Path, base: Base, *, to_apply: bool = False) -> Diff:
+    """It runs git, so call it in a thread. Raises Unreadable."""
+    with shadow.of(root) as view:
+        span = bases.span(view, base)
+        listed = _include_untracked(view, span)
+        listed += _set_aside(view, span)
+        files = sorted([*listed, *_compared(view, span)], key=lambda file: file.path)
+        unsafe = [file for file in files if to_apply and UNSAFE_IN_TEXT.search(file.patch)]
+        encoded = {file.path: _encoded(view, span, file) for file in unsafe}
+        return Diff(root, view.checkout.branch, base, span, files, encoded)
+
+
+def changed_paths(root: Path, base: Base) -> list[str]:
+    """Quicker than `read`, where the names are enough."""
+    with shadow.of(root) as view:
+        start = bases.span(view, base).start
+        tracked = view.names(*DIFF, "--name-only", "--no-renames", start, "--")
+        return sorted({*tracked, *(path.rstrip("/") for path in untracked(view))})
+
+
+def fingerprint(root: Path, paths: Sequence[str] = ()) -> str:
+    """It changes when a file does, or one under these relative paths. Staging or committing leaves it as it is."""
+    with shadow.of(root) as view:
+        stage(view, [*edited(view, *paths), *untracked(view, *paths)], "--info-only")
+        content = view.git("ls-files", "-z", "--stage", "--", *paths)
+        return hashlib.sha256(content.encode(errors="surrogateescape")).hexdigest()[:40]
+
+
+def edited(view: Shadow, *paths: str) -> list[str]:
+    """The tracked files that differ from the index."""
+    return view.names("ls-files", "--modified", "--", *paths)
+
+
+def untracked(view: Shadow, *paths: str) -> list[str]:
+    """Another repository ends in a slash. A worktree that is kept inside the checkout is no part of it."""
+    found = view.names("ls-files", "--others", "--exclude-standard", "--", *paths)
+    own = view.checkout.repository
+    return [path for path in found if not (path.endswith("/") and checkouts.locate(view.root / path).repository == own)]
+
+
+def stage(view: Shadow, paths: Sequence[str], *options: str) -> None:
+    """Bring the shadow's index up to date with these files."""
+    sizes = {path: size_of(view.root, path) for path in paths if not path.endswith("/")}
+    if gone := [path for path, size in sizes.items() if size is None and not _is_checkout(view.root / path)]:
+        view.git("update-index", "-z", "--force-remove", "--stdin", given=gone)
+    if there := [path for path, size in sizes.items() if size is not None]:
+        view.git("update-index", "-z", "--add", "--remove", "--replace", *options, "--stdin", given=there)
+
+
+def size_of(root: Path, path: str) -> int | None:
+    """Of a readable file or of a link itself. None for anything else, and for what lies behind a link."""
+    file = f"{root}/{path}"
+    try:
+        facts = os.lstat(file)
+    except OSError:
+        return None
+    is_readable = stat.S_ISLNK(facts.st_mode) or (stat.S_ISREG(facts.st_mode) and os.access(file, os.R_OK))
+    folder = Path(file).parent
+    return facts.st_size if is_readable and (folder == root or folder.resolve() == folder) else None
+
+
+def _is_checkout(folder: Path) -> bool:
+    return not folder.is_symlink() and os.path.lexists(folder / ".git")
+
+
+def _include_untracked(view: Shadow, span: Span) -> list[File]:
+    """Name them in the index, so that git compares them where they are. Returns those that it cannot."""
+    view.git("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", may_fail=True)
+    new = untracked(view)
+    # Any id will do. An entry that has no times never counts as up to date.
+    if entries := [f"100644 {span.start}\t{path}" for path in new if not path.endswith("/")]:
+        view.git("update-index", "-z", "--add", "--replace", "--index-info", given=entries)
+    return [File(path[:-1], Status.ADDED, unshown=Unshown.REPOSITORY) for path in new if path.endswith("/")]
+
+
+def _set_aside(view: Shadow, span: Span) -> list[File]:
+    """The files that are only listed. Git is told that they are unchanged, so that it never opens them."""
+    entries, _ = _entries(view.git("diff-index", "-z", NOT_INTO_SUBMODULES, span.start, "--"))
+    entries.sort(key=lambda entry: (entry.status is Status.ADDED, entry.path.count("/")))
+    aside: dict[Entry, Unshown] = {}
+    files = total = 0
+    for entry in entries:
+        size = 0 if entry.status is Status.DELETED else size_of(view.root, entry.path)
+        if SUBMODULE in (entry.old_mode, entry.new_mode):
+            aside[entry] = Unshown.REPOSITORY
+        elif UNSAFE_IN_NAME.search(entry.path):
+            aside[entry] = Unshown.ODD_NAME
+        elif size is None or size > HUGE_BYTES:
+            aside[entry] = Unshown.SPECIAL if size is None else Unshown.HUGE
+        elif files >= MAX_FILES or total + size > MAX_BYTES:
+            aside[entry] = Unshown.TOO_MANY
+        else:
+            files, total = files + 1, total + size
+    if aside:
+        as_before = (f"{entry.old_mode} {entry.old_id}\t{entry.path}" for entry in aside)
+        view.git("update-index", "-z", "--add", "--replace", "--index-info", given=as_before)
+        kept = (entry.path for entry in aside if entry.status is not Status.ADDED)
+        view.git("update-index", "-z", "--assume-unchanged", "--stdin", given=kept)
+    return [File(entry.path, entry.status, unshown=why) for entry, why in aside.items()]
+
+
+def _compared(view: Shadow, span: Span) -> Iterator[File]:
+    limit = f"core.bigFileThreshold={HUGE_BYTES}"  # For the old side, whose size is not known here.
+    entries, patch = _entries(view.git("-c", limit, *DIFF, "-z", "--raw", "--patch", "-M", span.start, "--"))
+    by_header: defaultdict[str, str] = defaultdict(str)
+    for section in sections(patch):
+        by_header[section.partition("\n")[0]] += section
+    for entry in entries:
+        own = by_header[f"diff --git {_quoted(f'a/{entry.old_path or entry.path}')} {_quoted(f'b/{entry.path}')}"]
+        if "\nBinary files " in own:
+            yield File(entry.path, entry.status, entry.old_path, unshown=Unshown.BINARY)
+        elif own:
+            yield File(entry.path, entry.status, entry.old_path, own)
+
+
+def _encoded(view: Shadow, span: Span, file: File) -> str:
+    paths = filter(None, (file.old_path, file.path))
+    attributes = view.folder / "info/attributes"
+    with attributes.open("a") as own:
+        own.write("* -diff\n")
+    return view.git(*DIFF, "--binary", "-M", span.start, "--", *paths)
+
+
+def _entries(printed: str) -> tuple[list[Entry], str]:
+    """The raw lines that git's output begins with, and the patch after them."""
+    raw, _, patch = printed.partition("\0\0")
+    fields, entries = iter(raw.split("\0")), []
+    for facts in filter(None, fields):
+        old_mode, new_mode, old_id, _, letter = facts[1:].split()
+        old_path = next(fields) if letter[0] == "R" else ""
+        status = STATUSES.get(letter[0], Status.MODIFIED)
+        entries.append(Entry(old_mode, new_mode, old_id, status, old_path, next(fields)))
+    return entries, patch
+
+
+def _quoted(path: str) -> str:
+    """As git writes it in a header. A name that needs any other escape has been set aside."""
+    escaped = path.replace("\\", "\\\\").replace('"', '\\"')
+    return path if escaped == path else f'"{escaped}"'
