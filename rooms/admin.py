@@ -31,6 +31,7 @@ from rooms.models import (
     Reminder,
     Report,
     Room,
+    Start,
 )
 from rooms.transcripts import search
 from rooms.work import asks, pausing
@@ -246,3 +247,10 @@ class HookedCallAdmin(Record):
     list_filter = ("subagent", "chat__client")
     search_fields = ("tool_use_id", "chat__session_id")
     ordering = ("-at",)
+
+
+@admin.register(Start)
+class StartAdmin(Record):
+    list_display = ("checkout", "agent", "base")
+    list_filter = ("agent__room",)
+    search_fields = ("checkout", "agent__name")

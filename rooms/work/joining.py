@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from django.db import transaction
 
@@ -11,7 +12,7 @@ from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.mail import turns
-from rooms.members import agents, chats, directory, names, pauses, reach, whereabouts
+from rooms.members import agents, chats, directory, names, pauses, reach, whereabouts, workplaces
 from rooms.members.callers import Caller
 from rooms.members.directory import Address
 from rooms.members.whereabouts import Whereabouts
@@ -99,11 +100,14 @@ def _enter(caller: Caller, name: str, agent: Agent, where: Whereabouts) -> Agent
             f'Use me="{_free_name(agent.room, name, caller)}", or another name of your own.'
         )
     pauses.refuse_if_paused(agent)
+    before = agent.checkout, agent.chat_id, agent.joined_at
     if not (agent.is_active and agent.chat == caller.chat):
         _join(agent, name, caller)
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
     store(agent, seen_at=clock.now(), **where.fields_of(agent))
+    if before != (agent.checkout, agent.chat_id, agent.joined_at):
+        transaction.on_commit(partial(workplaces.arrived, agent))
     return agent
 
 

@@ -7,6 +7,7 @@ from django.db.models.functions import Coalesce
 
 from rooms import clock
 from rooms.core.database import write
+from rooms.members import workplaces
 from rooms.models import Agent, Ask, Chat, Delivery, Dialog, HookedCall, Message, Notice, Pause
 
 # A call can sit at a permission prompt overnight, and a notice is stale by the next day.
@@ -16,6 +17,7 @@ KEEP_FINISHED = timedelta(days=30)
 
 
 def forget_leftovers() -> None:
+    workplaces.forget_removed()
     stale, long_ago = clock.now() - KEEP_PENDING, clock.now() - KEEP_FINISHED
     with write():
         HookedCall.objects.filter(at__lt=stale).delete()

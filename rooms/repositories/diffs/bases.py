@@ -56,6 +56,7 @@ def as_of(checkout: Checkout, at: float) -> Base:
         commit = earlier[-1].commit
     else:
         commit = "" if moves[0].why.startswith("commit (initial)") else moves[0].commit
+        at = moves[0].at
     if checkout.is_worktree and (parent := _parent_branch(checkout)) not in ("", checkout.branch):
         return Base(commit, parent, at, is_forked=True)
     left = (re.match(r"checkout: moving from (\S+)", move.why) for move in moves if move.at > at)
@@ -110,15 +111,17 @@ def _commits(shadow: Shadow, names: list[str]) -> dict[str, str]:
 
 
 def _without(own: set[str], tips: set[str], since: str, shadow: Shadow) -> set[str]:
-    """The tips that hold none of these commits. A branch that the work was pushed to must not hide it."""
+    """All that the tips hold short of these commits. A branch that the work was pushed to must not hide it."""
     if not (own and tips):
         return tips
     holding: set[str] = set()
+    reached = set(tips)
     for line in shadow.git("rev-list", "--parents", "--topo-order", "--reverse", *tips, f"^{since}").splitlines():
         commit, *parents = line.split()
         if commit in own or holding.intersection(parents):
             holding.add(commit)
-    return tips - holding
+            reached.update(parents)
+    return reached - holding
 
 
 def _merged(commits: list[str], shadow: Shadow) -> str:

@@ -1,7 +1,7 @@
 """A throw-away git folder that stands in for a checkout's own.
 
-It borrows the objects and copies the index, but has none of the configuration that names programs: filters, diff and merge
-drivers, hooks, fsmonitor. Whatever git locks or writes, it does so here.
+It borrows the objects and copies the index, but has none of the configuration that names programs: filters, diff and
+merge drivers, hooks, fsmonitor. Whatever git locks or writes, it does so here.
 """
 
 import os
