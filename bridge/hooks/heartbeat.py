@@ -9,7 +9,7 @@ from bridge.hooks.payloads import Hook
 from rooms import clock
 from rooms.core.database import unsynced
 from rooms.core.tools import is_work
-from rooms.mail import notices, wakeups
+from rooms.mail import interrupts, notices
 from rooms.members import chats
 from rooms.models import Chat
 
@@ -55,8 +55,7 @@ def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
         case Kind.TURN_FAILED:
             chats.turn_ended(chat)
         case Kind.INTERRUPTED:
-            wakeups.respect_interrupt(chat, clock.now())
-            chats.turn_ended(chat)
+            interrupts.record(chat, clock.now())
         case Kind.CHAT_ENDED:
             chats.end(chat, Chat.Ending.CLEARED if event.by_clearing else Chat.Ending.CLOSED)
         case Kind.CHAT_STARTED:

@@ -44,7 +44,7 @@ def _ends_it(event: Event, chat: Chat) -> bool:
 
 def _closes_prompt(event: Event, cause: str) -> bool:
     """Subagents work on behind a prompt, and so do calls that were made at the same time as the one in question."""
-    if event.kind in (Kind.APPROVAL_ANSWERED, Kind.INTERRUPTED):
+    if event.kind is Kind.APPROVAL_ANSWERED:
         return True
     if event.is_subagent != cause.startswith(SUBAGENTS):
         return False

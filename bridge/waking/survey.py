@@ -12,7 +12,7 @@ from bridge.waking.routes import REWAKE, Sighting
 from rooms import clock
 from rooms.core.database import in_database, write
 from rooms.home import processes
-from rooms.mail import wakeups
+from rooms.mail import interrupts
 from rooms.members import chats
 from rooms.models import Chat
 
@@ -93,9 +93,8 @@ def _record_stop(chat: Chat, sighting: Sighting) -> None:
     route = routes.of_client(chat.client).get(chat.woken_by)
     fault = route.if_no_turn if route else ""
     if sighting.interrupted_at and sighting.interrupted_at > began:
-        wakeups.respect_interrupt(chat, sighting.interrupted_at)
-    elif clock.now() - began < (ANSWER_WITHIN if fault else SETTLES_WITHIN):
-        return
-    elif fault:
-        note_fault(chat, chat.woken_by, fault)
-    chats.turn_ended(chat)
+        interrupts.record(chat, sighting.interrupted_at)
+    elif clock.now() - began >= (ANSWER_WITHIN if fault else SETTLES_WITHIN):
+        if fault:
+            note_fault(chat, chat.woken_by, fault)
+        chats.turn_ended(chat)

@@ -17,6 +17,8 @@ Ending = Chat.Ending
 
 # A chat has started or been resumed, and nobody has looked at how to wake it.
 STARTED = "chats:started"
+# A way into a chat was found, which also leads to the processes behind it.
+REACHED = "chats:reached"
 # Among a chat's running calls, it stands for those that outlast its turn.
 IN_BACKGROUND = "background"
 # More than any client runs at once.
@@ -94,8 +96,10 @@ def end(chat: Chat, why: Ending) -> None:
     """Its claims are freed, its waiters retire, and its names are open. The first reason stands."""
     with write():
         if not chat.ended_at:
+            if chat.trouble == TroubleKind.DIED and why in (Ending.CLOSED, Ending.VANISHED):
+                why = Ending.DIED  # Its client has only now noticed.
             _change(chat, ended_at=clock.now(), ending=why, wake_route="", waiter=0, woken_by="", **_idle(chat))
-            if why == Ending.DIED:
+            if why == Ending.DIED and chat.trouble != TroubleKind.DIED:
                 in_trouble(chat, Trouble(TroubleKind.DIED, "Its process ended without closing the chat."))
             lifecycle.chat_ended.send(sender=None, chat=chat)
             if chat.trouble != TroubleKind.DIED:
@@ -208,8 +212,9 @@ def used(chat: Chat, usage: Usage) -> None:
 
 
 def route_found(chat: Chat, route: str) -> None:
-    if route not in chat.wake_faults:
+    if route not in (*chat.wake_faults, chat.wake_route):
         _change(chat, wake_route=route)
+        changes.announce(REACHED)
 
 
 def route_failed(chat: Chat, route: str, reason: str) -> None:

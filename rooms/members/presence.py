@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from rooms.home.trouble import TroubleKind
 from rooms.members import chats
 from rooms.models import Agent
 
@@ -28,6 +29,8 @@ def is_gone(agent: Agent) -> bool:
 def of(agent: Agent) -> Presence:
     if not agent.is_member:
         return Presence.LEFT if agent.left_at else Presence.EXPECTED
+    if agent.chat and agent.chat.trouble == TroubleKind.DIED:
+        return Presence.AWAY
     if agent.is_listening:
         return Presence.LISTENING
     if is_gone(agent):
