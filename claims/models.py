@@ -81,6 +81,19 @@ class Claim(models.Model):
         return Place(self.path, self.checkout, self.repository, self.origin, self.machine)
 
 
+class FormerClaim(models.Model):
+    """A claim that was freed because its chat ended. It holds nobody up, and is for that chat's return."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="former_claims")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="former_claims")
+    place = models.JSONField()
+    minutes = models.FloatField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return Place(*self.place).path
+
+
 class PendingClaim(models.Model):
     """A claim that an agent is in line for. The lowest id is first."""
 

@@ -16,6 +16,7 @@ class Chat(models.Model):
     class Ending(models.TextChoices):
         CLOSED = "closed", "Its client closed it"
         CLEARED = "cleared", "It was cleared, and a new chat took its place"
+        MOVED = "moved", "Its conversation went on under another id"
         DIED = "died", "Its process died"
         VANISHED = "vanished", "Its client no longer has it open"
         REVOKED = "revoked", "Its machine's token was revoked or replaced"
@@ -54,6 +55,9 @@ class Chat(models.Model):
     trouble_since = models.DateTimeField(null=True, blank=True, help_text="When its latest trouble began.")
     trouble_until = models.DateTimeField(null=True, blank=True, help_text="When its limit resets, if that is known.")
     prompted_at = models.DateTimeField(null=True, blank=True)
+    reminder_due = models.BooleanField(default=False, help_text="Its model may have forgotten who it is.")
+    losses = models.JSONField(default=list, blank=True, help_text="What it must be told before it next edits.")
+    closing_at = models.DateTimeField(null=True, blank=True, help_text="When it reported an end that may be none.")
     ended_at = models.DateTimeField(null=True, blank=True, db_index=True)
     ending = models.CharField(max_length=16, blank=True, choices=Ending, help_text="Why it ended, if that is known.")
 
@@ -62,6 +66,11 @@ class Chat(models.Model):
 
     def __str__(self) -> str:
         return f"{self.client} {self.session_id[:8]}"
+
+    def shows_life(self, at: datetime) -> bool:
+        """It has fired a hook lately, or has a process or a route by which the server would find it gone."""
+        is_watched = bool(self.pid_started or self.wake_route)
+        return not self.ended_at and (is_watched or bool(self.hooked_at and self.hooked_at > at - clock.SILENCE))
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -82,6 +91,7 @@ class HookedCall(models.Model):
     tool_use_id = models.CharField(max_length=200, primary_key=True)
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="hooked_calls")
     subagent = models.BooleanField(default=False)
+    subagent_id = models.CharField(max_length=200, blank=True)
     cwd = models.TextField(blank=True, help_text="Where it was made. A subagent may have a worktree of its own.")
     at = models.DateTimeField(default=clock.now)
 

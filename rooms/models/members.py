@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 
 from rooms import clock
@@ -33,6 +35,7 @@ class Agent(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     key = models.TextField(help_text="The name as it is matched.")
     chat = models.ForeignKey(Chat, models.SET_NULL, null=True, blank=True, related_name="agents")
+    subagent_id = models.CharField(max_length=200, blank=True, help_text="Set if the name is a subagent's own.")
     machine = machine_name()
     checkout = models.TextField(blank=True)
     called_from = models.TextField(blank=True, help_text="The checkout of its chat's folder. It may name another.")
@@ -42,6 +45,9 @@ class Agent(models.Model):
     left_at = models.DateTimeField(null=True, blank=True)
     ending = models.CharField(
         max_length=16, blank=True, choices=Chat.Ending, help_text="Why its chat ended, if that is how it left."
+    )
+    earlier_chat_until = models.DateTimeField(
+        null=True, blank=True, help_text="What was sent to this name until then was for another chat."
     )
     listening_until = models.DateTimeField(null=True, blank=True)
     wait_ticket = models.CharField(max_length=32, blank=True, help_text="Only the wait with this ticket takes mail.")
@@ -77,8 +83,18 @@ class Agent(models.Model):
     @property
     def is_active(self) -> bool:
         """A member that has not fallen silent."""
-        recent = self.seen_at is not None and self.seen_at > clock.now() - clock.SILENCE
-        return self.is_member and (recent or self.is_listening)
+        return self.was_active(clock.now())
+
+    def was_active(self, at: datetime) -> bool:
+        """Counting what has been heard of it since. A subagent's name lives only by its own calls."""
+        if not self.is_member:
+            return False
+        if self.has_called_lately(at):
+            return True
+        return bool(self.chat and not self.subagent_id and self.chat.shows_life(at))
+
+    def has_called_lately(self, at: datetime) -> bool:
+        return self.is_listening or (self.seen_at is not None and self.seen_at > at - clock.SILENCE)
 
     @property
     def is_hooked(self) -> bool:
