@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast, runtime_checkable
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast, runtime_checkable
 
 from bridge.clients import registry
 from rooms.home.refused import Refused
@@ -127,6 +127,20 @@ class WakingByWaiter(Waking, Protocol):
     def route_without_waiter(self, chat: Chat) -> str: ...
 
 
+class WakingSetting(Protocol):
+    """What waking needs in the person's own settings, which `install` only offers. It must not import Django."""
+
+    # By their dotted keys, in a file of JSON with comments.
+    VALUES: dict[str, Any]
+    # What else they change for the person, in a sentence.
+    EFFECT: str
+
+    def file(self) -> Path: ...
+
+    def parts(self) -> list[Part]:
+        """What is installed only along with them."""
+
+
 class Transcripts(Protocol):
     """Listing and reading its chats, whether or not they know of Meat Proxy."""
 
@@ -236,6 +250,7 @@ STEPS = Capability[Steps]("steps", "{} has no steps of its own.")
 INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. See `meat-proxy config`.")
 DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
 WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")
+WAKING_SETTING = Capability[WakingSetting]("waking_setting", "{} needs no setting to be woken.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
 LAUNCHING = Capability[Launching]("launching", "{} cannot be launched. Start it yourself, and have it join the room.")

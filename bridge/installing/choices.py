@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bridge.installing.settings_files.formats import TOML, Settings
 from bridge.installing.settings_files.parts import Part
@@ -15,13 +15,19 @@ class Choices(NamedTuple):
     left_out: tuple[str, ...] = ()
     # By client, the settings folders that have been wired.
     profiles: Mapping[str, list[str]] = {}
+    # The clients for which the person turned the settings for waking down.
+    declined: tuple[str, ...] = ()
+    # By file, the values that those settings replaced. None where there was none.
+    replaced: Mapping[str, dict[str, Any]] = {}
 
 
 def recalled() -> Choices:
     try:
         stored = json.loads(_file().read_bytes())
         profiles = {name: list(map(str, found)) for name, found in dict(stored.get("profiles", {})).items()}
-        return Choices(bool(stored["service"]), tuple(stored["left_out"]), profiles)
+        replaced = {file: dict(values) for file, values in dict(stored.get("replaced", {})).items()}
+        declined = tuple(stored.get("declined", ()))
+        return Choices(bool(stored["service"]), tuple(stored["left_out"]), profiles, declined, replaced)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Choices()
 

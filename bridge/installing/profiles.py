@@ -18,16 +18,20 @@ DEFAULT = ""
 
 
 def current(client: Client) -> str:
-    return str(_folder(client)) if os.environ.get(_variable(client), "").strip() else DEFAULT
+    """The variable's value, which for some clients names the folder above their own."""
+    chosen = os.environ.get(_variable(client), "").strip()
+    return str(Path(chosen).expanduser().absolute()) if chosen else DEFAULT
 
 
 def others(client: Client) -> list[str]:
     """Those wired to this home. The usual places are searched too, since the record can be older than an install."""
     recorded = choices.recalled().profiles.get(client.name, [])
-    with using(client, DEFAULT):
-        default = _folder(client)
+    default = _folder_of(client, DEFAULT)
+    is_default_known = any(
+        _folder_of(client, profile) == default for profile in filter(None, [*recorded, current(client)])
+    )
     usual = [*Path.home().glob(f".{client.name}?*/"), *Path.home().glob(f".config/{client.name}*/")]
-    found = dict.fromkeys([*recorded, *([] if str(default) in recorded else [DEFAULT]), *map(str, sorted(usual))])
+    found = dict.fromkeys([*recorded, *([] if is_default_known else [DEFAULT]), *map(str, sorted(usual))])
     found.pop(current(client), None)
     return [profile for profile in found if _is_ours(client, profile, is_recorded=profile in recorded)]
 
@@ -64,6 +68,11 @@ def _is_ours(client: Client, profile: str, *, is_recorded: bool) -> bool:
 
 def _folder(client: Client) -> Path:
     return INSTALLING.require(client.name).settings_folder()
+
+
+def _folder_of(client: Client, profile: str) -> Path:
+    with using(client, profile):
+        return _folder(client)
 
 
 def _variable(client: Client) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bridge.clients.capabilities import DIALOGS, INSTALLING
 from bridge.clients.contract import Client
 from bridge.hooks import program
-from bridge.installing import choices, profiles, wiring
+from bridge.installing import choices, offers, profiles, wiring
 from bridge.installing.choices import Choices
 from bridge.installing.progress import Run
 from bridge.installing.server import own_server, remote_server, running
@@ -16,7 +16,9 @@ from rooms.home.config import config
 from rooms.home.refused import Refused
 
 
-def install(run: Run, names: list[str], service: bool, dialogs: bool | None, server: str | None) -> None:
+def install(
+    run: Run, names: list[str], service: bool, dialogs: bool | None, waking: bool | None, server: str | None
+) -> None:
     """For the named clients, or else for all that are on this machine."""
     named = _named(names)
     token = "" if server is None else remote_server.choose(server)
@@ -43,7 +45,7 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
             if client in chosen:
                 if not run.dry:
                     profiles.record(client, [profiles.current(client), *others])
-                if _wire(run, client, dialogs):
+                if _wire(run, client, dialogs, offers.is_wanted(run, client, waking)):
                     changed.append(client)
                 if dialogs and not DIALOGS.of(client.name):
                     run.tell(DIALOGS.why_absent(client.name))
@@ -51,7 +53,7 @@ def install(run: Run, names: list[str], service: bool, dialogs: bool | None, ser
                 run.tell("skipped: not asked for" if names else "skipped: it is not on this machine")
         for profile in others:
             with profiles.using(client, profile) as title, run.step(title):
-                _wire(run, client, dialogs=None)
+                _wire(run, client, dialogs=None, with_waking=offers.is_taken(client))
     if not run.dry:
         run.say("\nNext")
         for client in changed:
@@ -74,7 +76,8 @@ def uninstall(run: Run, names: list[str]) -> None:
     if not run.dry and config().home.is_dir():
         before = choices.recalled()
         left_out = tuple(sorted({*before.left_out, *names}))
-        choices.remember(before._replace(left_out=left_out) if names else Choices(profiles=before.profiles))
+        still_to_undo = Choices(profiles=before.profiles, replaced=before.replaced)
+        choices.remember(before._replace(left_out=left_out) if names else still_to_undo)
     run.finish()
 
 
@@ -106,8 +109,13 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
         run.make([settings], "kept", "keep")
 
 
-def _wire(run: Run, client: Client, dialogs: bool | None) -> bool:
-    return run.make(map(parts.adding, parts.by_file(INSTALLING.require(client.name).parts(dialogs))), "wrote", "write")
+def _wire(run: Run, client: Client, dialogs: bool | None, with_waking: bool) -> bool:
+    wanted = [*INSTALLING.require(client.name).parts(dialogs), *(offers.parts(client) if with_waking else ())]
+    changes = list(map(parts.adding, parts.by_file(wanted)))
+    if with_waking and not run.dry:
+        offers.note_what_is_replaced(client)
+    has_changed = run.make(changes, "wrote", "write")
+    return has_changed if with_waking else _take_out(run, client, []) or has_changed
 
 
 def _unwire_profiles(run: Run, client: Client) -> None:
@@ -124,13 +132,20 @@ def _unwire_profiles(run: Run, client: Client) -> None:
 
 def _unwire(run: Run, client: Client) -> None:
     installing = INSTALLING.require(client.name)
-    changes = map(parts.removing, parts.by_file([*installing.parts(), *installing.leftovers()]))
+    if not _take_out(run, client, [*installing.parts(), *installing.leftovers()]):
+        run.tell("nothing of ours is there")
+
+
+def _take_out(run: Run, client: Client, unwanted: list[parts.Part]) -> bool:
+    """Those parts, and all that came with the offer of waking."""
+    changes = map(parts.removing, parts.by_file([*unwanted, *offers.to_undo(client)]))
     needed = [change for change in changes if change.is_needed]
     run.make(needed, "removed", "remove")
-    if not needed:
-        run.tell("nothing of ours is there")
-    for change in () if run.dry else needed:
-        _tidy_beside(run, change.file, installing.settings_folder())
+    if not run.dry:
+        offers.forget_what_was_replaced(client)
+        for change in needed:
+            _tidy_beside(run, change.file, INSTALLING.require(client.name).settings_folder())
+    return bool(needed)
 
 
 def _tidy_beside(run: Run, file: Path, settings_folder: Path) -> None:

@@ -6,7 +6,7 @@ from bridge.clients.capabilities import INSTALLING
 from bridge.clients.contract import Client
 from bridge.clients.registry import CLIENTS
 from bridge.clients.shared.programs import find_program
-from bridge.installing import choices
+from bridge.installing import choices, offers
 from bridge.installing.checks import Check, failed, passed
 from bridge.installing.entries.connection import connection
 from bridge.installing.settings_files.parts import Part
@@ -37,7 +37,7 @@ def summary() -> dict[str, bool]:
 
 
 def checks(client: Client) -> Iterator[Check]:
-    for part in INSTALLING.require(client.name).parts():
+    for part in (*INSTALLING.require(client.name).parts(), *(offers.parts(client) if offers.is_taken(client) else ())):
         try:
             yield _check(part)
         except Refused as refusal:

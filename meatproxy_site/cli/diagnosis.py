@@ -10,7 +10,7 @@ from bridge.clients.capabilities import INSTALLING
 from bridge.clients.contract import Client
 from bridge.clients.registry import CLIENTS
 from bridge.hooks import program as hook_program
-from bridge.installing import choices, profiles, services, wiring
+from bridge.installing import choices, offers, profiles, services, versions, wiring
 from bridge.installing.checks import Check, failed, noted, passed
 from bridge.installing.server import remote_server, running
 from bridge.installing.settings_files import files
@@ -29,11 +29,12 @@ Facts = dict[str, Any]
 def sections() -> dict[str, list[Check]]:
     facts, server = _remote_server() if config().server_url else _own_server()
     found = {"Server": [*server, _token(), _hook_program()]}
+    version_checks = versions.check_all(wiring.expected())
     for each in CLIENTS.values():
         if not INSTALLING.of(each.name):
             found[each.title] = [noted("client", INSTALLING.why_absent(each.name))]
             continue
-        found[each.title] = list(_client(each, facts))
+        found[each.title] = [*_client(each, facts), *version_checks.get(each.name, ())]
         for profile in profiles.others(each):
             with profiles.using(each, profile) as title:
                 found[title] = list(_client(each, {}))  # The server does not know whose hooks it has heard.
@@ -149,6 +150,7 @@ def _client(each: Client, facts: Facts) -> Iterator[Check]:
     yield from parts
     try:
         yield from INSTALLING.require(each.name).checks()
+        yield from offers.check(each)
     except Refused as refusal:
         if all(check.state == "ok" for check in parts):  # Otherwise the file has been named above.
             yield wiring.unreadable("settings", refusal)

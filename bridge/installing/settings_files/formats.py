@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from bridge.installing.settings_files import syntax, toml_text
+from bridge.installing.settings_files import commented_json, syntax, toml_text
 
 Settings = dict[str, Any]
 
@@ -79,6 +79,7 @@ def _render_json(before: str, settings: Settings) -> str:
 
 
 JSON = Format(_parse_json, _render_json)
+COMMENTED_JSON = Format(lambda text: _parse_json(commented_json.plain(text)), commented_json.render)
 TOML = Format(toml_text.parse, toml_text.render)
 # A file that is ours from its first line to its last.
 WHOLE = Format(lambda text: {"text": text} if text else {}, lambda _, settings: settings.get("text", ""))

@@ -27,7 +27,14 @@ class Command(Verb):
             action=BooleanOptionalAction,
             help="show the clients' own questions as asks on the board; a later install keeps your choice",
         )
+        parser.add_argument(
+            "--waking",
+            action=BooleanOptionalAction,
+            help="change the settings without which some clients' idle chats cannot be woken; by default it asks",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = Run(self.stdout.write, dry=options["dry_run"])
-        steps.install(run, options["client"], not options["no_service"], options["dialogs"], options["server"])
+        steps.install(
+            run, options["client"], not options["no_service"], options["dialogs"], options["waking"], options["server"]
+        )
