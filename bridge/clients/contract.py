@@ -51,6 +51,8 @@ class ToolUse:
     folder: str = ""
     # It may change files without saying which, as another MCP server's tool may.
     is_opaque: bool = False
+    # If a relative path in `edited` does not exist, it edits a file further down whose path ends that way.
+    searches: bool = False
 
 
 @dataclass
@@ -79,6 +81,10 @@ class Event:
     usage: Usage | None = None
     # The file in which the client records the chat.
     transcript_path: str = ""
+    # False if the client drops context at this hook. It is then kept for the next one.
+    takes_context: bool = True
+    # For a `handler` that outlives its chat: it speaks for whichever chat its process has open now.
+    follows_process: bool = False
 
 
 @dataclass
@@ -104,11 +110,13 @@ class McpCall(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What an MCP call shows of its chat. Either of the first two is enough."""
+    """What an MCP call shows of its chat. Any of the first three is enough."""
 
     session_id: str = ""
     # The `ToolUse.id` that a hook has just reported.
     tool_use_id: str = ""
+    # For a client whose calls have no id: how such a `ToolUse.id` starts. See `shared/likeness.py`.
+    likeness: str = ""
     # Only if it serves one chat at a time. It then stands in for a hook that was missed.
     connection: str = ""
     subagent: bool = False
@@ -133,12 +141,16 @@ class Client(ABC):
     # As in `hook.py NAME` and `--runtime NAME`, and as people write it.
     name: str
     title: str
+    # The one that tests/support/clients/package.json pins.
+    tested_version: str = ""
     # The events that its usual hook is installed for, by its own words for them.
     events: Mapping[str, Kind]
     # The top-level keys that name the chat, the event and the tool. They are picked out of a payload that is too large.
     essential_keys: tuple[str, ...]
     # It cuts a longer tool result before its model sees it.
     result_bytes: int = limits.RESULT_BYTES
+    # What its Stop hook prints may be lost, or pass for the person's words. So it is told of mail, and then reads it.
+    is_held_with_a_notice: bool = False
     snippet: Snippet = Snippet("your client's MCP settings")
 
     # The variables that hold the chat's id in its shell, and the pid of a process that runs only that chat.
@@ -171,6 +183,14 @@ class Client(ABC):
     def clean(self, arguments: Json) -> Json:
         """The arguments of a call of ours, without any that the client has added."""
         return arguments
+
+    def handed_back(self, arguments: Json) -> str:
+        """If a hook made this call only to show the model an earlier result: that result, which is then the answer."""
+        return ""
+
+    def runs_in(self, pid: int) -> bool:
+        """Whether the process that `pid_variable` names is this client's. A chat ends when that process does."""
+        return True
 
 
 def text_in(table: Json, key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from importlib import import_module
 
-from bridge.clients.contract import Client
+from bridge.clients.contract import Client, McpCall, Origin
 from rooms.home.refused import Refused
 
 CLIENTS: dict[str, Client] = {}
@@ -28,6 +28,12 @@ def named(name: str) -> Client:
     return CLIENTS[name]
 
 
+def origin_of(call: McpCall) -> tuple[Client, Origin] | None:
+    """The client whose marks the call bears. A mere likeness counts only if no other client knows the call."""
+    found = [(client, origin) for client in CLIENTS.values() if (origin := client.origin_of(call))]
+    return min(found, key=lambda each: bool(each[1].likeness), default=None)
+
+
 def chats_in(environ: Mapping[str, str]) -> dict[str, str]:
     """The session id, by client, of each chat whose shell this is. One client can be started from another."""
     return {name: found for name, client in CLIENTS.items() if (found := environ.get(client.session_variable))}
@@ -48,7 +54,7 @@ def in_a_chat() -> str:
 
 def hook_variables() -> str:
     """As `bridge/hook.py` takes them."""
-    return " ".join(name for client in CLIENTS.values() for name in client.hook_variables)
+    return " ".join(dict.fromkeys(name for client in CLIENTS.values() for name in client.hook_variables))
 
 
 register("bridge.clients.claude")

@@ -20,13 +20,14 @@ RECORDING = (
     Step(guard.finish_git_command, AFTER_A_TOOL),
     Step(guard.end_calls, TURN_OVER, skip_subagents=True),
     Step(calls.expect_call, [Kind.BEFORE_TOOL]),
-    Step(calls.confirm_result, [Kind.AFTER_TOOL]),
 )
 # Unless the call was denied. The client's own steps, from the `steps.py` in its folder, come just before these.
 ANSWERING = (
+    Step(calls.confirm_result, [Kind.AFTER_TOOL]),
     Step(notices.show_notices, [Kind.PROMPT, Kind.BEFORE_TOOL, *AFTER_A_TOOL], skip_subagents=True),
     Step(notices.remind_to_report, [Kind.PROMPT], skip_subagents=True),
     Step(stop.end_turn_or_hold, [Kind.STOP], skip_subagents=True),
+    Step(notices.keep_for_next_hook, list(Kind), skip_subagents=True),
 )
 # By the name that a ticket starts with. Parked hooks outlive an upgrade, so the names stay.
 PARKERS: dict[str, Parker] = {stop.FOR_MAIL: stop.hold_for_mail, stop.FOR_REPLY: stop.hold_for_reply}

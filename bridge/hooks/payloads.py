@@ -54,7 +54,8 @@ class Hook:
     @property
     def pid(self) -> int | None:
         written = self.environment.get(self.client.pid_variable, "")
-        return int(written) if written.isdecimal() and len(written) < 10 else None
+        pid = int(written) if written.isdecimal() and len(written) < 10 else None
+        return pid if pid and not self.machine and self.client.runs_in(pid) else None
 
     @property
     def tool_call(self) -> ToolCall | None:
@@ -63,7 +64,7 @@ class Hook:
         if not (tool.command or tool.edited or tool.is_opaque):
             return None
         cwd = os.path.join(cwd, tool.folder) if tool.folder else cwd  # noqa: PTH118 - It may be another system's.
-        return ToolCall(self.chat, tool.id, cwd, tuple(tool.edited), tool.command)
+        return ToolCall(self.chat, tool.id, cwd, tuple(tool.edited), tool.command, tool.searches)
 
     def printed(self, verdict: Verdict) -> str:
         return self.client.render(self.event, verdict) if verdict.denial or verdict.context else verdict.output

@@ -13,7 +13,7 @@ from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import SlowPart
 from rooms.core.database import in_database
 from rooms.home.refused import Refused
-from rooms.members import chats
+from rooms.members import callers, chats
 from rooms.models import Chat
 
 logger = logging.getLogger(__name__)
@@ -113,5 +113,7 @@ def _logging_faults() -> Iterator[None]:
 
 
 def _known_chat(hook: Hook) -> Chat | None:
+    if hook.event.follows_process:
+        return callers.chat_in_process(hook.client.name, hook.pid)
     chat = chats.find(hook.client.name, hook.event.session_id, hook.machine)
     return chat if chat and not chat.ended_at else None

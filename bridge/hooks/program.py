@@ -15,6 +15,8 @@ from rooms.storage import disk
 TIMEOUT_S = 10
 # Above the longest HOOK_WAIT, so that changing that setting needs no new install, which would void Codex's trust.
 STOP_TIMEOUT_S = 3660
+# For a client that does not tell its hooks its pid: what `command(with_pid=True)` sets to that of the shell's parent.
+PID_VARIABLE = "MEATPROXY_CLIENT_PID"
 # On a machine that uses another's server. An upgrade does not rewrite it, so it holds nothing that may change.
 STUB = b"""\
 import os, site, sys
@@ -65,15 +67,15 @@ def handler(*arguments: str, timeout: int = TIMEOUT_S) -> dict[str, Any]:
     return {"type": "command", "command": command(*arguments), "timeout": timeout}
 
 
-def command(*arguments: str) -> str:
+def command(*arguments: str, with_pid: bool = False) -> str:
     """Silent and successful even when Python or the script is gone: to a client, exit 2 means "deny"."""
-    return f"{_invocation(*arguments)} 2>/dev/null || true"
+    return f"{PID_VARIABLE}=$PPID " * with_pid + f"{invocation(*arguments)} 2>/dev/null || true"
 
 
 def rewake_command(client: str) -> str:
     """Exits 2, with the notice on stderr, only when the script asks for a wake-up."""
-    return f"{_invocation(client, 'rewake')} >&2 2>/dev/null; [ $? != {hook.WAKE} ] || exit 2"
+    return f"{invocation(client, 'rewake')} >&2 2>/dev/null; [ $? != {hook.WAKE} ] || exit 2"
 
 
-def _invocation(*arguments: str) -> str:
+def invocation(*arguments: str) -> str:
     return shlex.join([Path(PYTHON).as_posix(), "-I", "-S", (config().home / "hook.py").as_posix(), *arguments])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from claims.guard import sought
 from claims.guard.disk import Disk
 from claims.shell import effects_of
 from claims.shell.effects import Change, Effects
@@ -26,6 +27,8 @@ class ToolCall:
     cwd: str
     edited: tuple[str, ...] = ()
     command: str = ""
+    # An edited path that does not exist may mean any file further down whose path ends with it.
+    searches: bool = False
 
     @property
     def disk(self) -> Disk:
@@ -43,5 +46,6 @@ class ToolCall:
         if self.command:
             return effects_of(self.command, start and disk.real(start), claimed, disk)
         named = (Path(self.cwd, path) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
-        changes = [Change(disk.real(path), "write") for path in named if path.is_absolute()]
+        found = sought.among(self.edited, disk.real(start), claimed, disk) if self.searches and start else ()
+        changes = [Change(disk.real(path), "write") for path in (*named, *found) if path.is_absolute()]
         return Effects(changes, opaque=not self.edited)

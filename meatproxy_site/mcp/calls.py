@@ -60,10 +60,18 @@ async def _result(request: Request, machine: str, connection: str, params: dict[
         arguments = params.get("arguments")
         if client := CLIENTS.get(shown.client):
             limits.result_bytes.set(client.result_bytes)
-            arguments = client.clean(arguments) if isinstance(arguments, dict) else arguments
+        # Whichever client it is taken for, since a shim can be given any name.
+        for client in CLIENTS.values() if isinstance(arguments, dict) else ():
+            if text := client.handed_back(call.arguments):
+                return _as_result(text, failed=False)
+            arguments = client.clean(arguments or {})
         text, failed = (await registry.call(params.get("name"), arguments, shown)).text, False
     except Refused as refusal:
         text, failed = str(refusal), True
+    return _as_result(text, failed=failed)
+
+
+def _as_result(text: str, *, failed: bool) -> dict[str, Any]:
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 
 

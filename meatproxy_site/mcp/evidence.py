@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, Field
 
+from bridge.clients import registry
 from bridge.clients.contract import McpCall
-from bridge.clients.registry import CLIENTS
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META
 from meatproxy_site.server import arguments
 from rooms.members.callers import Evidence
@@ -29,6 +29,7 @@ class Stated(BaseModel):
     runtime: Annotated[str, Field(max_length=32)] = ""
     session_id: Id = ""
     tool_use_id: Id = ""
+    likeness: Id = ""
     connection: Id = ""
     cwd: str = ""
     pid: Annotated[int, Field(gt=0, lt=2**31)] | None = None
@@ -45,12 +46,13 @@ def stated(facts: Mapping[str, Any], machine: str) -> Evidence:
 
 def of_mcp_call(headers: Mapping[str, str], call: McpCall, machine: str) -> Evidence:
     facts: dict[str, Any] = dict(parse_qsl(headers.get(CALLER_HEADER, "")))
-    for client in CLIENTS.values():
-        if origin := client.origin_of(call):
-            facts = {"runtime": client.name} | facts | {key: value for key, value in origin._asdict().items() if value}
-            if origin.session_id:
-                facts["runtime"] = client.name
-                facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
+    if found := registry.origin_of(call):
+        client, origin = found
+        origin = origin._replace(likeness=facts.get("likeness") or origin.likeness)  # The shim adds arguments.
+        facts = {"runtime": client.name} | facts | {key: value for key, value in origin._asdict().items() if value}
+        if origin.session_id:
+            facts["runtime"] = client.name
+            facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
     if machine:
         facts["located"] = call.meta.get(LOCATED_META)
     return stated(facts, machine) if facts else Evidence()

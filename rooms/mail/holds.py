@@ -7,13 +7,15 @@ from functools import partial
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database, store, write
-from rooms.mail import inboxes, notices, turns, waiting
+from rooms.mail import inboxes, notices, turns, waiting, wakeups
 from rooms.mail.inboxes import Mail
 from rooms.members import agents, pauses
 from rooms.models import Agent, Chat, Exchange
 
 # Kept free for the lines around the messages.
 NOTES_BYTES = 1_000
+# As a budget: the chat is told of its mail, which stays unread.
+NOTICE_ONLY = 0
 
 
 def expecting_mail(chat: Chat) -> list[Agent]:
@@ -29,6 +31,8 @@ def take_news(chat: Chat, budget: int) -> Mail | None:
             return None
         if chat.notices.filter(wakes=True).exists():
             return Mail(notes=notices.take(chat))
+        if budget == NOTICE_ONLY:
+            return Mail(notes=told) if (told := wakeups.announce_at_stop(chat)) else None
         for agent in agents.members_of(chat):
             due = inboxes.unread(agent)
             if news := [delivery.pk for delivery in due if delivery.wakes and not delivery.woke]:

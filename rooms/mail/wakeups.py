@@ -95,6 +95,22 @@ def notice_mail(chat: Chat) -> list[str]:
     return _mail_lines(found)
 
 
+def announce_at_stop(chat: Chat) -> list[str]:
+    """A line for the mail that has not had its wake-up. In case the line is lost, its next hook says it again."""
+    with write():
+        due = Delivery.objects.filter(agent__chat=chat, agent__left_at=None, state__in=Delivery.UNREAD)
+        news = due.filter(wakes=True, woke=False).exclude(message__expires_at__lte=clock.now())
+        found = list(news.select_related("agent__room").order_by("pk")[: limits.INBOX])
+        Delivery.objects.filter(pk__in=[delivery.pk for delivery in found]).update(woke=True, noticed=False)
+    return _mail_lines(found)
+
+
+def notice_unconfirmed(chat: Chat) -> list[str]:
+    """A line for the mail that went to a call which the chat had abandoned."""
+    unsure = _unread().filter(agent__chat=chat, state=Delivery.State.UNCONFIRMED)
+    return _mail_lines(list(unsure.select_related("agent__room").order_by("pk")[: limits.INBOX]))
+
+
 def _any_untold(chat_id: int) -> bool:
     # By a subquery, so that the inbox index is used and other agents' mail is not read.
     own = Agent.objects.filter(chat_id=chat_id, left_at=None).values("pk")

@@ -14,6 +14,7 @@ class Evidence:
     client: str = ""
     session_id: str = ""
     tool_use_id: str = ""
+    likeness: str = ""
     connection: str = ""
     cwd: str = ""
     pid: int | None = None
@@ -32,8 +33,7 @@ class Caller:
 
 
 def identify(evidence: Evidence) -> Caller:
-    announced = HookedCall.objects.select_related("chat").filter(chat__machine=evidence.locator.machine)
-    hooked = announced.filter(pk=evidence.tool_use_id).first() if evidence.tool_use_id else None
+    hooked = _announced(evidence)
     chat = hooked.chat if hooked else _chat_last_hooked_on(evidence) or _named_chat(evidence)
     if hooked and evidence.connection and hooked.chat.connection != evidence.connection:
         chats.called_on(hooked.chat, evidence.connection)
@@ -44,6 +44,25 @@ def identify(evidence: Evidence) -> Caller:
         sends_receipts=hooked is not None,
         locator=evidence.locator,
     )
+
+
+def chat_in_process(client: str, pid: int | None) -> Chat | None:
+    """The one whose hooks last fired there."""
+    hooked = Chat.objects.filter(client=client, pid=pid, ended_at=None).exclude(hooked_at=None)
+    return hooked.order_by("-hooked_at").first() if pid else None
+
+
+def _announced(evidence: Evidence) -> HookedCall | None:
+    announced = HookedCall.objects.select_related("chat").filter(chat__machine=evidence.locator.machine)
+    if evidence.tool_use_id or not evidence.likeness:
+        return announced.filter(pk=evidence.tool_use_id).first() if evidence.tool_use_id else None
+
+    def fit(call: HookedCall) -> tuple[object, ...]:
+        """Two chats can make the same call at once."""
+        is_its_process = bool(evidence.pid) and call.chat.pid == evidence.pid
+        return is_its_process, call.chat.connection == evidence.connection, not call.chat.connection, call.at
+
+    return max(announced.filter(pk__startswith=evidence.likeness, chat__ended_at=None), key=fit, default=None)
 
 
 def _named_chat(evidence: Evidence) -> Chat | None:
@@ -59,6 +78,9 @@ def _named_chat(evidence: Evidence) -> Chat | None:
 
 def _chat_last_hooked_on(evidence: Evidence) -> Chat | None:
     """A missed hook must not lock a chat out of its own name."""
-    if not evidence.connection or not evidence.tool_use_id:
+    machine = evidence.locator.machine
+    if evidence.likeness and not machine and (chat := chat_in_process(evidence.client, evidence.pid)):
+        return chat
+    if not (evidence.connection and (evidence.tool_use_id or evidence.likeness)):
         return None
-    return Chat.objects.filter(connection=evidence.connection, machine=evidence.locator.machine, ended_at=None).first()
+    return Chat.objects.filter(connection=evidence.connection, machine=machine, ended_at=None).first()

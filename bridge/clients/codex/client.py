@@ -27,6 +27,7 @@ class Codex(SharedFormatClient):
     """It has no `pid_variable`: a hook's process is the shared daemon, which says nothing about one chat."""
 
     name, title = "codex", "Codex"
+    tested_version = "0.177.3"
     events = EVENTS
     tool_prefix = "mcp__meat_proxy__"
     session_variable = "CODEX_SESSION_ID"

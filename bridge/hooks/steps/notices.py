@@ -11,12 +11,19 @@ MOST_ROOMS = 5
 
 
 def show_notices(hook: Hook, verdict: Verdict) -> None:
+    if not hook.event.takes_context:
+        return
     due = notices.take(hook.chat)
     # A call of ours may be about to read the mail.
     if not (hook.event.kind is Kind.BEFORE_TOOL and hook.event.tool.ours):
         due += wakeups.notice_mail(hook.chat)
     # The prompt may be the wake-up that says the same.
     verdict.context += [line for line in due if line not in hook.event.prompt]
+
+
+def keep_for_next_hook(hook: Hook, verdict: Verdict) -> None:
+    while verdict.context and not hook.event.takes_context:
+        notices.tell(hook.chat, verdict.context.pop(0).removeprefix(notices.SIGNATURE).lstrip())
 
 
 def remind_to_report(hook: Hook, verdict: Verdict) -> None:

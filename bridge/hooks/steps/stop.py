@@ -26,11 +26,15 @@ OUTPUT_BYTES = 8_000
 def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
     chat = hook.chat
     if not verdict.context and needs_hold(chat):
-        verdict.context = _shown(holds.take_news(chat, OUTPUT_BYTES))
+        verdict.context = _shown(holds.take_news(chat, _budget(hook)))
         if not verdict.context and config().hook_wait and (awaited := _awaited_by(chat)):
             verdict.park = (awaited, config().hook_wait)
     # A held chat is still in its turn, and no other route may be tried on it.
     chats.left_stop(chat, goes_on=bool(verdict.context or verdict.park))
+
+
+def _budget(hook: Hook) -> int:
+    return holds.NOTICE_ONLY if hook.client.is_held_with_a_notice else OUTPUT_BYTES
 
 
 def _awaited_by(chat: Chat) -> str:
@@ -46,7 +50,7 @@ def _only_awaits_a_reply(chat: Chat) -> bool:
 
 async def hold_for_mail(hook: Hook, _: str, seconds: float) -> Verdict:
     async def wait() -> list[str]:
-        return _shown(await holds.hold(hook.chat, seconds, OUTPUT_BYTES))
+        return _shown(await holds.hold(hook.chat, seconds, _budget(hook)))
 
     return await _hold(hook.chat, wait)
 

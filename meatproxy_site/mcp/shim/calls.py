@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from bridge.clients.contract import table_in
-from bridge.clients.registry import chat_variables
+from bridge.clients.contract import McpCall, table_in
+from bridge.clients.registry import chat_variables, origin_of
 from bridge.installing.entries.connection import NO_TOKEN_YET, connection
 from meatproxy_site.mcp.shim import CALLER_HEADER, LOCATED_META
 from meatproxy_site.mcp.shim.identity import Identity
@@ -65,7 +65,10 @@ class Calls:
             with_room = arguments | {"room": arguments.get("room") or self._room}
             located = locators.locate_for_server(with_room, self._identity.folder)
             params["_meta"] = {**table_in(params, "_meta"), LOCATED_META: located}
-        headers = {CALLER_HEADER: urlencode(self._identity.facts, errors="replace")}
+        # Taken now, while the arguments are still those that the client's hook saw.
+        found = origin_of(McpCall(str(tool), arguments, table_in(params, "_meta"), ""))
+        facts = self._identity.facts | ({"likeness": found[1].likeness} if found and found[1].likeness else {})
+        headers = {CALLER_HEADER: urlencode(facts, errors="replace")}
         filled = await self._with_retries(lambda: self._fill_in(params, arguments, headers[CALLER_HEADER]))
         repeatable = bool(filled.get("repeatable"))
         params["arguments"] = arguments = arguments | filled["arguments"]
