@@ -32,6 +32,8 @@ class Config(NamedTuple):
     ssh_manager_file: str = ""
     desktop: bool = False
     desktop_labels: Mapping[str, Any] = {}
+    allowed_workers: int = 0
+    worktree_setup: Mapping[str, str] = {}
     database_url: str = ""
     redis_url: str = ""
     listen: str = "127.0.0.1"
@@ -56,6 +58,12 @@ class Config(NamedTuple):
     def is_shared(self) -> bool:
         """Whether several machines meet, at this one's server or at another's."""
         return bool(self.public_url or self.server_url)
+
+    def setup_of(self, repository: Path) -> str:
+        for folder, command in self.worktree_setup.items():
+            if os.path.exists(folder) and repository.samefile(folder):  # noqa: PTH110 - it never raises
+                return command
+        return ""
 
 
 class Setting(NamedTuple):
@@ -82,6 +90,12 @@ SETTINGS = {
     "ssh_manager_file": Setting(values.text, "An ssh-manager host list that run_with_sudo may use."),
     "desktop": Setting(values.switch, "Let the experimental desktop driver type into the apps' windows."),
     "desktop_labels": Setting(values.table, "Accessibility labels of the desktop apps, where they differ."),
+    "allowed_workers": Setting(
+        values.whole_number(0), "Workers that leads may have running at once without asking you."
+    ),
+    "worktree_setup": Setting(
+        values.commands_by_folder, "By a repository's path, the shell command that sets up each new worktree."
+    ),
     "database_url": Setting(values.url("postgresql", "postgres"), "PostgreSQL, in place of the home's SQLite file."),
     "redis_url": Setting(values.url("redis", "rediss", "unix"), "Redis, to pass signals between server processes."),
     "listen": Setting(values.ip_address, "The address to listen on. Any but loopback needs `public_url`."),
@@ -96,6 +110,11 @@ SETTINGS = {
 @cache
 def config() -> Config:
     """This process's settings, read once."""
+    return load(os.environ)
+
+
+def afresh() -> Config:
+    """For a setting that is seldom needed, and so can take effect without a restart."""
     return load(os.environ)
 
 

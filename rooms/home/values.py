@@ -94,6 +94,17 @@ def table(value: object) -> dict[str, Any]:
     return value
 
 
+def commands_by_folder(value: object) -> dict[str, str]:
+    expected = ValueError('a table of absolute paths and commands, such as { "~/code/app" = "npm ci" }')
+    try:
+        found = {Path(folder.strip()).expanduser(): text(command) for folder, command in table(value).items()}
+    except (ValueError, RuntimeError):
+        raise expected from None
+    if not all(folder.is_absolute() for folder in found):
+        raise expected
+    return {str(folder): command for folder, command in found.items()}
+
+
 def url(*schemes: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         scheme, separator, rest = text(value).partition("://")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from collections.abc import Mapping
 from pathlib import Path
 
 from bridge.clients import registry
@@ -15,18 +16,22 @@ PACKAGE_FOLDERS = ("~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")
 SERVER_VARIABLES = ("DJANGO_SETTINGS_MODULE", "MEATPROXY_DATABASE_URL", "MEATPROXY_REDIS_URL")
 
 
-def find_program(name: str) -> str:
-    if program := shutil.which(name, path=client_environment()["PATH"]):
+def find_program(name: str, environment: Mapping[str, str] | None = None) -> str:
+    if program := shutil.which(name, path=client_environment(environment)["PATH"]):
         return program
+    if environment:
+        raise Refused(f"`{name}` is not installed, or not on the PATH. Install it first.")
     raise Refused(f"`{name}` is not installed, or not on Meat Proxy's PATH. Install it, then restart the server.")
 
 
-def client_environment() -> dict[str, str]:
+def client_environment(environment: Mapping[str, str] | None = None) -> dict[str, str]:
+    """From this process's, unless another is given."""
+    environment = environment or os.environ
     own = [folder for client in registry.CLIENTS.values() for folder in client.program_folders]
     folders = (*USER_FOLDERS, *own, *PACKAGE_FOLDERS)
-    path = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in folders)]
+    path = [*os.get_exec_path(environment), *(str(Path(folder).expanduser()) for folder in folders)]
     withheld = (*registry.chat_variables(), *SERVER_VARIABLES)
-    inherited = {name: value for name, value in os.environ.items() if name not in withheld}
+    inherited = {name: value for name, value in environment.items() if name not in withheld}
     return inherited | {"PATH": os.pathsep.join(path)}
 
 
