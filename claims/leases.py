@@ -23,6 +23,7 @@ from rooms.mail import lines, messages, notices
 from rooms.members import chats, names, pauses, presence, whereabouts
 from rooms.members.callers import Caller
 from rooms.models import Agent, Message, Pause, Room
+from rooms.work.tasks import finding
 
 DEFAULT_MINUTES = 20
 # A forgotten claim must not block a whole working day.
@@ -259,10 +260,12 @@ def free_for_human(claim: Claim) -> None:
 
 
 def free_when_work_ends(agent: Agent, **_: object) -> str:
-    count = agent.claims.count()
+    """While it is in the room, a task's claims end with the task and not with an exchange."""
     agent.denials.all().delete()
-    release(agent)
-    return f"Your claims are freed ({count})." if count else ""
+    held = _matching(Q(agent=agent))
+    for_tasks = finding.paths_held_by(agent) if held and agent.is_member else set()
+    free(ended := [claim for claim in held if claim.path not in for_tasks])
+    return f"Your claims are freed ({len(ended)})." if ended else ""
 
 
 def renew_when_resumed(agent: Agent, **_: object) -> None:

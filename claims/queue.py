@@ -57,8 +57,13 @@ def forget_waits() -> None:
 
 def _try(request: Request, wait_until: datetime | None) -> Granted | str:
     """The claims, or the topic to watch while it waits. With no time to wait until, it is granted or refused."""
-    agent = request.agent
     leases.free_those_of_the_dead()
+    return attempt(request, wait_until)
+
+
+def attempt(request: Request, wait_until: datetime | None = None, advice: str = "") -> Granted | str:
+    """The same for a rule that has looked for the dead itself, and may hold the write lock."""
+    agent = request.agent
     with write():
         pauses.refuse_if_paused(agent)
         if not Agent.objects.filter(pk=agent.pk, chat=agent.chat_id, left_at=None).exists():
@@ -78,7 +83,7 @@ def _try(request: Request, wait_until: datetime | None) -> Granted | str:
             _stand_in_line(request, own, wait_until)
             return leases.end_of(held[0]) if held else LINE
         denials.note(agent, [place.path for place in request.wanted])
-    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {_advice(circle, own)}")
+    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {advice or _advice(circle, own)}")
 
 
 def _claims_against(agent: Agent, wanted: list[Place]) -> list[Claim]:

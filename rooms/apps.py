@@ -6,3 +6,8 @@ class RoomsConfig(AppConfig):
 
     def ready(self) -> None:
         import rooms.needs.kinds  # noqa: F401
+        from rooms.core import lifecycle
+        from rooms.work.tasks import handover
+
+        lifecycle.left.connect(handover.reopen_when_owner_leaves)
+        lifecycle.repository_moved.connect(handover.follow_the_repository)

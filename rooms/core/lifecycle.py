@@ -5,6 +5,10 @@ from django.dispatch import Signal
 # The agent sent a DONE, read the one that closed its exchange, or left.
 # Argument: agent. A receiver may return a line to tell it.
 work_ended = Signal()
+# A member has left, for whatever reason. Argument: agent.
+left = Signal()
+# A task has ended, or is no longer this agent's. Arguments: agent, and paths, which it had claimed for the task.
+task_let_go = Signal()
 # A pause was lifted, and no other stops the agent. Argument: agent.
 resumed = Signal()
 # A chat stopped at a prompt, at a limit, on an error or by dying: `chat.trouble` says which. Argument: chat.

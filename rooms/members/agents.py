@@ -35,6 +35,9 @@ def in_room(room_id: int) -> QuerySet[Agent]:
 def leave(agent: Agent) -> None:
     """End a membership. Unread mail stays, for whoever takes the name next."""
     with write():
+        was_member = agent.is_member
         store(agent, left_at=clock.now(), listening_until=None, wait_ticket="")
         lifecycle.end_work(agent)
+        if was_member:
+            lifecycle.left.send(sender=None, agent=agent)
         changes.announce(changes.of_room(agent.room_id), *agent.topics)

@@ -3,10 +3,11 @@ from django.db import models
 from rooms import clock
 from rooms.models.chats import Chat
 from rooms.models.members import Agent, Room
+from rooms.models.tasks import Task
 
 
 class Exchange(models.Model):
-    """A run of messages in a room that shares one turn cap."""
+    """A run of messages in a room, or about one of its tasks, that shares one turn cap."""
 
     class Ending(models.TextChoices):
         DONE = "done"
@@ -14,6 +15,9 @@ class Exchange(models.Model):
         SILENCE = "silence"
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="exchanges", db_index=False)
+    task = models.ForeignKey(
+        Task, models.CASCADE, null=True, blank=True, related_name="exchanges", help_text="Empty for the room's own."
+    )
     turns = models.PositiveIntegerField(default=0)
     opened_at = models.DateTimeField(default=clock.now)
     last_at = models.DateTimeField(default=clock.now)
@@ -30,7 +34,10 @@ class Exchange(models.Model):
     class Meta:
         indexes = [models.Index(fields=["room", "closed_at"], name="exchanges_by_closing")]
         constraints = [
-            models.UniqueConstraint(fields=["room"], condition=models.Q(closed_at=None), name="one_open_exchange")
+            models.UniqueConstraint(
+                fields=["room"], condition=models.Q(closed_at=None, task=None), name="one_open_exchange"
+            ),
+            models.UniqueConstraint(fields=["task"], condition=models.Q(closed_at=None), name="one_open_for_a_task"),
         ]
 
     def __str__(self) -> str:
@@ -61,6 +68,7 @@ class Message(models.Model):
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="messages", db_index=False)
     exchange = models.ForeignKey(Exchange, models.SET_NULL, null=True, blank=True, related_name="messages")
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, blank=True, related_name="messages", db_index=False)
     sender = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="sent", db_index=False)
     sender_name = models.TextField()
     # Null, so that adding it did not rewrite a table of millions.
@@ -85,6 +93,7 @@ class Message(models.Model):
             models.Index(fields=["room", "id"], name="messages_by_room"),
             models.Index(fields=["room", "counted"], name="messages_by_count"),
             models.Index(fields=["room", "id"], condition=models.Q(seen=False), name="unread_messages"),
+            models.Index(fields=["task", "id"], condition=models.Q(task__isnull=False), name="messages_by_task"),
         ]
         constraints = [models.UniqueConstraint(fields=["sender", "key"], name="one_message_per_key")]
 
@@ -105,6 +114,7 @@ class KeptMessage(models.Model):
     """A message that the turn cap refused. Nobody can read it until the room's next exchange posts it."""
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="kept_messages")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="kept_messages")
     sender = models.ForeignKey(Agent, models.CASCADE, related_name="kept_messages")
     recipient_name = models.TextField(blank=True, help_text="Empty for a broadcast.")
     recipients = models.JSONField(default=list, blank=True, help_text="The agents that it would have reached.")

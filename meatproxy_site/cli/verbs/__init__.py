@@ -4,6 +4,7 @@ MODULES = {
     "talking": ("send", "wait", "history", "ack", "receipt"),
     "claiming": ("claim", "release", "restore"),
     "work_list": ("who", "report", "ask", "sessions", "answer", "dismiss"),
+    "tasks": ("tasks", "task"),
     "members": ("discover", "retire", "machines"),
     "setup": ("demo", "open", "config", "review"),
     "programs": ("mcp", "hook", "runwindows"),

@@ -1,0 +1,112 @@
+"""task_add, task_update and tasks."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+import claims.tasks
+from claims import wording as claims_wording
+from meatproxy_site.mcp.tools import Answer, as_caller
+from meatproxy_site.mcp.tools.claiming import Paths
+from meatproxy_site.mcp.tools.talk import Me, RoomName
+from rooms.core.database import in_database
+from rooms.core.tools import READS, WRITES, tool
+from rooms.home import limits
+from rooms.mail import lines
+from rooms.members import directory, reach
+from rooms.members.callers import Caller
+from rooms.models import Agent, Room, Task
+from rooms.work import fields, joining
+from rooms.work.tasks import actions, actors, finding, leading, pack, wording, working
+
+TaskId = Annotated[int | str, WithJsonSchema({"type": ["string", "integer"]})]
+TaskIds = Annotated[
+    list[int | str],
+    BeforeValidator(finding.ids_in),
+    WithJsonSchema({"type": "array", "items": {"type": "string"}, "description": "Tasks to be done first"}),
+]
+
+
+@tool("team", WRITES)
+async def task_add(
+    me: Me,
+    room: RoomName,
+    title: str,
+    brief: str = "",
+    to: str = "",
+    paths: Paths | None = None,
+    after: TaskIds | None = None,
+) -> Answer:
+    """Add a task, which you lead and review. `to` assigns it, and wakes that agent with the brief."""
+    author, caller = await as_caller(lambda caller: (joining.preview(caller, me, room), caller))
+    kept = await asyncio.to_thread(claims.tasks.portable, paths or [], author, caller)
+
+    def add() -> Answer:
+        with joining.entering(caller, me, room) as agent:
+            task, told = leading.add(actors.of_agent(agent), title, brief, to, kept, after or [])
+        return Answer(told, wording.data(task))
+
+    return await in_database(add)
+
+
+@tool("team", WRITES)
+async def task_update(
+    me: Me,
+    room: RoomName,
+    task: TaskId,
+    action: str,
+    note: str = "",
+    to: Annotated[str, Field(description="The new owner, or for submit another reviewer or human")] = "",
+) -> Answer:
+    """Act on a task, using no turn. Owner: take (claims its paths), note, submit, drop.
+    Lead: return (with a note), accept, assign, cancel."""
+    action = fields.choice(action, "action", actions.NAMES, required=True)
+    agent, caller = await as_caller(lambda caller: (joining.enter(caller, me, room), caller))
+    if action == "take":
+        return await _take(agent, caller, task, note)
+    told = await actions.carry_out(actors.of_agent(agent), task, action, note, to)
+    return Answer(told, await in_database(lambda: wording.data(finding.named(agent.room, task))))
+
+
+@tool("team", READS, is_repeatable=True)
+async def tasks(room: RoomName, task: TaskId | None = None, all: bool = False) -> Answer:
+    """List the unfinished tasks (or all) and what their owners are doing, or show one whole."""
+    known, caller = await as_caller(lambda caller: (directory.visible(room, caller.cwd, caller.locator), caller))
+    if not known:
+        return Answer(reach.nothing_to_see(caller.locator.machine), {"tasks": []})
+    if task is None:
+        return await in_database(_listing, known, finished_too=all)
+    return await _whole(await in_database(finding.named, known, task))
+
+
+async def _take(agent: Agent, caller: Caller, written: int | str, note: str) -> Answer:
+    await in_database(claims.tasks.free_those_of_the_dead)
+    before = await in_database(working.takeable, agent, written)
+    wanted = await asyncio.to_thread(claims.tasks.request, before, agent, caller)
+    granted = await in_database(claims.tasks.take, agent, written, wanted, note)
+    task = await in_database(finding.named, agent.room, written)
+    claimed = f" Claimed: {claims_wording.listed(granted.claims, agent)}." if granted.claims else ""
+    warnings = [f"Warning: {claims_wording.twin_warning(twin, agent.machine)}" for twin in granted.twins]
+    whole = await _whole(task)
+    taken = f"You have taken {task}.{claimed} Note your progress as you go, and submit it when it is done."
+    return whole._replace(text="\n".join([taken, *warnings, whole.text]))
+
+
+async def _whole(task: Task) -> Answer:
+    def read() -> Answer:
+        events = [wording.event_data(event) for event in task.events.order_by("pk")]
+        return Answer(pack.of(task), wording.data(task) | {"brief": task.brief, "events": events})
+
+    return await in_database(read)
+
+
+def _listing(room: Room, *, finished_too: bool) -> Answer:
+    """The data has every task. If the text cannot, it leaves out the oldest of the finished first."""
+    found = list(finding.in_room(room, finished_too=finished_too))
+    by_interest = sorted(found, key=lambda task: (True, -task.number) if task.finished_at else (False, task.number))
+    rows = lines.fitting(map(wording.row, by_interest[: limits.PAGE]), limits.rows_bytes())
+    shown = [row for _, row in sorted(zip((task.number for task in by_interest), rows, strict=False))]
+    foot = [f"{len(found) - len(rows):,} more: `meat-proxy tasks --json` has them."] * (len(found) > len(rows))
+    empty = "No tasks yet." if finished_too else "No unfinished tasks."
+    return Answer("\n".join([*(shown or [empty]), *foot]), {"tasks": [wording.data(task) for task in found]})

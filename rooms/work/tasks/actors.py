@@ -1,0 +1,59 @@
+"""Who acts on a task, and what each may do. The human may do all but the work itself."""
+
+from typing import NamedTuple
+
+from rooms.home.refused import Refused
+from rooms.members import names
+from rooms.models import Agent, Room, Task
+
+
+class Actor(NamedTuple):
+    room: Room
+    name: str
+    # None for the human.
+    agent: Agent | None = None
+
+    @property
+    def is_human(self) -> bool:
+        return self.agent is None
+
+    def owns(self, task: Task) -> bool:
+        return self.agent is not None and task.owner == self.agent
+
+    def directs(self, task: Task) -> bool:
+        """Once its lead has left, anyone may stand in."""
+        return self.is_human or task.lead == self.agent or not task.has_lead
+
+
+def of_agent(agent: Agent) -> Actor:
+    return Actor(agent.room, agent.name, agent)
+
+
+def of_human(person: str, room: Room) -> Actor:
+    """Only the board and the human's credential lead here."""
+    return Actor(room, names.person_name(person.strip() or names.HUMAN))
+
+
+def lead_of(task: Task) -> str:
+    return task.lead.name if task.lead else "the human"
+
+
+def refuse_unless_owner(actor: Actor, task: Task) -> None:
+    if not actor.owns(task):
+        whose = f"is {task.owner.name}'s. Leave it to them" if task.owner else "has no owner. Take it first"
+        raise Refused(f"{task} {whose}.")
+
+
+def refuse_unless_reviewer(actor: Actor, task: Task) -> None:
+    if actor.agent and _is_its_own_work(actor.agent, task):
+        raise Refused(f"{task} is your own work, so someone else reviews it. Submit it, and wait for the answer.")
+    if task.status != Task.Status.REVIEW:
+        raise Refused(f"{task} is {task.status}, and not in review. Wait until its owner has submitted it.")
+    if actor.agent and task.reviewed_by_human:
+        raise Refused(f"{task} waits for the human's review. Add a note if you have findings.")
+
+
+def _is_its_own_work(agent: Agent, task: Task) -> bool:
+    """A second name in the same chat is no second opinion, except a lead's on the work of its subagent."""
+    shares_a_chat = bool(task.owner and agent.chat_id) and task.owner is not None and task.owner.chat == agent.chat
+    return task.owner == agent or (shares_a_chat and task.lead != agent)

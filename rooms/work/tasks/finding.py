@@ -1,0 +1,65 @@
+"""Looking tasks up. It only reads."""
+
+import re
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.models import Agent, Room, Task
+
+_ID = re.compile(r"#?T?-?(\d{1,9})", re.IGNORECASE)
+
+
+def number_in(written: int | str) -> int:
+    if not (found := _ID.fullmatch(str(written).strip())):
+        raise Refused(f"{str(written)[:40]!r} is not a task's id. Give one such as 3 or T3.")
+    return int(found[1])
+
+
+def ids_in(given: object) -> object:
+    """A list of ids, also where a model gives one alone or several in one string."""
+    if isinstance(given, str):
+        return given.replace(",", " ").split()
+    return [given] if isinstance(given, int) else given
+
+
+def named(room: Room, written: int | str) -> Task:
+    number = number_in(written)
+    if task := room.tasks.with_agents().filter(number=number).first():
+        return task
+    known = lines.listed(map(str, room.tasks.unfinished().order_by("number")), 20)
+    raise Refused(f"there is no T{number} in {room.label}. " + (f"Unfinished: {known}." if known else "Add it first."))
+
+
+def unfinished(room: Room, written: int | str) -> Task:
+    task = named(room, written)
+    if task.finished_at:
+        raise Refused(f"{task} is {task.status}, so nothing more is done to it. Add a new task for what is left.")
+    return task
+
+
+def in_room(room: Room, *, finished_too: bool = False) -> QuerySet[Task]:
+    """Oldest first, each with what `blockers` needs."""
+    tasks = room.tasks.with_agents().order_by("number")
+    return (tasks if finished_too else tasks.unfinished()).prefetch_related("after")
+
+
+def blockers(task: Task) -> list[Task]:
+    """What it still waits for. One that was cancelled is never going to be done, and so is not waited for."""
+    return sorted((each for each in task.after.all() if not each.finished_at), key=lambda each: each.number)
+
+
+def owned_by(agents: Iterable[Agent]) -> list[Task]:
+    return sorted(Task.objects.unfinished().with_agents().filter(owner__in=agents), key=lambda task: task.pk)
+
+
+def waiting_for_human() -> list[Task]:
+    in_review = Task.objects.unfinished().with_agents().filter(status=Task.Status.REVIEW)
+    return [task for task in in_review if task.waits_for_human]
+
+
+def paths_held_by(agent: Agent) -> set[str]:
+    """What it has claimed for its tasks."""
+    return {path for claimed in agent.tasks.unfinished().values_list("claimed", flat=True) for path in claimed}

@@ -1,0 +1,153 @@
+"""Adding, assigning and cancelling tasks. The server never picks an owner. Each rule returns what to tell its actor."""
+
+from collections.abc import Sequence
+
+from django.db.models import Max
+
+from rooms.core.database import store, write
+from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.mail import lines, recipients, turns
+from rooms.members import agents, names, pauses
+from rooms.models import Agent, Message, Task, TaskEvent
+from rooms.work import fields
+from rooms.work.tasks import actors, finding, handover, steps, telling
+from rooms.work.tasks.actors import Actor
+
+Action, Status = TaskEvent.Action, Task.Status
+# One line of a list.
+TITLE_LENGTH = 200
+# In one room. More is a backlog, which belongs in an issue tracker.
+MOST_UNFINISHED = 1_000
+
+
+def add(
+    actor: Actor, title: str, brief: str = "", to: str = "", paths: Sequence[str] = (), after: Sequence[int | str] = ()
+) -> tuple[Task, str]:
+    """The paths have been through `claims.tasks.portable`."""
+    title, brief = (
+        fields.line(title, "the title", TITLE_LENGTH),
+        steps.checked_text(brief, "the brief", steps.BRIEF_BYTES),
+    )
+    if not title:
+        raise Refused("the title is empty. Say in one line what is to be done.")
+    with write():
+        room = actor.room
+        if room.tasks.unfinished()[MOST_UNFINISHED - 1 :].exists():
+            raise Refused(f"{room.label} has {MOST_UNFINISHED:,} unfinished tasks. Finish or cancel some first.")
+        number = (room.tasks.aggregate(last=Max("number"))["last"] or 0) + 1
+        earlier = _earlier(actor, after, number)
+        owner = member_named(actor, to) if to.strip() else None
+        task = room.tasks.create(
+            number=number, title=title, brief=brief, paths=list(paths), owner=owner, lead=actor.agent,
+            led_by_human=actor.is_human,
+        )  # fmt: skip
+        task.after.set(earlier)
+        event = steps.record(task, actor, Action.ADD, detail=f"for {owner.name}" if owner else "")
+        if owner:
+            return task, f"Added {task}. {_brief_owner(actor, event, owner)}"
+        telling.notify(task, f"{actor.name} added {task}.", None)
+    return task, f"Added {task}. Nobody is told until it is assigned."
+
+
+def assign(actor: Actor, written: int | str, to: str, note: str = "") -> str:
+    if not to.strip():
+        raise Refused("to is missing. Name the agent that is to do it.")
+    with write():
+        task, owner = finding.unfinished(actor.room, written), member_named(actor, to)
+        if task.owner == owner and not task.owner_left:
+            return f"{task} is already {owner.name}'s. Nothing changed."
+        if task.owner and not (actor.directs(task) or actor.owns(task)):
+            raise Refused(f"{task} is {task.owner.name}'s. Ask its lead, {actors.lead_of(task)}, to assign it.")
+        if actor.agent and task.status == Status.REVIEW and (task.reviewed_by_human or task.is_returned_too_often):
+            raise Refused(f"{task} waits for the human. Add a note if you have findings.")
+        if actor.agent and not task.has_lead:
+            store(task, lead=actor.agent)
+        before, returns = task.owner, 0 if actor.is_human else task.returns + (task.status == Status.REVIEW)
+        event = steps.record(task, actor, Action.ASSIGN, note, f"to {owner.name}")
+        if steps.move(task, Status.OPEN, owner, returns=returns) and before not in (None, owner, actor.agent):
+            handover.tell_to_stop(task, before, f"{actor.name} assigned it to {owner.name}")
+        if task.lead not in (None, actor.agent, owner):
+            telling.notify(task, f"{actor.name} assigned {task} to {owner.name}.", task.lead, wakes=False)
+        outcome = _brief_owner(actor, event, owner)
+        count_toward_hour(actor, event.call)
+    return f"Assigned {task}. {outcome}"
+
+
+def cancel(actor: Actor, written: int | str, note: str = "") -> str:
+    with write():
+        task = finding.unfinished(actor.room, written)
+        if not actor.directs(task):
+            advice = "Drop it, with a note" if actor.owns(task) else "Send them your reason"
+            raise Refused(f"only its lead, {actors.lead_of(task)}, can cancel {task}. {advice}.")
+        event, owner = steps.record(task, actor, Action.CANCEL, note), task.owner
+        if steps.move(task, Status.CANCELLED, owner) and owner not in (None, actor.agent):
+            handover.tell_to_stop(task, owner, f"{actor.name} cancelled it")
+        lead = task.lead if task.lead not in (actor.agent, owner) else None
+        telling.say(event, f"Cancelled {task}.", lead, wakes=bool(lead and lead.is_member))
+        return " ".join([f"Cancelled {task}.", *unblock(actor, task)])
+
+
+def unblock(actor: Actor, finished: Task) -> list[str]:
+    """Tell whoever can now go on, or else the lead, who has an owner to find."""
+    told = []
+    for task in finished.before.unfinished().with_agents().order_by("number"):
+        if finding.blockers(task):
+            continue
+        why = f"{finished} is done" if finished.status == Status.DONE else f"{finished} was cancelled, and is not done"
+        event, whom = steps.record(task, None, Action.UNBLOCK, detail=f"since {why}"), task.owner or task.lead
+        step = f'Start with task_update(task="{task}", action="take").' if task.owner else "It has no owner yet."
+        if whom in (None, actor.agent):
+            told.append(f"{task} is ready. {step}")
+        else:
+            steps.ask_to_act(event, telling.notify(task, f"{task} is ready: {why}. {step}", whom))
+            told.append(f"{task} is ready, and {whom} is told.")
+    return told[: limits.PAGE]
+
+
+def member_named(actor: Actor, to: str) -> Agent:
+    """One that has yet to join is expected, as for a message."""
+    name, label = names.split_address(to)
+    if name.strip() in ("", "*") or name.startswith("#") or names.key_of(label) not in ("", actor.room.key):
+        raise Refused(f"a task goes to one agent in {actor.room.label}. Give that agent's name.")
+    if actor.agent and agents.named(actor.room, name) == actor.agent:
+        return actor.agent
+    if not (found := recipients.resolve(name, actor.room, actor.agent).agents):
+        raise Refused(
+            "a task's owner is an agent. Ask the human with session_ask, or submit a task to them for review."
+        )
+    return found[0]
+
+
+def count_toward_hour(actor: Actor, message: Message | None) -> None:
+    """Handing a task to and fro spends no turn, so it is the hourly limit that ends it."""
+    if actor.agent and message:
+        store(message, counted=turns.count_toward_hour(actor.room))
+
+
+def _earlier(actor: Actor, after: Sequence[int | str], own: int) -> list[Task]:
+    """A task can only wait for older ones, so the one circle that could be asked for is with itself."""
+    if len(after) > limits.PAGE:
+        raise Refused(f"after may name at most {limits.PAGE} tasks. Name the last ones of each chain.")
+    numbers = sorted(set(map(finding.number_in, after)))
+    if own in numbers:
+        raise Refused(
+            f"there is no T{own} yet: this task would be T{own}, and wait for itself in a circle. Leave it out."
+        )
+    earlier = [finding.named(actor.room, number) for number in numbers]
+    if cancelled := [str(task) for task in earlier if task.status == Status.CANCELLED]:
+        raise Refused(f"{lines.listed(cancelled)} was cancelled, and will never be done. Leave it out of after.")
+    return earlier
+
+
+def _brief_owner(actor: Actor, event: TaskEvent, owner: Agent) -> str:
+    task = event.task
+    waits_for = lines.listed(map(str, finding.blockers(task)))
+    if owner == actor.agent:
+        telling.notify(task, f"{actor.name} is to do {task}.", None)
+        return f"It is yours to take{waits_for and f', after {waits_for}'}."
+    steps.ask_to_act(event, telling.brief(task, event, waits_for))
+    if not owner.is_member:
+        return f"{owner.name} has {'left' if owner.left_at else 'not joined yet'}, so the brief waits for that name."
+    notes = [f"{owner.name} is sent the brief.", waits_for and f"It waits for {waits_for}."]
+    return " ".join(filter(None, [*notes, f"The human has paused {owner.name}." * bool(pauses.covering(owner))]))

@@ -1,0 +1,98 @@
+"""What an owner does: take, note, submit and drop. Each rule returns what to tell its actor."""
+
+from collections.abc import Sequence
+
+from rooms.core.database import store, write
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.members import names
+from rooms.models import Agent, Task, TaskEvent
+from rooms.work.tasks import actors, finding, handover, leading, steps, telling
+from rooms.work.tasks.actors import Actor
+
+Action, Status = TaskEvent.Action, Task.Status
+
+
+def takeable(agent: Agent, written: int | str) -> Task:
+    task = finding.unfinished(agent.room, written)
+    if task.owner and task.owner != agent:
+        how = "assigned to" if task.status == Status.OPEN else "taken by"
+        raise Refused(f"{task} is {how} {task.owner.name}. Leave it to them; `tasks` lists the others.")
+    if task.status == Status.REVIEW:
+        raise Refused(f"{task} is in review. Wait until it is accepted or returned.")
+    _refuse_if_blocked(task)
+    return task
+
+
+def take(agent: Agent, task: Task, claimed: Sequence[str], note: str = "") -> None:
+    """For `claims.tasks.take`, in the write that found it takeable and claimed its paths. Taking again renews those."""
+    if task.status == Status.OPEN:
+        where = " ".join(
+            filter(None, (agent.checkout and f"in {agent.checkout}", agent.branch and f"on {agent.branch}"))
+        )
+        steps.record(task, actors.of_agent(agent), Action.TAKE, note, where)
+        steps.move(task, Status.TAKEN, agent)
+        telling.notify(task, f"{agent.name} took {task}.", None)
+    store(task, claimed=sorted({*task.claimed, *claimed}))
+
+
+def note(actor: Actor, written: int | str, text: str) -> str:
+    """Anyone may add one, and it wakes nobody but for the human's, which its owner must hear."""
+    if not text.strip():
+        raise Refused("the note is empty. Say what is done and what is next.")
+    with write():
+        task = finding.unfinished(actor.room, written)
+        event = steps.record(task, actor, Action.NOTE, text)
+        if actor.is_human and task.owner and task.owner.is_member:
+            telling.say(event, f"On {task}:", task.owner)
+    return f"Noted on {task}."
+
+
+def submit(actor: Actor, written: int | str, note: str = "", to: str = "", work: str = "") -> str:
+    """To its lead, unless `to` names another reviewer or the human. `work` is the fingerprint of its files."""
+    with write():
+        task = finding.unfinished(actor.room, written)
+        actors.refuse_unless_owner(actor, task)
+        _refuse_if_blocked(task)
+        reviewer, by_human = _reviewer(actor, task, to)
+        whom = reviewer.name if reviewer else "the human"
+        was_submitted = task.status == Status.REVIEW
+        event = steps.record(task, actor, Action.SUBMIT, note, f"to {whom}")
+        review = {"reviewer": reviewer, "reviewed_by_human": by_human, "submitted": work}
+        steps.move(task, Status.REVIEW, task.owner, **review)
+        steps.ask_to_act(event, telling.say(event, f"{task} is ready for review: {task.title}", reviewer))
+        if was_submitted:
+            leading.count_toward_hour(actor, event.call)
+    return f"Submitted {task} to {whom}. Leave its files as they are, and wait for the answer."
+
+
+def drop(actor: Actor, written: int | str, note: str = "") -> str:
+    with write():
+        task = finding.unfinished(actor.room, written)
+        if not (task.owner and actor.directs(task) and not task.reviewed_by_human):
+            actors.refuse_unless_owner(actor, task)
+        if actor.agent and task.is_returned_too_often:
+            raise Refused(f"{task} waits for the human. Add a note if you have findings.")
+        event, owner = steps.record(task, actor, Action.DROP, note), task.owner
+        if steps.move(task, Status.OPEN, None) and owner != actor.agent:
+            handover.tell_to_stop(task, owner, f"{actor.name} took it back")
+        lead = task.lead if task.lead != actor.agent else None
+        said = telling.say(event, f"Dropped {task}. It is open again.", lead, wakes=bool(lead and lead.is_member))
+        leading.count_toward_hour(actor, said)
+    return f"Dropped {task}. It is open again" + (f", and {lead.name} is told." if lead else ".")
+
+
+def _refuse_if_blocked(task: Task) -> None:
+    if waits_for := finding.blockers(task):
+        raise Refused(f"{task} waits for {lines.listed(map(str, waits_for))}. Its owner is told when it is ready.")
+
+
+def _reviewer(actor: Actor, task: Task, to: str) -> tuple[Agent | None, bool]:
+    """The agent that is asked, and whether only the human will do. An owner cannot get round the human."""
+    if task.led_by_human or task.reviewed_by_human or names.key_of(to) == names.HUMAN:
+        return None, True
+    if not to.strip():
+        return (task.lead if task.has_lead and task.lead != actor.agent else None), False
+    if (named := leading.member_named(actor, to)) == actor.agent:
+        raise Refused(f"{task} is your own work, so someone else reviews it. Name them, or leave `to` out.")
+    return named, False
