@@ -18,6 +18,18 @@ _BLOCK = re.compile(rf"^[ \t]*(?:<({_CONTEXT_TAGS})(?: [^<>\n]*)?>.*?(?:</\1>\s*
 _EDITORS_PART = re.compile(r"<(ide_\w+)>.*</\1>\s*", re.DOTALL)
 # Some editors put the open files and the selection first, and the request under this heading.
 _REQUEST = re.compile(r"^## My request(?: for \w+)?:", re.MULTILINE)
+# What reaches a chat as a prompt although nobody typed it: our wake-ups and jobs, another chat's message, and the
+# client's own word that a command has ended or a limit has passed.
+_BY_A_PROGRAM = re.compile(
+    r"Meat Proxy(?::| job \d+, from )|^\s*<(?:cross-session-message|teammate-message|system_notification)[ >]"
+    r"|\AYour \S+ usage limit has reset\.",
+    re.MULTILINE,
+)
+
+
+def is_typed(prompt: str) -> bool:
+    """Whether a person wrote it, as far as its text shows. A hook says no more than that."""
+    return bool(words_in(prompt)) and not _BY_A_PROGRAM.search(prompt)
 
 
 def seal(job_id: int, sender: str, text: str) -> str:

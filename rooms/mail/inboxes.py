@@ -10,7 +10,7 @@ from rooms.core import changes, lifecycle
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines
+from rooms.mail import lines, turns
 from rooms.members import names
 from rooms.models import Agent, Delivery, Message
 
@@ -20,7 +20,7 @@ MORE = "More is queued: call wait again."
 
 @dataclass(frozen=True)
 class Wanted:
-    """Which mail a read is for. It consumes nothing else, and the human's messages pass every filter."""
+    """Which mail a read is for. It consumes nothing else, but for the human's messages and news of the cap."""
 
     sender: str = ""
     kind: str = ""
@@ -68,7 +68,7 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
     else:
         found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
     if wanted.sender or wanted.kind:
-        found = found.filter(wanted.matching("message__") | Q(message__from_human=True))
+        found = found.filter(wanted.matching("message__") | Q(message__from_human=True) | turns.OF_THE_CAP)
     page = _unexpired_page(found)
     if wanted.kind in Message.EVENTS:
         page = sorted([*page, *_unseen_events(agent, wanted)], key=lambda delivery: delivery.message_id)
@@ -86,6 +86,9 @@ def deliver(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bo
         _advance(mail.deliveries, await_receipt)
         if any(_brings_the_close(delivery) for delivery in mail.deliveries):
             mail.notes += ["DONE closed the exchange. Report to your user; do not reply.", *lifecycle.end_work(agent)]
+        elif ended := [each.message.sender_name for each in mail.deliveries if turns.ends_a_part(each.message)]:
+            who = lines.listed(dict.fromkeys(ended))
+            mail.notes.append(f"That DONE ends only the part of {who}, not the exchange. Go on with yours.")
         changes.announce(changes.of_room(agent.room_id))
     if any(delivery.state == State.UNCONFIRMED for delivery in mail.deliveries):
         mail.notes.append("What is marked `again` may be a repeat: do not act on it twice.")

@@ -3,28 +3,38 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import NamedTuple
 
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
 from rooms.home.refused import Refused
-from rooms.mail import inboxes, recipients, retries, turns
+from rooms.mail import inboxes, kept, parts, recipients, retries, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
 from rooms.members import names
-from rooms.models import Agent, Delivery, Message, Room
+from rooms.models import Agent, Delivery, Exchange, Message, Room
 from rooms.transcripts import words
 
 
 @dataclass
 class Posted:
     message: Message
-    # None when a repeated key returned an earlier message.
+    # None when a retry returned an earlier message.
     audience: Audience | None = None
     notes: list[str] = field(default_factory=list)
+    repeats: str = "under the same key"
 
 
-def post(sender: Agent, draft: Draft) -> Posted:
+class Capped(NamedTuple):
+    """A message that was not posted, because its exchange has no turn left. It is for `cap.keep`."""
+
+    message: Message
+    audience: Audience
+    exchange: Exchange
+
+
+def post(sender: Agent, draft: Draft) -> Posted | Capped:
     """The draft has been through `recipients.look_ahead`."""
     with write():
         if draft.key and (earlier := sender.sent.filter(key=draft.key).first()):
@@ -34,10 +44,20 @@ def post(sender: Agent, draft: Draft) -> Posted:
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(draft.to or _default_recipient(answered, sender), sender.room, sender)
         message = _compose(draft, audience, sender=sender, sender_name=sender.address_from(audience.room))
+        notes = []
         if message.is_done:
-            notes = [_close_exchange(message), *lifecycle.end_work(sender)]
-        else:
-            notes = [] if message.kind == Message.Kind.ACK else _take_turn(message)
+            notes = [_end_part(message, sender, audience) or _close_exchange(message), *lifecycle.end_work(sender)]
+        elif message.kind != Message.Kind.ACK:
+            exchange, is_new = turns.exchange_for(audience.room, sender, audience.agents)
+            if turns.is_capped(exchange):
+                return Capped(message, audience, exchange)
+            if is_new or exchange.capped_at:
+                deliver_kept(exchange)
+            if delivered := kept.delivered_as(message, exchange):
+                return Posted(delivered, repeats="which was kept at the turn cap")
+            message.counted, message.exchange = turns.count_toward_hour(message.room), exchange
+            turns.take_turn(exchange, sender, audience.agents, by_name=bool(audience.name))
+            notes = list(filter(None, [turns.warning(exchange)]))
         publish(message, audience.agents, wakes=message.exchange is not None)
         if answered:
             _note_answer(sender, answered, message)
@@ -58,7 +78,11 @@ def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agen
         _answered(draft, room, None)
         audience = recipients.resolve(draft.to, room, None)
         message = _compose(draft, audience, sender_name=name, from_human=True)
-        message.exchange = turns.finish(audience.room) if message.is_done else turns.reset(audience.room)
+        if message.is_done:
+            message.exchange = turns.finish(audience.room)
+        else:
+            message.exchange = turns.reset(audience.room, audience.agents)
+            deliver_kept(message.exchange)
         publish(message, audience.agents, wakes=True)
         left_asleep = [agent for agent in audience.agents if not wakes(agent)]
         message.deliveries.filter(agent__in=left_asleep).update(wakes=False)
@@ -66,9 +90,27 @@ def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agen
 
 
 def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
-    """A message from the human, so it starts a fresh exchange. It is said once after each, and wakes nobody silent."""
-    draft = Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}")
-    add_from_human(person, room, recipients.look_ahead(draft), wakes=lambda agent: agent.is_active)
+    """A message from the human, so it starts a fresh exchange. It is said once after each.
+
+    It wakes those whom the cap has stopped, however long ago, and nobody else who is silent.
+    """
+    draft = recipients.look_ahead(Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}"))
+    with write():
+        exchange = turns.current(room)
+        stopped = parts.parties(exchange) if exchange and exchange.capped_at else set()
+        stopped.update(room.kept_messages.values_list("sender_id", flat=True))
+        add_from_human(person, room, draft, wakes=lambda agent: agent.is_active or agent.pk in stopped)
+
+
+def deliver_kept(exchange: Exchange) -> None:
+    """Post what the cap refused, ahead of whatever else the fresh exchange holds. It uses none of its turns."""
+    delivered = []
+    for message, agents in kept.take(exchange.room):
+        message.exchange, message.counted = exchange, turns.count_toward_hour(exchange.room, may_exceed=True)
+        delivered.append(publish(message, agents, wakes=True))
+        if message.sender and message.reply_to:
+            _note_answer(message.sender, message.reply_to, message)
+    kept.note_delivered(exchange, delivered)
 
 
 def record_event(agent: Agent, kind: Message.Kind, text: str) -> Message:
@@ -115,11 +157,17 @@ def _compose(draft: Draft, audience: Audience, **author: object) -> Message:
     )
 
 
-def _take_turn(message: Message) -> list[str]:
-    """Count an agent's message in its exchange, and return what the sender should know."""
-    message.counted = turns.count_toward_hour(message.room)
-    message.exchange = turns.take_turn(message.room)
-    return list(filter(None, [turns.warning(message.exchange)]))
+def _end_part(done: Message, sender: Agent, audience: Audience) -> str:
+    """Empty if this DONE is one that closes the exchange. Said twice it wakes nobody, or it would outrun the cap."""
+    if not (ended := turns.end_part(done.room, sender, audience.agents)):
+        return ""
+    exchange, is_news = ended
+    done.is_done, done.exchange = False, exchange if is_news else None
+    done.counted = turns.count_toward_hour(done.room, may_exceed=is_news)
+    if not is_news:
+        return "Your part had already ended, so nobody is woken."
+    closer = parts.closer(exchange)
+    return f"Your part has ended. The others go on{f' until {closer.name} says DONE' if closer else ''}."
 
 
 def _close_exchange(done: Message) -> str:
@@ -127,7 +175,10 @@ def _close_exchange(done: Message) -> str:
     done.exchange = turns.finish(done.room)
     # An open exchange can always be closed.
     done.counted = turns.count_toward_hour(done.room, may_exceed=done.exchange is not None)
-    return "The exchange is closed." if done.exchange else "No exchange was open, so nobody is woken."
+    if not done.exchange:
+        return "No exchange was open, so nobody is woken."
+    waiting = done.room.kept_messages.count() if done.exchange.capped_at else 0
+    return "The exchange is closed." + f" What the cap kept ({waiting}) comes with the next one." * bool(waiting)
 
 
 def _answered(draft: Draft, room: Room, sender: Agent | None) -> Message | None:

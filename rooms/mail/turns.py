@@ -1,26 +1,36 @@
 """The turn cap and the hourly limit, which keep agents from talking forever at the human's expense."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import store
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.models import Exchange, Room
+from rooms.mail import parts
+from rooms.models import Agent, Delivery, Exchange, Message, Room
 
 HOUR = timedelta(hours=1)
 # The warning starts this many turns before the cap: time for one more round and the DONE.
 WARN_BEFORE = 2
+# Among deliveries, the notices that the cap is reached. No other notice belongs to an exchange.
+OF_THE_CAP = Q(message__kind=Message.Kind.NOTICE, message__exchange__isnull=False)
 _DONE = re.compile(r"[\s\ufeff*_`#]*DONE_*(?!\w|[-'\u2019./]\w)")
 
 
 def says_done(text: str) -> bool:
     """DONE counts as the first word, in capitals, with or without Markdown around it."""
     return _DONE.match(text) is not None
+
+
+def ends_a_part(message: Message) -> bool:
+    """An agent's DONE that left the exchange open."""
+    is_talk = message.kind in Message.TALK and message.kind != Message.Kind.ACK
+    return is_talk and not message.is_done and says_done(message.text)
 
 
 def current(room: Room) -> Exchange | None:
@@ -39,6 +49,11 @@ def is_capped(exchange: Exchange) -> bool:
     return 0 < config().max_turns <= exchange.turns
 
 
+def waits_for_human(exchange: Exchange) -> bool:
+    """Also after `max_turns` has been raised, since the agents that it stopped do not know."""
+    return exchange.capped_at is not None or is_capped(exchange)
+
+
 def used(exchange: Exchange | None) -> str:
     """The turns used, such as `10/12`."""
     turns, cap = exchange.turns if exchange else 0, config().max_turns
@@ -50,18 +65,49 @@ def warning(exchange: Exchange) -> str:
     return f"[turn {used(exchange)}: wrap up soon]" if cap and exchange.turns >= cap - WARN_BEFORE else ""
 
 
-def take_turn(room: Room) -> Exchange:
-    """Count one agent message, opening an exchange if none is open. Call it inside the message's transaction."""
-    if not (exchange := current(room)):
-        finish(room)  # One that has fallen silent is not closed yet.
-        return Exchange.objects.create(room=room, turns=1)
-    if is_capped(exchange):
-        raise Refused(
-            f"turn cap reached in {room.label} ({used(exchange)}). Finish with a message that starts with DONE, "
-            "or end your turn and ask the human to press Keep going on the board."
-        )
-    store(exchange, turns=exchange.turns + 1, last_at=clock.now())
-    return exchange
+def why_silent(room: Room) -> list[str]:
+    """For an agent whose wait has brought nothing."""
+    if not ((exchange := current(room)) and is_capped(exchange)):
+        return []
+    return [f"The turn cap is reached ({used(exchange)}): until the human lets you go on, agents can only say DONE."]
+
+
+def exchange_for(room: Room, sender: Agent, recipients: Sequence[Agent]) -> tuple[Exchange, bool]:
+    """The open exchange, or else a new one, and whether it is new. Call it inside the message's transaction."""
+    last = _unclosed(room)
+    if last and last.is_open:
+        return last, False
+    return _follow(room, last if last and parts.is_taken_up(last, sender, recipients) else None), True
+
+
+def take_turn(exchange: Exchange, sender: Agent, recipients: Sequence[Agent], *, by_name: bool) -> None:
+    """Count one agent message. It puts back to work those whose part had ended."""
+    # When the human has set several to work, the first to speak does not lead the rest, unless it briefs one of them.
+    opens = not exchange.opener_id and (len(exchange.earlier_parties) < parts.PAIR or (by_name and bool(recipients)))
+    at_work = {sender.pk, *(agent.pk for agent in recipients)}
+    _withdraw_notices(exchange)
+    exchange.turns += 1
+    store(
+        exchange,
+        turns=exchange.turns,
+        last_at=clock.now(),
+        capped_at=clock.now() if is_capped(exchange) else None,
+        opener_id=sender.pk if opens else exchange.opener_id,
+        parts_ended=[pk for pk in exchange.parts_ended if pk not in at_work],
+    )
+
+
+def end_part(room: Room, sender: Agent, recipients: Sequence[Agent]) -> tuple[Exchange, bool] | None:
+    """For a DONE that leaves the exchange open: that exchange, and whether the part had yet to end. It is no turn."""
+    last = _unclosed(room)
+    if not last or parts.may_close(last, sender, recipients):
+        return None
+    if not (last.is_open or parts.is_taken_up(last, sender, recipients)):
+        return None
+    exchange = last if last.is_open else _follow(room, last)
+    if is_news := sender.pk not in exchange.parts_ended:
+        store(exchange, parts_ended=[*exchange.parts_ended, sender.pk], last_at=clock.now())
+    return exchange, is_news
 
 
 def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE) -> Exchange | None:
@@ -73,14 +119,17 @@ def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE) -> Exchan
         store(exchange, ending=ending, closed_at=clock.now())
     else:
         store(exchange, ending=Exchange.Ending.SILENCE, closed_at=exchange.last_at + clock.SILENCE)
+    _withdraw_notices(exchange)
     changes.announce(changes.of_room(room.pk))
     return exchange if was_open else None
 
 
-def reset(room: Room) -> Exchange:
-    """Start a fresh exchange. Only a person's message leads here."""
-    finish(room, Exchange.Ending.RESET)
-    return Exchange.objects.create(room=room)
+def reset(room: Room, addressed: Sequence[Agent] = ()) -> Exchange:
+    """Start a fresh exchange. Only a person leads here, and the work that was under way goes on in it."""
+    last = _unclosed(room)
+    set_to_work = [agent.pk for agent in addressed if agent.is_active]
+    goes_on = last and parts.is_under_way(last, set_to_work)
+    return _follow(room, last if goes_on else None, earlier_parties=set_to_work)
 
 
 def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
@@ -96,6 +145,23 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
                 f"{clock.brief(oldest + HOUR - clock.now())}. The human can raise MEATPROXY_MAX_PER_HOUR."
             )
     return number
+
+
+def _withdraw_notices(exchange: Exchange) -> None:
+    """Whoever has yet to read of its cap must not be stopped by one that is over."""
+    if exchange.capped_at:
+        unread = Delivery.objects.filter(OF_THE_CAP, message__exchange=exchange, state__in=Delivery.UNREAD)
+        unread.update(state=Delivery.State.EXPIRED, changed_at=clock.now())
+
+
+def _follow(room: Room, continued: Exchange | None, **fields: object) -> Exchange:
+    """Open the room's next exchange. One that continues another keeps its opener and its parties."""
+    finish(room, Exchange.Ending.RESET)
+    if continued:
+        present = Agent.objects.filter(pk__in=parts.parties(continued), left_at=None)
+        earlier = list(present.order_by("pk").values_list("pk", flat=True))
+        fields = {"opener_id": continued.opener_id, "earlier_parties": earlier, "parts_ended": continued.parts_ended}
+    return Exchange.objects.create(room=room, **fields)
 
 
 def _unclosed(room: Room) -> Exchange | None:

@@ -14,7 +14,7 @@ from rooms.home import limits
 from rooms.home.config import config
 from rooms.home.faults import Unavailable
 from rooms.home.refused import Refused
-from rooms.mail import inboxes
+from rooms.mail import inboxes, turns
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.members import pauses
 from rooms.models import Agent, Chat, Delivery, Message
@@ -101,6 +101,8 @@ class Wait:
             mail = deliver(due[:1], budget=limits.MAIL_BYTES)
             mail.more = len(due) > 1
             mail.notes += [inboxes.MORE] * mail.more
+        if not due:
+            mail.notes += turns.why_silent(self.agent.room)
         if self.agent.missed_some:
             mail.notes.append("Other messages came before you joined: `history` shows them.")
             store(self.agent, missed_some=False)

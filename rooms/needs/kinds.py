@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rooms import clock
-from rooms.mail import turns, unheard
+from rooms.mail import lines, turns, unheard
 from rooms.members import presence
-from rooms.models import Ask
+from rooms.models import Ask, Room
 from rooms.needs.registry import Choice, Command, Need, finds_needs
 from rooms.work import asks, fields
 
@@ -48,7 +47,7 @@ def _answer(ask: Ask, person: str, words: str) -> str:
 
 @finds_needs
 def exchanges_at_their_cap() -> Iterator[Need]:
-    for exchange in filter(turns.is_capped, turns.open_exchanges()):
+    for exchange in filter(turns.waits_for_human, turns.open_exchanges()):
         text, since = f"Turn cap reached ({turns.used(exchange)})", exchange.last_at
         yield Need(
             "cap",
@@ -56,7 +55,7 @@ def exchanges_at_their_cap() -> Iterator[Need]:
             text,
             since,
             exchange.room,
-            expires_at=since + clock.SILENCE,
+            body=f"The agents can only say DONE until you let them go on.{_kept_in(exchange.room)}",
             alert="has reached its turn cap",
             commands=[Command("let them go on", ["meat-proxy", "continue", "--room", exchange.room.label])],
         )
@@ -82,3 +81,8 @@ def unheard_mail() -> Iterator[Need]:
             body=f"It has mail. Paste this into its chat: {prompt}",
             dismiss=partial(unheard.dismiss, agent, mail.last_id),
         )
+
+
+def _kept_in(room: Room) -> str:
+    senders = dict.fromkeys(room.kept_messages.order_by("pk").values_list("sender__name", flat=True))
+    return f" What {lines.listed(senders, 3)} tried to send is kept, and is delivered then." if senders else ""

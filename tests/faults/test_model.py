@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
+from rooms.mail import kept
 from tests.support.cast import in_background
 from tests.support.faults.mutants import EFFORT
 from tests.support.faults.rig import Probed, log_of
@@ -36,6 +37,13 @@ class Model:
     now: int = 0
     turns: int = 0
     last_turn: int = 0
+    is_open: bool = False
+    # Of the last exchange, until a DONE closes it.
+    opener: str = ""
+    parties: set = field(default_factory=set)
+    parts_ended: set = field(default_factory=set)
+    # What the cap refused: (sender, recipient, letter)
+    kept: list = field(default_factory=list)
     inboxes: dict = field(default_factory=lambda: {name: [] for name in CLIENTS})
     # (holder, path) -> when it ends
     leases: dict = field(default_factory=dict)
@@ -46,8 +54,36 @@ class Model:
     def pass_time(self, minutes):
         self.now += minutes
         self.leases = {lease: end for lease, end in self.leases.items() if end > self.now}
-        if self.now - self.last_turn >= SILENCE:
-            self.turns = 0
+        if self.now - self.last_turn >= SILENCE and self.turns < CAP:
+            self.turns, self.is_open = 0, False
+
+    def goes_on(self, sender, recipient):
+        return self.is_open or (recipient == self.opener and sender in self.parties)
+
+    def take_turn(self, sender, recipient):
+        if not self.goes_on(sender, recipient):
+            self.opener, self.parties, self.parts_ended = sender, set(), set()
+        for writer, reader, letter in self.kept:
+            if letter.expires > self.now:
+                self.inboxes[reader].append(letter)
+                self.parties |= {writer, reader}
+        self.kept, self.is_open, self.turns, self.last_turn = [], True, self.turns + 1, self.now
+        self.parties |= {sender, recipient}
+        self.parts_ended -= {sender, recipient}
+
+    def say_done(self, sender, recipient):
+        """Whether it closes an open exchange."""
+        self.free(sender)
+        is_team = len(self.parties | {sender, recipient}) > 2
+        if is_team and sender != self.opener and self.goes_on(sender, recipient):
+            if sender not in self.parts_ended or not self.is_open:
+                self.last_turn = self.now
+            if sender not in self.parts_ended:
+                self.parties |= {sender, recipient}
+            self.is_open, self.parts_ended = True, self.parts_ended | {sender}
+            return False
+        closes, self.is_open, self.turns, self.opener, self.parties = self.is_open, False, 0, "", set()
+        return closes
 
     def deliver(self, name):
         due, self.inboxes[name] = [letter for letter in self.inboxes[name] if letter.expires > self.now], []
@@ -78,16 +114,18 @@ class Room(RuleBasedStateMachine):
     def write(self, sender, recipient, done, minutes):
         model, text = self.model, f"{'DONE ' if done else ''}letter {next(self.numbers)}"
         arguments = {"text": text, "to": recipient, "key": text, "expires_s": minutes and minutes * 60}
+        letter = Letter(text, model.now + (minutes or 1e9), closes=False)
         if model.turns == CAP and not done:
             assert "turn cap reached" in self.chats[sender].refused("send", wait=False, **arguments)
-            return False
+            if sum(writer == sender for writer, _, _ in model.kept) < kept.MOST:
+                model.kept.append((sender, recipient, letter))
+            return
         assert self.chats[sender].send(**arguments).id == self.chats[sender].send(**arguments).id
-        model.inboxes[recipient].append(Letter(text, model.now + (minutes or 1e9), done and model.turns > 0))
-        wakes = not done or model.turns > 0
-        model.turns, model.last_turn = 0 if done else model.turns + 1, model.now
         if done:
-            model.free(sender)
-        return wakes
+            letter.closes = model.say_done(sender, recipient)
+        else:
+            model.take_turn(sender, recipient)
+        model.inboxes[recipient].append(letter)
 
     @rule(pair=st.permutations(list(CLIENTS)), minutes=st.none() | LIFETIMES, times=st.integers(1, 3))
     def send(self, pair, minutes, times):

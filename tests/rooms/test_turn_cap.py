@@ -1,7 +1,12 @@
+import re
+
+import httpx
 import pytest
 
 from rooms.models import Exchange, Message
+from rooms.needs import registry
 from tests.support.cast import in_background
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def test_the_last_turns_carry_a_warning_and_then_only_done_is_taken(claude, codex):
@@ -13,19 +18,74 @@ def test_the_last_turns_carry_a_warning_and_then_only_done_is_taken(claude, code
     assert "wrap up" not in codex.send("a new task")
 
 
-def test_a_message_from_the_human_resets_the_cap_and_a_prompt_hook_does_not(site, claude, ember):
+@pytest.fixture
+def capped(site, claude, codex):
+    """Claude leads, Codex works, and the exchange has no turn left."""
+    site.configure(max_turns=2)
+    codex.join()
+    claude.send("brief", to="codex"), claude.send("one more thing", to="codex"), codex.read()
+
+
+def keep_going(site):
+    """Press the button of the cap's card."""
+    with httpx.Client(base_url=site.url, follow_redirects=True, timeout=PATIENCE) as person:
+        person.get(site.sign_in_link())
+        button = re.search(r'hx-post="([^"]*keep-going[^"]*)"', person.get("/rooms/ember/").text)[1]
+        token = next(value for name, value in person.cookies.items() if "csrf" in name)
+        person.post(button, headers={"X-CSRFToken": token}).raise_for_status()
+
+
+def test_a_message_from_the_human_resets_the_cap(site, claude, ember):
     site.configure(max_turns=1)
     claude.send("one")
-    claude.hook("UserPromptSubmit", prompt="keep going")
-    assert "turn cap" in claude.refused("send", text="two")
     site.say_as_human(ember, "Keep going")
     assert "turn 1/1" in claude.send("two")
+
+
+def test_a_message_is_kept_when_the_hourly_limit_is_reached_as_well(site, capped, codex):
+    site.configure(max_per_hour=2)
+    assert "is kept" in codex.refused("send", text="report")
+
+
+@pytest.mark.parametrize("filters", [{}, {"sender": "codex"}, {"kind": "handoff"}])
+def test_whoever_waits_is_told_of_the_cap_once(site, capped, claude, codex, ember, filters):
+    parked = [each.park(**filters) for each in (claude, site.agent("other", ember).join())]
+    codex.refused("send", text="report", to="claude")
+    assert all("A message from codex is kept" in each.result() for each in parked)
+    codex.refused("send", text="a correction", to="claude")
+    later = claude.read(**filters)
+    assert later.texts == []
+    assert "The turn cap is reached (2/2)" in later
+
+
+def test_a_lead_that_is_held_at_the_end_of_its_turn_is_told_of_the_cap(capped, claude, codex):
+    stop = in_background(claude.stop)
+    wait_until(claude.is_listening, "the hold")
+    codex.refused("send", text="report")
+    assert "The turn cap is reached" in stop.result()
+
+
+def test_the_cap_waits_for_the_person_however_long_they_are_away(site, capped, claude, codex):
+    codex.refused("send", text="report")
+    site.advance(days=3)
+    assert [need.kind for need in registry.current()].count("cap") == 1
+    keep_going(site)
+    assert "cap" not in [need.kind for need in registry.current()]
+    assert all("new message" in chat.hook("PostToolUse", tool_name="Read") for chat in (claude, codex))
+    assert claude.read().texts == ["report", "Keep going."]
+
+
+def test_raising_the_limit_delivers_what_was_kept_with_the_next_message(site, capped, claude, codex):
+    codex.refused("send", text="report")
+    site.configure(max_turns=10)
+    codex.send("and more")
+    assert claude.read().texts == ["report", "and more"]
 
 
 def test_senders_at_once_cannot_overrun_the_cap(site):
     senders = [site.agent(f"agent{number}") for number in range(30)]
     calls = [in_background(each.attempt, "send", me=each.name, room="ember", text="hi", wait=False) for each in senders]
-    assert sum(not call.result().refused for call in calls) == Message.objects.count() == 12
+    assert sum(not call.result().refused for call in calls) == Message.objects.filter(kind="msg").count() == 12
 
 
 @pytest.mark.parametrize(
@@ -75,7 +135,6 @@ def test_acks_are_free_and_wake_nobody(site):
 
 
 def test_an_exchange_closes_after_half_an_hour_of_silence(site, claude):
-    site.configure(max_turns=1)
     claude.send("one")
     site.advance(minutes=31)
     claude.send("two")

@@ -8,10 +8,10 @@ from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms.core.tools import WRITES, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines, messages, recipients
+from rooms.mail import cap, lines, messages, recipients, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.inboxes import Mail, Wanted
-from rooms.mail.messages import Posted
+from rooms.mail.messages import Capped, Posted
 from rooms.mail.waiting import Wait
 from rooms.members import pauses, presence
 from rooms.members.callers import Caller
@@ -43,13 +43,16 @@ async def send(
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
         ready = recipients.look_ahead(draft, caller.locator.machine)
         with joining.entering(caller, me, room) as agent:
-            posted = messages.post(agent, ready)
+            outcome = messages.post(agent, ready)
+            posted = cap.keep(outcome) if isinstance(outcome, Capped) else outcome
+        if isinstance(posted, Refused):
+            raise posted
         parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
         return parked, posted, _outcome(posted)
 
     parked, posted, outcome = await as_caller(post)
     sent = {"id": posted.message.pk, "repeated": posted.audience is None}
-    if not wait or posted.message.is_done:
+    if not wait or posted.message.is_done or turns.ends_a_part(posted.message):
         return Answer(outcome, sent | {"messages": []})
     try:
         reply = _mail(await parked.run(), parked.agent)
@@ -89,7 +92,7 @@ def _outcome(posted: Posted) -> str:
     """What the sender should know, on one line."""
     message, audience = posted.message, posted.audience
     if audience is None:
-        return f"Already sent as #{message.pk}, under the same key."
+        return f"Already sent as #{message.pk}, {posted.repeats}."
     notes = [f"Sent #{message.pk} to {audience.name or 'everyone'} in {audience.room.label}.", *posted.notes]
     unheard = [agent.name for agent in audience.agents if presence.of(agent) not in presence.REACHABLE]
     if not audience.name and not audience.agents:

@@ -1,0 +1,60 @@
+"""What happens at the turn cap: the message is kept, those who wait are told, and a person lets them go on."""
+
+from django.db.models import Q
+
+from rooms import clock
+from rooms.core import changes
+from rooms.core.database import store, write
+from rooms.home.refused import Refused
+from rooms.mail import kept, messages, notices, parts, turns
+from rooms.mail.messages import Capped
+from rooms.members import agents, presence
+from rooms.models import Agent, Chat, Delivery, Exchange, Message, Room
+
+WAY_ON = "the human lets you go on, with Keep going on the board or a prompt in a member's chat"
+
+
+def keep(capped: Capped) -> Refused:
+    """Keep the refused message. Returns the refusal, to be raised once the write has been committed."""
+    message, audience, exchange = capped
+    with write():
+        store(exchange, capped_at=exchange.capped_at or clock.now())
+        is_kept = kept.keep(message, audience)
+        _tell_those_who_wait(exchange, message, audience.agents)
+        changes.announce(changes.of_room(exchange.room_id))
+    reached = f"turn cap reached in {message.room.label} ({turns.used(exchange)})."
+    if not is_kept:
+        return Refused(f"{reached} This message is not kept, as {kept.MOST} of yours are. Send it once {WAY_ON}.")
+    return Refused(
+        f"{reached} Your message is kept, and is delivered when {WAY_ON}. "
+        "Do not send it again. Tell your user, then call wait or end your turn."
+    )
+
+
+def person_typed(chat: Chat) -> None:
+    """A person is at this chat, so its rooms get a fresh exchange. Where nothing is under way, none is begun."""
+    own = Agent.objects.filter(chat=chat, left_at=None)
+    for room in Room.objects.filter(Q(pk__in=own.values("room")) | Q(pk__in=own.values("kept_messages__room"))):
+        with write():
+            exchange = turns.current(room)
+            if (exchange and exchange.turns) or room.kept_messages.exists():
+                if exchange and exchange.capped_at:
+                    notices.record(room, f"A prompt typed into {agents.name_of(chat, room)}'s chat lifted the cap.")
+                messages.deliver_kept(turns.reset(room))
+
+
+def _tell_those_who_wait(exchange: Exchange, refused: Message, meant_for: list[Agent]) -> None:
+    """Its recipients, the opener and whoever is parked in the room, each once for this cap."""
+    listening = agents.in_room(exchange.room_id).filter(listening_until__gt=clock.now())
+    notified = Delivery.objects.filter(turns.OF_THE_CAP, message__exchange=exchange)
+    told = {refused.sender_id, *notified.values_list("agent_id", flat=True)}
+    text = (
+        f"The turn cap is reached in {refused.room.label} ({turns.used(exchange)}). A message from "
+        f"{refused.sender_name} is kept until {WAY_ON}. Tell your user, then call wait or end your turn."
+    )
+    for agent in dict.fromkeys([*meant_for, *listening, parts.closer(exchange)]):
+        if agent and agent.is_member and agent.pk not in told:
+            # Mail that would wake one who is out of reach is a need of its own, and the cap is one already.
+            notice = notices.tell(agent, text, wakes=presence.of(agent) in presence.REACHABLE)
+            if notice:
+                store(notice, exchange=exchange)

@@ -1,0 +1,59 @@
+"""Messages that the turn cap refused. They are kept, and the room's next exchange delivers each once."""
+
+from rooms.core.database import store
+from rooms.mail.recipients import Audience
+from rooms.models import Agent, Exchange, KeptMessage, Message, Room
+
+# From one agent. A report and its corrections fit, and an agent that ignores the refusal cannot get around the cap.
+MOST = 5
+# What makes two sends the same message. A retry need not have the same key: the shim gives each call its own.
+_CONTENT = ("sender", "recipient_name", "kind", "text", "reply_to_id")
+
+
+def keep(message: Message, audience: Audience) -> bool:
+    """False if its sender has too many kept already. A retry is kept once."""
+    own = message.room.kept_messages.filter(sender=message.sender)
+    if own.filter(**_content(message)).exists():
+        return True
+    if own.count() >= MOST:
+        return False
+    recipients = [agent.pk for agent in audience.agents]
+    rest = {"room": message.room, "key": message.key or "", "expires_at": message.expires_at}
+    KeptMessage.objects.create(**_content(message), **rest, recipients=recipients)
+    return True
+
+
+def take(room: Room) -> list[tuple[Message, list[Agent]]]:
+    """Each as a message to publish, with its recipients, oldest first. Call it inside a write."""
+    if not (found := list(room.kept_messages.select_related("sender__room").order_by("pk"))):
+        return []
+    room.kept_messages.all().delete()
+    return [(message, _recipients(each)) for each in found if not (message := _message(each)).is_expired]
+
+
+def note_delivered(exchange: Exchange, messages: list[Message]) -> None:
+    if messages:
+        store(exchange, from_kept=[*exchange.from_kept, *(message.pk for message in messages)])
+
+
+def delivered_as(message: Message, exchange: Exchange) -> Message | None:
+    """An agent that was refused often sends the same again once it may. By then it has been delivered."""
+    if not exchange.from_kept:
+        return None
+    return Message.objects.filter(pk__in=exchange.from_kept, **_content(message)).first()
+
+
+def _content(message: Message | KeptMessage) -> dict[str, object]:
+    return {name: getattr(message, name) for name in _CONTENT}
+
+
+def _message(kept: KeptMessage) -> Message:
+    key = kept.key if kept.key and not kept.sender.sent.filter(key=kept.key).exists() else None
+    rest = {"room": kept.room, "key": key, "expires_at": kept.expires_at}
+    return Message(**_content(kept), **rest, sender_name=kept.sender.address_from(kept.room))
+
+
+def _recipients(kept: KeptMessage) -> list[Agent]:
+    """Those whom it was meant for, however long they have been silent since. A broadcast skips any who have left."""
+    meant = Agent.objects.filter(pk__in=kept.recipients)
+    return list(meant if kept.recipient_name else meant.filter(left_at=None))
