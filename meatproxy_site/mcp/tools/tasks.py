@@ -20,7 +20,7 @@ from rooms.models import Agent, Room, Task
 from rooms.work import fields, joining
 from rooms.work.tasks import actions, actors, finding, leading, pack, wording, working
 
-TaskId = Annotated[int | str, WithJsonSchema({"type": ["string", "integer"]})]
+TaskId = int | str
 TaskIds = Annotated[
     list[int | str],
     BeforeValidator(finding.ids_in),
