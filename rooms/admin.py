@@ -17,6 +17,7 @@ from rooms.mail import messages, turns
 from rooms.members import agents, chats, directory, names, presence
 from rooms.models import (
     Agent,
+    AlertOutcome,
     Ask,
     Chat,
     Decision,
@@ -26,6 +27,7 @@ from rooms.models import (
     HookedCall,
     KeptMessage,
     Message,
+    NeedRecord,
     Notice,
     Pause,
     Reminder,
@@ -232,6 +234,19 @@ class ReminderAdmin(Record):
     list_display = ("agent", "agent__room", "at")
     list_filter = ("agent__room",)
     search_fields = ("agent__name",)
+
+
+@admin.register(NeedRecord)
+class NeedRecordAdmin(Record):
+    list_display = ("id", "key", "hidden", "noted_at")
+    list_filter = ("hidden",)
+    search_fields = ("key",)
+
+
+@admin.register(AlertOutcome)
+class AlertOutcomeAdmin(Record):
+    list_display = ("mark", "failure", "at")
+    search_fields = ("failure",)
 
 
 @admin.register(Notice)
