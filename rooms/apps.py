@@ -5,7 +5,8 @@ class RoomsConfig(AppConfig):
     name = "rooms"
 
     def ready(self) -> None:
-        import rooms.needs.kinds  # noqa: F401
+        import rooms.needs.kinds
+        import rooms.needs.standstills  # noqa: F401
         from rooms.core import lifecycle
         from rooms.work.tasks import handover
 

@@ -10,6 +10,8 @@ from bridge.installing.settings_files.files import Change
 from rooms.home.refused import Refused
 
 _SECRET = re.compile(r"(?<=Bearer )[^\s\"'<]+|(?<=://)[^/@\s\"]*:[^/@\s\"]+(?=@)")
+# Any part of a URL for alerts may be a credential. In a list, each may have a line of its own.
+_ALERTS = re.compile(r"""(?i)^(.\s*(?:["']?alerts["']?\s*=|(?=["']\w+://))).*""")
 
 
 @dataclass
@@ -50,7 +52,7 @@ class Run:
             if change.private and change.file.is_symlink():
                 self.tell(f"It is a link to {change.file.resolve()}, so keep any password in it out of your commits.")
             for line in change.diff() if self.dry else ():
-                self.tell(f"  {_SECRET.sub('<hidden>', line)}")
+                self.tell("  " + _ALERTS.sub(r"\1 <hidden>", _SECRET.sub("<hidden>", line)))
         return any_needed
 
     def finish(self) -> None:

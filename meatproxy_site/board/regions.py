@@ -38,7 +38,7 @@ def of(view: View) -> dict[str, SafeString]:
             "board/nav.html", frame | {"pages": pages, "archived": view.archived_rooms, "needy": rooms_in_need}
         ),
         "signals": render_to_string(
-            "board/signals.html", frame | {"needs": queue, "done": _recently_done(), "version": assets.version()}
+            "board/signals.html", frame | {"needs": queue, "done": _recently_done(queue), "version": assets.version()}
         ),
         "banner": _slot("banner", view),
     }
@@ -78,7 +78,9 @@ def _addressable(view: View) -> list[tuple[int, str, str]]:
     return list(members.order_by("key").values_list("pk", "name", "room__label"))
 
 
-def _recently_done() -> list[Message]:
+def _recently_done(queue: list[Need]) -> list[Message]:
+    """Those that have no card. One that finished the job is notified as a need, under the same key."""
+    carded = {need.identity for need in queue if need.kind == "finished"}
     newest = Message.objects.aggregate(newest=Max("pk"))["newest"] or 0
     done = Message.objects.filter(pk__gt=newest - RECENT, is_done=True, from_human=False)
-    return list(done.select_related("room").order_by("-pk")[:5])
+    return [each for each in done.select_related("room").order_by("-pk")[:5] if each.pk not in carded]

@@ -56,7 +56,7 @@ def _own_server() -> tuple[Facts, list[Check]]:
     try:
         facts = running.describe()
         server = [passed("server", f"running at {config().url}, pid {facts['pid']}"), _version(facts)]
-        server += [Check(**row) for row in client.call("waking")]
+        server += [Check(**row) for route in ("waking", "alerts") for row in client.call(route)]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
     return facts, [*server, *_storage(), _service()]

@@ -34,6 +34,8 @@ class Config(NamedTuple):
     desktop_labels: Mapping[str, Any] = {}
     allowed_workers: int = 0
     worktree_setup: Mapping[str, str] = {}
+    alerts: tuple[str, ...] = ()
+    alert_after: int = 60
     database_url: str = ""
     redis_url: str = ""
     listen: str = "127.0.0.1"
@@ -96,6 +98,8 @@ SETTINGS = {
     "worktree_setup": Setting(
         values.commands_by_folder, "By a repository's path, the shell command that sets up each new worktree."
     ),
+    "alerts": Setting(values.apprise_urls, "Where to send an alert when something needs you."),
+    "alert_after": Setting(values.whole_number(0, 86400), "Seconds that a need must last before it is alerted."),
     "database_url": Setting(values.url("postgresql", "postgres"), "PostgreSQL, in place of the home's SQLite file."),
     "redis_url": Setting(values.url("redis", "rediss", "unix"), "Redis, to pass signals between server processes."),
     "listen": Setting(values.ip_address, "The address to listen on. Any but loopback needs `public_url`."),
@@ -130,7 +134,7 @@ def load(environ: Mapping[str, str]) -> Config:
         try:
             found[key] = SETTINGS[key].read(value)
         except ValueError as error:
-            shown = "" if key.endswith("_url") else f", not {value!r}"  # A URL may hold a password.
+            shown = "" if key.endswith("_url") or key == "alerts" else f", not {value!r}"  # A URL may hold a password.
             raise Refused(f"{source} must be {error}{shown}. Correct it or remove it.") from None
     return Config(home, **found)
 

@@ -115,6 +115,17 @@ def url(*schemes: str) -> Callable[[object], str]:
     return read
 
 
+def apprise_urls(value: object) -> tuple[str, ...]:
+    """Only their shape: Apprise is too slow to load for every verb. A URL may hold commas and spaces of its own."""
+    start = r"[A-Za-z][A-Za-z0-9]*://"
+    entries = value if isinstance(value, list) else [value]
+    pieces = [piece for entry in entries for piece in re.split(rf"[\s,](?={start})", str(entry))]
+    found = dict.fromkeys(filter(None, (piece.strip(f", \t\r\n{ODD_SPACES}{UNSEEN}") for piece in pieces)))
+    if not all(re.match(start, each) for each in found):
+        raise ValueError("Apprise URLs, such as ntfy://my-topic")
+    return tuple(found)
+
+
 def origin(value: object) -> str:
     """As a browser writes it: lower case, with no default port and no path."""
     pattern = r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?"

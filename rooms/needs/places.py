@@ -20,6 +20,12 @@ class Place(NamedTuple):
         folder = f"{self.machine}:{self.folder}" if self.machine else self.folder
         return ", ".join(filter(None, [folder, self.pane and f"tmux pane {self.pane}"]))
 
+    @property
+    def command(self) -> list[str]:
+        """Shows its pane. Inside tmux, `attach` is refused and the terminal's verbs put `switch-client` for it."""
+        socket = ["-S", self.tmux_socket] if self.tmux_socket else []
+        return ["tmux", *socket, "attach", "-t", self.pane] if self.pane else []
+
 
 def of(chat: Chat | None, agent: Agent | None, room: Room | None) -> Place:
     """The most exact that is known."""

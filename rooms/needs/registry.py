@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from rooms.models import Agent, Chat, Room
-from rooms.needs import places
+from rooms.needs import places, records
 from rooms.needs.places import Place
 
 
@@ -60,6 +60,11 @@ class Need(NamedTuple):
     # For an answer in words. It gets the person's name and the words.
     answer: Callable[[str, str], str | None] | None = None
     dismiss: Callable[[], object] | None = None
+    # For news, which nothing else ends: Dismiss puts it out of sight for good.
+    may_hide: bool = False
+
+    # It is left out while another need in its room says better what is wrong.
+    is_last_resort: bool = False
 
     @property
     def key(self) -> str:
@@ -68,7 +73,12 @@ class Need(NamedTuple):
     @property
     def may_be_dismissed(self) -> bool:
         """For templates, which would call `dismiss` if they named it."""
-        return self.dismiss is not None
+        return self.may_hide or self.dismiss is not None
+
+    @property
+    def whose_room(self) -> Room | None:
+        """Also for one that is shown in every room."""
+        return self.room or (self.agent.room if self.agent else None)
 
     @property
     def place(self) -> Place:
@@ -85,6 +95,16 @@ def finds_needs(finder: Finder) -> Finder:
     return finder
 
 
-def current() -> list[Need]:
-    """In all rooms, the longest-waiting first, so that a new need never moves the one that is being answered."""
-    return sorted((need for find in _finders for need in find()), key=lambda need: (need.since, need.key))
+def found() -> list[Need]:
+    """With those that the human has hidden."""
+    return [need for find in _finders for need in find()]
+
+
+def current(room: Room | None = None) -> list[Need]:
+    """In all rooms or in one. The longest-waiting is first, so a new need never moves one that is being answered."""
+    needs = [need for need in found() if not room or need.room in (None, room)]
+    hidden = records.hidden_among([need.key for need in needs if need.may_hide])
+    needs = [need for need in needs if need.key not in hidden]
+    explained = {need.whose_room for need in needs if not need.is_last_resort}
+    needs = [need for need in needs if not (need.is_last_resort and need.room in explained)]
+    return sorted(needs, key=lambda need: (need.since, need.key))

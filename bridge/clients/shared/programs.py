@@ -13,7 +13,7 @@ from rooms.home.refused import Refused
 USER_FOLDERS = ("~/.local/bin",)
 PACKAGE_FOLDERS = ("~/.npm-global/bin", "/opt/homebrew/bin", "/usr/local/bin")
 # The first would take over every Django project that the chat works on, and the URLs may hold passwords.
-SERVER_VARIABLES = ("DJANGO_SETTINGS_MODULE", "MEATPROXY_DATABASE_URL", "MEATPROXY_REDIS_URL")
+SERVER_VARIABLES = ("DJANGO_SETTINGS_MODULE", "MEATPROXY_DATABASE_URL", "MEATPROXY_REDIS_URL", "MEATPROXY_ALERTS")
 
 
 def find_program(name: str, environment: Mapping[str, str] | None = None) -> str:

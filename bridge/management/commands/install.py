@@ -7,6 +7,7 @@ from bridge.clients.registry import CLIENTS
 from bridge.installing import steps
 from bridge.installing.progress import Run
 from rooms.core.verb import Verb
+from rooms.needs.alerts import services
 
 
 class Command(Verb):
@@ -34,6 +35,7 @@ class Command(Verb):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        services.configured()  # Or a URL that cannot be used would be stored, and the server would not start.
         run = Run(self.stdout.write, dry=options["dry_run"])
         steps.install(
             run, options["client"], not options["no_service"], options["dialogs"], options["waking"], options["server"]

@@ -17,6 +17,7 @@ from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.home.starting import SQLITE_LOCK, own_file
+from rooms.needs.alerts import services
 from rooms.storage import watch
 from secrets_gate.programs import commit_hook
 
@@ -31,6 +32,7 @@ class Command(Verb):
 
     def handle(self, *args: Any, **options: Any) -> None:
         refuse_unsafe_settings()
+        services.configured()  # A URL that cannot be used is refused now, and not when an alert is due.
         credentials.create_home()
         lock = FileLock(own_file("lock"), blocking=False)
         try:

@@ -9,14 +9,14 @@ from filelock import AsyncFileLock
 
 from bridge.waking import ladder
 from meatproxy_site.board import live
-from meatproxy_site.server.loops import chats, claims, jobs, peers, tidying
+from meatproxy_site.server.loops import alerts, chats, claims, jobs, peers, tidying
 from rooms.home.config import config
 
 logger = logging.getLogger(__name__)
 
 RETRY_S = 1
 IN_EVERY_PROCESS = (live.keep_boards_current, peers.run)
-IN_ONE_PROCESS = (chats.keep_surveying, chats.attend_dialogs, ladder.run, claims.run, jobs.run, tidying.run)
+IN_ONE_PROCESS = (chats.keep_surveying, chats.attend_dialogs, ladder.run, claims.run, jobs.run, tidying.run, alerts.run)
 _running: list[asyncio.Task[None]] = []
 
 

@@ -6,6 +6,8 @@ from bridge.steering import jobs
 from claims.copies import versions
 from claims.guard import authorship
 from rooms.core.database import in_database
+from rooms.needs import handling
+from rooms.needs.alerts import outbox
 from rooms.work import tidying
 from secrets_gate import requests
 
@@ -15,6 +17,8 @@ CHORES = (
     jobs.forget_finished,
     requests.forget_unapproved,
     authorship.forget_old,
+    handling.forget_ended,
+    outbox.forget_old_outcomes,
     SessionStore.clear_expired,
 )
 

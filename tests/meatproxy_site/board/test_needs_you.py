@@ -72,7 +72,7 @@ def test_notifications_fire_once_asked_for_on_a_need_and_on_done(board, site):
     expect(page.locator(".need")).to_have_count(2)
     site.agent("lead").send("DONE")
     expect(page.locator("#signals a")).to_have_count(3)
-    assert page.evaluate("notified") == ["codex has not joined", "lead is done in #ember"]
+    assert page.evaluate("notified") == ["codex has not joined", "lead is done"]
 
 
 def test_the_tray_shows_two_cards_names_the_rest_and_keeps_one_that_is_being_answered(board, site, claude, codex):
