@@ -10,8 +10,13 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    verb, *arguments = sys.argv[1:] or ["--help"]
     try:
+        if not sys.argv[1:]:
+            from meatproxy_site.cli import glance
+
+            glance.show()
+            return
+        verb, *arguments = sys.argv[1:]
         if quick := parsers.find(verb):
             sys.exit(quick.run(quick.parse(quick.parser(verb), arguments)))
         _run_with_django(verb, arguments)

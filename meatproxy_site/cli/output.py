@@ -30,7 +30,7 @@ def table(rows: Sequence[Mapping[str, str | None]], optional: Collection[str] = 
     """Each row maps a column's title to its cell. An optional column appears only when some row fills it."""
     titles = [title for title in rows[0] if title not in optional or any(row[title] for row in rows)]
     grid = [titles, *([_cell(row[title]) for title in titles] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*grid, strict=True)]
     return ["  ".join(map(_padded, cells, widths)).rstrip() for cells in grid]
 
 
@@ -40,8 +40,8 @@ def _cell(text: str | None) -> str:
 
 
 def _padded(cell: str, width: int) -> str:
-    return cell + " " * (width - _width(cell))
+    return cell + " " * (width - width_of(cell))
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))

@@ -113,7 +113,11 @@ def _innermost(names: list[str]) -> str:
 
 def refuse_in_an_agents_shell(verb: str) -> None:
     if is_an_agents_shell(os.environ):
-        raise Refused(f"`meat-proxy {verb}` acts as the human, and this is an agent's shell. Ask your user to run it.")
+        raise Refused(f"{_command(verb)} acts as the human, and this is an agent's shell. Ask your user to run it.")
+
+
+def _command(verb: str) -> str:
+    return f"`meat-proxy {verb}`" if verb else "`meat-proxy` with no verb"
 
 
 def room_of(options: Namespace) -> dict[str, str]:
@@ -125,5 +129,5 @@ def call_as_human(verb: str, route: str, payload: Mapping[str, Any] | None = Non
     """The one way in which a verb acts as the human."""
     refuse_in_an_agents_shell(verb)
     if config().server_url:
-        raise Refused(f"`meat-proxy {verb}` works only on the server's own machine. Use the board at {config().url}.")
+        raise Refused(f"{_command(verb)} works only on the server's own machine. Use the board at {config().url}.")
     return client.call(route, payload, token=credentials.read(credentials.HUMAN_TOKEN))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rooms.home.refused import Refused
-from rooms.models import Agent, Chat, Pause
+from rooms.models import Agent, Chat, Pause, Room
 
 
 def in_force() -> list[Pause]:
@@ -24,6 +24,20 @@ def of_chat(chat: Chat) -> Pause | None:
     pauses = in_force()
     members = list(chat.agents.filter(left_at=None)) if pauses else []
     return next((pause for pause in pauses if any(map(pause.covers, members))), None)
+
+
+def lifted_by_resuming(target: Agent | Room | None) -> list[Pause]:
+    """Its own pause or, if it has none, those within it. One that only a wider pause stops cannot be resumed."""
+    pauses = in_force()
+    if own := [pause for pause in pauses if (pause.agent or pause.room) == target]:
+        return own
+    if target is None:
+        return pauses
+    room = target.room if isinstance(target, Agent) else target
+    if wider := next((pause for pause in pauses if not pause.agent and pause.room in (None, room)), None):
+        flag = f"--room {wider.room.label}" if wider.room else "--all"
+        raise Refused(f"{target} is stopped by the pause of {wider}. Lift that with `meat-proxy resume {flag}`.")
+    return [pause for pause in pauses if pause.agent and pause.agent.room == target]
 
 
 def explanation(pause: Pause) -> str:

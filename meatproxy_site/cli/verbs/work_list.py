@@ -20,8 +20,8 @@ FILTERS = (
     argument("--after", type=int, metavar="N", help="the next page: N is the last one's next_after"),
 )
 WHICH_ASK = (
-    argument("session", help="who asked: NAME, NAME@ROOM or the id of its chat"),
-    argument("--ask-at", required=True, metavar="TIME", help="the ask's raised_at, from `sessions`"),
+    argument("session", help="the need's number; with --ask-at, who asked: NAME, NAME@ROOM or the id of its chat"),
+    argument("--ask-at", metavar="TIME", help="the ask's raised_at, from `sessions`"),
 )
 LABELS = {
     "repository": "the repository that the work is in",
@@ -163,26 +163,47 @@ def _footnotes(page: dict[str, Any]) -> list[str]:
     return ["", *notes] if notes else []
 
 
+def _parse_which(parser: ArgumentParser, arguments: list[str]) -> Namespace:
+    options = parser.parse_intermixed_args(arguments)  # Or a flag after the session would end the answer.
+    digits = options.session.strip().removeprefix("#")
+    options.number = int(digits) if options.ask_at is None and digits.isdecimal() and len(digits) < 19 else None
+    if options.ask_at is None and options.number is None:
+        parser.error("give the need's number from `meat-proxy needs`, or who asked and --ask-at")
+    return options
+
+
 @verb(
-    "meat-proxy answer codex@ember --ask-at 2026-03-01T14:02:11.482913Z -- api first",
+    "meat-proxy answer 7 1",
     *WHICH_ASK,
-    argument("answer", nargs="*", help="your words; - reads stdin"),
+    argument("answer", nargs="*", help="your words, or after a need's number, that of an option; - reads stdin"),
     argument("--option", type=int, metavar="N", help="choose the ask's Nth option instead"),
     JSON,
-    parse=ArgumentParser.parse_intermixed_args,  # Or a flag after the session would end the answer.
+    parse=_parse_which,
 )
 def answer(options: Namespace) -> None:
-    """Answer an agent's ask, as the human. `meat-proxy sessions --table` prints the command for each."""
+    """Answer an ask or another need, as the human. `meat-proxy needs` prints the command for each."""
+    shell.refuse_in_an_agents_shell("answer")  # Before it waits for stdin.
     if options.answer and options.option is not None:
         raise Refused("you gave both --option and an answer in words. Give one.")
     which = {"session": options.session, "ask_at": options.ask_at}
     text = shell.text_of(" ".join(options.answer))
+    if options.number is not None:
+        _handle("answer", options, text=text, option=options.option)
+        return
     outcome = shell.call_as_human("answer", "asks/answer", which | {"text": text, "option": options.option})
     show(as_json(outcome) if options.json else f"Answered {outcome['name']}: {outcome['answer']}")
 
 
-@verb("meat-proxy dismiss codex@ember --ask-at 2026-03-01T14:02:11.482913Z", *WHICH_ASK, JSON)
+@verb("meat-proxy dismiss 7", *WHICH_ASK, JSON, parse=_parse_which)
 def dismiss(options: Namespace) -> None:
-    """Take an ask off the list, as the human. The agent is sent nothing."""
+    """Take a need off the list, as the human. An ask gets no answer, and a request for a secret is denied."""
+    if options.number is not None:
+        _handle("dismiss", options)
+        return
     outcome = shell.call_as_human("dismiss", "asks/dismiss", {"session": options.session, "ask_at": options.ask_at})
     show(as_json(outcome) if options.json else f"Dismissed {outcome['name']}'s ask.")
+
+
+def _handle(name: str, options: Namespace, **arguments: Any) -> None:
+    handled = shell.call_as_human(name, f"needs/{name}", {"number": options.number, **arguments})
+    show(as_json(handled) if options.json else handled["outcome"])

@@ -1,0 +1,58 @@
+"""The list of needs, for a terminal."""
+
+from typing import Any
+
+from meatproxy_site.api.routes import route
+from rooms import clock
+from rooms.members import directory
+from rooms.needs import handling, records, registry
+from rooms.needs.registry import Need
+
+
+@route("needs")
+def list_needs(room: str | None = None, cwd: str = "") -> dict[str, Any]:
+    only = None if room is None else directory.existing(room, cwd)
+    return {"needs": described(registry.current(only))}
+
+
+@route("needs/answer")
+def answer(number: int, text: str = "", option: int | None = None) -> dict[str, Any]:
+    need = handling.numbered(number)
+    return _handled(need, handling.answer(need, text) if option is None else handling.choose(need, option))
+
+
+@route("needs/dismiss")
+def dismiss(number: int) -> dict[str, Any]:
+    need = handling.numbered(number)
+    handling.dismiss(need)
+    return _handled(need, f"Dismissed: {need.text}")
+
+
+def described(needs: list[Need]) -> list[dict[str, Any]]:
+    numbers = records.of([need.key for need in needs])
+    return [_described(need, numbers[need.key].pk) for need in needs]
+
+
+def _described(need: Need, number: int) -> dict[str, Any]:
+    commands, place, room = handling.commands(need, number), need.place, need.whose_room
+    return {
+        "number": number,
+        "kind": need.kind,
+        "text": need.text,
+        "detail": need.body,
+        "room": room and room.label,
+        "agent": need.agent and need.agent.name,
+        "since": need.since.isoformat(),
+        "age": clock.age(need.since),
+        "expires_at": need.expires_at and need.expires_at.isoformat(),
+        "folder": place.folder or None,
+        "pane": place.pane or None,
+        "machine": place.machine or None,
+        "options": [choice.label for choice in need.choices],
+        "command": str(commands[0]) if commands else None,
+        "commands": [{"label": each.label, "argv": list(each.words)} for each in commands],
+    }
+
+
+def _handled(need: Need, outcome: str) -> dict[str, Any]:
+    return {"kind": need.kind, "name": need.agent and need.agent.name, "outcome": outcome or "Done."}
