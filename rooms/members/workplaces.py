@@ -1,7 +1,7 @@
 """Where an agent's changes are to be read: its checkout, and the base that it began from there."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +14,15 @@ from rooms.members import sightings
 from rooms.models import Agent, Room, Start
 from rooms.repositories import checkouts
 from rooms.repositories.checkouts import Checkout
-from rooms.repositories.diffs import bases, reading, reflog
+from rooms.repositories.diffs import bases, merging, reading, reflog
 from rooms.repositories.diffs.bases import Base
+from rooms.repositories.diffs.merging import Conflicts
 from rooms.repositories.diffs.reading import Diff
 from rooms.repositories.diffs.shadow import Unreadable
 from rooms.repositories.locators import OWN
+
+# The latest to be seen. Each costs several runs of git.
+MAX_NEIGHBOURS = 20
 
 
 class Workplace(NamedTuple):
@@ -41,6 +45,12 @@ class Workplace(NamedTuple):
             return self
         return self._replace(base=bases.now(self.root, self.base))
 
+    def following(self, agent: Agent) -> "Workplace":
+        """Itself, unless the agent who works here has gone on in a worktree. It reads the database."""
+        now = of(agent)
+        has_moved = now.checkout != self.checkout and (not self.checkout or now.checkout != agent.room.folder)
+        return now if has_moved else self
+
     def diff(self, *, to_apply: bool = False) -> Diff:
         return reading.read(self.root, self.base, to_apply=to_apply)
 
@@ -50,6 +60,12 @@ class Workplace(NamedTuple):
     def fingerprint(self, *paths: str) -> str:
         return reading.fingerprint(self.root, paths)
 
+    def conflicts(self, others: Iterable[Path]) -> Conflicts:
+        return merging.conflicts(self.root, self.base, others)
+
+    def merge_commands(self, message: str) -> list[str]:
+        return merging.commands(self.root, self.base, message)
+
     @property
     def root(self) -> Path:
         if self.machine:
@@ -58,6 +74,22 @@ class Workplace(NamedTuple):
         if not self.checkout:
             raise Unreadable("its checkout is not known. An agent makes it known by giving that path as `room`.")
         return Path(self.checkout)
+
+
+class Neighbour(NamedTuple):
+    name: str
+    place: Workplace
+
+
+def beside(room: Room, checkout: str) -> list[Neighbour]:
+    """One agent for each other checkout of the room. What is in a worktree counts even once its agent has left."""
+    here = room.agents.filter(machine="").exclude(checkout="").select_related("room", "chat")
+    found: dict[str, Neighbour] = {}
+    for agent in here.filter(Q(left_at=None) | ~Q(checkout=room.folder)).order_by("-seen_at")[:MAX_NEIGHBOURS]:
+        place = of(agent)
+        if place.checkout != checkout and _at(place.checkout).key == room.repository and place.root.is_dir():
+            found.setdefault(place.checkout, Neighbour(agent.name, place))
+    return list(found.values())
 
 
 def of(agent: Agent) -> Workplace:

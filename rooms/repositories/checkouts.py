@@ -106,6 +106,12 @@ def has_worktrees(repository: Path) -> bool:
     return any(repository.glob("worktrees/*/gitdir"))
 
 
+def roots_of(repository: Path) -> list[Path]:
+    """The main checkout and each worktree that git knows of."""
+    links = ((_first_line(file), str(file.parent)) for file in repository.glob("worktrees/*/gitdir"))
+    return [repository.parent, *(real_path(link, start).parent for link, start in links if link)]
+
+
 def _usual_way_up(git_folder: Path) -> str:
     """Once the main checkout has been moved, a worktree points to a folder that is no longer there to say."""
     return "../.." if git_folder.parent.name == "worktrees" and not os.path.lexists(git_folder) else "."

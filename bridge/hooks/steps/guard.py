@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from bridge.clients.contract import Kind, Verdict
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import SlowPart
-from claims.guard import aftermath, authorship, checks, inspection
+from claims.guard import aftermath, authorship, checks, inspection, worktrees
 from claims.guard.calls import ToolCall
 from claims.guard.inspection import Findings
 from rooms.core.database import in_database, in_reader, unsynced
@@ -51,6 +51,21 @@ def look_before_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
 def look_after_call(hook: Hook, verdict: Verdict) -> SlowPart | None:
     call, has_failed = hook.tool_call, hook.event.kind is Kind.TOOL_FAILED
     return aftermath.after(call, partial(_inspect, hook), verdict.context, has_failed=has_failed) if call else None
+
+
+def warn_of_other_worktrees(hook: Hook, verdict: Verdict) -> SlowPart | None:
+    call = hook.tool_call
+    if (
+        hook.machine
+        or not call
+        or not (places := hook.findings.changed if hook.findings else worktrees.edited_by(call))
+    ):
+        return None
+
+    async def warn() -> None:
+        verdict.context += [f"Meat Proxy: {each}" for each in await worktrees.before_edit(call.chat.session_id, places)]
+
+    return warn if worktrees.has_several(places[0]) else None
 
 
 def begin_git_command(hook: Hook, verdict: Verdict) -> None:

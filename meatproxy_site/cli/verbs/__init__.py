@@ -5,6 +5,7 @@ MODULES = {
     "claiming": ("claim", "release", "restore"),
     "work_list": ("who", "report", "ask", "sessions", "answer", "dismiss"),
     "tasks": ("tasks", "task"),
+    "reviewing": ("changes",),
     "members": ("discover", "retire", "machines"),
     "setup": ("demo", "open", "config", "review"),
     "programs": ("mcp", "hook", "runwindows"),

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from claims import leases, queue, wording
+from claims.guard import worktrees
 from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.talk import Me, RoomName
 from rooms.core.database import in_database, write
@@ -35,6 +36,7 @@ async def claim(
     request = replace(request, agent=await in_database(joining.enter, caller, me, room))
     granted = await queue.claim(request, timeout)
     warnings = [wording.twin_warning(twin, request.agent.machine) for twin in granted.twins]
+    warnings += await worktrees.with_claim(request.wanted)
     text = f"Claimed for {minutes:g} minutes: {wording.listed(granted.claims, request.agent)}."
     if request.new:
         text += f"\n{wording.not_there_yet(request.new, request.start)}"

@@ -29,6 +29,11 @@ class Base(NamedTuple):
     # The work has had a branch of its own from the start.
     is_forked: bool = False
 
+    @property
+    def refs(self) -> list[str]:
+        """What its branch may be called."""
+        return [f"refs/{kind}/{self.branch}" for kind in ("heads", "remotes", "remotes/origin")] if self.branch else []
+
     def __str__(self) -> str:
         commit = self.commit[:7] or "no commit"
         return f"{self.branch} at {commit}" if self.branch else commit
@@ -78,12 +83,12 @@ class Span(NamedTuple):
     start: str
 
 
-def span(shadow: Shadow, base: Base) -> Span:
-    """The newest state that holds none of this work."""
-    names = [f"refs/{kind}/{base.branch}" for kind in ("heads", "remotes", "remotes/origin")] if base.branch else []
+def span(shadow: Shadow, base: Base, known_to: str = "") -> Span:
+    """The newest state that holds none of this work. What the commit `known_to` holds is left out too."""
+    names = base.refs
     moves = [move for move in reflog.of_head(shadow.root) if move.at >= int(base.at)]
     visited = [move.commit for move in moves if move.why.startswith("checkout: ") or "(start): " in move.why]
-    known = _commits(shadow, ["HEAD", base.commit, *names, *USUAL_BRANCHES, *visited])
+    known = commits(shadow, ["HEAD", base.commit, *names, *USUAL_BRANCHES, *visited])
     head = known.get("HEAD", "")
     if base.commit and base.commit not in known:
         raise Unreadable(f"the commit {base.commit[:7]}, where the work began, is no longer in {shadow.root}.")
@@ -96,12 +101,12 @@ def span(shadow: Shadow, base: Base) -> Span:
     sure = {known[name] for name in names if name in known and base.is_forked}
     others = {known[name] for name in (*names, *USUAL_BRANCHES, *visited) if name in known} - sure - {base.commit}
     own = {move.commit for move in moves if move.makes_a_commit}
-    tips = {base.commit, *sure, *(_without(own, others, base.commit, shadow) if moves else ())}
+    tips = {base.commit, known_to or base.commit, *sure, *(_without(own, others, base.commit, shadow) if moves else ())}
     common = shadow.git("merge-base", "--all", head, *sorted(tips), may_fail=True).split()
     return Span(head, _merged(common, shadow) if common else base.commit)
 
 
-def _commits(shadow: Shadow, names: list[str]) -> dict[str, str]:
+def commits(shadow: Shadow, names: list[str]) -> dict[str, str]:
     """Those of the names that mean a commit."""
     names = [name for name in dict.fromkeys(names) if name and name.isprintable()]
     asked = "".join(f"{name}^{{commit}}\n" for name in names)
@@ -124,12 +129,12 @@ def _without(own: set[str], tips: set[str], since: str, shadow: Shadow) -> set[s
     return reached - holding
 
 
-def _merged(commits: list[str], shadow: Shadow) -> str:
-    merged = commits[0]
-    for other in commits[1:]:
+def _merged(several: list[str], shadow: Shadow) -> str:
+    merged = several[0]
+    for other in several[1:]:
         try:
             tree = shadow.git("merge-tree", "--write-tree", merged, other, may_fail=True).partition("\n")[0]
         except git.NoAnswer:  # Before git 2.38. The diff then shows some of other people's work too.
             break
         merged = shadow.commit(tree, merged, other)
-    return merged if merged == commits[0] else shadow.git("rev-parse", f"{merged}^{{tree}}").strip()
+    return merged if merged == several[0] else shadow.git("rev-parse", f"{merged}^{{tree}}").strip()

@@ -1,5 +1,6 @@
 """One changed file, and how its name and lines are made safe to show."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ class File:
     @property
     def old_name(self) -> str:
         return shown_name(self.old_path)
+
+    @cached_property
+    def version(self) -> str:
+        facts = f"{self.path}\0{self.status}\0{self.unshown}\0{self.patch}"
+        return hashlib.sha256(facts.encode(errors="surrogateescape")).hexdigest()[:16]
 
     @cached_property
     def added(self) -> int:

@@ -45,8 +45,19 @@ class Diff:
         return sum(file.removed for file in self.files)
 
     @property
-    def paths(self) -> set[str]:
-        return {path for file in self.files for path in (file.path, file.old_path) if path}
+    def since(self) -> str:
+        """The base as it is now, which moves when its branch is merged in."""
+        return str(self.base._replace(commit=self.base.commit and self.span.start))
+
+    @property
+    def version(self) -> str:
+        """It differs when anything shown does."""
+        return hashlib.sha256(" ".join(file.version for file in self.files).encode()).hexdigest()[:16]
+
+    def under(self, path: str) -> list[File]:
+        """The files at or in a path, which may be absolute."""
+        named = self.checkout / path.strip()
+        return [file for file in self.files if (self.checkout / file.path).is_relative_to(named)]
 
 
 class Entry(NamedTuple):
@@ -72,10 +83,11 @@ def read(root: Path, base: Base, *, to_apply: bool = False) -> Diff:
         return Diff(root, view.checkout.branch, base, span, files, encoded)
 
 
-def changed_paths(root: Path, base: Base) -> list[str]:
-    """Quicker than `read`, where the names are enough."""
+def changed_paths(root: Path, base: Base, unknown_to: Path | None = None) -> list[str]:
+    """Quicker than `read`, where the names are enough. With another worktree, less the commits that it has."""
     with shadow.of(root) as view:
-        start = bases.span(view, base).start
+        theirs = view.ask_original("-C", str(unknown_to), "rev-parse", "-q", "--verify", "HEAD") if unknown_to else ""
+        start = bases.span(view, base, theirs.strip()).start
         tracked = view.names(*DIFF, "--name-only", "--no-renames", start, "--")
         return sorted({*tracked, *(path.rstrip("/") for path in untracked(view))})
 
@@ -141,8 +153,10 @@ def _set_aside(view: Shadow, span: Span) -> list[File]:
     entries.sort(key=lambda entry: (entry.status is Status.ADDED, entry.path.count("/")))
     aside: dict[Entry, Unshown] = {}
     files = total = 0
+    old_sizes = view.sizes_of([entry.old_id for entry in entries if entry.status is not Status.ADDED])
     for entry in entries:
         size = 0 if entry.status is Status.DELETED else size_of(view.root, entry.path)
+        size = None if size is None else max(size, old_sizes.get(entry.old_id, 0))
         if SUBMODULE in (entry.old_mode, entry.new_mode):
             aside[entry] = Unshown.REPOSITORY
         elif UNSAFE_IN_NAME.search(entry.path):
@@ -162,8 +176,7 @@ def _set_aside(view: Shadow, span: Span) -> list[File]:
 
 
 def _compared(view: Shadow, span: Span) -> Iterator[File]:
-    limit = f"core.bigFileThreshold={HUGE_BYTES}"  # For the old side, whose size is not known here.
-    entries, patch = _entries(view.git("-c", limit, *DIFF, "-z", "--raw", "--patch", "-M", span.start, "--"))
+    entries, patch = _entries(view.git(*DIFF, "-z", "--raw", "--patch", "-M", span.start, "--"))
     by_header: defaultdict[str, str] = defaultdict(str)
     for section in sections(patch):
         by_header[section.partition("\n")[0]] += section
@@ -177,9 +190,7 @@ def _compared(view: Shadow, span: Span) -> Iterator[File]:
 
 def _encoded(view: Shadow, span: Span, file: File) -> str:
     paths = filter(None, (file.old_path, file.path))
-    attributes = view.folder / "info/attributes"
-    with attributes.open("a") as own:
-        own.write("* -diff\n")
+    view.take_all_for_binary()
     return view.git(*DIFF, "--binary", "-M", span.start, "--", *paths)
 
 

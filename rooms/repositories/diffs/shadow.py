@@ -40,10 +40,11 @@ class Gone(Unreadable):
 class Shadow:
     def __init__(self, checkout: Checkout, own_folder: Path, folder: Path) -> None:
         self.checkout, self.root, self.folder = checkout, checkout.root, folder
+        self.own_folder = own_folder
         self._deadline = time.monotonic() + TIMEOUT_S
         found = self.ask_original("config", "-z", "--get-regexp", CARRIED_OVER).split("\0")
         settings = {name: value if given else "true" for name, given, value in (each.partition("\n") for each in found)}
-        self._lay_out(own_folder, settings.pop("extensions.objectformat", "sha1"))
+        self._lay_out(settings.pop("extensions.objectformat", "sha1"))
         carried = [f"{name}={value}" for name, value in settings.items() if name]
         self._options = [word for setting in (*carried, *OWN_SETTINGS) for word in ("-c", setting)]
         self._environment = git.plain_environment() | COMMITTER
@@ -69,16 +70,29 @@ class Shadow:
     def commit(self, tree: str, *parents: str) -> str:
         return self.git("commit-tree", "-m", "work", *(f"-p{parent}" for parent in parents), tree).strip()
 
+    def sizes_of(self, ids: Iterable[str]) -> dict[str, int]:
+        asked = "".join(f"{each}\n" for each in ids)
+        answers = (
+            self.ask_original("cat-file", "--batch-check=%(objectname) %(objectsize)", given=asked) if asked else ""
+        )
+        return {name: int(size) for name, size in map(str.split, answers.splitlines()) if size.isdecimal()}
+
+    def take_all_for_binary(self) -> None:
+        self._append("info/attributes", b"* -diff\n")
+
     def borrow_from(self, objects: Path) -> None:
-        with (self.folder / "objects/info/alternates").open("ab") as alternates:
-            alternates.write(os.fsencode(objects) + b"\n")
+        self._append("objects/info/alternates", os.fsencode(objects) + b"\n")
+
+    def _append(self, name: str, line: bytes) -> None:
+        with (self.folder / name).open("ab") as file:
+            file.write(line)
 
     @property
     def _time_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def _lay_out(self, own_folder: Path, object_format: str) -> None:
-        shared = self.checkout.repository
+    def _lay_out(self, object_format: str) -> None:
+        shared, own_folder = self.checkout.repository, self.own_folder
         for name in ("objects/info", "refs", "info"):
             (self.folder / name).mkdir(parents=True)
         (self.folder / "HEAD").write_text("ref: refs/heads/shadow\n")
@@ -91,8 +105,7 @@ class Shadow:
             if file.is_file():
                 # With its time, by which git knows the files that were written in the same instant as the index.
                 shutil.copy2(file, self.folder / name)
-        with (self.folder / "info/attributes").open("ab") as attributes:
-            attributes.write(OWN_ATTRIBUTES)
+        self._append("info/attributes", OWN_ATTRIBUTES)
 
 
 @contextmanager

@@ -12,6 +12,10 @@ from rooms.models import Agent, Room, Task
 _ID = re.compile(r"#?T?-?(\d{1,9})", re.IGNORECASE)
 
 
+def is_id(written: str) -> bool:
+    return bool(_ID.fullmatch(written.strip()))
+
+
 def number_in(written: int | str) -> int:
     if not (found := _ID.fullmatch(str(written).strip())):
         raise Refused(f"{str(written)[:40]!r} is not a task's id. Give one such as 3 or T3.")

@@ -1,0 +1,82 @@
+"""What a merge of the work would meet, and the commands that would make it. Nothing is merged here."""
+
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rooms.repositories import git
+from rooms.repositories.diffs import bases, reading, shadow
+from rooms.repositories.diffs.bases import Base
+from rooms.repositories.diffs.shadow import Shadow, Unreadable
+
+
+class Conflicts(NamedTuple):
+    """The files that would conflict. None means that git could not tell."""
+
+    with_base: list[str] | None
+    with_checkouts: dict[Path, list[str] | None]
+
+
+def conflicts(root: Path, base: Base, others: Iterable[Path]) -> Conflicts:
+    """With the branch that the work is bound for and with other worktrees, as if everyone committed all now."""
+    with shadow.of(root) as ours:
+        work = _committed(ours)
+        found: dict[Path, list[str] | None] = dict.fromkeys(others)
+        for other in found:
+            with suppress(Unreadable), shadow.of(other) as theirs:
+                if theirs.checkout.repository == ours.checkout.repository:
+                    theirs.borrow_from(ours.folder / "objects")
+                    found[other] = _conflicting(theirs, work, _committed(theirs))
+        target = next(iter(bases.commits(ours, base.refs).values()), "") if base.branch != ours.checkout.branch else ""
+        return Conflicts(_conflicting(ours, work, target) if target else [], found)
+
+
+def _committed(view: Shadow) -> str:
+    """A commit of the work as it is, which exists only in the shadow."""
+    dirty = [*reading.edited(view), *reading.untracked(view)][: reading.MAX_FILES]
+    reading.stage(view, [path for path in dirty if (reading.size_of(view.root, path) or 0) <= reading.HUGE_BYTES])
+    return view.commit(view.git("write-tree", "--missing-ok").strip(), *bases.commits(view, ["HEAD"]).values())
+
+
+def _conflicting(view: Shadow, one: str, other: str) -> list[str] | None:
+    options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
+    try:
+        _tree, *paths = view.git("merge-tree", *options, one, other, may_fail=True).split("\0")
+    except git.NoAnswer:  # Before git 2.38, it has no such mode.
+        return None
+    return sorted(set(filter(None, paths)))
+
+
+def commands(root: Path, base: Base, message: str) -> list[str]:
+    """For the person to run. Empty if the branch that the work is bound for has all of it."""
+    with shadow.of(root) as view:
+        here = ["git", "-C", str(root)]
+        known = bases.commits(view, ["HEAD", *base.refs])
+        head = known.pop("HEAD", "")
+        is_dirty = not head or bool(reading.untracked(view) or view.names(*reading.DIFF, "--name-only", head, "--"))
+        steps = [[*here, "add", "-A"], [*here, "commit", "-m", message]] if is_dirty else []
+        ref, tip = next(iter(known.items()), ("", ""))
+        target = base.branch.partition("/")[2] if ref == f"refs/remotes/{base.branch}" else base.branch
+        is_merged = bool(tip and head) and not is_dirty and not view.git("rev-list", "-1", head, f"^{tip}")
+        if (target != view.checkout.branch or not target) and not is_merged:
+            holder = _checkout_on(target, view)
+            there = ["git", "-C", holder or str(view.checkout.main)]
+            steps += [] if holder or not tip else [[*there, "switch", target]]
+            steps.append([*there, "merge", _name_of_head(view, head, is_dirty)])
+        return [shlex.join(step) for step in steps]
+
+
+def _checkout_on(branch: str, view: Shadow) -> str:
+    for entry in view.ask_original("worktree", "list", "--porcelain").split("\n\n"):
+        if f"branch refs/heads/{branch}" in (facts := entry.splitlines()):
+            return facts[0].removeprefix("worktree ")
+    return ""
+
+
+def _name_of_head(view: Shadow, head: str, moves_first: bool) -> str:
+    """Without a branch, a commit that is yet to be made can only be named by its worktree."""
+    if view.ask_original("symbolic-ref", "-q", "HEAD"):
+        return view.checkout.branch
+    return f"worktrees/{view.own_folder.name}/HEAD" if moves_first and view.checkout.is_worktree else head

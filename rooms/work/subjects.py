@@ -1,0 +1,63 @@
+"""Whose changes are asked for: an agent's or a task's."""
+
+from typing import NamedTuple
+
+from rooms.home.refused import Refused
+from rooms.mail import lines
+from rooms.members import agents, directory, names, workplaces
+from rooms.members.callers import Caller
+from rooms.members.workplaces import Workplace
+from rooms.models import Agent, Room, Task
+from rooms.repositories.diffs.shadow import Unreadable
+from rooms.work.tasks import finding
+
+
+class Subject(NamedTuple):
+    room: Room
+    # Who gets the comments. A task may have nobody.
+    agent: Agent | None
+    task: Task | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.task or self.agent)
+
+    def place(self) -> Workplace:
+        """It reads a few small files, so call it before the write lock."""
+        if self.task:
+            return _place_of(self.task)
+        assert self.agent
+        return workplaces.of(self.agent)
+
+
+def _place_of(task: Task) -> Workplace:
+    if not task.workplace:
+        raise Unreadable(f"nobody has taken {task}, so it has no changes.")
+    place = Workplace.parse(task.workplace)
+    return place.following(task.owner) if task.owner and task.status == Task.Status.TAKEN else place
+
+
+def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Workplace]:
+    """For an agent or a shell. `written` is a name or a task's id, with `@room` if it is in another."""
+    if machine := caller.locator.machine:  # A token for the rooms is no right to read the files.
+        raise Refused(
+            f"changes are shown only on the server's own machine, and you are on {machine}. "
+            "Ask for the branch to be pushed, and use git here."
+        )
+    name, label = names.split_address(written)
+    subject = named(directory.existing(label or room, caller.cwd), name)
+    return subject.name, subject.place()
+
+
+def named(room: Room, name: str) -> Subject:
+    """An agent that has left is found too: its work is still there."""
+    if not name.strip():
+        raise Refused("name whose changes to show: an agent, or a task such as T3.")
+    agent = None if "\0" in name else agents.named(room, name.strip())
+    if finding.is_id(name) and (not agent or room.tasks.filter(number=finding.number_in(name)).exists()):
+        task = finding.named(room, name)
+        return Subject(room, task.owner, task)
+    if not (agent and agent.joined_at):
+        present = lines.listed((each.name for each in agents.in_room(room.pk) if each.is_member), 20) or "nobody"
+        raise Refused(f"there is no {name[:80]!r} in {room.label}. Here now: {present}. Name one of them, or a task.")
+    return Subject(room, agent)
