@@ -16,7 +16,7 @@ from bridge.clients import registry
 from rooms.home.refused import Refused
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Sequence
     from contextlib import AsyncExitStack
     from pathlib import Path
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from bridge.transcripts import jsonl
     from bridge.transcripts.saved_chat import Activity, App, Goal, SavedChat
     from bridge.transcripts.turns import Entry
+    from bridge.troubles.conditions import Condition, Record
     from bridge.waking.routes import OpenChat, Route, Sighting
     from rooms.mail.wakeups import Wakeup
     from rooms.models import Chat, Dialog
@@ -139,6 +140,18 @@ class WakingSetting(Protocol):
 
     def parts(self) -> list[Part]:
         """What is installed only along with them."""
+
+
+class Troubles(Protocol):
+    """Seeing the stops that fire no hook. Without it, a chat's trouble is known by its hooks and its pid."""
+
+    async def look(self, chats: Sequence[Chat], parked: Collection[int]) -> list[Condition]:
+        """Called every second or two, so a chat that is idle, or parked in our tools, must cost almost nothing."""
+
+    def record_in(self, transcript: str) -> Record: ...
+
+    def resume_command(self, chat_id: str) -> list[str]:
+        """What a person types, in its folder, to open a chat that has died."""
 
 
 class Transcripts(Protocol):
@@ -251,6 +264,7 @@ INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. S
 DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
 WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")
 WAKING_SETTING = Capability[WakingSetting]("waking_setting", "{} needs no setting to be woken.")
+TROUBLES = Capability[Troubles]("troubles", "{}'s trouble is known only as far as its hooks tell.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
 LAUNCHING = Capability[Launching]("launching", "{} cannot be launched. Start it yourself, and have it join the room.")

@@ -1,7 +1,7 @@
 """Every step of a hook, in the order in which they run."""
 
 from bridge.clients.contract import AFTER_A_TOOL, Kind
-from bridge.hooks.steps import Parker, Step, calls, guard, notices, stop
+from bridge.hooks.steps import Parker, Step, calls, failures, guard, notices, stop
 
 TURN_OVER = (Kind.STOP, Kind.TURN_FAILED, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 
@@ -10,6 +10,7 @@ TURN_OVER = (Kind.STOP, Kind.TURN_FAILED, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 DECIDING = (
     Step(guard.deny_if_paused, [Kind.BEFORE_TOOL]),
     Step(guard.deny_if_claimed, [Kind.BEFORE_TOOL]),
+    Step(failures.look_up_reset, [Kind.TURN_FAILED], skip_subagents=True),
 )
 # After `heartbeat.record`, on the database's thread, and even for a call that was denied.
 RECORDING = (

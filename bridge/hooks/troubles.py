@@ -25,7 +25,7 @@ def _shown_by(event: Event) -> Trouble | None:
     if event.kind is Kind.APPROVAL_ASKED:
         # Not the call's arguments, which are the model's words and may hold a secret.
         tool = event.tool.ours or event.tool.name or "a tool"
-        return Trouble(TroubleKind.APPROVAL, f"Its client asks the human about {tool}.", cause=_call(event))
+        return Trouble(TroubleKind.APPROVAL, f"A prompt about {tool} is on its screen.", cause=_call(event))
     if event.is_subagent:  # Its parent hears of the failure, and goes on.
         return None
     if event.kind is Kind.TURN_FAILED:

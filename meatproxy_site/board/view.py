@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from rooms.members import names, presence
+from rooms.members import names, presence, troubles
 from rooms.models import Agent, Pause, Room
 from rooms.transcripts import read_marks
 
@@ -75,4 +75,6 @@ class View:
 
     def presence_of(self, agent: Agent) -> str:
         """A paused chat may be in the middle of a turn, but it is not busy with anything."""
+        if stopped := troubles.chat_of(agent):
+            return stopped.trouble
         return "paused" if self.is_paused(agent) else presence.of(agent).value

@@ -11,16 +11,20 @@ from django.utils.safestring import SafeString, mark_safe
 
 from meatproxy_site.board import assets, markup
 from rooms import clock
-from rooms.members import names
+from rooms.members import names, troubles
 from rooms.models import Message
 
 register = template.Library()
 register.filter("markdown", markup.render)
+register.filter("age", clock.age)
+register.filter("usage", troubles.usage_of)
 
 # As many as tokens.css defines.
 HUES = 8
 # A longer message is folded.
 FOLD_LINES, FOLD_CHARACTERS = 16, 1_400
+# Where an agent's state does not speak for itself.
+STATES = {"away": "not listening", "approval": "needs approval", "limit": "at its limit", "error": "failed"}
 # A release that was not the holder's doing has its cause before the paths.
 RELEASES = {
     "freed by the human: ": "The human freed <b>{}</b>'s claim on <code>{}</code>",
@@ -45,6 +49,11 @@ def local_time(moment: datetime) -> SafeString:
 def ago(moment: datetime) -> str:
     span = clock.now() - moment
     return f"{clock.brief(span)} ago" if span.total_seconds() >= 60 else "just now"
+
+
+@register.filter
+def state(presence: str) -> str:
+    return STATES.get(presence, presence)
 
 
 @register.filter

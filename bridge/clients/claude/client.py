@@ -1,8 +1,10 @@
 """What Claude Code's hooks and MCP calls say, and what they accept."""
 
 import shlex
+from dataclasses import replace
 
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict
+from bridge.clients.claude import failures
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
 from bridge.installing.entries.connection import TOOL_TIMEOUT_S
@@ -11,9 +13,11 @@ EVENTS = {
     "SessionStart": Kind.CHAT_STARTED,
     "UserPromptSubmit": Kind.PROMPT,
     "PreToolUse": Kind.BEFORE_TOOL,
+    "PermissionRequest": Kind.APPROVAL_ASKED,
     "PostToolUse": Kind.AFTER_TOOL,
     "PostToolUseFailure": Kind.TOOL_FAILED,
     "Stop": Kind.STOP,
+    "StopFailure": Kind.TURN_FAILED,
     "ConfigChange": Kind.SETTINGS_CHANGED,
     "SessionEnd": Kind.CHAT_ENDED,
 }
@@ -43,6 +47,13 @@ class Claude(SharedFormatClient):
         http={"type": "http"},
         headers_command_key="headersHelper",
     )
+
+    def parse(self, payload: Json, argument: str) -> Event:
+        event = super().parse(payload, argument)
+        if event.kind is Kind.TURN_FAILED:  # Its last message is then the client's own account of the error.
+            trouble = failures.trouble_of(text_in(payload, "error"), text_in(payload, "last_assistant_message"))
+            return replace(event, trouble=trouble)
+        return event
 
     def edited_by(self, tool: str, arguments: Json) -> list[str]:
         path = arguments.get(PATH_FIELDS.get(tool, ""))

@@ -23,23 +23,28 @@ class LiveSession(NamedTuple):
     inbox: Path | None
     started: float
     written_at: datetime
+    waiting_for: str
 
 
 def live_sessions() -> list[LiveSession]:
     """An entry outlives a killed process, whose pid may be another's by now. Those are left out."""
-    found = []
-    for file in sorted(settings_folder().glob("sessions/*.json")):
-        try:
-            entry = json.loads(file.read_bytes())
-            if _still_runs(entry):
-                found.append(_session(entry, file))
-        except (OSError, ValueError, TypeError, KeyError, psutil.Error):
-            continue  # Half written, just removed, or not an entry.
-    return found
+    return list(filter(None, map(_read, sorted(settings_folder().glob("sessions/*.json")))))
+
+
+def of_process(pid: int) -> LiveSession | None:
+    return _read(settings_folder() / "sessions" / f"{pid}.json")
 
 
 def live_session(session_id: str) -> LiveSession | None:
     return next((session for session in live_sessions() if session.id == session_id), None)
+
+
+def _read(file: Path) -> LiveSession | None:
+    try:
+        entry = json.loads(file.read_bytes())
+        return _session(entry, file) if _still_runs(entry) else None
+    except (OSError, ValueError, TypeError, KeyError, psutil.Error):
+        return None  # Half written, just removed, or not an entry.
 
 
 def _still_runs(entry: dict[str, Any]) -> bool:
@@ -65,4 +70,5 @@ def _session(entry: dict[str, Any], file: Path) -> LiveSession:
         inbox=Path(inbox) if (inbox := text("messagingSocketPath")) else None,
         started=float(entry.get("startedAt") or 0) / 1000,
         written_at=datetime.fromtimestamp(file.stat().st_mtime, UTC),
+        waiting_for=text("waitingFor"),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from bridge.clients.claude import inbox, sessions
+from bridge.clients.claude import inbox, sessions, troubles
 from bridge.clients.claude.sessions import LiveSession
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock
@@ -83,6 +83,8 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
         # The entry lags behind the hooks of the chat that /clear has just started.
         return Sighting(gone=bool(chat.hooked_at and session.written_at > chat.hooked_at))
     idle = IS_IDLE.get(session.status)
+    if idle and troubles.record_in(chat.transcript).failure:  # It was not Esc.
+        return Sighting(route=route, idle=idle)
     return Sighting(route=route, idle=idle, interrupted_at=session.written_at if idle else None)
 
 

@@ -8,12 +8,24 @@ CLIENT = Codex()
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.codex import desktop, dialogs, goals, images, installing, steering, steps, transcripts, waking
+    from bridge.clients.codex import (
+        desktop,
+        dialogs,
+        goals,
+        images,
+        installing,
+        steering,
+        steps,
+        transcripts,
+        troubles,
+        waking,
+    )
 
     _steps: capabilities.Steps = steps
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking
+    _troubles: capabilities.Troubles = troubles
     _transcripts: capabilities.Transcripts = transcripts
     _steering: capabilities.Steering = steering
     _desktop: capabilities.Desktop = desktop

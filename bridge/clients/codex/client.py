@@ -1,17 +1,20 @@
 """What Codex's hooks and MCP calls say, and what they accept."""
 
 import re
+from dataclasses import replace
 
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict
+from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
 from bridge.installing.entries.connection import TOOL_TIMEOUT_S
 from claims.guard import patch_headers
+from rooms.home.trouble import Trouble, TroubleKind
 
 EVENTS = {
     "SessionStart": Kind.CHAT_STARTED,
     "UserPromptSubmit": Kind.PROMPT,
     "PreToolUse": Kind.BEFORE_TOOL,
+    "PermissionRequest": Kind.APPROVAL_ASKED,
     "PostToolUse": Kind.AFTER_TOOL,
     "Stop": Kind.STOP,
     "Interrupt": Kind.INTERRUPTED,
@@ -20,6 +23,8 @@ EVENTS = {
 OWN_META_KEY = "x-codex-turn-metadata"
 # The shim's first answer waits for a server that may be starting for the first time.
 STARTUP_S = 60
+# A failed model request has its cause only in words. These failures end the turn; any other may be tried again.
+_LIMIT = re.compile("hit your usage limit|quota exceeded", re.IGNORECASE)
 _CALL_ID = re.compile(r"call_[\w-]{1,100}")
 
 
@@ -42,6 +47,14 @@ class Codex(SharedFormatClient):
         stdio={"startup_timeout_sec": STARTUP_S},
         headers_command_key="http_headers_helper",
     )
+
+    def parse(self, payload: Json, argument: str) -> Event:
+        event = super().parse(payload, argument)
+        if event.name == "PostModelRequest":
+            event.is_subagent |= text_in(payload, "thread_id") not in ("", event.session_id)
+            if _LIMIT.search(error := text_in(payload, "error")):
+                return replace(event, kind=Kind.TURN_FAILED, trouble=Trouble(TroubleKind.LIMIT, error))
+        return event
 
     def edited_by(self, tool: str, arguments: Json) -> list[str]:
         patch = arguments.get("command")

@@ -8,18 +8,39 @@ from typing import NamedTuple
 
 import psutil
 
-from bridge.clients.codex.folders import locks_folder
+from bridge.clients.codex.folders import locks_folder, settings_folder
+from rooms.home import processes
 
 
 class Process(NamedTuple):
     pid: int
     cwd: str
-    # `codex exec` exits when its turn ends.
-    is_headless: bool
-    # An app-server holds many chats. Any other process shows one at a time.
-    is_server: bool
+    argv: list[str]
     # Those whose writer's lock it keeps.
     threads: list[str]
+    # Its start, by the clock and as `rooms.home.processes` counts it.
+    created: float
+    started: float
+    # The lock on a folder of its own, which it removes when it exits of its own accord.
+    scratch: Path | None
+
+    @property
+    def is_headless(self) -> bool:
+        """`codex exec` exits when its turn ends."""
+        return bool({"exec", "e"} & set(self.argv))
+
+    @property
+    def is_server(self) -> bool:
+        """An app-server holds many chats. Any other process shows one at a time."""
+        return "app-server" in self.argv
+
+    @property
+    def is_window(self) -> bool:
+        """A terminal that shows a chat of the shared app-server."""
+        return not (self.is_server or self.is_headless or self.threads)
+
+    def was_killed(self) -> bool:
+        return self.scratch is not None and not processes.is_running(self.pid, self.started) and self.scratch.exists()
 
 
 def holder_of(thread_id: str, known_pid: int | None = None) -> Process | None:
@@ -36,8 +57,11 @@ def all_threads() -> dict[str, str]:
 
 
 def count_windows() -> int:
-    """The terminals that show a chat of the shared app-server."""
-    return sum(not (each.is_server or each.is_headless or each.threads) for each in _described(_running()))
+    return sum(each.is_window for each in running())
+
+
+def running() -> list[Process]:
+    return list(_described(_running()))
 
 
 def _running() -> list[int]:
@@ -45,11 +69,12 @@ def _running() -> list[int]:
 
 
 def _described(pids: list[int]) -> Iterator[Process]:
-    locks = locks_folder().resolve()
+    locks, scratches = locks_folder().resolve(), (settings_folder() / "tmp").resolve()
     for pid in pids:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            files = (Path(file.path) for file in process.open_files())
+            files = [Path(file.path) for file in process.open_files()]
             threads = [file.stem for file in files if file.parent == locks]
-            if argv := process.cmdline():  # A zombie has none.
-                yield Process(pid, process.cwd(), bool({"exec", "e"} & set(argv)), "app-server" in argv, threads)
+            scratch = next((file for file in files if file.name == ".lock" and file.is_relative_to(scratches)), None)
+            if (started := processes.started_at(pid)) is not None:
+                yield Process(pid, process.cwd(), process.cmdline(), threads, process.create_time(), started, scratch)

@@ -1,5 +1,6 @@
 """who: the work list, as lines for a model and as data for `meat-proxy sessions`."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,15 +10,17 @@ from rooms import clock
 from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.mail import lines
-from rooms.members import directory, reach
+from rooms.members import directory, reach, troubles
 from rooms.members.callers import Caller
-from rooms.models import Ask, Report
+from rooms.models import Agent, Ask, Report
 from rooms.work import asks, fields, reports, work_list
 from rooms.work.work_list import Entry, Listing
 
 # Enough to tell what an agent is waiting for. The board shows each ask whole.
 ASKS_SHOWN = 4
 ASK_LENGTH = 300
+# Enough for an MCP tool with its server's name.
+TOOL_LENGTH = 80
 
 
 @tool("team", READS, is_repeatable=True)
@@ -65,10 +68,35 @@ def _row(entry: Entry) -> str:
         row[0] += f" [{clock.age(report.reported_at)} ago{mark}]: {report.task}"
         labels = (f"{name} {value}" for name in ("role", *reports.LABEL_LENGTHS) if (value := getattr(report, name)))
         row += filter(None, ("; ".join(labels), report.detail and f"detail: {report.detail}"))
+    row += _health(entry.agent)
     for ask in entry.asks[:ASKS_SHOWN]:
         said = fields.shortened(" ".join([ask.text, *(f"[{option}]" for option in ask.options)]), ASK_LENGTH)
         row.append(f"asks {ask.to} to {ask.kind}, for {clock.age(ask.raised_at)}: {said}")
     return lines.indent("\n".join(row))
+
+
+def _health(agent: Agent) -> Iterator[str]:
+    if (chat := troubles.chat_of(agent)) and chat.trouble_since:
+        since = f"{chat.trouble}, for {clock.age(chat.trouble_since)}"
+        yield f"trouble ({since}): it {troubles.words_for(chat)}. {chat.trouble_detail}"
+    if agent.chat and agent.is_member:
+        if not chat and (tool := agent.chat.running_tool):
+            yield f"running {fields.shortened(tool[0], TOOL_LENGTH)} for {clock.age(tool[1])}"
+        if usage := troubles.usage_of(agent.chat):
+            yield usage
+
+
+def _health_data(agent: Agent) -> dict[str, Any]:
+    found = {"trouble": None, "tool": None, "usage": (agent.chat and agent.chat.usage) or None}
+    if (chat := troubles.chat_of(agent)) and chat.trouble_since:
+        times = {
+            "since": chat.trouble_since.isoformat(),
+            "resets_at": chat.trouble_until and chat.trouble_until.isoformat(),
+        }
+        found["trouble"] = {"kind": chat.trouble, "detail": chat.trouble_detail, **times}
+    elif agent.chat and (tool := agent.chat.running_tool):
+        found["tool"] = {"name": tool[0], "since": tool[1].isoformat()}
+    return found
 
 
 def _entry_data(entry: Entry) -> dict[str, Any]:
@@ -80,6 +108,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "runtime": entry.client,
         "session_id": agent.chat.session_id if agent.chat else None,
         "state": entry.presence,
+        **_health_data(agent),
         "machine": agent.machine or None,
         "checkout": agent.checkout,
         "branch": agent.branch,

@@ -49,9 +49,11 @@ def handlers() -> dict[str, hook_entries.Groups]:
         # Esc fires no Stop, so a waiter is also started by a prompt, and by the call that joins.
         "UserPromptSubmit": [{"hooks": [quick, waiter]}],
         "PreToolUse": [{"hooks": [quick]}],
+        "PermissionRequest": [{"hooks": [quick]}],
         "PostToolUse": [{"hooks": [quick]}, {"matcher": f"{CLIENT.tool_prefix}.*", "hooks": [waiter]}],
         "PostToolUseFailure": [{"hooks": [quick]}],
         "Stop": [{"hooks": [program.handler(CLIENT.name, timeout=program.STOP_TIMEOUT_S), waiter]}],
+        "StopFailure": [{"hooks": [quick]}],
         "ConfigChange": [{"hooks": [quick]}],
         "SessionEnd": [{"hooks": [quick]}],
     }

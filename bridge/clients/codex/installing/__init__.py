@@ -11,6 +11,7 @@ from bridge.installing.entries.connection import SERVER_NAME
 from bridge.installing.settings_files.formats import TOML, Settings, table, take_out
 from bridge.installing.settings_files.parts import Part
 from rooms.core.tools import pre_approved
+from rooms.home.config import config
 
 NEXT_STEP = (
     'Start it again. If it says "Hooks need review", trust Meat Proxy\'s hooks: until you '
@@ -34,7 +35,10 @@ def parts(with_dialogs: bool | None = None) -> list[Part]:
 
 def handlers() -> dict[str, hook_entries.Groups]:
     """The groups that `install` adds under each event. Any change to one voids the person's trust in it."""
-    timeouts = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"), program.TIMEOUT_S)
+    quick = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"]
+    if config().server_url:  # It fires at every model request. A server on this machine reads the rollout instead.
+        quick.append("PostModelRequest")
+    timeouts = dict.fromkeys(quick, program.TIMEOUT_S)
     timeouts |= {"Stop": program.STOP_TIMEOUT_S, "Interrupt": 3, "SessionEnd": 3}
     return {event: [{"hooks": [program.handler(CLIENT.name, timeout=seconds)]}] for event, seconds in timeouts.items()}
 

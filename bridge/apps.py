@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class BridgeConfig(AppConfig):
+    name = "bridge"
+
+    def ready(self) -> None:
+        import bridge.troubles.needs  # noqa: F401

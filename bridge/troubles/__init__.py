@@ -1,0 +1,1 @@
+"""Noticing the stops that fire no hook. See docs/trouble.md."""
