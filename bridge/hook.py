@@ -28,6 +28,8 @@ INSPECT = 203
 # Never the whole environment, which holds API keys.
 SCREEN = "TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY"
 REPORTED = f"PATH LANG SSH_AUTH_SOCK {SCREEN}"
+# For a client that does not tell its hooks its pid. The installed command sets it to that of its shell's parent.
+PARENT_PID = "MEATPROXY_CLIENT_PID"
 # Those that the clients ask for. They are written into the copy.
 CLIENTS_VARIABLES = ""
 

@@ -15,8 +15,6 @@ from rooms.storage import disk
 TIMEOUT_S = 10
 # Above the longest HOOK_WAIT, so that changing that setting needs no new install, which would void Codex's trust.
 STOP_TIMEOUT_S = 3660
-# For a client that does not tell its hooks its pid: what `command(with_pid=True)` sets to that of the shell's parent.
-PID_VARIABLE = "MEATPROXY_CLIENT_PID"
 # On a machine that uses another's server. An upgrade does not rewrite it, so it holds nothing that may change.
 STUB = b"""\
 import os, site, sys
@@ -69,7 +67,7 @@ def handler(*arguments: str, timeout: int = TIMEOUT_S) -> dict[str, Any]:
 
 def command(*arguments: str, with_pid: bool = False) -> str:
     """Silent and successful even when Python or the script is gone: to a client, exit 2 means "deny"."""
-    return f"{PID_VARIABLE}=$PPID " * with_pid + f"{invocation(*arguments)} 2>/dev/null || true"
+    return f"{hook.PARENT_PID}=$PPID " * with_pid + f"{invocation(*arguments)} 2>/dev/null || true"
 
 
 def rewake_command(client: str) -> str:

@@ -13,6 +13,7 @@ SIDE_PROMPTS = ("[SUGGESTION MODE", "Respond with TEXT ONLY")
 
 class Claude(ScriptedClient):
     name = "claude"
+    run_for_real = ("dialogs", "steering")
 
     def __init__(self, rig):
         super().__init__(rig)
@@ -86,6 +87,9 @@ class Claude(ScriptedClient):
         is_turn = body.get("tools") and not any(prompt in text for prompt in SIDE_PROMPTS)
         message = _message(self.hold(text, body) if is_turn else {"type": "text", "text": "ok"}, body["model"])
         return _events(message) if body.get("stream") else message
+
+
+DRIVER = Claude
 
 
 def _command(*arguments):

@@ -31,6 +31,7 @@ TITLE = "Scripted chat"
 
 class Codex(ScriptedClient):
     name = "codex"
+    run_for_real = ("dialogs", "steering", "goals")
 
     def __init__(self, rig):
         super().__init__(rig)
@@ -124,6 +125,9 @@ class Codex(ScriptedClient):
             by_model = item.get("role") == "assistant" or item.get("type", "").endswith("_call")
             news = [] if by_model else [*news, item]
         return _events(self.hold(text_in(news), body))
+
+
+DRIVER = Codex
 
 
 def _final_answer(text):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from bridge.clients.registry import CLIENTS as CLIENT_NAMES
 from tests.support.clients.rig import Rig
 from tests.support.servers import migrated_database
 
@@ -107,7 +108,7 @@ def _what_is_missing():
     for program in ("bwrap", "tmux", "git"):
         if not shutil.which(program):
             return f"{program} is not installed"
-    if not all((CLIENTS / "node_modules/.bin" / name).exists() for name in ("claude", "codex")):
+    if not all((CLIENTS / "node_modules/.bin" / name).exists() for name in CLIENT_NAMES):
         return "the real clients are not installed: run `npm install --prefix tests/support/clients`"
     if subprocess.run([CLIENTS / "sandbox", "--", "true"], capture_output=True).returncode:
         return "bubblewrap cannot make a sandbox here: it needs user namespaces"

@@ -1,4 +1,4 @@
-"""A home folder with the real Claude Code and Codex in it. It exists only inside `sandbox`.
+"""A home folder with the real clients in it. It exists only inside `sandbox`.
 
 A client's model request stays open until the test answers it, so a test reads top to bottom:
 
@@ -14,10 +14,9 @@ import os
 import subprocess
 import tempfile
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 
-from tests.support.clients.claude import Claude
-from tests.support.clients.codex import Codex
 from tests.support.waiting import PATIENCE
 
 # Not under /tmp, where Codex's own sandbox lets every command write.
@@ -26,7 +25,7 @@ TAIL_CHARACTERS = 3000
 
 
 class Rig(ExitStack):
-    """A new home with a git project and both clients' settings. It stops what it started."""
+    """A new home with a git project and the settings of Claude Code and Codex. It stops what it started."""
 
     def __init__(self):
         if not os.environ.get("CLIENT_SANDBOX"):
@@ -40,8 +39,14 @@ class Rig(ExitStack):
         self.terminals = []
         self.env = {**os.environ, "HOME": str(self.home), "MEATPROXY_HOME": str(self.home / ".meat-proxy")}
         self.run("git", "init", "-q")
-        self.claude = Claude(self)
-        self.codex = Codex(self)
+        self.clients = {}
+        self.claude, self.codex = self.client("claude"), self.client("codex")
+
+    def client(self, name):
+        """Any client, past its first run. Ask for it before `product.start`, since this writes its settings."""
+        if name not in self.clients:
+            self.clients[name] = driver_of(name)(self)
+        return self.clients[name]
 
     def run(self, *argv):
         """Run a command in the project, to its end, and return what it printed."""
@@ -67,9 +72,14 @@ class Rig(ExitStack):
             yield f"log {log.name}", log.read_text(errors="replace")[-TAIL_CHARACTERS:]
         for terminal in self.terminals:
             yield f"screen of {terminal.name}", terminal.screen()
-        for client in (self.claude, self.codex):
+        for client in self.clients.values():
             if client.history:
                 yield f"last shown to {client.name}", client.history[-1].text[-TAIL_CHARACTERS:]
+
+
+def driver_of(name):
+    """The `ScriptedClient` in the module of that name."""
+    return import_module(f"tests.support.clients.{name}").DRIVER
 
 
 def _stop(process):

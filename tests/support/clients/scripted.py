@@ -1,4 +1,4 @@
-"""What both clients share: a model endpoint that holds each request open until the test answers it."""
+"""What all clients share: a model endpoint that holds each request open until the test answers it."""
 
 import json
 import queue
@@ -32,6 +32,8 @@ class ScriptedClient:
     """A client and its model. Call `shown`, then answer once: `say`, `call`, `mcp`, `shell` or `edit`."""
 
     name: str
+    # For the docs' table: its capabilities that a journey of its own runs, beyond those of the shared one.
+    run_for_real = ()
 
     def __init__(self, rig):
         self.rig = rig
@@ -65,6 +67,9 @@ class ScriptedClient:
             raise RuntimeError(f"{self.name} is not waiting for an answer: call shown() first")
         shown.reply.put(output)
 
+    def allow_shell(self):
+        """Let `sed -i` past the client's own permissions, for a client that would not get as far as our hook."""
+
     def hold(self, text, body):
         shown = Shown(text, body)
         self.history.append(shown)
@@ -94,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
             self.end_headers()
-            frames = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in answer) if streamed else None
+            frames = map(_frame, answer) if streamed else None
             for frame in frames or [json.dumps(answer)]:
                 self.wfile.write(frame.encode())
 
@@ -109,6 +114,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _frame(event):
+    """Text goes as it is, as `[DONE]` must."""
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    return (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
 
 
 def text_in(value):
