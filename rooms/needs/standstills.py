@@ -26,13 +26,15 @@ UNFINISHED = (Report.Status.WORKING, Report.Status.WAITING, Report.Status.BLOCKE
 @finds_needs
 def finished_jobs() -> Iterator[Need]:
     """An agent's DONE closed the room's last exchange."""
-    later = Exchange.objects.filter(Q(closed_at=None) | Q(closed_at__gt=OuterRef("closed_at")), room=OuterRef("room"))
-    recent = Exchange.objects.filter(
-        room__in=Room.objects.filter(archived_at=None), closed_at__gt=clock.now() - NEWS_FOR
+    own = Exchange.objects.filter(room=OuterRef("pk"))
+    at_rest = Room.objects.filter(~Exists(own.filter(closed_at=None)), archived_at=None)
+    last_closed = own.filter(closed_at__gt=clock.now() - NEWS_FOR).order_by("-closed_at").values("pk")[:1]
+    dones = Message.objects.filter(
+        exchange__in=at_rest.values(last=Subquery(last_closed)), exchange__ending=Exchange.Ending.DONE, is_done=True
     )
-    closing = Message.objects.filter(exchange=OuterRef("pk"), is_done=True).order_by("-pk").values("pk")[:1]
-    last = recent.filter(~Exists(later), ending=Exchange.Ending.DONE).values(done=Subquery(closing))
-    for done in Message.objects.filter(pk__in=last, from_human=False).select_related("room", "sender__chat"):
+    # In a team, the earlier ones ended only a worker's part.
+    closing = {done.room_id: done for done in sorted(dones.select_related("room", "sender__chat"), key=lambda m: m.pk)}
+    for done in (done for done in closing.values() if not done.from_human):
         yield _finished(done.pk, done.sender_name, done.text, done.created_at, done.room, done.sender)
 
 
