@@ -5,4 +5,5 @@ class BridgeConfig(AppConfig):
     name = "bridge"
 
     def ready(self) -> None:
+        import bridge.steering.needs
         import bridge.troubles.needs  # noqa: F401

@@ -37,11 +37,13 @@ picks the groups. Each description below is the one that a model reads.
 PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
     "Talk and claim, from a [shell](shell.md)": "send wait history claim release restore who report ask ack receipt",
-    "Oversee the agents": "sessions answer dismiss discover retire",
+    "Act [as the human](needs.md)": "needs answer dismiss say continue pause resume free watch alerts",
+    "Oversee the agents": "sessions discover retire",
     "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
 }
 COMMANDS = f"""
+With no verb, `meat-proxy` shows [what needs you](needs.md) and what is new.
 Every verb takes `--help`, and `meat-proxy --version` prints the version. A refusal is printed on stderr and starts with
 `Refused:`.
 
@@ -84,6 +86,7 @@ Only you can read the home. Stop the server before you copy it.
 | `copies/` | [Kept copies](claims.md#kept-copies) of claimed files |
 | `{credentials.AGENT_TOKEN}` | The agents' credential |
 | `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |
+| `last-look.json` | Where a bare `meat-proxy` left off |
 | `server.log`, `workers.log` | The logs |
 """
 

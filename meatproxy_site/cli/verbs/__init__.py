@@ -6,6 +6,8 @@ MODULES = {
     "work_list": ("who", "report", "ask", "sessions", "answer", "dismiss"),
     "tasks": ("tasks", "task"),
     "reviewing": ("changes",),
+    "overseeing": ("needs", "say", "continue", "pause", "resume", "free", "watch"),
+    "alerting": ("alerts",),
     "members": ("discover", "retire", "machines"),
     "setup": ("demo", "open", "config", "review"),
     "programs": ("mcp", "hook", "runwindows"),
