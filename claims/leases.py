@@ -20,9 +20,10 @@ from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines, messages, notices
-from rooms.members import chats, names, pauses, presence, whereabouts
+from rooms.members import chats, pauses, presence, whereabouts
 from rooms.members.callers import Caller
 from rooms.models import Agent, Message, Pause, Room
+from rooms.work import naming
 from rooms.work.tasks import finding
 
 DEFAULT_MINUTES = 20
@@ -223,7 +224,7 @@ def release(agent: Agent, named: Sequence[str] = ()) -> str:
 
 def holders_named(caller: Caller, me: str) -> list[Agent]:
     """Whose claims a release without a room is about: never those of another chat with the same name."""
-    holders = Agent.objects.select_related("room").filter(key=names.key_of(names.agent_name(me)), chat=caller.chat)
+    holders = Agent.objects.select_related("room").filter(key__in=naming.keys_meant(caller, me), chat=caller.chat)
     found = list(holders.filter(Exists(Claim.objects.filter(agent=OuterRef("pk"))), machine=caller.locator.machine))
     if caller.chat is None and len(found) > 1:
         labels = lines.listed(agent.room.label for agent in found)

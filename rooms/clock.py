@@ -24,6 +24,12 @@ def age(moment: datetime) -> str:
     return brief(now() - moment)
 
 
+def time_of_day(moment: datetime) -> str:
+    """On the server's clock, and with the date unless that is today's."""
+    local = moment.astimezone()
+    return f"{local:%H:%M}" if local.date() == now().astimezone().date() else f"{local:%Y-%m-%d %H:%M}"
+
+
 def parse(written: str) -> datetime:
     """An ISO date or time, in UTC unless it says otherwise. Raises ValueError or OverflowError."""
     moment = datetime.fromisoformat(written.strip().upper())

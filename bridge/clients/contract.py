@@ -18,6 +18,7 @@ Json = Mapping[str, Any]
 
 class Kind(Enum):
     CHAT_STARTED = auto()  # Or resumed.
+    COMPACTED = auto()  # Its model has only a summary of what went before.
     PROMPT = auto()
     BEFORE_TOOL = auto()
     AFTER_TOOL = auto()
@@ -45,6 +46,8 @@ class ToolUse:
     # If it is one of Meat Proxy's: our name for it, such as "wait", and afterwards the text that it returned.
     ours: str = ""
     result: str = ""
+    # Afterwards: the client has stopped waiting for it, and the call runs on.
+    left_running: bool = False
     # What the guard judges: the files that it writes, or a shell command. Both start from `folder`, if it names one.
     edited: list[str] = field(default_factory=list)
     command: str = ""
@@ -69,11 +72,16 @@ class Event:
     # Empty for the usual hook. A client may install others for the same event, each with a name.
     handler: str = ""
     is_subagent: bool = False
+    subagent_id: str = ""
     permission_mode: str = ""
     prompt: str = ""
     tool: ToolUse = field(default_factory=ToolUse)
     # The chat started or ended because the person cleared the conversation.
     by_clearing: bool = False
+    # The chat started with a copy of another's conversation. The `lineage` capability may know whose.
+    is_copy: bool = False
+    # At its end: the client says the same of a chat that it loads again at once, or that goes on as a copy.
+    may_go_on: bool = False
     # At a Stop: a command or a subagent goes on in the background.
     leaves_work_running: bool = False
     # A limit or an error. With a kind other than TURN_FAILED the turn goes on, as when the client shows a menu.

@@ -48,6 +48,8 @@ def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
     if chat.woken_by:
         chats.woke(chat, by_our_wakeup=notices.SIGNATURE in event.prompt)
     match event.kind:
+        case Kind.COMPACTED:
+            chats.may_have_forgotten(chat)
         case Kind.PROMPT:
             chats.prompted(chat)
         case Kind.STOP:  # Whether it ends the turn is for its steps to say.

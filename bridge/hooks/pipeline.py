@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from bridge.clients.capabilities import STEPS
 from bridge.clients.contract import Verdict
 from bridge.hooks import heartbeat, order
 from bridge.hooks.payloads import Hook
-from bridge.hooks.steps import SlowPart
+from bridge.hooks.steps import SlowPart, Step
 from rooms.core.database import in_database
 from rooms.home.refused import Refused
 from rooms.members import callers, chats
@@ -96,8 +96,13 @@ def _later_steps(hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
     if not chat:
         return
     hook.chat, own = chat, STEPS.of(hook.client.name)
-    unless_denied = () if verdict.denial else (*(own.STEPS if own else ()), *order.ANSWERING)
-    for step in (*order.RECORDING, *unless_denied):
+    yield from _run_each(order.RECORDING, hook, verdict)
+    if not verdict.denial:
+        yield from _run_each((*(own.STEPS if own else ()), *order.ANSWERING), hook, verdict)
+
+
+def _run_each(steps: Iterable[Step], hook: Hook, verdict: Verdict) -> Iterator[SlowPart]:
+    for step in steps:
         if step.is_due(hook) and hook.to_inspect is None and (slow_part := step.run(hook, verdict)):
             yield slow_part
 

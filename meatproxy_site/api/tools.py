@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from bridge.clients.contract import McpCall
 from meatproxy_site.api.routes import route
 from meatproxy_site.mcp import evidence, registry
-from meatproxy_site.mcp.shim import CALLER_HEADER
 from rooms.core import tools
-from rooms.members import callers
-from rooms.work import joining
+
+# Without a room, these are about every room.
+FOR_EVERY_ROOM = ("release", "who")
 
 
 @route("tool", for_agents=True)
@@ -24,18 +23,10 @@ async def call_tool(
 def fill_in(
     machine: str, tool: str, given: dict[str, str], own_room: str, caller: str, meta: dict[str, Any], connection: str
 ) -> dict[str, Any]:
-    """The `me` and `room` that a call through the shim left out, and the handle's address if `me` was one of them.
-
-    The shim is also told whether it may repeat the call.
-    """
-    schema = registry.TOOLS[tool].parameters if tool in registry.TOOLS else {}
+    """The shim's own room, for a call that left it out, and whether the shim may repeat the call."""
+    taken = registry.TOOLS[tool].parameters["properties"] if tool in registry.TOOLS else {}
     facts = tools.declared().get(tool)
-    filled, address = {}, ""
-    if "room" in schema.get("required", ()) and "room" not in given:
-        filled["room"] = own_room
-    if "me" in schema.get("properties", ()) and "me" not in given:
-        call = McpCall(tool, given, meta, connection)
-        who = callers.identify(evidence.of_mcp_call({CALLER_HEADER: caller}, call, machine))
-        agent = joining.enter_unnamed(who, (given | filled).get("room"), own_room)
-        filled["me"], address = agent.name, agent.address
-    return {"arguments": filled, "address": address, "repeatable": bool(facts and facts.is_repeatable)}
+    is_about_a_room = "room" in taken and tool not in FOR_EVERY_ROOM
+    filled = {"room": own_room} if is_about_a_room and "room" not in given else {}
+    # A shim that was started before an upgrade still reads `address`.
+    return {"arguments": filled, "address": "", "repeatable": bool(facts and facts.is_repeatable)}

@@ -11,7 +11,15 @@ from rooms.home import limits
 
 # Left to find the terminal's width, argparse imports shutil and three compression modules on every run of a verb.
 HELP_WIDTH = 78
-THIS_REPOSITORY = "."
+
+
+class Unsaid(str):
+    """A default, as opposed to the same words typed."""
+
+    __slots__ = ()
+
+
+THIS_REPOSITORY = Unsaid(".")
 
 Argument = Callable[[Any], object]  # Adds itself to a parser, or to a group of one.
 Run = Callable[[Namespace], int | None]
@@ -88,7 +96,6 @@ def message_id(written: str) -> int:
     return int(written.strip().removeprefix("#"))
 
 
-ME = argument("--me", required=True, metavar="NAME", help="your name in the room")
-OPTIONAL_ME = argument("--me", metavar="NAME", help="your name in the room")
+ME = argument("--me", metavar="NAME", help="your name in the room (default in a chat's shell: its own name and room)")
 ROOM = room_flag()
 JSON = argument("--json", action="store_true", help="print JSON instead of text")

@@ -9,6 +9,7 @@ from typing import Any
 
 from bridge.clients.registry import CLIENTS, chats_in, is_an_agents_shell
 from meatproxy_site.cli.output import as_json, harmless, show
+from meatproxy_site.cli.parsers import Unsaid
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.refused import Refused
@@ -64,6 +65,8 @@ def text_of(written: str) -> str:
 def run(tool: str, options: Namespace, /, *, waits: float = 0, **arguments: Any) -> dict[str, Any]:
     """Call a tool with the verb's --me and --room, print its answer, and return the answer's data."""
     common = {name: getattr(options, name, None) for name in ("me", "room")}
+    if isinstance(common["room"], Unsaid) and "me" in options and not common["me"]:
+        common["room"] = ""  # The chat's own, which may not be this repository's.
     answer = call(tool, common | arguments, waits=waits)
     show(as_json(answer["data"]) if options.json else answer["text"])
     return answer["data"] or {}

@@ -1,6 +1,7 @@
 """Gathering what a request says about its chat."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
@@ -55,4 +56,4 @@ def of_mcp_call(headers: Mapping[str, str], call: McpCall, machine: str) -> Evid
             facts.pop("pid", None)  # A client that names its chats may run many in the process behind the shim.
     if machine:
         facts["located"] = call.meta.get(LOCATED_META)
-    return stated(facts, machine) if facts else Evidence()
+    return replace(stated(facts, machine), through_shim=CALLER_HEADER in headers) if facts else Evidence()

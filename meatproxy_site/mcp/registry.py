@@ -11,13 +11,13 @@ from mcp_server import mcp_server
 
 from meatproxy_site.mcp import holders
 from meatproxy_site.mcp.instructions import INSTRUCTIONS
-from meatproxy_site.mcp.tools import Answer, current_evidence
+from meatproxy_site.mcp.tools import Answer, current_evidence, current_visit
 from meatproxy_site.server import arguments, health
 from meatproxy_site.server.endpoints import FAULT
 from rooms.core import tools
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.members.callers import Evidence
+from rooms.members.callers import Evidence, Visit
 
 logger = logging.getLogger(__name__)
 
@@ -40,16 +40,19 @@ async def call(name: object, given: object, evidence: Evidence) -> Answer:
         )
     checked = arguments.checked(found.fn_metadata.arg_model, given, found.name)
     current_evidence.set(evidence)
+    current_visit.set(visit := Visit())
     try:
-        await holders.look_before(checked)
+        await holders.look_before(checked, evidence)
         answer: Answer = await found.fn(**checked)
-        told = await holders.look_after(checked, evidence)
-    except Refused:
+        told = await holders.look_after(visit)
+    except Refused as refusal:
+        if visit.told:
+            raise Refused("\n".join([refusal.reason, *visit.told])) from None
         raise
     except Exception:
         logger.exception("Error in the tool %s", found.name)
         raise Refused(FAULT) from None
-    return answer._replace(text="\n".join([answer.text, *told]))
+    return answer._replace(text="\n".join([answer.text, *told, *visit.told]))
 
 
 @cache

@@ -17,6 +17,10 @@ trouble_began = Signal()
 trouble_ended = Signal()
 # Its agents are still members, and leave next. `chat.ending` says why. Argument: chat.
 chat_ended = Signal()
+# It has been resumed or compacted. If it had ended, it is again each agent whose name nobody took. Argument: chat.
+chat_came_back = Signal()
+# The same chat, with all that it had, goes on under the id that `chat.session_id` now holds. Argument: chat.
+chat_moved = Signal()
 # Arguments: room, machine, and moved, which gives the new place of any path.
 repository_moved = Signal()
 

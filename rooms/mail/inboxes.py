@@ -67,6 +67,7 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
         found = agent.deliveries.filter(state__in=Delivery.UNREAD)
     else:
         found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
+        found = found.exclude(agent.earlier_chats_mail)
     if wanted.sender or wanted.kind:
         found = found.filter(wanted.matching("message__") | Q(message__from_human=True) | turns.OF_THE_CAP)
     page = _unexpired_page(found)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from rooms import clock
 from rooms.models import Message
 
 SERVERS_MACHINE = "the server's machine"
@@ -13,7 +14,7 @@ def indent(text: str) -> str:
     return "  ".join(text.splitlines(keepends=True))
 
 
-def of(message: Message, *marks: str, read_on: str) -> str:
+def of(message: Message, *marks: str, read_on: str, with_time: bool = False) -> str:
     """Such as `#12 claude -> codex [question, old]: text`. Mail from another machine than the reader's names it."""
     sender = f"{message.sender_name} (human)" if message.from_human else message.sender_name
     route = f"{sender} -> {message.recipient_name}" if message.recipient_name else sender
@@ -22,7 +23,8 @@ def of(message: Message, *marks: str, read_on: str) -> str:
     is_foreign = message.sender_id and (message.machine or "") != read_on
     origin = f"from {message.machine or SERVERS_MACHINE}" if is_foreign else ""
     notes = ", ".join(filter(None, (origin, kind, answers, *marks)))
-    return f"#{message.pk} {route}{notes and f' [{notes}]'}: {indent(message.text)}"
+    sent = f"{clock.time_of_day(message.created_at)} " if with_time else ""
+    return f"#{message.pk} {sent}{route}{notes and f' [{notes}]'}: {indent(message.text)}"
 
 
 def data(message: Message) -> dict[str, object]:

@@ -1,10 +1,13 @@
 """Which chat a tool call comes from, going only by what its client says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rooms.members import chats
-from rooms.models import Chat, HookedCall
+from rooms.models import Agent, Chat, HookedCall
 from rooms.repositories.locators import OWN, Locator
+
+# For a client that marks the calls of its subagents, and does not tell them apart.
+UNNAMED_SUBAGENT = "subagent"
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,42 @@ class Evidence:
     cwd: str = ""
     pid: int | None = None
     subagent: bool = False
+    through_shim: bool = False
     # Its machine is the one whose token came with the request.
     locator: Locator = OWN
+
+
+@dataclass
+class Visit:
+    """What the rules have done for a caller in the course of one call, for the door to add to its answer."""
+
+    agents: list[Agent] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)
+
+    def spoke_as(self, agent: Agent, told: list[str]) -> None:
+        self.agents.append(agent)
+        self.told += map(str.strip, told)
 
 
 @dataclass(frozen=True)
 class Caller:
     chat: Chat | None = None
     cwd: str = ""
-    subagent: bool = False
+    # Empty for the chat itself.
+    subagent_id: str = ""
     sends_receipts: bool = False
     locator: Locator = OWN
+    through_shim: bool = False
+    visit: Visit = field(default_factory=Visit)
+
+    @property
+    def subagent(self) -> bool:
+        return bool(self.subagent_id)
+
+    @property
+    def may_be_another(self) -> bool:
+        """Than the one who has joined from its chat. Without hooks, one shim may serve many conversations."""
+        return self.subagent or (self.through_shim and not (self.chat and self.chat.hooked_at))
 
 
 def identify(evidence: Evidence) -> Caller:
@@ -37,10 +65,13 @@ def identify(evidence: Evidence) -> Caller:
     chat = hooked.chat if hooked else _chat_last_hooked_on(evidence) or _named_chat(evidence)
     if hooked and evidence.connection and hooked.chat.connection != evidence.connection:
         chats.called_on(hooked.chat, evidence.connection)
+    call = hooked or _shell_command(evidence, chat)
+    is_subagent = call.subagent if call else evidence.subagent
     return Caller(
         chat=chat,
         cwd=(hooked.cwd if hooked else "") or evidence.cwd or (chat.cwd if chat else ""),
-        subagent=hooked.subagent if hooked else evidence.subagent,
+        subagent_id=((call.subagent_id if call else "") or UNNAMED_SUBAGENT) if is_subagent else "",
+        through_shim=evidence.through_shim,
         sends_receipts=hooked is not None,
         locator=evidence.locator,
     )
@@ -63,6 +94,13 @@ def _announced(evidence: Evidence) -> HookedCall | None:
         return is_its_process, call.chat.connection == evidence.connection, not call.chat.connection, call.at
 
     return max(announced.filter(pk__startswith=evidence.likeness, chat__ended_at=None), key=fit, default=None)
+
+
+def _shell_command(evidence: Evidence, chat: Chat | None) -> HookedCall | None:
+    """The one that runs this verb. A subagent's shell has its parent's id, so only the command's hook tells."""
+    if evidence.tool_use_id or evidence.through_shim or not (evidence.session_id and chat and chat.running_calls):
+        return None
+    return chat.hooked_calls.filter(pk__in=chat.running_calls).order_by("at").last()
 
 
 def _named_chat(evidence: Evidence) -> Chat | None:

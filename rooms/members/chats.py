@@ -23,6 +23,8 @@ REACHED = "chats:reached"
 IN_BACKGROUND = "background"
 # More than any client runs at once.
 MAX_RUNNING = 50
+# A chat that is never resumed must not collect them for ever.
+MAX_LOSSES = 20
 # A line on a card. A client's own account of an error can run to pages.
 DETAIL_LENGTH = 240
 # A limit whose reset has passed by our clock, and not by the vendor's, is tried again after this long.
@@ -58,14 +60,16 @@ def hearing_from(
             trouble_over(chat)
         elif pid == chat.pid:
             process = {}
-        _change(chat, ended_at=None, ending="", cwd=cwd or chat.cwd, **process)
+        if chat.ended_at:
+            may_have_forgotten(chat)
+        _change(chat, ended_at=None, ending="", closing_at=None, cwd=cwd or chat.cwd, **process)
         yield chat
 
 
 def started_afresh(chat: Chat, *, names_its_process: bool) -> None:
     """A resumed chat may be in another process now, and of another version."""
     process = {} if names_its_process else {"pid": None, "pid_started": None}
-    _change(chat, wake_route="", wake_faults={}, waiter=0, **process)
+    _change(chat, wake_route="", wake_faults={}, waiter=0, reminder_due=True, **process)
     changes.announce(STARTED)
 
 
@@ -121,6 +125,23 @@ def end_the_dead(**which: object) -> None:
                 # It may have been resumed in another process since the look.
                 if same := Chat.objects.filter(pk=chat.pk, pid=chat.pid, pid_started=chat.pid_started).first():
                     end(same, Ending.DIED)
+
+
+# What it is to be told
+
+
+def may_have_forgotten(chat: Chat) -> None:
+    _change(chat, reminder_due=True)
+
+
+def lost(chat: Chat, text: str) -> None:
+    with write():
+        chat.refresh_from_db(fields=["losses"])
+        _change(chat, losses=list(dict.fromkeys([*chat.losses, text]))[-MAX_LOSSES:])
+
+
+def reminded(chat: Chat, *, losses_told: int) -> None:
+    _change(chat, reminder_due=False, losses=chat.losses[losses_told:])
 
 
 # Turns and work

@@ -21,6 +21,8 @@ class Address(NamedTuple):
 
     label: str
     look: sightings.Look | None = None
+    # If the room has been found already.
+    known: Room | None = None
 
     @property
     def checkout(self) -> Checkout | None:
@@ -40,6 +42,8 @@ def address_of(written: str, cwd: str = "", locator: Locator = OWN) -> Address:
 
 def find(address: Address) -> Room | None:
     """The room that a call to this address would reach, if it exists."""
+    if address.known:
+        return address.known
     origin = address.checkout and address.checkout.origin
     if origin and (room := Room.objects.filter(origin=origin).first()):
         return room

@@ -22,6 +22,9 @@ class Chat(models.Model):
         REVOKED = "revoked", "Its machine's token was revoked or replaced"
         BY_HUMAN = "by_human", "The human marked it as ended"
 
+    # After any other end it was sent away, or its names went on with another id.
+    UNDONE_BY_RESUMING = (Ending.CLOSED, Ending.CLEARED, Ending.DIED, Ending.VANISHED)
+
     client = models.CharField(max_length=32)
     session_id = models.CharField(max_length=200)
     machine = machine_name()

@@ -101,6 +101,13 @@ class Agent(models.Model):
         """Without hooks, only its calls to Meat Proxy can be seen or refused, and it can always edit."""
         return bool(self.chat and self.chat.hooked_at)
 
+    @property
+    def earlier_chats_mail(self) -> models.Q:
+        """Among its deliveries, those that were addressed to another chat of this name."""
+        if not self.earlier_chat_until:
+            return models.Q(pk__in=[])
+        return models.Q(message__created_at__lte=self.earlier_chat_until) & ~models.Q(message__recipient_name="")
+
     def address_from(self, room: Room) -> str:
         return self.name if self.room_id == room.pk else self.address
 

@@ -13,6 +13,7 @@ _QUERIES = {
     "sqlite": (
         """SELECT search.rowid FROM rooms_search search JOIN rooms_message message ON message.id = search.rowid
            WHERE rooms_search MATCH %s AND search.rowid < %s AND message.room_id = COALESCE(%s, message.room_id)
+             AND (%s OR message.kind NOT IN (%s, %s))
            ORDER BY search.rowid DESC LIMIT %s""",
         '"{}"*',
         " ",
@@ -20,7 +21,7 @@ _QUERIES = {
     "postgresql": (
         """SELECT id FROM rooms_message
            WHERE rooms_words(words, text) @@ %s::tsquery AND id < %s
-             AND room_id = COALESCE(%s, room_id)
+             AND room_id = COALESCE(%s, room_id) AND (%s OR kind NOT IN (%s, %s))
            ORDER BY id DESC LIMIT %s""",
         "'{}':*",
         " & ",
@@ -41,14 +42,21 @@ def check_request(limit: int, query: str) -> None:
         raise Refused(f"limit must be from 1 to {limits.PAGE}, not {limit}. Use query to reach older messages.")
 
 
-def latest(room: Room, limit: int, query: str = "") -> list[Message]:
-    """The newest messages, or the newest that match, newest first."""
+def latest(room: Room, limit: int, query: str = "", *, with_events: bool) -> list[Message]:
+    """The newest messages, or the newest that match, newest first. Events are the lines about claims."""
     if query.strip():
-        return find(query, room=room, limit=limit)
-    return list(room.messages.order_by("-pk")[:limit])
+        return find(query, room=room, limit=limit, with_events=with_events)
+    return list(room.messages.exclude(kind__in=() if with_events else Message.EVENTS).order_by("-pk")[:limit])
 
 
-def find(query: str, *, room: Room | None = None, before: int | None = None, limit: int = limits.PAGE) -> list[Message]:
+def find(
+    query: str,
+    *,
+    room: Room | None = None,
+    before: int | None = None,
+    limit: int = limits.PAGE,
+    with_events: bool = True,
+) -> list[Message]:
     """The newest messages with every word of the query, each as the start of a word. Case and accents do not count."""
     sought = words_of(query)
     if not sought:
@@ -56,6 +64,7 @@ def find(query: str, *, room: Room | None = None, before: int | None = None, lim
     sql, term, joiner = _QUERIES[connection.vendor]
     with connection.cursor() as cursor:
         expression = joiner.join(map(term.format, sought))
-        cursor.execute(sql, [expression, before or limits.MAX_ID, room.pk if room else None, limit])
+        where = [before or limits.MAX_ID, room.pk if room else None, with_events, *map(str, Message.EVENTS)]
+        cursor.execute(sql, [expression, *where, limit])
         ids = [row[0] for row in cursor.fetchall()]
     return list(Message.objects.filter(pk__in=ids).select_related("room").order_by("-pk"))

@@ -9,6 +9,7 @@ from rooms.members.callers import Caller
 from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Room, Task
 from rooms.repositories.diffs.shadow import Unreadable
+from rooms.work import naming
 from rooms.work.tasks import finding
 
 
@@ -45,7 +46,8 @@ def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Workplace]:
             "Ask for the branch to be pushed, and use git here."
         )
     name, label = names.split_address(written)
-    subject = named(directory.existing(label or room, caller.cwd), name)
+    written_room = label or room.strip() or naming.label_of_own_room(caller)
+    subject = named(directory.existing(written_room, caller.cwd), name)
     return subject.name, subject.place()
 
 

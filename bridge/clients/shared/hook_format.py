@@ -18,13 +18,15 @@ class SharedFormatClient(Client):
         name, source = text_in(payload, "hook_event_name"), text_in(payload, "source")
         kind = Kind.DIALOG if argument == "dialog" else self.events.get(name, Kind.OTHER)
         return Event(
-            Kind.OTHER if kind is Kind.CHAT_STARTED and source == "compact" else kind,
+            Kind.COMPACTED if kind is Kind.CHAT_STARTED and source == "compact" else kind,
             name,
             text_in(payload, "session_id"),
             cwd=text_in(payload, "cwd"),
             workspace=text_in(payload, "workspace_cwd"),
             handler=argument,
             is_subagent=bool(payload.get("agent_id")),
+            subagent_id=text_in(payload, "agent_id")[:200],
+            is_copy=source == "fork",
             permission_mode=text_in(payload, "permission_mode"),
             prompt=text_in(payload, "prompt"),
             tool=self._tool_use(payload),

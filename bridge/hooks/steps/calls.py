@@ -1,6 +1,6 @@
 """Hooks around our own tools: before, they say whose call is coming; after, what it returned."""
 
-from bridge.clients.contract import Verdict
+from bridge.clients.contract import ToolUse, Verdict
 from bridge.hooks.payloads import Hook
 from rooms.mail import lines
 from rooms.models import HookedCall
@@ -9,9 +9,14 @@ from rooms.work import receipts
 
 def expect_call(hook: Hook, verdict: Verdict) -> None:
     event = hook.event
-    if event.tool.ours and event.tool.id:
+    if _is_announced(event.tool):
         call = HookedCall(event.tool.id, chat=hook.chat, subagent=event.is_subagent, cwd=event.workspace)
+        call.subagent_id = event.subagent_id
         HookedCall.objects.bulk_create([call], ignore_conflicts=True)
+
+
+def _is_announced(tool: ToolUse) -> bool:
+    return bool(tool.id and (tool.ours or "meat-proxy" in tool.command))
 
 
 def confirm_result(hook: Hook, verdict: Verdict) -> None:

@@ -4,10 +4,24 @@ from bridge.clients.contract import Kind, Verdict
 from bridge.hooks.payloads import Hook
 from rooms.home.config import config
 from rooms.mail import notices, wakeups
-from rooms.work import reports
+from rooms.work import reminders, reports
 
 # A chat is seldom in more rooms than this, and a hook's output is limited.
 MOST_ROOMS = 5
+
+
+def remind(hook: Hook, verdict: Verdict) -> None:
+    """A call that could change a file was made in ignorance of a loss, so it is refused, once, with the news."""
+    if verdict.denial or not reminders.is_due(hook.chat):
+        return
+    is_about_to_write = hook.event.kind is Kind.BEFORE_TOOL and hook.tool_call is not None
+    if not (hook.event.takes_context or is_about_to_write):
+        return
+    losses, reminder = reminders.take(hook.chat)
+    if losses and is_about_to_write:
+        verdict.denial = "\n".join([*losses, *reminder, "This call was not run. Repeat it if it is still right."])
+    else:
+        verdict.context += [*losses, *reminder]
 
 
 def show_notices(hook: Hook, verdict: Verdict) -> None:

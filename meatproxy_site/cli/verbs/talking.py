@@ -3,7 +3,7 @@
 from argparse import BooleanOptionalAction, Namespace
 
 from meatproxy_site.cli import shell
-from meatproxy_site.cli.parsers import JSON, ME, OPTIONAL_ME, ROOM, argument, message_id, room_flag, timeout_flag, verb
+from meatproxy_site.cli.parsers import JSON, ME, ROOM, argument, message_id, room_flag, timeout_flag, verb
 
 
 @verb(
@@ -49,18 +49,19 @@ def wait(options: Namespace) -> None:
 
 @verb(
     'meat-proxy history --query "rate limit"',
-    OPTIONAL_ME,
+    ME,
     ROOM,
     JSON,
     argument("--limit", type=int, metavar="N", help="how many messages (default: 30, at most 100)"),
     argument("--query", metavar="WORDS", help="search all of the room's history"),
+    argument("--claims", action="store_true", help="also list each claim and release"),
 )
 def history(options: Namespace) -> None:
     """Show who is in the room, the turns used, the claims and the last messages.
 
     It marks nothing as read. With --me, it also joins.
     """
-    shell.run("history", options, **shell.given(options, "limit", "query"))
+    shell.run("history", options, **shell.given(options, "limit", "query", "claims"))
 
 
 @verb(

@@ -19,7 +19,7 @@ PAGE_BYTES = 24_000
 
 @tool("team", READS, is_repeatable=True)
 async def changes(
-    room: str, of: Annotated[str, Field(description="A name, or a task such as T3")], page: int = 1, path: str = ""
+    of: Annotated[str, Field(description="A name, or a task such as T3")], room: str = "", page: int = 1, path: str = ""
 ) -> Answer:
     """List the changed files, then their diff: commits, edits and new files."""
     name, place = await as_caller(subjects.asked_for, room, of)

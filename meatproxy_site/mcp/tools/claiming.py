@@ -26,7 +26,7 @@ Paths = Annotated[
 
 @tool("talk", WRITES, is_repeatable=True)
 async def claim(
-    me: Me, paths: Paths, room: RoomName, minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
+    paths: Paths, me: Me = "", room: RoomName = "", minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
 ) -> Answer:
     """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
     Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
@@ -49,10 +49,11 @@ async def claim(
 
 
 @tool("talk", WRITES, is_repeatable=True)
-async def release(me: Me, paths: Paths | None = None, room: str = "") -> Answer:
+async def release(me: Me = "", paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
     def find(caller: Caller) -> tuple[list[Agent], Caller]:
+        joining.remind(caller)
         return [joining.preview(caller, me, room)] if room else leases.holders_named(caller, me), caller
 
     def free() -> str:

@@ -12,47 +12,51 @@ from rooms import clock
 from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.mail import lines, turns
-from rooms.members import agents, directory, presence, reach
+from rooms.members import agents, presence, reach
 from rooms.members.callers import Caller
-from rooms.models import Agent, Room
+from rooms.models import Agent, Message, Room
 from rooms.transcripts import search
-from rooms.work import joining
+from rooms.work import joining, naming
 
 DEFAULT_LIMIT = 30
 
 
 @tool("talk", READS, is_repeatable=True)
 async def history(
-    room: RoomName,
+    room: RoomName | None = None,
     me: str = "",
     limit: int = DEFAULT_LIMIT,
     query: Annotated[str, Field(description="Words to search all of the room's history for")] = "",
+    claims: Annotated[bool, Field(description="Also list each claim and release")] = False,
 ) -> Answer:
     """Who is in the room, turns used, active claims and the last messages (at most 100). It marks nothing as read.
-    With me, it also joins."""
+    It also joins, unless given only a room."""
 
     search.check_request(limit, query)
 
     def read(caller: Caller) -> Answer:
-        known_room = joining.enter(caller, me, room).room if me else directory.visible(room, caller.cwd, caller.locator)
+        joins = me.strip() or (caller.chat and (room is None or caller.through_shim))
+        you = joining.enter(caller, me, room or "") if joins else None
+        known_room = you.room if you else naming.visible_room(caller, room or "")
         if not known_room:
             nothing: dict[str, object] = {"room": None, "agents": [], "claims": [], "messages": []}
             return Answer(reach.nothing_to_see(caller.locator.machine), nothing)
-        return _summary(known_room, limit, query, caller.locator.machine)
+        return _summary(known_room, search.latest(known_room, limit, query, with_events=claims), query, caller, you)
 
     return await as_caller(read)
 
 
-def _summary(room: Room, limit: int, query: str, machine: str) -> Answer:
+def _summary(room: Room, newest_first: list[Message], query: str, caller: Caller, you: Agent | None) -> Answer:
     claims, exchange = leases.with_a_holder(leases.in_rooms([room])), turns.current(room)
-    newest_first = search.latest(room, limit, query)
+    machine, you = caller.locator.machine, you or naming.own_in(room, caller)
     here = [agent for agent in agents.in_room(room.pk) if agent.is_active and not presence.is_gone(agent)]
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
         f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"
         f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
-    said = (lines.of(message, read_on=machine) for message in newest_first)
+    head += f"\n{f'You are {you.name}. ' if you else ''}It is {clock.now().astimezone():%H:%M %Z}."
+    said = (lines.of(message, read_on=machine, with_time=True) for message in newest_first)
     rows = lines.fitting(said, limits.result_bytes.get() - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
     foot = [f"{left_out} older left out for size: use query to find them."] if left_out else []

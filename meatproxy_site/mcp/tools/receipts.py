@@ -11,14 +11,14 @@ from rooms.work import receipts
 
 
 @tool("team", WRITES)
-async def message_ack(me: Me, id: int) -> Answer:
+async def message_ack(id: int, me: Me = "") -> Answer:
     """Tell the sender that you have a message. It spends no turn and wakes nobody."""
     delivery = await as_caller(receipts.acknowledge, me, id)
     return Answer(f"Message #{id} is marked {delivery.state}.", {"id": id, "state": delivery.state})
 
 
 @tool("team", READS)
-async def message_status(me: Me, id: int) -> Answer:
+async def message_status(id: int, me: Me = "") -> Answer:
     """What became of a message that you sent or received: queued, submitted, acknowledged, replied (with the reply's
     id), expired or unknown. Only an ack or a reply shows that it was read."""
 

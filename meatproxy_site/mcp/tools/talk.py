@@ -24,9 +24,9 @@ RoomName = Annotated[str, Field(description="The repository's absolute path, or 
 
 @tool("talk", WRITES, is_repeatable=True)  # The shim gives it a key.
 async def send(
-    me: Me,
     text: str,
-    room: RoomName,
+    me: Me = "",
+    room: RoomName = "",
     to: Annotated[str, Field(description="A name, name@room or #room. Empty reaches everyone here")] = "",
     wait: bool = True,
     timeout: float = limits.DEFAULT_WAIT_S,
@@ -63,8 +63,8 @@ async def send(
 
 @tool("talk", WRITES, is_repeatable=True)
 async def wait(
-    me: Me,
-    room: RoomName,
+    me: Me = "",
+    room: RoomName = "",
     timeout: float = limits.DEFAULT_WAIT_S,
     sender: str = "",
     kind: Annotated[str, Field(description="Only this kind. claim or release waits for those events")] = "",

@@ -23,7 +23,7 @@ class AskInReport(BaseModel):
 
 
 @tool("team", WRITES)
-async def rename(me: Me, room: RoomName, name: str) -> Answer:
+async def rename(name: str, me: Me = "", room: RoomName = "") -> Answer:
     """Change your name, keeping your mail, claims and report. A name in use gets a number."""
     taken = await as_caller(renaming.rename, me, room, name)
     return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
@@ -31,10 +31,10 @@ async def rename(me: Me, room: RoomName, name: str) -> Answer:
 
 @tool("team", WRITES)
 async def session_update(
-    me: Me,
-    room: RoomName,
     task: Annotated[str, Field(description="One line")],
     status: Annotated[str, Field(description="working, waiting, blocked, idle or done")],
+    me: Me = "",
+    room: RoomName = "",
     detail: str = "",
     repository: str = "",
     branch: str = "",
@@ -63,8 +63,8 @@ async def session_update(
 
 @tool("team", WRITES)
 async def session_ask(
-    me: Me,
-    room: RoomName,
+    me: Me = "",
+    room: RoomName = "",
     text: str = "",
     to: Annotated[str, Field(description="A person's name")] = "",
     kind: Annotated[str, Field(description="decide (default), act or approve")] = "",

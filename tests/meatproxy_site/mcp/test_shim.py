@@ -51,10 +51,10 @@ def test_the_official_client_talks_without_naming_itself_or_its_room(site, ember
             asking = asyncio.create_task(session.call_tool("send", {"text": "Ready?"}, progress_callback=progress))
             await twice.wait()
             claimed = await session.call_tool("claim", {"paths": ["src/a.py"]})
-            assert claimed.content[0].text.endswith("src/a.py.\nYou go by gemini:main@ember.")
+            assert claimed.content[0].text.endswith("src/a.py.")
             assert "gemini:main: Ready?" in codex.read()
             codex.send("Yes", to="gemini:main@ember")
-            assert (await asking).content[0].text.endswith("codex -> gemini:main: Yes")
+            assert (await asking).content[0].text.endswith("codex -> gemini:main: Yes\nYou go by gemini:main@ember.")
             assert beats[0] < beats[1]
 
     asyncio.run(asyncio.wait_for(journey(), PATIENCE))
