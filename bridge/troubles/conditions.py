@@ -24,6 +24,7 @@ class Record(NamedTuple):
     failure: Trouble | None = None
     is_mid_turn: bool = False
     usage: Usage | None = None
+    was_interrupted: bool = False
 
 
 class Condition(NamedTuple):
@@ -34,6 +35,8 @@ class Condition(NamedTuple):
     free_of: tuple[TroubleKind, ...] = ()
     # Since when it has been between turns, from a client that fires a hook for every ending but Esc.
     idle_since: datetime | None = None
+    # Its Esc cancels neither a call of ours nor a hold, and these would take the next mail.
+    leaves_calls_parked: bool = False
 
 
 Reader = Callable[[Path], Record]

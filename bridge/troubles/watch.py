@@ -15,7 +15,7 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database, write
 from rooms.home.trouble import TroubleKind
-from rooms.mail import interrupts
+from rooms.mail import holds, interrupts, waiting
 from rooms.members import chats
 from rooms.models import Agent, Chat
 
@@ -125,6 +125,9 @@ def _record(chat: Chat, condition: Condition) -> None:
         elif record.failure and _knows_reset(chat, record):
             chats.in_trouble(chat, record.failure)
         elif is_current and condition.idle_since and _was_interrupted(chat, condition):
+            if condition.leaves_calls_parked:
+                waiting.end_waits(chat)
+                holds.release(chat)
             interrupts.record(chat, condition.idle_since)
         elif is_current and _is_over(chat, condition):
             chats.trouble_over(chat)

@@ -4,6 +4,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+# As a failure's `cause`: its hook gave no reason, and the transcript may.
+UNEXPLAINED = "unexplained"
+
 
 class TroubleKind(StrEnum):
     # A prompt on its screen waits for the person.
