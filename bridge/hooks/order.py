@@ -1,7 +1,7 @@
 """Every step of a hook, in the order in which they run."""
 
 from bridge.clients.contract import AFTER_A_TOOL, Kind
-from bridge.hooks.steps import Parker, Step, calls, failures, guard, notices, stop
+from bridge.hooks.steps import Parker, Step, calls, failures, guard, notices, person, stop
 
 TURN_OVER = (Kind.STOP, Kind.TURN_FAILED, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 
@@ -20,6 +20,8 @@ RECORDING = (
     Step(guard.begin_git_command, [Kind.BEFORE_TOOL]),
     Step(guard.finish_git_command, AFTER_A_TOOL),
     Step(guard.end_calls, TURN_OVER, skip_subagents=True),
+    Step(person.note_if_paused, [Kind.BEFORE_TOOL]),
+    Step(person.lift_cap_if_typed, [Kind.PROMPT], skip_subagents=True),
     Step(calls.expect_call, [Kind.BEFORE_TOOL]),
 )
 # Unless the call was denied. The client's own steps, from the `steps.py` in its folder, come just before these.
@@ -31,4 +33,4 @@ ANSWERING = (
     Step(notices.keep_for_next_hook, list(Kind), skip_subagents=True),
 )
 # By the name that a ticket starts with. Parked hooks outlive an upgrade, so the names stay.
-PARKERS: dict[str, Parker] = {stop.FOR_MAIL: stop.hold_for_mail, stop.FOR_REPLY: stop.hold_for_reply}
+PARKERS: dict[str, Parker] = {stop.FOR_MAIL: stop.hold, stop.FOR_REPLY: stop.hold}

@@ -8,7 +8,9 @@ from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home.refused import Refused
 from rooms.mail import lines
+from rooms.members import pauses
 from rooms.members.callers import Caller
+from rooms.work import pausing
 
 MEANINGS = {
     "started": "It began a turn.",
@@ -25,13 +27,16 @@ async def wait(caller: Caller, job_id: int, until: tuple[str, ...], timeout: flo
 
     def look() -> Job | None:
         job = jobs.look_up(job_id)
+        if caller.chat and (pause := pauses.of_chat(caller.chat)):
+            pausing.note_stopped(caller.chat)
+            raise Refused(f"{pauses.explanation(pause)} Job {job_id} goes on: call wait_reply for it afterwards.")
         return job if job.is_finished or job.state in until or steered_meanwhile() else None
 
     def steered_meanwhile() -> bool:
         """A message for the caller itself waits behind this call."""
         return caller.chat is not None and jobs.sent_to(caller.chat).filter(changed_at__gt=began).exists()
 
-    job = await changes.until(look, JOBS, timeout=timeout) or await in_database(jobs.look_up, job_id)
+    job = await changes.until(look, JOBS, changes.PAUSES, timeout=timeout) or await in_database(jobs.look_up, job_id)
     await in_database(jobs.note_collected, caller, job)
     return job
 

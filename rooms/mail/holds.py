@@ -1,6 +1,7 @@
 """Keeping a chat from ending its turn while it is expected to answer."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -19,7 +20,7 @@ NOTICE_ONLY = 0
 
 
 def expecting_mail(chat: Chat) -> list[Agent]:
-    """The chat's agents that are paused, are in an open exchange, or have joined and not yet seen one finish."""
+    """The chat's agents that are paused, have a part in an open exchange, or have not yet seen one finish."""
     members = agents.members_of(chat)
     return pauses.among(members) or [agent for agent in members if agent.is_active and _is_mid_exchange(agent)]
 
@@ -45,19 +46,22 @@ def take_news(chat: Chat, budget: int) -> Mail | None:
     return None
 
 
-async def hold(chat: Chat, seconds: float, budget: int) -> Mail | None:
-    """Park until there is news, the exchange is over, the chat is told to go on, or the time is up."""
+async def hold(chat: Chat, seconds: float, budget: int, is_due: Callable[[], bool], *more_topics: str) -> Mail | None:
+    """Park until there is news, the hold is no longer due, the chat is told to go on, or the time is up.
+
+    Whatever the chat is held for, it hears its mail, and nothing gets through while it is paused.
+    """
     deadline = changes.deadline_in(seconds)
-    held = await in_database(expecting_mail, chat)
+    held = await in_database(agents.members_of, chat)
     rooms = (changes.of_room(agent.room_id) for agent in held)
-    topics = (changes.of_chat(chat.pk), changes.PAUSES, _release_topic(chat), *rooms)
+    topics = (changes.of_chat(chat.pk), changes.PAUSES, _release_topic(chat), *rooms, *more_topics)
     with changes.watching(*topics) as changed, changes.watching(_release_topic(chat), exact=True) as released:
         try:
             await in_database(_mark_listening, held, clock.now() + timedelta(seconds=seconds))
             while not released.is_set():
                 if mail := await waiting.take_unless_cancelled(partial(take_news, chat, budget)):
                     return mail
-                if not (await in_database(expecting_mail, chat) and await changes.park(changed, deadline)):
+                if not (await in_database(is_due) and await changes.park(changed, deadline)):
                     break
         finally:
             await asyncio.shield(in_database(_mark_listening, held, None))
@@ -75,7 +79,8 @@ def _release_topic(chat: Chat) -> str:
 
 def _is_mid_exchange(agent: Agent) -> bool:
     finished = agent.room.exchanges.filter(ending=Exchange.Ending.DONE, closed_at__gte=agent.joined_at)
-    return turns.current(agent.room) is not None or not finished.exists()
+    exchange = turns.current(agent.room)
+    return agent.pk not in exchange.parts_ended if exchange else not finished.exists()
 
 
 def _mark_listening(held: list[Agent], until: datetime | None) -> None:

@@ -33,10 +33,11 @@ def in_room(room_id: int) -> QuerySet[Agent]:
 
 
 def leave(agent: Agent) -> None:
-    """End a membership. Unread mail stays, for whoever takes the name next."""
+    """End a membership. If its chat ended, its report and ask stay in view; leaving once more takes them away."""
     with write():
         was_member = agent.is_member
-        store(agent, left_at=clock.now(), listening_until=None, wait_ticket="")
+        ending = agent.chat.ending if was_member and agent.chat and agent.chat.ended_at else ""
+        store(agent, left_at=agent.left_at or clock.now(), ending=ending, listening_until=None, wait_ticket="")
         lifecycle.end_work(agent)
         if was_member:
             lifecycle.left.send(sender=None, agent=agent)

@@ -20,10 +20,20 @@ def among(agents: Sequence[Agent]) -> list[Agent]:
 
 
 def of_chat(chat: Chat) -> Pause | None:
-    """A pause under any of its names stops the whole chat. One that has joined no room is never paused."""
-    pauses = in_force()
-    members = list(chat.agents.filter(left_at=None)) if pauses else []
-    return next((pause for pause in pauses if any(map(pause.covers, members))), None)
+    """A pause under any of its names stops the whole chat. One in no room is stopped by a pause of everything."""
+    return _of_chat(chat, in_force())
+
+
+def stopping(agent: Agent, pauses: Sequence[Pause]) -> Pause | None:
+    """Of these, one that covers the agent, or its chat under another name."""
+    own = next((pause for pause in pauses if pause.covers(agent)), None)
+    return own or (_of_chat(agent.chat, pauses) if pauses and agent.is_member and agent.chat else None)
+
+
+def _of_chat(chat: Chat, pauses: Sequence[Pause]) -> Pause | None:
+    members = list(chat.agents.filter(left_at=None)) if pauses and chat.pk else []
+    over_all = (pause for pause in pauses if not (pause.agent_id or pause.room_id))
+    return next((pause for pause in pauses if any(map(pause.covers, members))), None) or next(over_all, None)
 
 
 def lifted_by_resuming(target: Agent | Room | None) -> list[Pause]:
@@ -44,11 +54,11 @@ def explanation(pause: Pause) -> str:
     why = f" ({pause.reason})" if pause.reason else ""
     return (
         f"the human has paused you{why}. Call no other tool and end your turn now. "
-        "Your mail and claims are kept, and you will be woken when they resume."
+        "Your mail and claims are kept. You go on once they press Resume on the board or run `meat-proxy resume`."
     )
 
 
 def refuse_if_paused(agent: Agent) -> None:
-    if pause := covering(agent):
+    if pause := stopping(agent, in_force()):
         newcomer = f"the human has paused {pause}, so nobody can join. End your turn now and say so."
         raise Refused(explanation(pause) if agent.is_member else newcomer)

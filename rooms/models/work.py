@@ -64,9 +64,10 @@ class Dialog(models.Model):
 
 class AskQuerySet(models.QuerySet["Ask"]):
     def open(self) -> "AskQuerySet":
-        """Those that a person can answer now. An ask does not outlive the membership in which it was raised."""
-        reachable = models.Q(dialog=None) | models.Q(dialog__attended=True)
-        return self.filter(reachable, closed_at=None, agent__left_at=None, raised_at__gte=models.F("agent__joined_at"))
+        """Those that a person can answer now. An agent's own outlives its chat, until another chat takes the name."""
+        own = models.Q(dialog=None) & (models.Q(agent__left_at=None) | ~models.Q(agent__ending=""))
+        in_a_dialog = models.Q(dialog__attended=True, agent__left_at=None)
+        return self.filter(own | in_a_dialog, closed_at=None, raised_at__gte=models.F("agent__joined_at"))
 
 
 class Ask(models.Model):

@@ -71,6 +71,10 @@ def replace(agent: Agent, question: Question | None) -> Ask | None:
         return ask
 
 
+def standing(agent: Agent) -> Ask | None:
+    return agent.asks.open().filter(dialog=None).first()
+
+
 def add(agent: Agent, question: Question, dialog: Dialog | None = None) -> Ask:
     # A person names an ask by its time, so no two of one agent's may share it.
     last = agent.asks.aggregate(last=Max("raised_at"))["last"]
@@ -141,7 +145,9 @@ def answer(ask: Ask, person: str, written: str) -> Ask:
 
 def send_answer(ask: Ask) -> None:
     # The agent's question is referred to and not quoted: its words must not appear as the human's.
-    draft = Draft(f"Answer to your ask: {ask.answer}", to=ask.agent.name, reply_to=ask.message_id)
+    has_left = Agent.objects.filter(pk=ask.agent_id, left_at__isnull=False).exists()
+    which = "the ask that this name raised before its chat ended" if has_left else "your ask"
+    draft = Draft(f"Answer to {which}: {ask.answer}", to=ask.agent.name, reply_to=ask.message_id)
     messages.add_from_human(ask.answered_by, ask.agent.room, draft)
 
 

@@ -1,5 +1,7 @@
 """Ending memberships on request. The chat itself goes on, and its next tool call joins again."""
 
+from django.db.models import Q
+
 from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.mail import lines
@@ -31,7 +33,8 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     who = who.strip().removeprefix("@")
     if not who:
         raise Refused("name who is to retire: a name, name@room or a session id. `meat-proxy who` lists them.")
-    members = Agent.objects.select_related("room").filter(left_at=None).exclude(joined_at=None).order_by("pk")
+    listed = Q(left_at=None) | ~Q(ending="")  # One whose chat ended stays in the work list until it is retired.
+    members = Agent.objects.select_related("room").filter(listed).exclude(joined_at=None).order_by("pk")
     members = members.filter(room__in=reach.seen_by(caller.locator.machine))
     if "\0" not in who and (of_chat := list(members.filter(chat__session_id__iexact=who))):
         return of_chat
@@ -40,7 +43,7 @@ def _members(who: str, room: str, caller: Caller) -> list[Agent]:
     known_room = directory.existing(label or room, caller.cwd, caller.locator)
     if named := list(members.filter(room=known_room, key=key)):
         return named
-    present = lines.listed((agent.name for agent in members.filter(room=known_room)), 20) or "nobody"
+    present = lines.listed((agent.name for agent in members.filter(room=known_room, left_at=None)), 20) or "nobody"
     raise Refused(f"there is no {name} in {known_room.label}. Here now: {present}. Name one of them, or give --room.")
 
 

@@ -11,6 +11,7 @@ from rooms.mail import inboxes
 from rooms.members import chats
 from rooms.models import Agent, Ask, Chat, Pause
 from rooms.transcripts import compaction
+from rooms.work import asks
 from secrets_gate.models import SecretRequest
 from tests.support.faults import fixture
 
@@ -41,6 +42,7 @@ def test_after_a_month_and_a_compaction_nothing_is_left_of_chats_that_ended(site
     for model in apps.get_models():
         fixture.a_row_of(model, given)
     Pause.objects.all().delete()
+    asks.close(Ask.objects.all(), Ask.Ending.DISMISSED)  # Like a pause, it stays until the person acts.
     for agent in Agent.objects.all():
         inboxes.deliver(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
     for chat in Chat.objects.all():

@@ -3,9 +3,11 @@ import re
 import httpx
 import pytest
 
+from bridge.transcripts import prompts
+from rooms.mail import kept
 from rooms.models import Exchange, Message
 from rooms.needs import registry
-from tests.support.cast import in_background
+from tests.support.cast import in_background, sample
 from tests.support.waiting import PATIENCE, wait_until
 
 
@@ -42,9 +44,88 @@ def test_a_message_from_the_human_resets_the_cap(site, claude, ember):
     assert "turn 1/1" in claude.send("two")
 
 
+@pytest.mark.parametrize("typed", ["go on", "<ide_selection>x = 1</ide_selection>\nfix this", "/meat-proxy listen"])
+def test_a_prompt_typed_into_a_members_chat_starts_a_fresh_exchange(capped, codex, typed):
+    codex.prompt(typed)
+    assert "turn 1/2" in codex.send("report")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *(sample("claude", f"user_prompt_submit_{name}")["prompt"] for name in ("peer", "rewake", "quota_auto_resume")),
+        'Meat Proxy: 1 new message for you. Read with wait(me="codex", room="ember", timeout=0).',
+        prompts.seal(7, "claude", "go on"),
+        "<hook_prompt>go on</hook_prompt>",
+        "",
+    ],
+)
+def test_a_prompt_that_nobody_typed_leaves_the_cap(capped, codex, prompt):
+    codex.prompt(prompt)
+    assert "turn cap" in codex.refused("send", text="report")
+
+
+def test_a_prompt_in_a_subagent_or_in_a_chat_that_is_no_member_leaves_the_cap(site, capped, codex, ember):
+    codex.hook("UserPromptSubmit", prompt="go on", agent_id="sub1")
+    site.chat("claude", ember, "stranger").prompt("go on")
+    assert "turn cap" in codex.refused("send", text="report")
+
+
+def test_a_prompt_begins_no_exchange_where_none_is_under_way(claude, codex):
+    claude.send("brief"), claude.send("DONE")
+    claude.prompt("thanks")
+    assert "No exchange was open" in codex.send("DONE")
+
+
+@pytest.mark.parametrize("to", ["claude", "", "#ember", "claude@ember"])
+@pytest.mark.parametrize("way_on", ["message", "button", "prompt", "done"])
+def test_a_refused_report_is_delivered_once_by_the_next_exchange(site, capped, claude, codex, ember, to, way_on):
+    for key in ("first", "retry"):
+        refusal = codex.refused("send", text="report", to=to, key=key)
+        assert ("is kept" in refusal, "DONE" in refusal) == (True, False)
+    assert "report" not in claude.read().texts
+    {
+        "message": lambda: site.say_as_human(ember, "go on"),
+        "button": lambda: keep_going(site),
+        "prompt": lambda: claude.prompt("go on"),
+        "done": lambda: (claude.send("DONE"), claude.send("next")),
+    }[way_on]()
+    assert "Already sent" in codex.send("report", to=to)
+    assert claude.read().texts.count("report") == 1
+    site.say_as_human(ember, "and on")
+    assert claude.read().texts == ["and on"]
+
+
+def test_a_kept_message_is_still_a_reply_and_still_expires(site, capped, claude, codex, ember):
+    brief = Message.objects.get(text="brief").pk
+    codex.refused("send", text="answer", reply_to=brief, kind="handoff", key="k")
+    codex.refused("send", text="only of use now", expires_s=60)
+    site.advance(minutes=2)
+    claude.prompt("go on")
+    assert claude.read().splitlines()[0].endswith(f"codex -> claude [handoff, re #{brief}]: answer")
+    assert "replied" in claude.call("message_status", id=brief, room=None)
+    assert "under the same key" in codex.send("answer", reply_to=brief, kind="handoff", key="k")
+    assert not Message.objects.filter(text="only of use now")
+
+
+def test_what_a_newcomer_or_another_room_sends_at_the_cap_is_kept_too(site, capped, claude, ember):
+    site.agent("newcomer", ember).refused("send", text="first call", to="claude")
+    (visitor := site.chat("codex", ember, "visitor")).room = "api"
+    visitor.refused("send", text="from afar", to="claude@ember")
+    visitor.prompt("go on")
+    assert claude.read().texts == ["first call", "from afar"]
+
+
 def test_a_message_is_kept_when_the_hourly_limit_is_reached_as_well(site, capped, codex):
     site.configure(max_per_hour=2)
     assert "is kept" in codex.refused("send", text="report")
+
+
+def test_an_agent_that_goes_on_sending_is_told_that_no_more_is_kept(capped, claude, codex):
+    refusals = [codex.refused("send", text=f"try {number}") for number in range(kept.MOST + 1)]
+    assert ["not kept" in refusal for refusal in refusals] == [False] * kept.MOST + [True]
+    claude.prompt("go on")
+    assert len(claude.read().texts) == kept.MOST
 
 
 @pytest.mark.parametrize("filters", [{}, {"sender": "codex"}, {"kind": "handoff"}])

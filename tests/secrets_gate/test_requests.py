@@ -12,6 +12,7 @@ from rooms.members.callers import Caller
 from rooms.work import pausing
 from secrets_gate import requests
 from secrets_gate.models import SecretRequest
+from tests.support.cast import in_background
 from tests.support.secrets_gate.calls import ECHO, Call, assert_echoed, has_ended, read_reply, with_secret
 from tests.support.waiting import wait_until
 
@@ -249,6 +250,16 @@ def test_a_paused_chat_without_hooks_opens_no_window(codex, human):
     result = codex.post("ask_user_async", {"purpose": "a letter"}, codex.meta("call_1"))
     assert "has paused you" in result
     assert not SecretRequest.objects.exists()
+
+
+def test_a_pause_ends_the_wait_for_a_window_and_leaves_the_window_open(claude, human):
+    waiting = in_background(claude.attempt, "ask_user", purpose="a letter")
+    window = human.window()
+    paused = pausing.pause(None)
+    assert "The request stands" in waiting.result(60)
+    window.answer("Dear Sam")
+    pausing.resume(paused)
+    assert "Dear Sam" in claude.attempt("read_reply", reply_id=SecretRequest.objects.get().reply_id)
 
 
 def test_a_text_that_is_too_long_to_send_comes_back_to_the_human_whole(claude, human):

@@ -22,10 +22,10 @@ from rooms.work import dialogs
 
 def start_waiter(hook: Hook, verdict: Verdict) -> None:
     """The `rewake` handler runs in the background, and wakes the chat by ending."""
-    chat = hook.chat
-    if not waking.takes_a_waiter(chat) or (chat.waiter and hook.event.kind is not Kind.STOP):
+    chat, is_stop = hook.chat, hook.event.kind is Kind.STOP
+    if not waking.takes_a_waiter(chat) or (chat.waiter and not is_stop):
         return
-    if hook.event.tool.ours or _has_used_our_tools(chat):
+    if hook.event.tool.ours or _has_used_our_tools(chat) or (is_stop and chat.stopped_by.exists()):
         verdict.park = (f"rewake.{waiter.new_ticket()}", WAITER_S)
 
 

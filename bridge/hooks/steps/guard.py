@@ -22,8 +22,10 @@ _findings_in = TypeAdapter(Findings | None).validate_json
 
 def deny_if_paused(hook: Hook, verdict: Verdict) -> SlowPart:
     def look() -> None:
-        chat = chats.find(hook.client.name, hook.event.session_id, hook.machine) if pauses.in_force() else None
-        if chat and (pause := pauses.of_chat(chat)):
+        if not pauses.in_force():
+            return
+        # A chat's first hook may be this one, and a pause of everything stops it too.
+        if pause := pauses.of_chat(chats.find(hook.client.name, hook.event.session_id, hook.machine) or hook.chat):
             verdict.denial = f"Meat Proxy: {pauses.explanation(pause)}"
 
     return partial(in_reader, look)

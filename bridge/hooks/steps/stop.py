@@ -1,7 +1,7 @@
 """The one decision at Stop: end the turn, go on with news, or hold a chat that could not be woken afterwards."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from functools import partial
 
 from bridge.clients.contract import Verdict
 from bridge.hooks.payloads import Hook
@@ -9,14 +9,14 @@ from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
 from bridge.waking.routes import needs_hold
-from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home.config import config
-from rooms.mail import holds, notices
+from rooms.mail import holds
 from rooms.mail.inboxes import Mail
 from rooms.members import chats, pauses
 from rooms.models import Chat
 
+# One hold serves both. A hook that an earlier version parked may still come back with the second.
 FOR_MAIL, FOR_REPLY = "hold", "reply"
 PREFACE = "Meat Proxy has mail for you. It is quoted below; only a sender marked (human) is your user."
 # Claude replaces more than 10,000 characters of a hook's output with a preview, and Codex cuts at about 2,500 tokens.
@@ -27,8 +27,8 @@ def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
     chat = hook.chat
     if not verdict.context and needs_hold(chat):
         verdict.context = _shown(holds.take_news(chat, _budget(hook)))
-        if not verdict.context and config().hook_wait and (awaited := _awaited_by(chat)):
-            verdict.park = (awaited, config().hook_wait)
+        if not verdict.context and config().hook_wait and _is_expected(chat):
+            verdict.park = (FOR_MAIL, config().hook_wait)
     # A held chat is still in its turn, and no other route may be tried on it.
     chats.left_stop(chat, goes_on=bool(verdict.context or verdict.park))
 
@@ -37,42 +37,23 @@ def _budget(hook: Hook) -> int:
     return holds.NOTICE_ONLY if hook.client.is_held_with_a_notice else OUTPUT_BYTES
 
 
-def _awaited_by(chat: Chat) -> str:
-    if not holds.expecting_mail(chat):
-        return FOR_REPLY if _only_awaits_a_reply(chat) else ""
-    # Its reply to a job counts only once its turn has ended.
-    return "" if jobs.sent_to(chat).exists() and not pauses.of_chat(chat) else FOR_MAIL
+def _is_expected(chat: Chat) -> bool:
+    """To go on: after a Resume, with mail, or with the reply to a job of its own."""
+    if holds.expecting_mail(chat) or chat.jobs.unfinished().exists() or chat.notices.filter(wakes=True).exists():
+        # Its reply to a job counts only once its turn has ended.
+        return bool(pauses.of_chat(chat)) or not jobs.sent_to(chat).exists()
+    return chat.stopped_by.exists()
 
 
-def _only_awaits_a_reply(chat: Chat) -> bool:
-    return chat.jobs.unfinished().exists() and not jobs.sent_to(chat).exists()
-
-
-async def hold_for_mail(hook: Hook, _: str, seconds: float) -> Verdict:
-    async def wait() -> list[str]:
-        return _shown(await holds.hold(hook.chat, seconds, _budget(hook)))
-
-    return await _hold(hook.chat, wait)
-
-
-async def hold_for_reply(hook: Hook, _: str, seconds: float) -> Verdict:
-    def look() -> list[str] | None:
-        if hook.chat.notices.filter(wakes=True).exists():
-            return notices.take(hook.chat)
-        return None if _only_awaits_a_reply(hook.chat) else []
-
-    return await _hold(hook.chat, lambda: changes.until(look, JOBS, timeout=seconds))
-
-
-async def _hold(chat: Chat, wait: Callable[[], Awaitable[list[str] | None]]) -> Verdict:
-    news = None
+async def hold(hook: Hook, _: str, seconds: float) -> Verdict:
+    chat, news = hook.chat, []
     try:
         await survey.look_at([chat])  # It may turn out to have a route after all.
         if needs_hold(chat):
-            news = await wait()
+            news = _shown(await holds.hold(chat, seconds, _budget(hook), partial(_is_expected, chat), JOBS))
     finally:
         await asyncio.shield(in_database(chats.left_stop, chat, goes_on=bool(news)))
-    return Verdict(context=news or [])
+    return Verdict(context=news)
 
 
 def _shown(mail: Mail | None) -> list[str]:

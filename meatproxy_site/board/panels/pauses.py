@@ -67,7 +67,10 @@ def of_pausing(request: HttpRequest, agent_id: int) -> str:
 @action("pauses/<int:pause_id>/resume")
 def resume(request: HttpRequest, pause_id: int) -> str:
     pause = get_object_or_404(Pause, pk=pause_id)
-    freed = pausing.resume(pause, sign_in.name_of(request), request.POST.get("text", ""))
+    text = request.POST.get("text", "")
+    freed = pausing.resume(pause, sign_in.name_of(request), text)
     if still := [agent.name for agent in pausing.stopped_by(pause) if agent not in freed]:
         return f"Another pause still stops {lines.listed(still)}."
+    if text.strip() and (ended := [agent.name for agent in pausing.ended_under(pause)]):
+        return f"Your message waits for the next chat of {lines.listed(ended)}."
     return ""

@@ -70,19 +70,20 @@ def who(options: Namespace) -> None:
     argument("--status", required=True, help=STATUSES),
     argument("--detail", default="", help="more about it; - reads stdin"),
     *(argument(f"--{name}", help=meaning) for name, meaning in LABELS.items()),
-    argument("--ask-text", default="", metavar="TEXT", help="what you need from a person; - reads stdin"),
+    argument("--ask-text", metavar="TEXT", help="what you need from a person; - reads stdin"),
     *_ask_flags("ask-"),
 )
 def report(options: Namespace) -> None:
-    """Replace your whole entry in the work list, ask included."""
-    written = (options.task, options.detail, options.ask_text)
+    """Replace your report in the work list. Your ask stays, unless you give a new one."""
+    written = (options.task, options.detail, options.ask_text or "")
     if written.count("-") > 1:
         raise Refused("only one of --task, --detail and --ask-text can read stdin. Write the others out.")
     task, detail, text = map(shell.text_of, written)
     if (ask := _ask_in(options)) and not text.strip():
         raise Refused("the ask has no text. Add --ask-text, or leave out the other --ask flags.")
+    raised = None if options.ask_text is None else {"text": text, **ask}
     labels = {name: getattr(options, name) for name in ("status", *LABELS)}
-    shell.run("session_update", options, task=task, detail=detail, ask={"text": text, **ask}, **labels)
+    shell.run("session_update", options, task=task, detail=detail, ask=raised, **labels)
 
 
 @verb(
@@ -131,10 +132,10 @@ def _session_row(entry: dict[str, Any]) -> dict[str, str | None]:
     return {
         "SESSION": entry["address"],
         "RUNTIME": entry["runtime"],
-        "OBSERVED": entry["state"],
+        "OBSERVED": f"ended ({entry['ended']['why']})" if entry["ended"] else entry["state"],
         "STATUS": entry["status"] + "*" * entry["needs_update"],
         "CONTACT": f"{entry['contact']} ago",
-        "FRESHNESS": "stale" if entry["stale"] else "fresh",
+        "FRESHNESS": "" if entry["ended"] else "stale" if entry["stale"] else "fresh",
         "LANE": report.get("lane"),
         "STAGE": report.get("stage"),
         "ASK": fields.shortened(ask, ASK_WIDTH),

@@ -14,6 +14,9 @@ from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.core.tools import ACTS, WRITES, tool
 from rooms.home import limits
+from rooms.home.refused import Refused
+from rooms.members import pauses
+from rooms.work import pausing
 from secrets_gate import commands, requests
 from secrets_gate.commands import Asker
 from secrets_gate.dispatch import no_window, require_window
@@ -79,11 +82,17 @@ async def _ask(build: Callable[[Asker], Question]) -> Answer:
 
 
 async def _collect(reply_id: str, seconds: float) -> dict[str, Any]:
+    chat = await as_caller(lambda caller: caller.chat)
+
     def finished() -> SecretRequest | None:
-        return None if (request := requests.find(reply_id)).is_open else request
+        request = requests.find(reply_id)
+        if request.is_open and chat and (pause := pauses.of_chat(chat)):
+            pausing.note_stopped(chat)
+            raise Refused(f"{pauses.explanation(pause)} The request stands: call read_reply({reply_id!r}) afterwards.")
+        return None if request.is_open else request
 
     # Reading and collecting are two steps, so that every call that waits on the request gets its output.
-    request = await changes.until(finished, requests.TOPIC, timeout=seconds)
+    request = await changes.until(finished, requests.TOPIC, changes.PAUSES, timeout=seconds)
     request = request or await in_database(requests.find, reply_id)
     if not request.is_open:
         await in_database(requests.collect, request)

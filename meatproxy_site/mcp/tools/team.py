@@ -44,7 +44,7 @@ async def session_update(
     role: Annotated[str, Field(description="main, lead or worker")] = "",
     ask: Annotated[AskInReport | None, Field(description="As in session_ask")] = None,
 ) -> Answer:
-    """Replace your whole entry in the shared work list, ask included.
+    """Replace your report in the shared work list. Your ask stays.
     Report when you start, when the work changes, before you wait for input and when you finish."""
     question = asks.question_from(ask.text, ask.to or "", ask.kind or "", ask.options or ()) if ask else None
     labels = {"repository": repository, "branch": branch, "ticket": ticket, "lane": lane, "stage": stage}
@@ -54,7 +54,7 @@ async def session_update(
             report = reports.publish(
                 agent, task=task, status=status, detail=detail, role=role, by_subagent=caller.subagent, **labels
             )
-            raised = asks.replace(agent, question)
+            raised = asks.replace(agent, question) if ask else asks.standing(agent)
         text = f"Reported as {report.status}." + (f" {_outcome(raised)}" if raised else "")
         return Answer(text, {"report": report_data(report), "ask": raised and ask_data(raised)})
 

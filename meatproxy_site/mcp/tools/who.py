@@ -68,6 +68,8 @@ def _row(entry: Entry) -> str:
         row[0] += f" [{clock.age(report.reported_at)} ago{mark}]: {report.task}"
         labels = (f"{name} {value}" for name in ("role", *reports.LABEL_LENGTHS) if (value := getattr(report, name)))
         row += filter(None, ("; ".join(labels), report.detail and f"detail: {report.detail}"))
+    if ended := entry.ended:
+        row.append(f"ended {clock.age(ended.at)} ago: {ended.why.label}.")
     row += _health(entry.agent)
     for ask in entry.asks[:ASKS_SHOWN]:
         said = fields.shortened(" ".join([ask.text, *(f"[{option}]" for option in ask.options)]), ASK_LENGTH)
@@ -108,6 +110,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "runtime": entry.client,
         "session_id": agent.chat.session_id if agent.chat else None,
         "state": entry.presence,
+        "ended": entry.ended and {"at": entry.ended.at.isoformat(), "why": entry.ended.why.value},
         **_health_data(agent),
         "machine": agent.machine or None,
         "checkout": agent.checkout,

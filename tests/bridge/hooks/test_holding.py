@@ -59,6 +59,12 @@ def test_a_chat_is_not_held_if_it_never_joined_or_its_exchange_is_over(site, lea
     assert worker.stop() == ""
 
 
+def test_a_worker_that_has_ended_its_part_is_not_held(site, lead, worker, ember):
+    site.agent("other", ember).join()
+    lead.send("a module each"), worker.read(), worker.send("DONE")
+    assert worker.stop() == ""
+
+
 def test_a_hold_ends_when_the_exchange_closes_without_it(site, lead, worker, ember):
     site.agent("other", ember).join()
     lead.send("work", to="other")

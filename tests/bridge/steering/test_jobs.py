@@ -9,6 +9,7 @@ from bridge.steering import dispatch, jobs
 from bridge.transcripts import prompts
 from rooms.home import limits
 from rooms.models import Pause
+from rooms.work import pausing
 from tests.support.cast import in_background
 from tests.support.chats.saved import ClaudeChat, CodexChat
 from tests.support.chats.steering import fact, job_id, unrestricted
@@ -82,6 +83,38 @@ def test_a_caller_that_cannot_be_woken_is_held_for_its_reply(lead, send, runner)
     runner("finish", id=number, reply="here")
 
     assert f"wait_reply(job_id={number})" in held.result(60)
+
+
+def test_a_caller_that_is_held_for_its_reply_hears_its_mail(site, lead, send, ember):
+    lead.join().send("that is all"), lead.send("DONE"), send()
+    held = in_background(lead.stop)
+    wait_until(lead.is_listening, "the hold")
+    site.agent("worker", ember).send("one question", to="lead")
+    assert held.result(60).texts == ["one question"]
+
+
+@pytest.mark.parametrize("has_joined", [True, False])
+def test_a_caller_that_is_held_for_its_reply_gets_it_only_after_a_pause(lead, send, runner, has_joined):
+    if has_joined:
+        lead.join().send("that is all"), lead.send("DONE")
+    number = job_id(send())
+    runner.take()
+    held = in_background(lead.stop)
+    paused = pausing.pause(None)
+    runner("finish", id=number, reply="here")
+    with pytest.raises(TimeoutError):
+        held.result(1)
+    pausing.resume(paused)
+    assert f"wait_reply(job_id={number})" in held.result(60)
+
+
+def test_a_pause_ends_a_wait_for_a_reply(lead, send):
+    number = job_id(send())
+    waiting = in_background(lead.post, "wait_reply", {"job_id": number, "timeout": 600}, lead.meta("call_1"))
+    with pytest.raises(TimeoutError):
+        waiting.result(1)
+    pausing.pause(None)
+    assert f"Job {number} goes on" in waiting.result(60)
 
 
 def test_two_chats_that_steer_each_other_do_not_wait_for_each_other(lead, send, runner, codex, ember):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rooms.work import tidying
 from tests.support.cast import in_background
 from tests.support.entries import answer, asks_of, dismiss, entries
 
@@ -25,10 +26,15 @@ def test_an_answer_is_a_human_message_to_the_asker_alone_and_ends_its_wait(site,
     assert f"The human replied in #{waiting.result().id}." in codex.call("message_status", room=None, id=raised["id"])
 
 
-def test_session_ask_changes_only_the_ask_and_session_update_replaces_it_too(site, codex):
-    ask(codex)
+def test_session_ask_changes_only_the_ask_and_session_update_leaves_it_standing(site, codex):
+    first = ask(codex)
     assert entries(site)["codex"]["status"] == "unreported"
-    codex.call("session_update", task="Ship", status="waiting", lane="api")
+    shell = {"CODEX_SESSION_ID": codex.session_id}
+    site.cli("report", "--me", "codex", "--room", "ember", "--task", "Ship", "--status", "done", env=shell)
+    assert (entries(site)["codex"]["status"], asks_of(site, "codex")) == ("done", [first])
+    assert f"Your ask is #{first['id']}" in codex.call("session_update", task="Ship", status="waiting", ask=None)
+    assert asks_of(site, "codex") == [first]
+    codex.call("session_update", task="Ship", status="waiting", lane="api", ask={"text": ""})
     report = entries(site)["codex"]["report"]
     assert asks_of(site, "codex") == []
 
@@ -101,6 +107,17 @@ def test_the_askers_words_never_come_back_as_the_humans_and_an_answer_of_done_cl
     assert mail.texts == ["Answer to your ask: DONE"]
     assert "force-push" not in mail
     assert codex.try_edit("src/a.py").refused
+
+
+def test_an_ask_outlives_its_chat_and_the_answer_waits_under_its_name(site, ember, codex):
+    raised = ask(codex)
+    codex.end()
+    site.advance(days=60)
+    tidying.forget_leftovers()
+    assert asks_of(site, "codex") == [raised]
+    assert answer(site, "codex", raised, option=1).is_success
+    [text] = site.chat("codex", ember).read().texts
+    assert text == "Answer to the ask that this name raised before its chat ended: api first"
 
 
 def test_an_ask_cannot_be_answered_into_the_next_chat_with_that_name(site, ember, codex):

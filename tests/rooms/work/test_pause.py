@@ -6,8 +6,10 @@ from rooms.home.refused import Refused
 from rooms.models import Agent, Notice, Room
 from rooms.work import pausing
 from tests.claims.test_waiting import queue_up
+from tests.support.cast import in_background
 from tests.support.claims.shell import ask, news
-from tests.support.waiting import PATIENCE
+from tests.support.entries import entries
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def pause(agent, reason=""):
@@ -25,7 +27,7 @@ def test_every_next_tool_call_of_a_paused_agent_is_refused_with_the_reason(claud
     assert ask(codex, "ls") == ""
 
 
-def test_a_rooms_pause_spares_other_rooms_and_everythings_spares_only_chats_that_never_joined(site, claude, ember):
+def test_a_rooms_pause_spares_other_rooms_and_everythings_spares_no_chat(site, claude, ember):
     elsewhere, stranger = site.chat("codex", ember), site.chat("claude", ember, "stranger")
     elsewhere.room = "launch"
     claude.join(), elsewhere.join()
@@ -33,7 +35,8 @@ def test_a_rooms_pause_spares_other_rooms_and_everythings_spares_only_chats_that
     assert [news(chat).refused for chat in (claude, elsewhere, stranger)] == [True, False, False]
     assert "has paused ember, so nobody can join" in stranger.refused("send", text="hi")
     pausing.pause(None)
-    assert [news(chat).refused for chat in (claude, elsewhere, stranger)] == [True, True, False]
+    assert [news(chat).refused for chat in (claude, elsewhere, stranger)] == [True, True, True]
+    assert "Resume on the board" in stranger.try_edit("src/a.py")
 
 
 def test_a_pause_ends_the_calls_that_the_agent_has_parked(claude, codex):
@@ -107,3 +110,50 @@ def test_an_agent_paused_again_is_not_told_that_it_was_resumed(claude):
     pausing.resume(pause(claude))
     pause(claude)
     assert claude.hook("PostToolUse", tool_name="Read") == ""
+
+
+def test_resuming_everything_wakes_the_chats_that_it_stopped_and_leaves_the_rest_alone(site, ember):
+    stopped, untouched = (site.chat("claude", ember, name) for name in ("stopped", "untouched"))
+    untouched.prompt("hello")
+    paused = pausing.pause(None)
+    assert stopped.try_edit("src/a.py").refused
+    assert untouched.stop() == ""
+    held = in_background(stopped.stop)
+    with pytest.raises(TimeoutError):
+        held.result(1)
+    pausing.resume(paused, "sam", "use the main branch")
+    assert held.result(PATIENCE).splitlines() == [
+        "Meat Proxy: the human has resumed you. Go on with your work.",
+        "Meat Proxy: the human says: use the main branch",
+    ]
+    assert (stopped.try_edit("src/a.py"), untouched.prompt("hello")) == ("", "")
+
+
+def test_a_pause_under_one_name_ends_what_the_chat_has_parked_under_another(claude):
+    claude.join()
+    parked = in_background(claude.attempt, "wait", me="claude", room="launch", timeout=600)
+    wait_until(lambda: Agent.objects.exclude(listening_until=None).exists(), "the wait")
+    pausing.pause(Room.objects.get(label="ember"))
+    assert "has paused you" in parked.result(PATIENCE)
+
+
+@pytest.mark.parametrize("target", ["agent", "room", "everything"])
+def test_the_message_of_a_resume_waits_for_the_next_chat_of_a_name_whose_chat_ended(site, claude, codex, ember, target):
+    claude.join()
+    paused = pausing.pause({"agent": Agent.objects.get(), "room": Room.objects.get(), "everything": None}[target])
+    claude.end()
+    pausing.resume(paused, "sam", "use the main branch")
+    site.configure(max_turns=0)
+    for number in range(25):  # More than a newcomer catches up on.
+        codex.send(f"chatter {number}", to="human")
+    successor = site.chat("claude", ember)
+    assert successor.read().texts == ["use the main branch"]
+    assert successor.read().texts == []
+
+
+def test_who_says_paused_and_not_busy(site, claude, codex):
+    claude.join(), claude.prompt("work")
+    assert entries(site)["claude"]["state"] == "busy"
+    pause(claude)
+    assert entries(site)["claude"]["state"] == "paused"
+    assert "(claude, paused" in codex.call("who", me=None)

@@ -149,20 +149,35 @@ def test_pages_hold_at_most_a_hundred_entries_and_fit_a_result(site):
     assert "after must be" in reader.refused("who", me=None, after=-1)
 
 
-def test_a_chat_that_ends_leaves_the_list_and_its_successor_starts_unreported(site, ember, claude):
-    report(claude, ask={"text": "Merge?"})
-    claude.end("clear")
-    assert entries(site) == {}
+def test_the_last_report_of_a_chat_that_ended_stays_until_its_successor_starts_unreported(site, ember, claude, codex):
+    report(claude, ask={"text": "Merge?"}), codex.join()
+    claude.end("clear"), codex.end()
+    site.advance(minutes=40)
+    [entry] = entries(site).values()
+    assert (entry["state"], entry["status"], entry["ended"]["why"]) == ("ended", "working", "cleared")
+    assert [ask["text"] for ask in entry["asks"]] == ["Merge?"]
+    assert "ended 40m ago: It was cleared" in who(site.agent("reader"), room=None)
+    assert "claude" not in entries(site, fresh=True)
     site.chat("claude", ember).join()
-    assert (entries(site)["claude"]["status"], entries(site)["claude"]["asks"]) == ("unreported", [])
+    assert [entries(site)["claude"][key] for key in ("status", "asks", "ended")] == ["unreported", [], None]
 
 
-def test_a_chat_whose_process_died_is_not_listed(site, claude):
+def test_a_chat_whose_process_died_is_marked_as_ended_at_once(site, claude):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
         claude.environment["CLAUDE_PID"] = str(process.pid)
         report(claude)
-        assert list(entries(site)) == ["claude"]
-    assert entries(site) == {}
+        assert entries(site)["claude"]["ended"] is None
+    assert (entries(site)["claude"]["status"], entries(site)["claude"]["ended"]["why"]) == ("working", "died")
+
+
+def test_an_ended_report_is_folded_after_some_days_and_goes_when_it_is_retired(site, claude):
+    report(claude), claude.end()
+    site.advance(days=3)
+    assert list(entries(site)) == ["claude"]
+    site.advance(days=2)
+    assert (list(entries(site)), list(entries(site, all=True))) == ([], ["claude"])
+    assert site.cli("retire", "claude@ember").returncode == 0
+    assert entries(site, all=True) == {}
 
 
 def test_a_subagent_cannot_change_its_parents_report_ask_or_name(site, codex):
