@@ -2,7 +2,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from bridge.models import Approval, Job
+from bridge.launching import closing
+from bridge.models import Approval, Job, Worker
 from bridge.steering import jobs, permissions
 from rooms.admin import Record, rule_action
 
@@ -29,3 +30,16 @@ class ApprovalAdmin(Record):
     search_fields = ("caller__session_id", "chat_id")
     actions = ("revoke",)
     revoke = rule_action("Revoke: ask again next time", permissions.revoke, "Revoked")
+
+
+@admin.register(Worker)
+class WorkerAdmin(Record):
+    list_display = ("name", "room", "client", "state", "lead", "worktree", "changed_at")
+    list_filter = ("room", "state", "client")
+    list_select_related = ("room", "lead", "worktree")
+    search_fields = ("name", "prompt")
+    actions = ("close",)
+
+    @admin.action(description="Close")
+    def close(self, request: HttpRequest, selected: QuerySet[Worker]) -> None:
+        self.apply(request, closing.close, selected, "Closed")

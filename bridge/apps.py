@@ -5,5 +5,6 @@ class BridgeConfig(AppConfig):
     name = "bridge"
 
     def ready(self) -> None:
+        import bridge.launching.needs
         import bridge.steering.needs
         import bridge.troubles.needs  # noqa: F401

@@ -1,9 +1,14 @@
+from pathlib import Path
+
 from django.db import models
 
+from bridge.launching.terminals import Terminal
+from bridge.launching.worktrees import Place
 from bridge.steering.rights import Rights, from_json
 from rooms import clock
 from rooms.core.jobs import RunnerJob
-from rooms.models import Chat, Room
+from rooms.models import Agent, Chat, Room
+from rooms.models.members import NAME_LENGTH
 
 # Announced whenever any job changes.
 JOBS = "jobs"
@@ -110,3 +115,99 @@ class Approval(models.Model):
     def covers(self, rights: Rights | None) -> bool:
         approved = from_json(self.rights)
         return approved.covers(rights) if approved and rights else approved == rights
+
+
+class Worktree(models.Model):
+    """A worktree and a branch that were made for a worker. The row lasts for as long as either is kept."""
+
+    main = models.TextField(help_text="The repository's main checkout.")
+    folder = models.TextField(unique=True)
+    branch = models.TextField()
+
+    def __str__(self) -> str:
+        return self.folder
+
+    @property
+    def place(self) -> Place:
+        return Place(Path(self.main), Path(self.folder), self.branch)
+
+
+class Worker(models.Model):
+    """One launch of a client, from the request to its closing. Only `bridge.launching.workers` writes one."""
+
+    class State(models.TextChoices):
+        REQUESTED = "requested"
+        READY = "ready"
+        PREPARING = "preparing"
+        SETTING_UP = "setting up"
+        # The client runs, and its chat has yet to be heard from.
+        STARTING = "starting"
+        RUNNING = "running"
+        CLOSING = "closing"
+        CLOSED = "closed"
+
+    IN_TERMINAL = (State.SETTING_UP, State.STARTING)
+    ON_ITS_WAY = (State.READY, State.PREPARING, *IN_TERMINAL)
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="workers")
+    name = models.CharField(max_length=NAME_LENGTH)
+    key = models.TextField(help_text="The name as it is matched.")
+    state = models.CharField(max_length=16, choices=State, default=State.READY, db_index=True)
+    changed_at = models.DateTimeField(default=clock.now)
+
+    client = models.CharField(max_length=32)
+    model = models.CharField(max_length=200, blank=True)
+    prompt = models.TextField(blank=True, help_text="As the client is given it.")
+    task = models.PositiveIntegerField(null=True, blank=True, help_text="Its number in the room.")
+    source = models.TextField(help_text="The checkout that it was launched from.")
+    base_commit = models.CharField(max_length=64, blank=True)
+    base_branch = models.TextField(blank=True)
+    environment_file = models.CharField(max_length=64, blank=True, help_text="Holds the terminal's, until it starts.")
+
+    lead = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="+")
+    lead_rights = models.JSONField(null=True, blank=True, help_text="Empty if the human launched it.")
+    mode = models.CharField(max_length=32, blank=True, help_text="The permission mode that its lead's rights allow.")
+    terms = models.TextField(blank=True, help_text="What the human was asked to approve, if they were.")
+
+    is_here = models.BooleanField(default=False, help_text="It works in the source, and has no worktree.")
+    worktree = models.ForeignKey(Worktree, models.SET_NULL, null=True, blank=True, related_name="workers")
+    made_folder = models.BooleanField(default=False, help_text="This launch made the worktree's folder.")
+    port = models.PositiveIntegerField(null=True, blank=True)
+
+    session_id = models.CharField(max_length=200, blank=True, help_text="Its chat's, once that is known.")
+    resumes = models.BooleanField(default=False)
+    tmux_session = models.TextField(blank=True)
+    tmux_socket = models.TextField(blank=True)
+    pid = models.PositiveIntegerField(null=True, blank=True)
+    pid_started = models.FloatField(null=True, blank=True)
+
+    held_up = models.TextField(blank=True, help_text="What its start waits at.")
+    failure = models.TextField(blank=True, help_text="Why it did not start.")
+    failure_seen = models.BooleanField(default=False)
+    outcome = models.TextField(blank=True, help_text="What became of its worktree when it was closed.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["room", "key"], condition=~models.Q(state="closed"), name="one_open_worker_per_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def address(self) -> str:
+        return f"{self.name}@{self.room.label}"
+
+    @property
+    def folder(self) -> str:
+        return self.worktree.folder if self.worktree else self.source
+
+    @property
+    def terminal(self) -> Terminal:
+        return Terminal(self.tmux_session, self.tmux_socket)
+
+    @property
+    def attach_command(self) -> list[str]:
+        return ["meat-proxy", "attach", *(["--"] if self.name.startswith("-") else []), self.address]

@@ -3,6 +3,7 @@
 Each client shields its own from its agent, but not the other's.
 """
 
+import filecmp
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -29,6 +30,17 @@ def widening(files: Iterable[Path], is_harmless: Callable[[str, str], bool]) -> 
             if file.is_file() and not _is_harmless(file, is_harmless):
                 found.add(SettingsFile(str(file), max(file.lstat().st_ctime, file.stat().st_ctime)))
     return tuple(sorted(found))
+
+
+def copies(files: Iterable[SettingsFile], checkout: Path, worktree: Path) -> tuple[SettingsFile, ...]:
+    """Those of the checkout's files that the worktree has too, with the same contents."""
+    same = []
+    for file in files:
+        with suppress(OSError, ValueError):
+            copy = worktree / Path(file.path).relative_to(checkout)
+            if filecmp.cmp(file.path, copy, shallow=False):
+                same.append(copy)
+    return widening(same, lambda name, text: False)
 
 
 def folders_from(cwd: str) -> list[Path]:

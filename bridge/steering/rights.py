@@ -4,6 +4,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bridge.steering import project_settings
 from bridge.steering.project_settings import SettingsFile
 
 
@@ -50,6 +51,11 @@ class Rights(NamedTuple):
         if self.level >= Level.MODEL_DECIDES:
             return True
         return not self.lacks(other) and all(self.reaches(Path(folder)) for folder in other.folders)
+
+    def with_worktree(self, worktree: Path, checkout: Path) -> "Rights":
+        """As they would be in a worktree made from the chat's checkout. Only unchanged settings carry over."""
+        copies = project_settings.copies(self.settings, checkout, worktree)
+        return self._replace(folders=(*self.folders, str(worktree)), settings=(*self.settings, *copies))
 
     def lacks(self, other: "Rights") -> list[str]:
         """The settings files through which the other may do more, whatever its mode."""

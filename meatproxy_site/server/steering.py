@@ -2,6 +2,7 @@
 
 import asyncio
 
+from bridge.launching import workers
 from bridge.models import Job
 from bridge.steering import jobs, permissions
 from rooms.core.database import in_database, write
@@ -14,6 +15,8 @@ from secrets_gate.models import SecretRequest
 
 
 async def start(caller: Caller, job: Job) -> None:
+    if job.is_new_chat and job.kind == Job.Kind.MESSAGE:
+        await in_database(workers.refuse_if_worker, caller.chat)
     own = await asyncio.to_thread(permissions.rights_of, caller.chat)
     if concern := await in_database(permissions.concern, caller.chat, job, own):
         try:

@@ -23,6 +23,8 @@ ExecStart={command}
 {environment}
 Restart=on-failure
 RestartSec=2
+# Workers' terminals, which the server starts, outlast it.
+KillMode=process
 # It prints a sign-in link, which belongs in no log.
 StandardOutput=null
 StandardError=append:{log}

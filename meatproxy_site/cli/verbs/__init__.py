@@ -9,6 +9,7 @@ MODULES = {
     "overseeing": ("needs", "say", "continue", "pause", "resume", "free", "watch"),
     "alerting": ("alerts",),
     "members": ("discover", "retire", "machines"),
+    "workers": ("launch", "attach"),
     "setup": ("demo", "open", "config", "review"),
     "programs": ("mcp", "hook", "runwindows"),
 }

@@ -9,6 +9,7 @@ from bridge.clients.registry import is_an_agents_shell
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.output import as_json, show, table
 from meatproxy_site.cli.parsers import JSON, ROOM, argument, one_of, verb
+from meatproxy_site.cli.verbs import workers
 from rooms.home.refused import Refused
 
 
@@ -39,11 +40,15 @@ def _chat_row(chat: dict[str, Any]) -> dict[str, str | None]:
     argument(
         "who", nargs="?", default="", help="a name, name@room or a session id (default in an agent's shell: its chat)"
     ),
+    argument("--close", action="store_true", help="end a launched worker's client, and tidy up if no work is lost"),
     ROOM,
     JSON,
 )
 def retire(options: Namespace) -> None:
     """Take an agent out of its room: its claims are freed, its name is open, and no mail wakes it."""
+    if options.close:
+        workers.close(options)
+        return
     chosen, caller = {"who": options.who, "room": options.room}, shell.caller(vars(options))
     if is_an_agents_shell(os.environ):
         answer = shell.request("retire/own", chosen | {"caller": caller})

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from filelock import AsyncFileLock
 
+from bridge.launching import attending
 from bridge.waking import ladder
 from meatproxy_site.board import live
 from meatproxy_site.server.loops import alerts, chats, claims, jobs, peers, tidying
@@ -16,7 +17,16 @@ logger = logging.getLogger(__name__)
 
 RETRY_S = 1
 IN_EVERY_PROCESS = (live.keep_boards_current, peers.run)
-IN_ONE_PROCESS = (chats.keep_surveying, chats.attend_dialogs, ladder.run, claims.run, jobs.run, tidying.run, alerts.run)
+IN_ONE_PROCESS = (
+    chats.keep_surveying,
+    chats.attend_dialogs,
+    ladder.run,
+    claims.run,
+    jobs.run,
+    attending.run,
+    tidying.run,
+    alerts.run,
+)
 _running: list[asyncio.Task[None]] = []
 
 

@@ -28,7 +28,7 @@ HARMLESS_KEYS = {
 
 
 def rights_in(mode: str, cwd: str) -> Rights | None:
-    return _rights_with(mode, cwd, (cwd,), network=False, reviewer="user") if mode in MODES else None
+    return rights_with(mode, cwd, (cwd,), network=False, reviewer="user") if mode in MODES else None
 
 
 def rights(chat: SavedChat) -> Rights | None:
@@ -44,7 +44,7 @@ def rights(chat: SavedChat) -> Rights | None:
     if folders is None:
         return None
     mode = "workspace-write" if folders else "read-only"
-    return _rights_with(
+    return rights_with(
         mode, cwd, folders or (cwd,), network != "restricted", settings.get("approvals_reviewer", "user")
     )
 
@@ -67,12 +67,12 @@ def granted(opened: Json, cwd: str) -> Rights | None:
     if not mode:
         return None
     folders = (opened.get("cwd") or cwd, *sandbox.get("writableRoots", ()))
-    return _rights_with(
+    return rights_with(
         mode, folders[0], folders, bool(sandbox.get("networkAccess")), opened.get("approvalsReviewer", "user")
     )
 
 
-def _rights_with(mode: str, cwd: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
+def rights_with(mode: str, cwd: str, folders: tuple[str, ...], network: bool, reviewer: str) -> Rights:
     level = max(
         MODES[mode],
         Level.EDITS_AND_NETWORK if network else Level.READS,
