@@ -1,7 +1,7 @@
 """Every step of a hook, in the order in which they run."""
 
 from bridge.clients.contract import AFTER_A_TOOL, Kind
-from bridge.hooks.steps import Parker, Step, calls, failures, guard, notices, person, stop
+from bridge.hooks.steps import Parker, Step, calls, failures, guard, launches, notices, person, stop
 
 TURN_OVER = (Kind.STOP, Kind.TURN_FAILED, Kind.INTERRUPTED, Kind.CHAT_ENDED)
 
@@ -26,6 +26,8 @@ RECORDING = (
 )
 # Unless the call was denied. The client's own steps, from the `steps.py` in its folder, come just before these.
 ANSWERING = (
+    Step(guard.warn_of_other_worktrees, [Kind.BEFORE_TOOL]),
+    Step(launches.admit_worker, [Kind.CHAT_STARTED, Kind.PROMPT], skip_subagents=True),
     Step(calls.confirm_result, [Kind.AFTER_TOOL]),
     Step(notices.show_notices, [Kind.PROMPT, Kind.BEFORE_TOOL, *AFTER_A_TOOL], skip_subagents=True),
     Step(notices.remind_to_report, [Kind.PROMPT], skip_subagents=True),
