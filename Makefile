@@ -4,10 +4,11 @@ PINNED := --quiet --constraint .ci/constraints.txt
 # Three keep two cores busy, since many tests wait on a client.
 WORKERS ?= 3
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
+CLIENTS := @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai @github/copilot
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
-.PHONY: run demo quick test test-postgresql lint bench docs
+.PHONY: run demo quick test test-postgresql clients-latest lint bench docs
 
 run: .venv/.product
 	$(BIN)/meat-proxy serve
@@ -24,6 +25,12 @@ test: .venv/.dev tests/support/clients/node_modules
 
 test-postgresql: .venv/.dev
 	PYTEST_DATABASE=postgresql $(PYTEST) tests/rooms tests/claims
+
+# The journeys of the clients, on their newest releases in place of the pinned ones.
+clients-latest: .venv/.dev tests/support/clients/node_modules
+	npm install --prefix .venv/latest --no-audit --no-fund $(addsuffix @latest,$(CLIENTS))
+	npm ls --prefix .venv/latest
+	PYTEST_CLIENTS=$(CURDIR)/.venv/latest $(PYTEST) tests/journeys/clients $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The three reference pages. They use none of argparse's own layout, which differs between Pythons."""
+"""The reference pages. They use none of argparse's own layout, which differs between Pythons."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from itertools import groupby
 
 from meatproxy_site import cli
 from rooms.home import config, credentials, limits
-from tests.contract import meanings, surface
+from tests.contract import clients_page, meanings, surface
 
 GENERATED = "<!-- Written by `make docs` from the code. Change the code, or tests/contract/pages.py. -->"
 
@@ -38,7 +38,7 @@ PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
     "Talk and claim, from a [shell](shell.md)": "send wait history claim release restore who report ask ack receipt",
     "Act [as the human](needs.md)": "needs answer dismiss say continue pause resume free watch alerts",
-    "Oversee the agents": "sessions discover retire",
+    "Oversee the agents": "sessions discover retire tasks task changes launch attach",
     "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
 }
@@ -116,6 +116,10 @@ def commands():
     index = _table(("To", "Use"), [(purpose, ", ".join(map(_link, names))) for purpose, names in groups.items()])
     blocks = [block for name in dict.fromkeys([*grouped, *parsers]) for block in _command(name, parsers[name])]
     return _page("Commands", index, COMMANDS, *blocks, "## `meatproxy-askpass`", ASKPASS)
+
+
+def clients():
+    return _page("Clients", clients_page.INTRODUCTION, _table(*clients_page.table()))
 
 
 def configuration():

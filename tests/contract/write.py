@@ -18,7 +18,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 def generated():
     from tests.contract import pages, snapshot
 
-    written = {DOCS / f"{page.__name__}.md": page() for page in (pages.tools, pages.commands, pages.configuration)}
+    every_page = (pages.tools, pages.commands, pages.configuration, pages.clients)
+    written = {DOCS / f"{page.__name__}.md": page() for page in every_page}
     return written | {snapshot.CURRENT: snapshot.text_of(snapshot.take())}
 
 

@@ -5,7 +5,7 @@ import os
 
 from bridge.clients import registry
 from bridge.clients.contract import Client, Json, Snippet
-from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S, connection, headers_command, shim
+from bridge.installing.entries.connection import SERVER_NAME, connection, headers_command, shim
 from rooms.home import credentials
 from rooms.home.config import config
 
@@ -18,7 +18,6 @@ CLIENTS = {
     **{name: client.snippet for name, client in registry.CLIENTS.items()},
     # These have only the tools, and no folder of their own.
     "cursor": Snippet("~/.cursor/mcp.json", stdio={"type": "stdio"}, shim_flags=WORKSPACE),
-    "gemini": Snippet("~/.gemini/settings.json", both={"timeout": TOOL_TIMEOUT_S * 1000}, url_key="httpUrl"),
     "vscode": Snippet(
         "your user mcp.json (the command MCP: Open User Configuration)",
         "servers",

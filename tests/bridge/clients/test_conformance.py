@@ -11,12 +11,14 @@ from bridge.clients.contract import Kind, McpCall
 from rooms.mail import notices
 from rooms.models import Chat, Delivery
 from tests.support.cast import SAMPLES, in_background
+from tests.support.chats.gemini import GeminiChat
 from tests.support.quill.chat import QuillChat
 from tests.support.waiting import PATIENCE, wait_until
 
 PLAYERS = {
     "claude": lambda site, name, repository: site.chat("claude", repository, name),
     "codex": lambda site, name, repository: site.chat("codex", repository, name),
+    "gemini": GeminiChat,
     "quill": QuillChat,
 }
 JUNK = (None, 7, True, "", "\0", "\ud83d", [], [None], {}, {"text": None})
@@ -104,12 +106,16 @@ def test_it_hears_of_mail_at_a_prompt_but_not_its_text(chat, peer):
     assert (notices.SIGNATURE in told, "Canary" in told) == (True, False)
 
 
-def test_with_no_way_to_wake_it_it_is_held_for_mail(site, chat, peer):
+def test_with_no_way_to_wake_it_it_is_held_for_mail(site, client, chat, peer):
     site.configure(hook_wait=30)
     stop = in_background(chat.stop)
     wait_until(chat.is_listening, "the hold")
     peer.send("One more thing")
-    assert stop.result(PATIENCE).texts == ["One more thing"]
+    shown = stop.result(PATIENCE)
+    if client.is_held_with_a_notice:
+        assert ("1 new message" in shown, "One more thing" in shown) == (True, False)
+        shown = chat.read()
+    assert shown.texts == ["One more thing"]
 
 
 def test_its_end_frees_its_claims(chat, peer):

@@ -31,7 +31,7 @@ TITLE = "Scripted chat"
 
 class Codex(ScriptedClient):
     name = "codex"
-    run_for_real = ("dialogs", "steering", "goals")
+    run_for_real = ("dialogs", "steering")
 
     def __init__(self, rig):
         super().__init__(rig)

@@ -82,7 +82,9 @@ class Journey(pytest.Item):
     def _shared_folders(self):
         asked = self.get_closest_marker("sandbox", pytest.mark.sandbox.mark).kwargs
         system = [folder for folder in SYSTEM_FOLDERS if Path(folder).is_dir()]
-        for folder in (REPOSITORY, sys.prefix, CLIENTS, migrated_database().parent, *system, *asked.get("ro", ())):
+        # For `make clients-latest`. The earlier a folder is named, the earlier its programs are on the PATH.
+        clients = [*filter(None, [os.environ.get("PYTEST_CLIENTS")]), CLIENTS]
+        for folder in (REPOSITORY, sys.prefix, *clients, migrated_database().parent, *system, *asked.get("ro", ())):
             yield from ("--ro", folder)
         for folder in asked.get("rw", ()):
             yield from ("--rw", folder)

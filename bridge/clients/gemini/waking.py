@@ -1,0 +1,60 @@
+"""Waking Gemini CLI, which only its waiter can do. `steps.py` starts that."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+
+from bridge.clients.gemini import CLIENT, troubles
+from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
+from rooms import clock
+from rooms.core.database import in_database
+from rooms.mail.wakeups import Wakeup
+from rooms.members import chats
+from rooms.models import Chat
+
+ROUTES = {REWAKE: Route("by a background command")}
+# As a chat's ticket, lower than any waiter's: Gemini has been asked to start one.
+ASKED_FOR = 1
+# It takes a fraction of a second on an idle machine.
+STARTS_WITHIN = timedelta(seconds=30)
+NOT_STARTED = "Gemini CLI did not start the waiter. A policy may deny its command."
+
+
+def takes_a_waiter(chat: Chat) -> bool:
+    return bool(chat.pid) and REWAKE not in chat.wake_faults
+
+
+def route_without_waiter(chat: Chat) -> str:
+    return ""
+
+
+def needs_hold(chat: Chat) -> bool:
+    return chat.wake_route != REWAKE and not (chat.waiter and takes_a_waiter(chat))
+
+
+def open_chats() -> list[Chat]:
+    """Gemini keeps no list, so these are the ones whose hooks have fired."""
+    known = Chat.objects.filter(client=CLIENT.name, machine="", ended_at=None).exclude(hooked_at=None)
+    return list(filter(chats.is_alive, known))
+
+
+async def discover() -> list[OpenChat]:
+    return [OpenChat(chat.session_id, chat.cwd, busy=chat.busy) for chat in await in_database(open_chats)]
+
+
+async def look(chats: Sequence[Chat]) -> list[Sighting]:
+    return await asyncio.to_thread(lambda: list(map(_sighting, chats)))
+
+
+async def wake(chat: Chat, wakeup: Wakeup) -> bool:
+    raise Broken("nothing but its waiter can start a turn in Gemini CLI.")
+
+
+def _sighting(chat: Chat) -> Sighting:
+    if chat.waiter == ASKED_FOR and chat.hooked_at and chat.hooked_at < clock.now() - STARTS_WITHIN:
+        return Sighting(fault=(REWAKE, NOT_STARTED) if takes_a_waiter(chat) else None)
+    record = troubles.record_in(chat.transcript)
+    # A held chat has answered too, and has no waiter.
+    if chat.wake_route != REWAKE or not record.at or record.at < (chat.prompted_at or chat.started_at):
+        return Sighting()
+    return Sighting(idle=not record.is_mid_turn, interrupted_at=record.at if record.was_interrupted else None)
