@@ -40,7 +40,7 @@ def unanswered_requests() -> Iterator[Need]:
 def missed_requests() -> Iterator[Need]:
     for asked in missed.find().select_related("chat"):
         question = asked.question
-        wanted = f"asked for {WANTS[question.kind]}, and the window closed unanswered"
+        wanted = f"waited in vain for {WANTS[question.kind]}"
         yield Need(
             "missed_request",
             asked.pk,

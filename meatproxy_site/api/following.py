@@ -37,7 +37,7 @@ def glance(after: int | None = None) -> dict[str, Any]:
 @route("follow")
 async def follow(room: str, cwd: str, after: int | None = None, known: list[int] | None = None) -> dict[str, Any]:
     """The room's messages after this one, and its needs, as soon as either is news. At first, its last few."""
-    found = await in_database(directory.existing, room, cwd)
+    found = await in_database(directory.existing_or_of_repository, room, cwd)
 
     def look() -> dict[str, Any] | None:
         seen = _look(found, after)

@@ -11,7 +11,7 @@ from rooms.needs.registry import Need
 
 @route("needs")
 def list_needs(room: str | None = None, cwd: str = "") -> dict[str, Any]:
-    only = None if room is None else directory.existing(room, cwd)
+    only = None if room is None else directory.existing_or_of_repository(room, cwd)
     return {"needs": described(registry.current(only))}
 
 

@@ -14,7 +14,9 @@ from rooms.work import pausing
 
 @route("say")
 def say(room: str, cwd: str, text: str, to: str = "") -> dict[str, Any]:
-    posted = messages.post_as_human("", directory.existing(room, cwd), Draft(text.replace("\r\n", "\n"), to))
+    posted = messages.post_as_human(
+        "", directory.existing_or_of_repository(room, cwd), Draft(text.replace("\r\n", "\n"), to)
+    )
     message, audience = posted.message, posted.audience
     assert audience  # Only a repeated key leaves it out.
     reached = [agent.name for agent in audience.agents]
@@ -30,7 +32,7 @@ def say(room: str, cwd: str, text: str, to: str = "") -> dict[str, Any]:
 
 @route("continue")
 def keep_going(room: str, cwd: str) -> dict[str, Any]:
-    found = directory.existing(room, cwd)
+    found = directory.existing_or_of_repository(room, cwd)
     messages.keep_going("", found)
     return {
         "room": found.label,
@@ -76,7 +78,7 @@ def _target(room: str, cwd: str, written: str, everything: bool) -> Agent | Room
     if everything:
         return None
     name, label = names.split_address(written.strip().removeprefix("@"))
-    found = directory.existing(label or room, cwd)
+    found = directory.existing_or_of_repository(label or room, cwd)
     if not written:
         return found
     if agent := agents.named(found, names.agent_name(name)):

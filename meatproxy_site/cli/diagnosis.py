@@ -20,6 +20,7 @@ from rooms.home import client, credentials, faults
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.home.starting import own_file
+from rooms.needs.alerts import services as alert_services
 from rooms.storage import damage
 from secrets_gate import windows
 
@@ -59,7 +60,16 @@ def _own_server() -> tuple[Facts, list[Check]]:
         server += [Check(**row) for route in ("waking", "alerts") for row in client.call(route)]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
-    return facts, [*server, *_storage(), _service()]
+    return facts, [*server, *_alerts_setting(), *_storage(), _service()]
+
+
+def _alerts_setting() -> Iterator[Check]:
+    """One that cannot be used keeps the next server from starting."""
+    try:
+        alert_services.configured()
+    except Refused as refusal:
+        cause, _, fix = refusal.reason.partition(". ")
+        yield failed("alerts", cause, fix)
 
 
 def _storage() -> Iterator[Check]:

@@ -20,4 +20,5 @@ def parsers() -> dict[str, ArgumentParser]:
 
 def text() -> str:
     rows = (f"  {verb:<14}{(parser.description or '').splitlines()[0]}" for verb, parser in parsers().items())
-    return "\n".join(["usage: meat-proxy VERB [--help]", "", *rows, "", "example:", "  meat-proxy demo"])
+    bare = "With no verb, it shows what needs you and what is new."
+    return "\n".join(["usage: meat-proxy [VERB] [--help]", "", bare, "", *rows, "", "example:", "  meat-proxy demo"])

@@ -67,6 +67,16 @@ def existing(written: str, cwd: str = "", locator: Locator = OWN) -> Room:
     raise Refused(f"there is no room {written!r}. The rooms are: {', '.join(labels) or 'none yet'}.")
 
 
+def existing_or_of_repository(written: str, cwd: str) -> Room:
+    """For a person, who may be there before any agent. A misspelt name or a stray folder makes no room."""
+    address = address_of(written, cwd)
+    if address.checkout and address.checkout.repository.exists():
+        return open_room(address)
+    if address.checkout and not find(address):
+        raise Refused(f"{address.checkout.root} is no repository, and has no room. Go to one, or give --room.")
+    return existing(written, cwd)
+
+
 def open_room(address: Address) -> Room:
     """Find the room or make it. The first repository of its name takes over an ad-hoc room."""
     with write():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from rooms import clock
 from rooms.mail import lines, messages
@@ -20,21 +20,20 @@ QUIET = timedelta(seconds=30)
 NEWS_FOR = timedelta(days=1)
 # Enough of a DONE to tell how it went. The transcript has the rest.
 SUMMARY_LENGTH = 300
+# So that a look costs the same in any room. After this many lines of claims and notices, a DONE is long overtaken.
+LOOK_BACK = 50
 UNFINISHED = (Report.Status.WORKING, Report.Status.WAITING, Report.Status.BLOCKED)
 
 
 @finds_needs
 def finished_jobs() -> Iterator[Need]:
-    """An agent's DONE closed the room's last exchange."""
-    own = Exchange.objects.filter(room=OuterRef("pk"))
-    at_rest = Room.objects.filter(~Exists(own.filter(closed_at=None)), archived_at=None)
-    last_closed = own.filter(closed_at__gt=clock.now() - NEWS_FOR).order_by("-closed_at").values("pk")[:1]
+    """The last thing said in the room is an agent's DONE, and no exchange has begun since."""
+    begun = Exchange.objects.filter(room=OuterRef("pk"), closed_at=None)
+    at_rest = Room.objects.filter(~Exists(begun), archived_at=None).values(last=Subquery(_last_said().values("pk")))
     dones = Message.objects.filter(
-        exchange__in=at_rest.values(last=Subquery(last_closed)), exchange__ending=Exchange.Ending.DONE, is_done=True
+        pk__in=at_rest, is_done=True, from_human=False, created_at__gt=clock.now() - NEWS_FOR
     )
-    # In a team, the earlier ones ended only a worker's part.
-    closing = {done.room_id: done for done in sorted(dones.select_related("room", "sender__chat"), key=lambda m: m.pk)}
-    for done in (done for done in closing.values() if not done.from_human):
+    for done in dones.select_related("room", "sender__chat"):
         yield _finished(done.pk, done.sender_name, done.text, done.created_at, done.room, done.sender)
 
 
@@ -42,23 +41,23 @@ def finished_jobs() -> Iterator[Need]:
 def quiet_rooms() -> Iterator[Need]:
     """Nobody works, and no DONE has said that the work is over."""
     quiet = _quiet_members()
-    said = Message.objects.filter(room=OuterRef("pk"), kind__in=Message.TALK).order_by("-pk")
     rooms = Room.objects.filter(pk__in=quiet).annotate(
-        said_at=Subquery(said.values("created_at")[:1]),
-        ending=Subquery(said.values("exchange__ending")[:1]),
-        was_done=Subquery(said.values("is_done")[:1]),
+        said_at=Subquery(_last_said().values("created_at")), was_done=Subquery(_last_said().values("is_done"))
     )
     for room in rooms:
         members = quiet[room.pk]
         since = max(filter(None, [room.said_at, *map(_last_worked, members)]))
-        if (
-            since > clock.now() - QUIET
-            or room.ending == Exchange.Ending.DONE
-            or (room.was_done and room.ending is None)
-        ):
+        if since > clock.now() - QUIET or room.was_done:
             continue
         if need := _standstill(room, members, since + QUIET, has_talked=room.said_at is not None):
             yield need._replace(is_last_resort=True)
+
+
+def _last_said() -> QuerySet[Message]:
+    """In the outer query's room. An ack says nothing."""
+    latest = Message.objects.filter(room=OuterRef(OuterRef("pk"))).order_by("-pk").values("pk")[:LOOK_BACK]
+    said = Message.objects.filter(pk__in=latest, kind__in=Message.TALK).exclude(kind=Message.Kind.ACK)
+    return said.order_by("-pk")[:1]
 
 
 def _standstill(room: Room, members: list[Agent], since: datetime, *, has_talked: bool) -> Need | None:

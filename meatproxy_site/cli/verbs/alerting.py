@@ -26,7 +26,7 @@ def alerts(options: Namespace) -> int:
     shell.refuse_in_an_agents_shell("alerts")
     if not options.test:
         checks = client.call("alerts")
-        told = "\n".join(f"{check['detail']}. {check['fix']}".strip() for check in checks)
+        told = "\n".join(f"Alerts: {check['detail']}. {check['fix']}".strip() for check in checks)
         show(as_json({"checks": checks}) if options.json else told)
         return int(any(check["state"] == "fail" for check in checks))
     tried, note = _test()

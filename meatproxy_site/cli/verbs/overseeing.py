@@ -103,7 +103,8 @@ def watch(options: Namespace) -> None:
                 screen.show([as_json(message)] for message in messages)
                 continue
             screen.show(line for message in messages for line in layouts.message(message))
-            screen.show(line for need in new_needs for line in [[], *layouts.need(need), []])
+            screen.show(line for need in new_needs for line in [[], *layouts.need(need)])
+            screen.show([[]] if new_needs else [])
 
 
 def _news(room: dict[str, str]) -> Iterator[tuple[list[dict[str, Any]], list[dict[str, Any]]]]:

@@ -3,6 +3,7 @@
 import hmac
 import logging
 import re
+from contextlib import suppress
 from functools import cache
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -27,7 +28,9 @@ class Service:
         import apprise  # It takes long to load, and much memory.
 
         asset = apprise.AppriseAsset(app_id="Meat Proxy", app_desc="Meat Proxy", async_mode=False)
-        plugin: Any = apprise.Apprise.instantiate(url, asset=asset)
+        plugin: Any = None
+        with suppress(ValueError):  # Such as for bytes that are not text.
+            plugin = apprise.Apprise.instantiate(url, asset=asset)
         if plugin is None:
             raise Refused(
                 f"URL {position} of the alerts setting (MEATPROXY_ALERTS) is not one that Apprise can use: its service "

@@ -9,6 +9,7 @@ from bridge.steering import dispatch, jobs
 from bridge.transcripts import prompts
 from rooms.home import limits
 from rooms.models import Pause
+from rooms.needs import registry
 from rooms.work import pausing
 from tests.support.cast import in_background
 from tests.support.chats.saved import ClaudeChat, CodexChat
@@ -226,3 +227,12 @@ def test_a_client_that_dies_at_its_start_fails_the_job_through_a_hand_run_runner
             assert not Job.objects.unfinished().exists()
         finally:
             runbridge.terminate()
+
+
+def test_a_reply_is_a_need_only_if_its_caller_ended_first(lead, send, runner):
+    early, late = job_id(send()), job_id(send())
+    runner.take()
+    runner("finish", id=early, reply="read by its caller")
+    lead.end()
+    runner("finish", id=late, reply="the index is built")
+    assert [(need.kind, need.body) for need in registry.current()] == [("job", "the index is built")]

@@ -11,6 +11,7 @@ import pytest
 from tests.support.cast import in_background
 from tests.support.isolation import free_port
 from tests.support.machines.engines import PostgreSQL, Redis
+from tests.support.receiver import Receiver
 from tests.support.secrets_gate.calls import Call
 from tests.support.secrets_gate.screens import Desk
 from tests.support.servers import Doors, Server
@@ -190,3 +191,17 @@ def test_a_set_up_that_cannot_work_is_refused_without_showing_a_password(home, s
     assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
     assert "canary" not in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_need_has_one_number_and_one_alert_whichever_process_is_asked_or_leads(home, postgres):
+    with ExitStack() as running:
+        receiver = running.enter_context(Receiver())
+        settings = {"database_url": postgres.new_database(), "alerts": receiver.url, "alert_after": 0}
+        one, two = (running.enter_context(Server(home / "site", **settings)) for _ in range(2))
+        two.agent("first").call("session_ask", text="Merge?")
+        looks = [in_background(server.api, "needs") for server in (one, two) * 3]
+        assert {look.result().json()["needs"][0]["number"] for look in looks} == {1}
+        receiver.wait_for(1)
+        one.kill()
+        two.agent("second").call("session_ask", text="Deploy?")
+        assert [line.split()[0] for alert in receiver.wait_for(2) for line in alert] == ["first", "second"]
