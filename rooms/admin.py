@@ -36,7 +36,7 @@ from rooms.models import (
     Start,
 )
 from rooms.transcripts import search
-from rooms.work import asks, pausing
+from rooms.work import asks, decisions, pausing
 
 Row = TypeVar("Row")
 # The newest matches that a search of messages lists.
@@ -188,11 +188,17 @@ class KeptMessageAdmin(Record):
     search_fields = ("text", "sender__name")
 
 
+def _unpin(decision: Decision) -> None:
+    decisions.unpin(decision.room, decision.pk)
+
+
 @admin.register(Decision)
 class DecisionAdmin(Record):
     list_display = ("__str__", "room", "pinned_by", "pinned_at")
     list_filter = ("room",)
     search_fields = ("text", "room__label")
+    actions = ("unpin",)
+    unpin = rule_action("Unpin: its room's members are told", _unpin, "Unpinned")
 
 
 @admin.register(Pause)

@@ -77,4 +77,6 @@ class View:
         """A paused chat may be in the middle of a turn, but it is not busy with anything."""
         if stopped := troubles.chat_of(agent):
             return stopped.trouble
+        if agent.ending:
+            return "ended"
         return "paused" if self.is_paused(agent) else presence.of(agent).value

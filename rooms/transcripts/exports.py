@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from rooms.mail import lines
-from rooms.models import Message, Room
+from rooms.models import Decision, Message, Room
 
 # At the largest size of a message, 16 MB in memory at a time.
 BATCH = 500
@@ -41,6 +41,18 @@ def as_markdown(message: Message) -> str:
     return "\n".join(["", " · ".join(facts), "", *(f"> {line}" for line in _lines(message.text)), ""])
 
 
+def _decision_as_json_line(decision: Decision) -> str:
+    """In the shape of a message, with no id, so that a program can read every line the same way."""
+    said = {"sender_name": decision.pinned_by, "text": decision.text, "created_at": decision.pinned_at}
+    data = lines.data(Message(kind="decision", from_human=True, **said))
+    return json.dumps({**data, "room": decision.room.label, "deliveries": {}}) + "\n"
+
+
+def _decision_as_markdown(decision: Decision) -> str:
+    facts = f"**{_name(decision.pinned_by)}** (human) · standing decision · {decision.pinned_at:%Y-%m-%d %H:%M} UTC"
+    return "\n".join(["", facts, "", *(f"> {line}" for line in _lines(decision.text)), ""])
+
+
 def _lines(text: str) -> list[str]:
     """Fenced, unless it is plain prose. Escapes would show to whoever reads the file as it is."""
     written = re.split(r"\r\n?|\n", text)
@@ -58,15 +70,17 @@ class Format(NamedTuple):
     media_type: str
     heading: str
     entry: Callable[[Message], str]
+    decision: Callable[[Decision], str]
 
 
 FORMATS = {
-    "md": Format("text/markdown", "# {label}\n", as_markdown),
-    "jsonl": Format("application/jsonl", "", as_json_line),
+    "md": Format("text/markdown", "# {label}\n", as_markdown, _decision_as_markdown),
+    "jsonl": Format("application/jsonl", "", as_json_line, _decision_as_json_line),
 }
 
 
 def chunks(room: Room, form: Format) -> Iterator[str]:
     yield form.heading.format(label=_name(room.label))
+    yield "".join(map(form.decision, room.decisions.order_by("pk")))
     for batch in batches(room.messages.all()):
         yield "".join(map(form.entry, batch))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from rooms import clock
 from rooms.home import limits
@@ -113,6 +113,13 @@ def listing(
 
 def entries_of(agents: list[Agent]) -> list[Entry]:
     return _entries(Q(pk__in=[agent.pk for agent in agents]), in_force=())
+
+
+def ended_in_view() -> Q:
+    """Among agents, those whose chat ended with a report that is not folded yet."""
+    is_done = Q(report__status=Report.Status.DONE)
+    is_recent = Q(left_at__gt=clock.now() - FOLD_AFTER) | Q(~is_done, left_at__gt=clock.now() - FOLD_ENDED_AFTER)
+    return is_recent & ~Q(ending="") & Q(report__reported_at__gte=F("joined_at"))
 
 
 def following(entries: list[Entry], after: int) -> list[Entry]:

@@ -37,7 +37,7 @@ picks the groups. Each description below is the one that a model reads.
 PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
     "Talk and claim, from a [shell](shell.md)": "send wait history claim release restore who report ask ack receipt",
-    "Act [as the human](needs.md)": "needs answer dismiss say continue pause resume free watch alerts",
+    "Act [as the human](needs.md)": "needs answer dismiss say continue pause resume free pin pins unpin watch alerts",
     "Oversee the agents": "sessions discover retire tasks task changes launch attach",
     "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",

@@ -10,6 +10,7 @@ from meatproxy_site.board.view import View
 from rooms import clock
 from rooms.members import names
 from rooms.models import Agent
+from rooms.work import work_list
 
 # A longer list is no overview. In brief, as many as fit beside the transcript.
 SHOWN, SHOWN_IN_BRIEF = 100, 8
@@ -17,7 +18,7 @@ SHOWN, SHOWN_IN_BRIEF = 100, 8
 
 @slot("side", "board/agents.html", order=10)
 def agents(view: View) -> Context:
-    recent = Q(left_at=None) | Q(left_at__gt=clock.now() - clock.SILENCE)
+    recent = Q(left_at=None) | Q(left_at__gt=clock.now() - clock.SILENCE) | work_list.ended_in_view()
     everyone = Agent.objects.filter(recent, room__in=view.rooms)
     brief = view.is_brief("agents")
     # Not by their last call, or a busy team's rows would keep changing.

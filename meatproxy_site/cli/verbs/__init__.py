@@ -7,6 +7,7 @@ MODULES = {
     "tasks": ("tasks", "task"),
     "reviewing": ("changes",),
     "overseeing": ("needs", "say", "continue", "pause", "resume", "free", "watch"),
+    "deciding": ("pin", "pins", "unpin"),
     "alerting": ("alerts",),
     "members": ("discover", "retire", "machines"),
     "workers": ("launch", "attach"),
