@@ -10,7 +10,7 @@ from rooms.members import agents, names
 from rooms.models import Agent, Decision, Message, Room
 from rooms.work import fields, reminders
 
-# Every member is told them all, again after each compaction. At these sizes they leave room in that reminder for the rest.
+# They are repeated after each compaction, and must leave room in that reminder for the rest.
 MOST = 6
 TEXT_BYTES = 200
 
