@@ -39,6 +39,12 @@ def chats_in(environ: Mapping[str, str]) -> dict[str, str]:
     return {name: found for name, client in CLIENTS.items() if (found := environ.get(client.session_variable))}
 
 
+def known_only_by_process(environ: Mapping[str, str]) -> list[str]:
+    """The clients whose shell this is, but which name no chat in it."""
+    unnamed = (client for client in CLIENTS.values() if client.pid_variable and not client.session_variable)
+    return [client.name for client in unnamed if any(map(environ.get, client.chat_variables))]
+
+
 def is_an_agents_shell(environ: Mapping[str, str]) -> bool:
     return bool(chats_in(environ)) or any(map(environ.get, SHELL_VARIABLES))
 

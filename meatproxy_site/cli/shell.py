@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bridge.clients.registry import CLIENTS, chats_in, is_an_agents_shell
+from bridge.clients.registry import CLIENTS, chats_in, is_an_agents_shell, known_only_by_process
 from meatproxy_site.cli.output import as_json, harmless, show
 from meatproxy_site.cli.parsers import Unsaid
 from rooms.home import client, credentials
@@ -93,25 +93,32 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     facts: dict[str, Any] = {"cwd": _working_directory()}
     if config().server_url:
         facts["located"] = locators.locate_for_server(arguments, facts["cwd"])
-    if chats := chats_in(os.environ):
-        name = _innermost(list(chats))
+    chats, unnamed = chats_in(os.environ), known_only_by_process(os.environ)
+    # A client that was started from another's shell passes on that one's variables too.
+    name, pid = _innermost(list(chats), unnamed) if unnamed or len(chats) > 1 else ("", 0)
+    if name in unnamed:
+        facts |= {"runtime": name, "pid": pid}
+    elif chats:
+        name = name or list(chats)[-1]  # Only Codex's sandbox hides a command's parents.
         facts |= {"runtime": name, "session_id": chats[name]}
-        if (pid := os.environ.get(CLIENTS[name].pid_variable, "")).isdecimal():
-            facts["pid"] = int(pid)
+        if (written := os.environ.get(CLIENTS[name].pid_variable, "")).isdecimal():
+            facts["pid"] = int(written)
     return facts
 
 
-def _innermost(names: list[str]) -> str:
-    """A client that was started from another's shell passes on that one's variables too."""
-    if len(names) > 1:
-        import psutil
+def _innermost(named: list[str], unnamed: list[str]) -> tuple[str, int]:
+    """Of these clients, the one whose process is nearest above this one, and its pid."""
+    import psutil
 
-        with suppress(psutil.Error):
-            for process in psutil.Process().parents():
-                for name in names:
-                    if os.environ.get(CLIENTS[name].pid_variable) == str(process.pid) or process.name() == name:
-                        return name
-    return names[-1]  # Only Codex's sandbox hides a command's parents.
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            for name in named:
+                if os.environ.get(CLIENTS[name].pid_variable) == str(process.pid) or process.name() == name:
+                    return name, process.pid
+            for name in unnamed:
+                if CLIENTS[name].runs_in(process.pid):
+                    return name, process.pid
+    return "", 0
 
 
 def refuse_in_an_agents_shell(verb: str) -> None:

@@ -79,8 +79,10 @@ def identify(evidence: Evidence) -> Caller:
 
 def chat_in_process(client: str, pid: int | None) -> Chat | None:
     """The one whose hooks last fired there."""
+    if not pid:
+        return None
     hooked = Chat.objects.filter(client=client, pid=pid, ended_at=None).exclude(hooked_at=None)
-    return hooked.order_by("-hooked_at").first() if pid else None
+    return hooked.order_by("-hooked_at").first()
 
 
 def _announced(evidence: Evidence) -> HookedCall | None:
@@ -117,7 +119,8 @@ def _named_chat(evidence: Evidence) -> Chat | None:
 def _chat_last_hooked_on(evidence: Evidence) -> Chat | None:
     """A missed hook must not lock a chat out of its own name."""
     machine = evidence.locator.machine
-    if evidence.likeness and not machine and (chat := chat_in_process(evidence.client, evidence.pid)):
+    goes_by_its_process = (evidence.likeness or not evidence.session_id) and not machine
+    if goes_by_its_process and (chat := chat_in_process(evidence.client, evidence.pid)):
         return chat
     if not (evidence.connection and (evidence.tool_use_id or evidence.likeness)):
         return None

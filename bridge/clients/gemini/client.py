@@ -16,7 +16,7 @@ from bridge.clients.contract import (
     table_in,
     text_in,
 )
-from bridge.clients.gemini import folders, processes
+from bridge.clients.gemini import folders
 from bridge.clients.shared import likeness, tool_inputs
 from bridge.hook import PARENT_PID
 from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S
@@ -99,6 +99,8 @@ class Gemini(Client):
         return text_in(arguments, HANDED_BACK)
 
     def runs_in(self, pid: int) -> bool:
+        from bridge.clients.gemini import processes  # Every shell verb loads this class, and psutil is slow to import.
+
         return processes.is_gemini(pid)
 
     def _tool_use(self, session_id: str, payload: Json) -> ToolUse:

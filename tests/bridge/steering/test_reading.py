@@ -123,7 +123,7 @@ def test_a_chat_is_found_by_id_or_title_and_an_ambiguous_title_lists_the_choices
 @pytest.mark.parametrize(
     ("tool", "arguments", "said"),
     [
-        ("list_chats", {"app": "cursor"}, "Use claude_code (desktop Code tab), claude_cli or codex"),
+        ("list_chats", {"app": "cursor"}, "Use claude_code (desktop Code tab), claude_cli, codex"),
         ("list_chats", {"app": "codex", "project": "nowhere"}, "no project is called"),
         ("list_chats", {"app": "codex", "project": "app"}, "several projects"),
         ("read_chat", {"app": "codex", "chat": "nothing"}, "`list_chats` shows them"),
