@@ -16,10 +16,11 @@ from bridge.clients import registry
 from rooms.home.refused import Refused
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Collection, Iterator, Mapping, Sequence
     from contextlib import AsyncExitStack
     from pathlib import Path
 
+    from bridge.clients.contract import Event, Source
     from bridge.desktop.labels import Labels
     from bridge.hooks.steps import Parker, Step
     from bridge.installing.checks import Check
@@ -78,6 +79,16 @@ class Steps(Protocol):
     def STEPS(self) -> Sequence[Step]: ...
 
     PARKERS: dict[str, Parker]
+
+
+class Lineage(Protocol):
+    """Following a conversation to a new id, by the client's own records. Both functions may read the disk."""
+
+    def source_of(self, event: Event, environment: Mapping[str, str]) -> Source | None:
+        """At a chat's start, and at each prompt in case the start was missed."""
+
+    def successor_of(self, session_id: str) -> str:
+        """At a chat's end: the id under which it is about to go on, if any."""
 
 
 class Installing(Protocol):
@@ -260,6 +271,7 @@ class Images(Protocol):
 
 
 STEPS = Capability[Steps]("steps", "{} has no steps of its own.")
+LINEAGE = Capability[Lineage]("lineage", "{} does not say which chat a copy was made from.")
 INSTALLING = Capability[Installing]("installing", "{} has to be wired by hand. See `meat-proxy config`.")
 DIALOGS = Capability[Dialogs]("dialogs", "{}'s own questions cannot be shown on the board. Answer them in the chat.")
 WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.")

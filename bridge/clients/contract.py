@@ -82,6 +82,8 @@ class Event:
     is_copy: bool = False
     # At its end: the client says the same of a chat that it loads again at once, or that goes on as a copy.
     may_go_on: bool = False
+    # With a prompt that brings the result of a call that was `left_running`: that result.
+    late_result: str = ""
     # At a Stop: a command or a subagent goes on in the background.
     leaves_work_running: bool = False
     # A limit or an error. With a kind other than TURN_FAILED the turn goes on, as when the client shows a menu.
@@ -128,6 +130,14 @@ class Origin(NamedTuple):
     # Only if it serves one chat at a time. It then stands in for a hook that was missed.
     connection: str = ""
     subagent: bool = False
+
+
+class Source(NamedTuple):
+    """The chat whose conversation a new one began with."""
+
+    session_id: str
+    # That one is no longer open, so this is the same chat under a new id.
+    has_moved: bool = False
 
 
 class Snippet(NamedTuple):

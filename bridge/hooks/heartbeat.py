@@ -20,6 +20,11 @@ LAST_FIRED: defaultdict[tuple[str, str], dict[str, datetime]] = defaultdict(dict
 
 def record(hook: Hook, *, is_denied: bool = False) -> Chat:
     event, tool = hook.event, hook.event.tool
+    if event.name in hook.client.events:
+        LAST_FIRED[hook.machine, hook.client.name][event.name] = clock.now()
+    known = chats.find(hook.client.name, event.session_id, hook.machine) if event.kind is Kind.CHAT_ENDED else None
+    if known and known.ended_at:  # A late word of an end is no sign of life.
+        return known
     cwd = "" if event.is_subagent else event.workspace
     work = None
     if event.kind in AROUND_TOOLS and not is_denied and (not tool.ours or is_work(tool.ours)):
@@ -35,8 +40,6 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
         else:
             _report_turn(hook, chat, work)
         troubles.report(event, chat)
-    if event.name in hook.client.events:
-        LAST_FIRED[hook.machine, hook.client.name][event.name] = clock.now()
     return chat
 
 
@@ -58,9 +61,11 @@ def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
             chats.turn_ended(chat)
         case Kind.INTERRUPTED:
             interrupts.record(chat, clock.now())
+        case Kind.CHAT_ENDED if event.may_go_on and chat.wake_route and not chat.machine:
+            chats.seems_to_close(chat)
         case Kind.CHAT_ENDED:
             chats.end(chat, Chat.Ending.CLEARED if event.by_clearing else Chat.Ending.CLOSED)
         case Kind.CHAT_STARTED:
-            if names_its_process and event.by_clearing:
-                chats.replaced_others_in_its_process(chat)
+            if names_its_process:
+                chats.replaced_others_in_its_process(chat, by_clearing=event.by_clearing)
             chats.started_afresh(chat, names_its_process=names_its_process)

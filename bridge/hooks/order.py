@@ -15,6 +15,7 @@ DECIDING = (
 # After `heartbeat.record`, on the database's thread, and even for a call that was denied.
 RECORDING = (
     Step(guard.record_decision, [Kind.BEFORE_TOOL]),
+    Step(notices.remind, [Kind.CHAT_STARTED, Kind.COMPACTED, Kind.PROMPT, Kind.BEFORE_TOOL], skip_subagents=True),
     Step(guard.look_before_call, [Kind.BEFORE_TOOL, Kind.PROMPT]),
     Step(guard.look_after_call, AFTER_A_TOOL),
     Step(guard.begin_git_command, [Kind.BEFORE_TOOL]),
@@ -29,6 +30,8 @@ ANSWERING = (
     Step(guard.warn_of_other_worktrees, [Kind.BEFORE_TOOL]),
     Step(launches.admit_worker, [Kind.CHAT_STARTED, Kind.PROMPT], skip_subagents=True),
     Step(calls.confirm_result, [Kind.AFTER_TOOL]),
+    Step(calls.confirm_late_result, [Kind.PROMPT]),
+    Step(calls.end_abandoned_wait, [Kind.AFTER_TOOL], skip_subagents=True),
     Step(notices.show_notices, [Kind.PROMPT, Kind.BEFORE_TOOL, *AFTER_A_TOOL], skip_subagents=True),
     Step(notices.remind_to_report, [Kind.PROMPT], skip_subagents=True),
     Step(stop.end_turn_or_hold, [Kind.STOP], skip_subagents=True),

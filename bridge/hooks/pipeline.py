@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from bridge.clients.capabilities import STEPS
 from bridge.clients.contract import Verdict
-from bridge.hooks import heartbeat, order
+from bridge.hooks import heartbeat, lineage, order
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import SlowPart, Step
 from rooms.core.database import in_database
@@ -85,6 +85,8 @@ async def _carry_out(hook: Hook, verdict: Verdict) -> Verdict:
 
 
 async def _run_later_steps(hook: Hook, verdict: Verdict) -> None:
+    with _logging_faults():
+        await lineage.follow(hook)
     slow_parts = _later_steps(hook, verdict)
     while slow_part := await in_database(next, slow_parts, None):
         await slow_part()

@@ -22,13 +22,19 @@ class Unread:
 
     too_long: int = 0
     beyond_reach: bool = False
+    # It continues a file that is gone.
+    lacks_its_start: bool = False
 
 
 def newest_first(
-    file: Path, needles: tuple[bytes, ...], limit: int = SCAN_BYTES, unread: Unread | None = None
+    file: Path,
+    needles: tuple[bytes, ...],
+    limit: int = SCAN_BYTES,
+    unread: Unread | None = None,
+    end: int | None = None,
 ) -> Iterator[Row]:
-    """The rows in the file's last `limit` bytes. Only lines that hold one of the needles are parsed."""
-    for line in _lines_backwards(file, limit, unread or Unread()):
+    """The rows in the last `limit` bytes, or those before `end`. Only lines that hold a needle are parsed."""
+    for line in _lines_backwards(file, limit, unread or Unread(), end):
         if row := _parse(line, needles):
             yield row
 
@@ -43,9 +49,10 @@ def oldest_first(file: Path, needles: tuple[bytes, ...], start: int = 0) -> Iter
             yield _parse(line, needles), stream.tell()
 
 
-def _lines_backwards(file: Path, limit: int, unread: Unread) -> Iterator[bytes]:
+def _lines_backwards(file: Path, limit: int, unread: Unread, end: int | None) -> Iterator[bytes]:
     with file.open("rb", buffering=0) as stream:
-        position = line_end = stream.seek(0, os.SEEK_END)
+        size = stream.seek(0, os.SEEK_END)
+        position = line_end = size if end is None else min(max(end, 0), size)
         floor = max(0, position - limit)
         while position > floor:
             size = min(BLOCK_BYTES, position - floor)

@@ -61,6 +61,8 @@ async def read(app: App, written: str, last: int) -> str:
         heading.append(f"[{len(told) - len(kept)} earlier turns do not fit in one result.]")
     if unread.too_long:
         heading.append(f"[Lines over {jsonl.LINE_BYTES // 2**20} MiB were passed over: {unread.too_long}.]")
+    if unread.lacks_its_start:
+        heading.append("[Its earlier turns are in a file that is gone.]")
     if unread.beyond_reach:
         heading.append(f"[Only the last {jsonl.SCAN_BYTES // 2**20} MiB of its transcript were read.]")
     nothing = "No message could be read." if unread.too_long or unread.beyond_reach else "It has no messages yet."

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from bridge.transcripts import prompts
 from rooms.home.limits import storable
 
-Activity = Literal["busy", "waiting on approval", "idle", "closed"]
+# `open` is all that can be said if its client uses a word that we do not know.
+Activity = Literal["busy", "waiting on approval", "idle", "open", "closed"]
 
 # A chat with no name goes by its first prompt, which can be pages long.
 TITLE_CHARACTERS = 80

@@ -21,6 +21,8 @@ class Sighting(NamedTuple):
     """What a client itself shows of one chat. None means that it says nothing on that point."""
 
     gone: bool = False
+    # The client holds it at this moment. Only a client whose ends `may_go_on` under the same id need say.
+    is_open: bool = False
     # The best route that the server can take. Empty for none.
     route: str | None = None
     idle: bool | None = None

@@ -22,11 +22,13 @@ logger = logging.getLogger(__name__)
 ANSWER_WITHIN = timedelta(seconds=10)
 # A client shows that it is busy a moment after its hook has said so.
 SETTLES_WITHIN = timedelta(seconds=2)
+# A chat that has reported its end is unloaded within the first. One that goes on is open again within the second.
+UNLOADS_WITHIN, REOPENS_WITHIN = timedelta(seconds=4), timedelta(seconds=12)
 
 
 def worth_watching() -> list[Chat]:
     """Leaves out the chats that vanished long ago without anything by which to tell."""
-    known = Q(pid_started__isnull=False) | ~Q(wake_route="")
+    known = Q(pid_started__isnull=False) | ~Q(wake_route="") | Q(closing_at__isnull=False)
     recent = clock.now() - clock.SILENCE
     active = Q(hooked_at__gt=recent) | Q(started_at__gt=recent) | Q(agents__seen_at__gt=recent)
     return list(Chat.objects.filter(known | active, machine="", ended_at=None).distinct())
@@ -55,8 +57,22 @@ def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting]) -> None:
         if not chats.is_alive(chat):
             chats.end_the_dead(pk=chat.pk)
             chat.refresh_from_db()
+        elif chat.closing_at:
+            _settle_closing(chat, seen.get(chat.pk, Sighting()))
         elif chat.pk in seen and _is_news(chat, seen[chat.pk]):
             _record(chat, seen[chat.pk])
+
+
+def _settle_closing(chat: Chat, sighting: Sighting) -> None:
+    with write():
+        since = chat.closing_at
+        chat.refresh_from_db()
+        if not since or chat.closing_at != since:
+            return
+        if sighting.is_open and clock.now() - since >= UNLOADS_WITHIN:
+            chats.stayed_open(chat)
+        elif abs(clock.now() - since) >= REOPENS_WITHIN:
+            chats.end(chat, Chat.Ending.CLOSED)
 
 
 def _is_news(chat: Chat, sighting: Sighting) -> bool:

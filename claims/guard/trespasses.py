@@ -43,6 +43,8 @@ class Watched:
     denied: bool = False
     started: float = field(default_factory=time.time)
     ended: float | None = None
+    # When its chat ended. It ran no longer than that, though no hook may ever say so.
+    orphaned: float | None = None
     # Its chat has finished a later call, so it runs in the background, or was refused at a prompt.
     lingers: bool = False
     # What its chat is to be told when it ends. None once that is too late.
@@ -128,10 +130,19 @@ def abandon(chat: Chat) -> bool:
     return any(not watched.denied for watched in running)
 
 
+def abandon_with_the_chat(chat: Chat, **_: object) -> None:
+    """It has ended or moved, perhaps with no hook of its own: each call remembers the chat as it was, alive."""
+    for watched in _calls.copy():
+        if watched.ended is None and watched.chat.pk == chat.pk:
+            watched.orphaned = watched.orphaned or time.time()
+
+
 def since(moment: float) -> list[Watched]:
     """The calls that have run at some time after it."""
     calls = (each for each in _calls.copy() if not each.denied)
-    return [each for each in calls if (each.ended > moment if each.ended else chats.is_alive(each.chat))]
+    return [
+        each for each in calls if (end > moment if (end := each.ended or each.orphaned) else chats.is_alive(each.chat))
+    ]
 
 
 def is_running(chat_id: int | None) -> bool:

@@ -80,7 +80,9 @@ def _release_topic(chat: Chat) -> str:
 def _is_mid_exchange(agent: Agent) -> bool:
     finished = agent.room.exchanges.filter(ending=Exchange.Ending.DONE, closed_at__gte=agent.joined_at)
     exchange = turns.current(agent.room)
-    return agent.pk not in exchange.parts_ended if exchange else not finished.exists()
+    if exchange:
+        return agent.pk not in exchange.parts_ended
+    return agent.has_called_lately(clock.now()) and not finished.exists()
 
 
 def _mark_listening(held: list[Agent], until: datetime | None) -> None:

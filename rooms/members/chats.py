@@ -89,11 +89,42 @@ def may_have_replaced(chat: Chat, session_ids: list[str]) -> None:
     _change(chat, may_replace=session_ids)
 
 
-def replaced_others_in_its_process(chat: Chat) -> None:
+def replaced_others_in_its_process(chat: Chat, *, by_clearing: bool) -> None:
     """For a process that runs one chat at a time."""
     if chat.pid and chat.pid_started:
         for other in Chat.objects.filter(client=chat.client, pid=chat.pid, ended_at=None).exclude(pk=chat.pk):
-            end(other, Ending.CLEARED)
+            if by_clearing or other.closing_at:
+                end(other, Ending.CLEARED if by_clearing else Ending.CLOSED)
+
+
+def seems_to_close(chat: Chat) -> None:
+    """Its client has reported an end that may be none. It keeps all that it has until a look at the client tells."""
+    _change(chat, closing_at=clock.now(), **_idle(chat))
+    changes.announce(STARTED)
+
+
+def stayed_open(chat: Chat) -> None:
+    _change(chat, closing_at=None)
+    changes.announce(changes.WAKE)
+
+
+def go_on_as(chat: Chat, session_id: str) -> Chat:
+    """It takes the new id, in a process that is yet to be heard from. Returns the chat that stays under the old one."""
+    with write():
+        old_id, client = chat.session_id, {"client": chat.client, "machine": chat.machine}
+        Chat.objects.filter(session_id=session_id, **client).delete()
+        unheard: dict[str, object] = {
+            "pid": None,
+            "pid_started": None,
+            "environment": {},
+            "connection": "",
+            "transcript": "",
+        }
+        _change(chat, session_id=session_id, wake_route="", waiter=0, woken_by="", reminder_due=True, **unheard)
+        if not chat.ended_at:
+            seems_to_close(chat)
+        lifecycle.chat_moved.send(sender=None, chat=chat)
+        return Chat.objects.create(session_id=old_id, cwd=chat.cwd, ended_at=clock.now(), ending=Ending.MOVED, **client)
 
 
 def end(chat: Chat, why: Ending) -> None:
@@ -102,7 +133,16 @@ def end(chat: Chat, why: Ending) -> None:
         if not chat.ended_at:
             if chat.trouble == TroubleKind.DIED and why in (Ending.CLOSED, Ending.VANISHED):
                 why = Ending.DIED  # Its client has only now noticed.
-            _change(chat, ended_at=clock.now(), ending=why, wake_route="", waiter=0, woken_by="", **_idle(chat))
+            _change(
+                chat,
+                ended_at=clock.now(),
+                ending=why,
+                closing_at=None,
+                wake_route="",
+                waiter=0,
+                woken_by="",
+                **_idle(chat),
+            )
             if why == Ending.DIED and chat.trouble != TroubleKind.DIED:
                 in_trouble(chat, Trouble(TroubleKind.DIED, "Its process ended without closing the chat."))
             lifecycle.chat_ended.send(sender=None, chat=chat)
@@ -124,7 +164,7 @@ def end_the_dead(**which: object) -> None:
             with write():
                 # It may have been resumed in another process since the look.
                 if same := Chat.objects.filter(pk=chat.pk, pid=chat.pid, pid_started=chat.pid_started).first():
-                    end(same, Ending.DIED)
+                    end(same, Ending.CLOSED if same.closing_at else Ending.DIED)
 
 
 # What it is to be told
@@ -272,7 +312,7 @@ def begin_waking(chat: Chat, route: str) -> bool:
         chat.refresh_from_db()
         # Without hooks, nothing would say when the turn is over, so such a chat never counts as busy.
         is_hooked = chat.hooked_at is not None
-        if chat.ended_at or chat.wake_route != route or (chat.busy and is_hooked):
+        if chat.ended_at or chat.closing_at or chat.wake_route != route or (chat.busy and is_hooked):
             return False
         if chat.trouble in (TroubleKind.LIMIT, TroubleKind.DIED):  # The turn would only fail again, or run unseen.
             return False

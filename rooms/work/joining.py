@@ -15,27 +15,25 @@ from rooms.members import agents, chats, directory, names, pauses, reach, wherea
 from rooms.members.callers import Caller
 from rooms.members.directory import Address
 from rooms.members.whereabouts import Whereabouts
-from rooms.models import Agent, Room
+from rooms.models import Agent
 from rooms.work import naming, reminders
 
 
 @contextmanager
-def entering(caller: Caller, me: str, written_room: str) -> Iterator[Agent]:
+def entering(caller: Caller, me: str, room: str | Address) -> Iterator[Agent]:
     """The agent that a tool call speaks as. It joins if it is new, and is refused if the name is another chat's.
 
     A known chat may leave out `me` and the room. The block is part of the same write, so a call that is refused inside
     it has joined nobody.
     """
-    remind(caller)
-    address = naming.address(caller, me, written_room)
+    address = address_for(caller, me, room) if isinstance(room, str) else room
     if not me.strip():
         naming.refuse_if_unknown(caller)
-        room = directory.find(address)
-        if not (room and (own := naming.own_in(room, caller))):
-            with _entering_unnamed(caller, address, room) as agent:
+        if not (address.known and (own := naming.own_in(address.known, caller))):
+            with _entering_unnamed(caller, address) as agent:
                 yield agent
             return
-        me, address = own.name, address._replace(known=room)
+        me = own.name
     name = names.agent_name(me)
     where = _whereabouts(caller, name, address)
     with write():
@@ -60,6 +58,13 @@ def preview(caller: Caller, me: str, written_room: str) -> Agent:
     return agent
 
 
+def address_for(caller: Caller, me: str, written_room: str) -> Address:
+    """The room that `entering` would enter, for a rule that has something to do there before the write lock."""
+    remind(caller)
+    address = naming.address(caller, me, written_room)
+    return address._replace(known=directory.find(address))
+
+
 def remind(caller: Caller) -> None:
     """What no hook has come by to tell the chat goes with this call's answer."""
     if caller.chat and not caller.subagent and reminders.is_due(caller.chat):
@@ -68,10 +73,10 @@ def remind(caller: Caller) -> None:
 
 
 @contextmanager
-def _entering_unnamed(caller: Caller, address: Address, room: Room | None) -> Iterator[Agent]:
+def _entering_unnamed(caller: Caller, address: Address) -> Iterator[Agent]:
     wanted, where = naming.usual_name(caller), whereabouts.of(caller, None, address.checkout)
-    if room:
-        chats.end_the_dead(agents__room=room)
+    if address.known:
+        chats.end_the_dead(agents__room=address.known)
     with write():
         room = directory.open_room(address)
         own = naming.own_in(room, caller)  # Another call of this chat may have come first.
@@ -83,7 +88,7 @@ def _entering_unnamed(caller: Caller, address: Address, room: Room | None) -> It
 
 def _whereabouts(caller: Caller, name: str, address: Address) -> Whereabouts:
     """Only a label leaves the working tree to what the agent had before."""
-    room = None if address.checkout else directory.find(address)
+    room = None if address.checkout else address.known
     return whereabouts.of(caller, agents.named(room, name) if room else None, address.checkout)
 
 

@@ -2,9 +2,6 @@
 
 import textwrap
 
-from django.db.models import Q
-
-from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
 from rooms.home.refused import Refused
@@ -49,7 +46,7 @@ def note_stopped(chat: Chat) -> None:
 
 def resume(pause: Pause, person: str = "", text: str = "") -> list[Agent]:
     """Lift one pause, and wake those whom no other still stops. Returns them."""
-    chats.end_the_dead()
+    chats.end_the_dead(pk__in=[agent.chat_id for agent in stopped_by(pause)])
     with write():
         stopped, ended, halted = stopped_by(pause), ended_under(pause), list(pause.chats.filter(ended_at=None))
         if not Pause.objects.filter(pk=pause.pk).delete()[0]:
@@ -75,9 +72,7 @@ def stopped_by(pause: Pause) -> list[Agent]:
     members = Agent.objects.select_related("room", "chat").filter(left_at=None).exclude(joined_at=None)
     if pause.agent_id:
         return list(members.filter(pk=pause.agent_id))
-    since = pause.created_at - clock.SILENCE
-    at_work = Q(seen_at__gt=since) | Q(chat__hooked_at__gt=since)
-    return [agent for agent in members.filter(at_work) if pause.covers(agent)]
+    return [agent for agent in members if pause.covers(agent) and agent.was_active(pause.created_at)]
 
 
 def ended_under(pause: Pause) -> list[Agent]:

@@ -8,9 +8,20 @@ CLIENT = Claude()
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities
-    from bridge.clients.claude import desktop, dialogs, installing, steering, steps, transcripts, troubles, waking
+    from bridge.clients.claude import (
+        desktop,
+        dialogs,
+        installing,
+        lineage,
+        steering,
+        steps,
+        transcripts,
+        troubles,
+        waking,
+    )
 
     _steps: capabilities.Steps = steps
+    _lineage: capabilities.Lineage = lineage
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.WakingByWaiter = waking

@@ -1,5 +1,6 @@
 """What Claude Code's hooks and MCP calls say, and what they accept."""
 
+import re
 import shlex
 from dataclasses import replace
 
@@ -21,6 +22,11 @@ EVENTS = {
     "ConfigChange": Kind.SETTINGS_CHANGED,
     "SessionEnd": Kind.CHAT_ENDED,
 }
+# Set for a chat that runs in the background, with a terminal of its own that the person can attach to.
+JOB_VARIABLE = "CLAUDE_JOB_DIR"
+# What stands for the result of a call that outlasts two minutes. The real one comes later, as a prompt.
+LEFT_RUNNING = re.compile(r"(?!#|Sent #).{0,200}(still running after|moved to the background)")
+LATE_RESULT = re.compile(r"\s*<task-notification>.*?<result>(.*)", re.DOTALL)
 PATH_FIELDS = {"Edit": "file_path", "Write": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 
 
@@ -31,7 +37,7 @@ class Claude(SharedFormatClient):
     tool_prefix = "mcp__meat-proxy__"
     session_variable = "CLAUDE_CODE_SESSION_ID"
     pid_variable = "CLAUDE_PID"
-    local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET",)
+    local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET", JOB_VARIABLE)
     hook_variables = (pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
     chat_variables = (
         *hook_variables,
@@ -50,6 +56,9 @@ class Claude(SharedFormatClient):
 
     def parse(self, payload: Json, argument: str) -> Event:
         event = super().parse(payload, argument)
+        event.may_go_on = text_in(payload, "reason") == "resume"  # As /branch ends the chat that it copies.
+        event.tool.left_running = bool(LEFT_RUNNING.match(event.tool.result))
+        event.late_result = late[1] if (late := LATE_RESULT.match(event.prompt)) else ""
         if event.kind is Kind.TURN_FAILED:  # Its last message is then the client's own account of the error.
             trouble = failures.trouble_of(text_in(payload, "error"), text_in(payload, "last_assistant_message"))
             return replace(event, trouble=trouble)

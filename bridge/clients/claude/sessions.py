@@ -12,6 +12,8 @@ from bridge.clients.claude.folders import settings_folder
 
 # A process writes `startedAt` after it starts. This allows for the coarse clock behind a process's start time.
 CLOCK_SLACK_S = 2
+# With `shell`, the turn is over and a command runs on in the background.
+IS_IDLE = {"idle": True, "shell": True, "busy": False, "waiting": False}
 
 
 class LiveSession(NamedTuple):
@@ -19,11 +21,17 @@ class LiveSession(NamedTuple):
     pid: int
     cwd: str
     name: str
-    status: str  # idle, busy or waiting
+    status: str  # One of IS_IDLE, or a word that a later version has added.
     inbox: Path | None
     started: float
     written_at: datetime
     waiting_for: str
+    # The job in the background that this window has moved its chat to.
+    parked_job: str = ""
+
+    @property
+    def is_idle(self) -> bool | None:
+        return IS_IDLE.get(self.status)
 
 
 def live_sessions() -> list[LiveSession]:
@@ -70,5 +78,6 @@ def _session(entry: dict[str, Any], file: Path) -> LiveSession:
         inbox=Path(inbox) if (inbox := text("messagingSocketPath")) else None,
         started=float(entry.get("startedAt") or 0) / 1000,
         written_at=datetime.fromtimestamp(file.stat().st_mtime, UTC),
+        parked_job=text("parkedJobId"),
         waiting_for=text("waitingFor"),
     )

@@ -40,7 +40,7 @@ def _condition(chat: Chat, is_parked: bool) -> Condition:
     if session.status == "waiting":
         asking = Trouble(TroubleKind.APPROVAL, "A permission prompt is on its screen.")
         return Condition(record, asking if session.waiting_for == AT_A_PROMPT else None)
-    idle_since = session.written_at if session.status == "idle" else None
+    idle_since = session.written_at if session.is_idle else None
     return Condition(record, free_of=(TroubleKind.APPROVAL,), idle_since=idle_since)
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from bridge.clients.claude import inbox, sessions, troubles
+from bridge.clients.claude.client import JOB_VARIABLE
 from bridge.clients.claude.sessions import LiveSession
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock
@@ -24,7 +25,6 @@ ROUTES = {
 # How soon after its last hook `claude -p` is gone.
 EXITS_WITHIN = timedelta(seconds=3)
 INBOX_VARIABLE = "CLAUDE_CODE_MESSAGING_SOCKET"
-IS_IDLE = {"idle": True, "busy": False, "waiting": False}
 
 
 def takes_a_waiter(chat: Chat) -> bool:
@@ -43,7 +43,11 @@ def needs_hold(chat: Chat) -> bool:
 
 async def discover() -> list[OpenChat]:
     live = await asyncio.to_thread(sessions.live_sessions)
-    return [OpenChat(session.id, session.cwd, session.name, session.status != "idle") for session in live]
+    return [
+        OpenChat(each.id, each.cwd, each.name, None if each.is_idle is None else not each.is_idle)
+        for each in live
+        if not each.parked_job
+    ]
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:
@@ -67,7 +71,10 @@ async def wake(chat: Chat, wakeup: Wakeup) -> bool:
 
 
 def _is_attended(chat: Chat) -> bool:
-    return bool(chat.environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1")
+    """It has a terminal, if only one in the background, and so stays open between turns."""
+    said = chat.environment
+    is_in_background = said.get(JOB_VARIABLE) and said.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
+    return bool(said.get("CLAUDE_CODE_SESSION_ATTENDED") == "1" or is_in_background)
 
 
 def _has_outlived_a_turn(chat: Chat) -> bool:
@@ -82,7 +89,7 @@ def _sighting(chat: Chat, session: LiveSession | None) -> Sighting:
     if session.id != chat.session_id:
         # The entry lags behind the hooks of the chat that /clear has just started.
         return Sighting(gone=bool(chat.hooked_at and session.written_at > chat.hooked_at))
-    idle = IS_IDLE.get(session.status)
+    idle = session.is_idle
     if idle and troubles.record_in(chat.transcript).failure:  # It was not Esc.
         return Sighting(route=route, idle=idle)
     return Sighting(route=route, idle=idle, interrupted_at=session.written_at if idle else None)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
         goals,
         images,
         installing,
+        lineage,
         steering,
         steps,
         transcripts,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     )
 
     _steps: capabilities.Steps = steps
+    _lineage: capabilities.Lineage = lineage
     _installing: capabilities.Installing = installing
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking

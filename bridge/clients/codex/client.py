@@ -50,6 +50,7 @@ class Codex(SharedFormatClient):
 
     def parse(self, payload: Json, argument: str) -> Event:
         event = super().parse(payload, argument)
+        event.may_go_on = event.kind is Kind.CHAT_ENDED  # A rewind, or a restart of its app-server, unloads it too.
         if event.name == "PostModelRequest":
             event.is_subagent |= text_in(payload, "thread_id") not in ("", event.session_id)
             if _LIMIT.search(error := text_in(payload, "error")):

@@ -12,7 +12,7 @@ from bridge.hooks.steps import Parker, SlowPart, Step
 from rooms import clock
 from rooms.core.database import in_database, write
 from rooms.mail import notices
-from rooms.members import chats, names
+from rooms.members import agents, chats, names
 from rooms.models import Chat
 from rooms.work import dialogs
 
@@ -35,7 +35,8 @@ def yield_name_to_successor(hook: Hook, verdict: Verdict) -> None:
     """Of several chats that may have been cleared, it was the one whose name the new chat asks for."""
     chat, tool = hook.chat, hook.event.tool
     me = tool.arguments.get("me")
-    if chat.may_replace and tool.ours and isinstance(me, str) and clock.now() < chat.started_at + IN_DOUBT_FOR:
+    is_in_doubt = chat.may_replace and clock.now() < chat.started_at + IN_DOUBT_FOR
+    if is_in_doubt and tool.ours and isinstance(me, str) and not agents.members_of(chat):
         _end_one_of(chat, chat.may_replace, agents__key=names.key_of(me), agents__left_at=None)
 
 

@@ -76,7 +76,7 @@ class Follower:
                 return self._turn
             if activity and status != (status := self._status(status, activity)):
                 await report("status", how=status)
-            if activity in ("busy", "waiting on approval"):
+            if activity in ("busy", "waiting on approval", "open"):
                 active_at = checked_at
             elif activity == "closed" or (activity == "idle" and checked_at - active_at > patience):
                 raise Refused(self._why_no_answer(activity, delivery))

@@ -19,10 +19,6 @@ from rooms.home.config import config
 from rooms.repositories import locators
 
 T = TypeVar("T")
-FILLED_IN = {
-    "me": "Leave it out to go by your own handle",
-    "room": "Leave it out for this repository. Else a repository's absolute path, or a short name",
-}
 # A server that dies three times under one call may be dying of it.
 ATTEMPTS = 3
 # Whoever stopped the server, such as `meat-proxy install`, gets this long to start the next one.
@@ -34,7 +30,6 @@ class Calls:
     def __init__(self, identity: Identity, room: str, notify: Callable[[Message], None]) -> None:
         self._identity, self._room, self._notify = identity, room, notify
         self._link = Link(connection)
-        self._addresses: set[str] = set()
         self._starting = asyncio.Lock()
 
     async def answer(self, request: Message) -> Message:
@@ -47,8 +42,6 @@ class Calls:
         result = response.get("result", {})
         if "instructions" in result:
             result["instructions"] = f"{result['instructions'].rstrip()}\n{INSTRUCTION}"
-        for tool in result.get("tools", ()):
-            _make_optional(tool["inputSchema"])
         return response
 
     async def pass_on(self, notification: Message) -> None:
@@ -89,22 +82,14 @@ class Calls:
                     arguments["timeout"] = max(0, timeout - (time.monotonic() - began) - RESTART_S)
                 raise
 
-        response = await self._with_retries(call, repeatable=repeatable)
-        self._introduce(filled["address"], response)
-        return response
+        return await self._with_retries(call, repeatable=repeatable)
 
     async def _fill_in(self, params: Message, arguments: Message, caller: str) -> Any:
-        given = {name: arguments[name] for name in FILLED_IN if arguments.get(name) not in (None, "")}
+        given = {} if arguments.get("room") in (None, "") else {"room": arguments["room"]}
         meta = table_in(params, "_meta")
         return await self._link.api(
             "shim/fill-in", tool=str(params.get("name")), given=given, own_room=self._room, caller=caller, meta=meta
         )
-
-    def _introduce(self, address: str, response: Message) -> None:
-        """The agent did not choose its handle, so it is told, once."""
-        if address and address not in self._addresses and "result" in response:
-            self._addresses.add(address)
-            response["result"]["content"][-1]["text"] += f"\nYou go by {address}."
 
     async def _with_retries(self, attempt: Callable[[], Awaitable[T]], *, repeatable: bool = True) -> T:
         for _ in range(ATTEMPTS - 1):
@@ -122,9 +107,3 @@ class Calls:
     async def _start_server(self) -> None:
         async with self._starting:
             await asyncio.to_thread(starting.ensure_server, chat_variables())
-
-
-def _make_optional(schema: Message) -> None:
-    for name in FILLED_IN.keys() & schema.get("required", ()):
-        schema["required"].remove(name)
-        schema["properties"][name]["description"] = FILLED_IN[name]

@@ -13,12 +13,14 @@ from rooms.mail import lines
 from rooms.members import directory, reach, troubles
 from rooms.members.callers import Caller
 from rooms.models import Agent, Ask, Report
-from rooms.work import asks, fields, reports, work_list
+from rooms.work import asks, fields, naming, reports, work_list
 from rooms.work.work_list import Entry, Listing
 
 # Enough to tell what an agent is waiting for. The board shows each ask whole.
 ASKS_SHOWN = 4
 ASK_LENGTH = 300
+# Above any real path, and any one entry still fits in a result.
+CHECKOUT_LENGTH = 1_000
 # Enough for an MCP tool with its server's name.
 TOOL_LENGTH = 80
 
@@ -40,28 +42,31 @@ async def who(
         machine = caller.locator.machine
         found = work_list.listing(known_room, seen_by=machine, client=runtime, status=status, fresh=fresh, unfold=all)
         if room.strip() and not known_room:
-            return Answer(reach.nothing_to_see(machine), _page(Listing(), 0).data)
-        return _page(found, after or 0)
+            return Answer(reach.nothing_to_see(machine), _page(Listing(), 0, []).data)
+        return _page(found, after or 0, naming.own_names(caller))
 
     return await as_caller(read)
 
 
-def _page(found: Listing, after: int) -> Answer:
+def _page(found: Listing, after: int, own: list[Agent]) -> Answer:
     entries = work_list.following(found.entries, after)
-    rows = lines.fitting(map(_row, entries[: limits.PAGE]), limits.rows_bytes())
+    rows = lines.fitting(
+        (_row(entry, is_you=entry.agent in own) for entry in entries[: limits.PAGE]), limits.rows_bytes()
+    )
     shown = entries[: len(rows)]
     next_after = shown[-1].agent.pk if len(shown) < len(entries) else None
     foot = [f"{len(entries) - len(shown)} more: call again with after={next_after}."] if next_after else []
     if found.folded:
         foot.append(f"{found.folded} finished and hidden: `all` shows them.")
-    data = {"sessions": [_entry_data(entry) for entry in shown], "next_after": next_after, "hidden": found.folded}
+    sessions = [_entry_data(entry) | {"you": entry.agent in own} for entry in shown]
+    data = {"sessions": sessions, "next_after": next_after, "hidden": found.folded}
     return Answer("\n".join([*(rows or ["Nobody to show."]), *foot]), data)
 
 
-def _row(entry: Entry) -> str:
+def _row(entry: Entry, *, is_you: bool) -> str:
     """Only an entry's first line starts at the margin."""
     contact = f"{'stale, ' if entry.is_stale else ''}heard {clock.age(entry.contact_at)} ago"
-    observed = ", ".join(filter(None, (entry.client, entry.presence, entry.agent.branch[:80], contact)))
+    observed = ", ".join(filter(None, ("you" * is_you, entry.client, entry.presence, entry.agent.branch[:80], contact)))
     row = [f"{entry.agent.address} ({observed}): {entry.status}"]
     if report := entry.report:
         mark = ", needs an update" if entry.needs_update else ""
@@ -70,6 +75,8 @@ def _row(entry: Entry) -> str:
         row += filter(None, ("; ".join(labels), report.detail and f"detail: {report.detail}"))
     if ended := entry.ended:
         row.append(f"ended {clock.age(ended.at)} ago: {ended.why.label}.")
+    if checkout := entry.agent.checkout:
+        row.append(f"checkout {checkout[-CHECKOUT_LENGTH:]}{entry.agent.machine and f' on {entry.agent.machine}'}")
     row += _health(entry.agent)
     for ask in entry.asks[:ASKS_SHOWN]:
         said = fields.shortened(" ".join([ask.text, *(f"[{option}]" for option in ask.options)]), ASK_LENGTH)

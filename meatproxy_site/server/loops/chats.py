@@ -12,6 +12,8 @@ from rooms.work import dialogs
 
 # How soon the board shows a crash or an Esc, and a wake-up that found its client away is tried again.
 INTERVAL_S = 15
+# While a chat's claims wait on whether it has really ended.
+CLOSING_INTERVAL_S = 2
 
 
 async def keep_surveying() -> None:
@@ -24,7 +26,8 @@ async def keep_surveying() -> None:
                 if watched := await in_database(survey.worth_watching):
                     await survey.look_at(watched)
                     changes.publish([changes.WAKE])
-                await changes.park(started, changes.deadline_in(INTERVAL_S))
+                is_closing = any(chat.closing_at for chat in watched)
+                await changes.park(started, changes.deadline_in(CLOSING_INTERVAL_S if is_closing else INTERVAL_S))
 
 
 async def attend_dialogs() -> None:

@@ -83,15 +83,14 @@ def test_acks_and_a_done_with_no_exchange_wake_nobody(peer, idle):
     assert Delivery.objects.get(woke=True).message.text == "real news"
 
 
-def test_a_silent_chat_is_woken_by_its_name_but_not_by_a_broadcast(site, peer, idle):
+def test_a_chat_that_has_long_been_idle_is_still_woken_by_a_broadcast(site, peer, idle):
     waiter = start_waiter(idle)
     site.advance(minutes=31)
 
     peer.send("to everyone")
-    peer.send("to you", to="claude")
 
     assert notice("claude", 1) in waiter.result(PATIENCE)
-    assert Delivery.objects.get(woke=True).message.text == "to you"
+    assert Delivery.objects.get(woke=True).message.text == "to everyone"
 
 
 def test_a_paused_chat_is_woken_for_its_mail_only_after_resume(peer, idle):

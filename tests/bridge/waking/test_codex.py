@@ -100,7 +100,8 @@ def test_of_several_chats_a_clear_ends_only_the_one_whose_name_is_asked_for(site
     successor.join()
 
     assert record_of(idle).ended_at
-    assert "another chat" in successor.refused("history", me="other")
+    successor.refused("history", me="other")
+    assert not record_of(other).ended_at
 
 
 @pytest.mark.parametrize(("source", "age"), [("startup", 0), ("clear", 80)])

@@ -102,7 +102,7 @@ async def _post(order: Order, session: sessions.LiveSession) -> Delivered:
         return Delivered(session.id, "waiting on approval", "Claude holds it until its person accepts it in that chat.")
     if session.status == "waiting":
         return Delivered(session.id, "waiting on approval", "It is read once the person answers the chat's dialog.")
-    if session.status == "idle":
+    if session.is_idle:
         return Delivered(session.id, "started")
     note = "An open chat cannot be interrupted: it reads this after its tool call." if order.send_now else ""
     return Delivered(session.id, "steered", note)

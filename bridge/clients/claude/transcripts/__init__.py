@@ -13,7 +13,7 @@ from bridge.clients.claude.transcripts import rows
 from bridge.transcripts import jsonl
 from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
 
-ACTIVITIES: dict[str, Activity] = {"idle": "idle", "waiting": "waiting on approval"}
+ACTIVITIES: dict[str, Activity] = {"busy": "busy", "waiting": "waiting on approval"}
 # A list reads only this much at each end of each transcript.
 END_BYTES = 512 * 1024
 # More than a month of anyone's chats, which is how long Claude keeps them.
@@ -50,7 +50,9 @@ def saved_chat(chat_id: str) -> SavedChat | None:
 
 
 async def activities(chats: list[SavedChat]) -> list[Activity]:
-    open_now = {session.id: ACTIVITIES.get(session.status, "busy") for session in live_sessions()}
+    open_now = {
+        session.id: "idle" if session.is_idle else ACTIVITIES.get(session.status, "open") for session in live_sessions()
+    }
     return [open_now.get(chat.id, "closed") for chat in chats]
 
 

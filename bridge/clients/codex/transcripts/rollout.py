@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from bridge.clients.codex.transcripts import pieces
 from bridge.transcripts import jsonl, prompts
 from bridge.transcripts.turns import Entry, step, text_of
 
@@ -54,7 +55,7 @@ def _from_item(item: object) -> list[Entry]:
 
 
 def newest_first(file: Path, unread: jsonl.Unread | None = None) -> Iterator[Entry]:
-    for row in jsonl.newest_first(file, NEEDLES, unread=unread):
+    for row in pieces.newest_first(file, NEEDLES, unread):
         yield from reversed(entries(row))
 
 

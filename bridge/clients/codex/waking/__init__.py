@@ -106,7 +106,7 @@ async def _in_daemon(codex: AppServer, chat: Chat) -> Sighting:
             return Sighting()
     if APP_SERVER in chat.wake_faults:
         return (await _by_process(chat))._replace(idle=idle)
-    return Sighting(route=APP_SERVER, idle=idle)
+    return Sighting(is_open=True, route=APP_SERVER, idle=idle)
 
 
 async def _outside(chat: Chat) -> Sighting:
@@ -123,7 +123,7 @@ async def _by_process(chat: Chat) -> Sighting:
     if not holder:
         return Sighting(route="")
     can_queue = not holder.is_headless and QUEUE not in chat.wake_faults
-    return Sighting(route=QUEUE if can_queue else "", pid=holder.pid)
+    return Sighting(is_open=True, route=QUEUE if can_queue else "", pid=holder.pid)
 
 
 def _seconds_in(since: dict[str, float], thread_id: str) -> float:
