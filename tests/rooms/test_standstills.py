@@ -17,6 +17,8 @@ def test_a_room_stalls_when_everyone_is_idle_or_waits_and_not_while_one_works(si
     assert listed() == []
 
     codex.hook("Interrupt")
+    claude.read(), waiting.result()
+    waiting = claude.park(timeout=600)
     assert listed() == [], "it may be about to go on"
     site.advance(minutes=1)
     assert listed() == [("stalled", "codex is idle, claude waits for mail.")]
