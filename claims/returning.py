@@ -10,6 +10,7 @@ from rooms.core import changes
 from rooms.mail import lines
 from rooms.models import Agent, Chat
 from rooms.work import reminders
+from rooms.work.tasks import finding
 
 
 @reminders.reminds
@@ -23,10 +24,13 @@ def held_by(agent: Agent) -> str:
 
 
 def note_before_they_are_freed(chat: Chat, **_: object) -> None:
+    """Not those of its tasks, which go to their next owners."""
     now = clock.now()
+    for_tasks = {path for task in finding.owned_by(chat.agents.all()) for path in task.claimed}
     FormerClaim.objects.bulk_create(
         FormerClaim(chat=chat, agent=each.agent, place=each.place, minutes=each.minutes, expires_at=each.end_as_of(now))
         for each in Claim.objects.select_related("agent__chat").filter(agent__chat=chat).order_by("pk")
+        if each.path not in for_tasks
     )
 
 

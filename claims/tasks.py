@@ -10,6 +10,7 @@ from claims.paths import Place
 from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.members.callers import Caller
+from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task
 from rooms.repositories.resources import is_resource
 from rooms.work.tasks import finding, handover, working
@@ -45,7 +46,7 @@ def free_those_of_the_dead() -> None:
     leases.free_those_of_the_dead()
 
 
-def take(agent: Agent, written: int | str, wanted: Request | None, note: str = "") -> Granted:
+def take(agent: Agent, written: int | str, place: Workplace, wanted: Request | None, note: str = "") -> Granted:
     """The task and all of its paths, or nothing."""
     with write():
         task = working.takeable(agent, written)
@@ -55,7 +56,7 @@ def take(agent: Agent, written: int | str, wanted: Request | None, note: str = "
         except Refused as error:
             refusal = error  # Raised after the commit, which notes whom to tell.
         else:
-            working.take(agent, task, [claim.path for claim in granted.claims], note)
+            working.take(agent, task, place, [claim.path for claim in granted.claims], note)
             return granted
     raise refusal
 

@@ -6,9 +6,8 @@ class RoomsConfig(AppConfig):
 
     def ready(self) -> None:
         import rooms.needs.kinds
-        import rooms.needs.standstills  # noqa: F401
-        from rooms.core import lifecycle
-        from rooms.work.tasks import handover
-
-        lifecycle.left.connect(handover.reopen_when_owner_leaves)
-        lifecycle.repository_moved.connect(handover.follow_the_repository)
+        import rooms.needs.standstills
+        import rooms.needs.tasks
+        import rooms.work.decisions
+        import rooms.work.tasks.handover
+        import rooms.work.tasks.reminding  # noqa: F401

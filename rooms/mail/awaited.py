@@ -3,14 +3,17 @@
 from django.db.models import Q
 
 from rooms.home import limits
-from rooms.models import Agent, Message
+from rooms.models import Agent, Message, Task
 
 ASKING = [kind for kind in Message.TALK if kind != Message.Kind.ACK]
 
 
 def waiters_on(awaited: Agent) -> list[Agent]:
-    """Those who wrote to it since the last DONE between them, and those parked in a wait that is meant for it."""
-    writers = _writers_to(awaited)
+    """Those who wrote to it since the last DONE between them, and those parked in a wait that is meant for it.
+
+    So is the lead of a task that it is to do.
+    """
+    writers = _writers_to(awaited) | _leads_of(awaited)
     members = Agent.objects.filter(Q(room=awaited.room_id) | Q(pk__in=writers), left_at=None).select_related("room")
     return [
         agent
@@ -39,6 +42,7 @@ def _is_meant(waiter: Agent, awaited: Agent, sender_key: str) -> bool:
 def _writers_to(agent: Agent) -> set[int]:
     latest = agent.deliveries.order_by("-message_id").values("message_id")[: limits.INBOX]
     received = Message.objects.filter(pk__in=latest, kind__in=ASKING, sender__isnull=False)
+    received = received.filter(task__finished_at=None)  # Nobody waits for more of a task that is over.
     said = received.order_by("pk").values_list("pk", "sender", "is_done")
     last_words = {sender: (pk, is_done) for pk, sender, is_done in said}
     if not last_words:
@@ -47,6 +51,11 @@ def _writers_to(agent: Agent) -> set[int]:
     own_done = agent.room.messages.filter(pk__gt=since, sender=agent, is_done=True).order_by("-pk")
     closed = own_done.values_list("pk", flat=True).first() or 0
     return {sender for sender, (pk, is_done) in last_words.items() if pk > closed and not is_done}
+
+
+def _leads_of(agent: Agent) -> set[int]:
+    to_do = agent.tasks.unfinished().exclude(status=Task.Status.REVIEW).exclude(lead=None)
+    return set(to_do.values_list("lead", flat=True))
 
 
 def _shares_its_chat(agent: Agent, other: Agent) -> bool:

@@ -19,10 +19,10 @@ def keep(capped: Capped) -> Refused:
     message, audience, exchange = capped
     with write():
         store(exchange, capped_at=exchange.capped_at or clock.now())
-        is_kept = kept.keep(message, audience)
+        is_kept = kept.keep(message, audience, exchange.task)
         _tell_those_who_wait(exchange, message, audience.agents)
         changes.announce(changes.of_room(exchange.room_id))
-    reached = f"turn cap reached in {message.room.label} ({turns.used(exchange)})."
+    reached = f"turn cap reached {turns.scope(exchange)} ({turns.used(exchange)})."
     if not is_kept:
         return Refused(f"{reached} This message is not kept, as {kept.MOST} of yours are. Send it once {WAY_ON}.")
     return Refused(
@@ -36,6 +36,7 @@ def person_typed(chat: Chat) -> None:
     own = Agent.objects.filter(chat=chat, left_at=None)
     for room in Room.objects.filter(Q(pk__in=own.values("room")) | Q(pk__in=own.values("kept_messages__room"))):
         with write():
+            messages.reset_tasks(room)
             exchange = turns.current(room)
             if (exchange and exchange.turns) or room.kept_messages.exists():
                 if exchange and exchange.capped_at:
@@ -45,11 +46,12 @@ def person_typed(chat: Chat) -> None:
 
 def _tell_those_who_wait(exchange: Exchange, refused: Message, meant_for: list[Agent]) -> None:
     """Its recipients, the opener and whoever is parked in the room, each once for this cap."""
-    listening = agents.in_room(exchange.room_id).filter(listening_until__gt=clock.now())
+    parked = agents.in_room(exchange.room_id).filter(listening_until__gt=clock.now())
+    listening = [] if exchange.task else parked  # A task's cap stops nobody else.
     notified = Delivery.objects.filter(turns.OF_THE_CAP, message__exchange=exchange)
     told = {refused.sender_id, *notified.values_list("agent_id", flat=True)}
     text = (
-        f"The turn cap is reached in {refused.room.label} ({turns.used(exchange)}). A message from "
+        f"The turn cap is reached {turns.scope(exchange)} ({turns.used(exchange)}). A message from "
         f"{refused.sender_name} is kept until {WAY_ON}. Tell your user, then call wait or end your turn."
     )
     for agent in dict.fromkeys([*meant_for, *listening, parts.closer(exchange)]):

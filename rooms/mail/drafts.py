@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines
-from rooms.models import Message
+from rooms.models import Message, Task
 
 KEY_LENGTH = 200
 # Beyond a month, leave `expires_s` out.
@@ -22,6 +22,7 @@ class Draft:
     reply_to: int | None = None
     key: str = ""
     expires_s: float | None = None
+    task: Task | None = None
 
     def __post_init__(self) -> None:
         check_text(self.text)

@@ -1,8 +1,8 @@
-"""Messages that the turn cap refused. They are kept, and the room's next exchange delivers each once."""
+"""Messages that the turn cap refused. They are kept, and the next exchange of their room or task delivers each once."""
 
 from rooms.core.database import store
 from rooms.mail.recipients import Audience
-from rooms.models import Agent, Exchange, KeptMessage, Message, Room
+from rooms.models import Agent, Exchange, KeptMessage, Message, Task
 
 # From one agent. A report and its corrections fit, and an agent that ignores the refusal cannot get around the cap.
 MOST = 5
@@ -10,24 +10,25 @@ MOST = 5
 _CONTENT = ("sender", "recipient_name", "kind", "text", "reply_to_id")
 
 
-def keep(message: Message, audience: Audience) -> bool:
+def keep(message: Message, audience: Audience, task: Task | None) -> bool:
     """False if its sender has too many kept already. A retry is kept once."""
-    own = message.room.kept_messages.filter(sender=message.sender)
+    own = message.room.kept_messages.filter(sender=message.sender, task=task)
     if own.filter(**_content(message)).exists():
         return True
     if own.count() >= MOST:
         return False
     recipients = [agent.pk for agent in audience.agents]
-    rest = {"room": message.room, "key": message.key or "", "expires_at": message.expires_at}
+    rest = {"room": message.room, "task": task, "key": message.key or "", "expires_at": message.expires_at}
     KeptMessage.objects.create(**_content(message), **rest, recipients=recipients)
     return True
 
 
-def take(room: Room) -> list[tuple[Message, list[Agent]]]:
+def take(exchange: Exchange) -> list[tuple[Message, list[Agent]]]:
     """Each as a message to publish, with its recipients, oldest first. Call it inside a write."""
-    if not (found := list(room.kept_messages.select_related("sender__room").order_by("pk"))):
+    waiting = KeptMessage.objects.filter(room=exchange.room_id, task=exchange.task_id)
+    if not (found := list(waiting.select_related("sender__room").order_by("pk"))):
         return []
-    room.kept_messages.all().delete()
+    waiting.delete()
     return [(message, _recipients(each)) for each in found if not (message := _message(each)).is_expired]
 
 
@@ -49,7 +50,7 @@ def _content(message: Message | KeptMessage) -> dict[str, object]:
 
 def _message(kept: KeptMessage) -> Message:
     key = kept.key if kept.key and not kept.sender.sent.filter(key=kept.key).exists() else None
-    rest = {"room": kept.room, "key": key, "expires_at": kept.expires_at}
+    rest = {"room": kept.room, "task_id": kept.task_id, "key": key, "expires_at": kept.expires_at}
     return Message(**_content(kept), **rest, sender_name=kept.sender.address_from(kept.room))
 
 

@@ -7,6 +7,8 @@ from rooms import clock
 from rooms.models import Message
 
 SERVERS_MACHINE = "the server's machine"
+# A message that names its task this early needs no mark for it.
+OPENING = 20
 _ID = re.compile(r"^#(\d{1,18}) ", re.MULTILINE)
 
 
@@ -22,7 +24,8 @@ def of(message: Message, *marks: str, read_on: str, with_time: bool = False) -> 
     answers = f"re #{message.reply_to_id}" if message.reply_to_id else ""
     is_foreign = message.sender_id and (message.machine or "") != read_on
     origin = f"from {message.machine or SERVERS_MACHINE}" if is_foreign else ""
-    notes = ", ".join(filter(None, (origin, kind, answers, *marks)))
+    task = str(message.task) if message.task_id and message.kind != Message.Kind.NOTICE else ""
+    notes = ", ".join(filter(None, (origin, kind, task if task not in message.text[:OPENING] else "", answers, *marks)))
     sent = f"{clock.time_of_day(message.created_at)} " if with_time else ""
     return f"#{message.pk} {sent}{route}{notes and f' [{notes}]'}: {indent(message.text)}"
 

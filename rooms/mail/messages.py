@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from rooms import clock
 from rooms.core import changes, lifecycle
-from rooms.core.database import write
+from rooms.core.database import store, write
 from rooms.home.refused import Refused
-from rooms.mail import inboxes, kept, parts, recipients, retries, turns
+from rooms.mail import inboxes, kept, parts, recipients, retries, task_talk, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
 from rooms.members import names
-from rooms.models import Agent, Delivery, Exchange, Message, Room
+from rooms.models import Agent, Delivery, Exchange, Message, Room, Task
 from rooms.transcripts import words
 
 
@@ -38,17 +38,23 @@ def post(sender: Agent, draft: Draft) -> Posted | Capped:
     """The draft has been through `recipients.look_ahead`."""
     with write():
         if draft.key and (earlier := sender.sent.filter(key=draft.key).first()):
-            to = draft.to or _default_recipient(earlier.reply_to, sender)
+            to = _recipient(draft, earlier.reply_to, sender)
             retries.refuse_unless_same(earlier, draft, to, sender)
             return Posted(earlier)
         answered = _answered(draft, sender.room, sender)
-        audience = recipients.resolve(draft.to or _default_recipient(answered, sender), sender.room, sender)
+        audience = recipients.resolve(_recipient(draft, answered, sender), sender.room, sender)
         message = _compose(draft, audience, sender=sender, sender_name=sender.address_from(audience.room))
+        task = message.task = draft.task or task_talk.implied(sender, audience, answered, says_done=message.is_done)
+        task = task if task and task_talk.is_within(task, sender, audience) else None
         notes = []
-        if message.is_done:
+        if message.is_done and task:
+            notes = [_end_part_in_task(message, sender, task), *lifecycle.end_work(sender)]
+        elif message.is_done:
             notes = [_end_part(message, sender, audience) or _close_exchange(message), *lifecycle.end_work(sender)]
         elif message.kind != Message.Kind.ACK:
-            exchange, is_new = turns.exchange_for(audience.room, sender, audience.agents)
+            exchange, is_new = (
+                turns.exchange_about(task) if task else turns.exchange_for(audience.room, sender, audience.agents)
+            )
             if turns.is_capped(exchange):
                 return Capped(message, audience, exchange)
             if is_new or exchange.capped_at:
@@ -81,6 +87,7 @@ def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agen
         if message.is_done:
             message.exchange = turns.finish(audience.room)
         else:
+            reset_tasks(audience.room)
             message.exchange = turns.reset(audience.room, audience.agents)
             deliver_kept(message.exchange)
         publish(message, audience.agents, wakes=True)
@@ -96,16 +103,31 @@ def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
     """
     draft = recipients.look_ahead(Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}"))
     with write():
-        exchange = turns.current(room)
-        stopped = parts.parties(exchange) if exchange and exchange.capped_at else set()
+        capped = room.exchanges.filter(closed_at=None, capped_at__isnull=False)
+        stopped = {agent for exchange in capped for agent in parts.parties(exchange)}
         stopped.update(room.kept_messages.values_list("sender_id", flat=True))
         add_from_human(person, room, draft, wakes=lambda agent: agent.is_active or agent.pk in stopped)
+
+
+def reset_tasks(room: Room) -> None:
+    """A person has spoken, so the room's tasks get their turns back too."""
+    if room.last_task:
+        for exchange in room.exchanges.filter(closed_at=None, task__isnull=False, turns__gt=0).select_related("task"):
+            reset_task(exchange.task)
+
+
+def reset_task(task: Task) -> None:
+    """Its turns start afresh, and whatever its cap had kept is posted."""
+    if has_kept := task.kept_messages.exists():
+        deliver_kept(turns.reset_task(task))
+    if task.finished_at or not has_kept:
+        turns.finish(task.room, Exchange.Ending.RESET, task)
 
 
 def deliver_kept(exchange: Exchange) -> None:
     """Post what the cap refused, ahead of whatever else the fresh exchange holds. It uses none of its turns."""
     delivered = []
-    for message, agents in kept.take(exchange.room):
+    for message, agents in kept.take(exchange):
         message.exchange, message.counted = exchange, turns.count_toward_hour(exchange.room, may_exceed=True)
         delivered.append(publish(message, agents, wakes=True))
         if message.sender and message.reply_to:
@@ -170,6 +192,24 @@ def _end_part(done: Message, sender: Agent, audience: Audience) -> str:
     return f"Your part has ended. The others go on{f' until {closer.name} says DONE' if closer else ''}."
 
 
+def _end_part_in_task(done: Message, sender: Agent, task: Task) -> str:
+    """Only a review ends a task, so this DONE closes nothing. It is no turn, and said twice it wakes nobody."""
+    exchange, is_new = turns.exchange_about(task)
+    if is_new:
+        deliver_kept(exchange)
+    if is_news := sender.pk not in exchange.parts_ended:
+        store(exchange, parts_ended=[*exchange.parts_ended, sender.pk])
+    done.is_done, done.exchange = False, exchange if is_news else None
+    done.counted = turns.count_toward_hour(done.room, may_exceed=is_news)
+    if task.owner != sender:
+        return f"{task} is not over until you accept or cancel it with task_update."
+    return (
+        f"{task} waits for its review."
+        if task.status == Task.Status.REVIEW
+        else f"{task} is not over until you submit it with task_update."
+    )
+
+
 def _close_exchange(done: Message) -> str:
     """It frees no claims. That is `lifecycle.end_work`, for the sender now and for each recipient as it reads."""
     done.exchange = turns.finish(done.room)
@@ -177,7 +217,7 @@ def _close_exchange(done: Message) -> str:
     done.counted = turns.count_toward_hour(done.room, may_exceed=done.exchange is not None)
     if not done.exchange:
         return "No exchange was open, so nobody is woken."
-    waiting = done.room.kept_messages.count() if done.exchange.capped_at else 0
+    waiting = done.room.kept_messages.filter(task=None).count() if done.exchange.capped_at else 0
     return "The exchange is closed." + f" What the cap kept ({waiting}) comes with the next one." * bool(waiting)
 
 
@@ -195,8 +235,12 @@ def _note_answer(agent: Agent, answered: Message, answer: Message) -> None:
     inboxes.move(agent.deliveries.filter(message=answered).exclude(state=Delivery.State.REPLIED), state)
 
 
-def _default_recipient(answered: Message | None, sender: Agent) -> str:
-    """A reply without a `to` goes to whoever asked."""
+def _recipient(draft: Draft, answered: Message | None, sender: Agent) -> str:
+    """Without a `to`, a reply goes to whoever asked, and a word about a task to the other side of it."""
+    return draft.to or _asker(answered, sender) or (task_talk.counterpart(draft.task, sender) if draft.task else "")
+
+
+def _asker(answered: Message | None, sender: Agent) -> str:
     if answered and answered.from_human:
         return names.HUMAN
     asker = answered.sender if answered else None

@@ -7,9 +7,9 @@ from django.dispatch import receiver
 from rooms.core import changes, lifecycle
 from rooms.core.database import write
 from rooms.home.trouble import TroubleKind
-from rooms.mail import awaited, notices
+from rooms.mail import awaited, lines, notices
 from rooms.members import agents, troubles
-from rooms.models import Agent, Chat, Delivery, TroubleNotice
+from rooms.models import Agent, Chat, Delivery, Task, TroubleNotice
 
 # The client's own account stays out of these, which may wake a chat. `who` has it.
 ADVICE: dict[str, str] = {
@@ -58,6 +58,12 @@ def notify(waiter: Agent, about: Chat, text: str, *, wakes: bool) -> None:
     TroubleNotice.objects.update_or_create(chat=about, agent=waiter, defaults={"message": message})
 
 
+def tell_instead(waiter: Agent, about: Chat) -> None:
+    """The waiter is about to be told of this stop in other words, and need not hear it twice."""
+    told, _ = TroubleNotice.objects.get_or_create(chat=about, agent=waiter)
+    _withdraw([told])
+
+
 def start_afresh(chat: Chat) -> None:
     """Nobody has been told of the stop that comes next."""
     _withdraw(chat.trouble_notices.all())
@@ -84,6 +90,9 @@ def _go_on(chat: Chat, kind: str, **_: object) -> None:
 
 def _news(stopped: Agent, chat: Chat, reader: Agent) -> str:
     advice = NO_RESET if chat.trouble == TroubleKind.LIMIT and not chat.trouble_until else ADVICE[chat.trouble]
+    led = stopped.tasks.unfinished().filter(lead=reader).exclude(status=Task.Status.REVIEW).order_by("number")
+    if chat.trouble in (TroubleKind.LIMIT, TroubleKind.ERROR) and (tasks := lines.listed(map(str, led))):
+        advice += f" It keeps {tasks} unless you assign that to another."
     return f"{stopped.address_from(reader.room)} {troubles.words_for(chat)}. {advice}"
 
 

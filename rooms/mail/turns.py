@@ -12,7 +12,7 @@ from rooms.core.database import store
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.mail import parts
-from rooms.models import Agent, Delivery, Exchange, Message, Room
+from rooms.models import Agent, Delivery, Exchange, Message, Room, Task
 
 HOUR = timedelta(hours=1)
 # The warning starts this many turns before the cap: time for one more round and the DONE.
@@ -33,15 +33,15 @@ def ends_a_part(message: Message) -> bool:
     return is_talk and not message.is_done and says_done(message.text)
 
 
-def current(room: Room) -> Exchange | None:
-    exchange = _unclosed(room)
+def current(room: Room, task: Task | None = None) -> Exchange | None:
+    exchange = _unclosed(room, task)
     return exchange if exchange and exchange.is_open else None
 
 
 def open_exchanges() -> list[Exchange]:
-    """Those of the rooms that are not archived."""
+    """Those of the rooms that are not archived, and of their tasks."""
     rooms = Room.objects.filter(archived_at=None)
-    unclosed = Exchange.objects.filter(room__in=rooms, closed_at=None).select_related("room")
+    unclosed = Exchange.objects.filter(room__in=rooms, closed_at=None).select_related("room", "task")
     return [exchange for exchange in unclosed if exchange.is_open]
 
 
@@ -60,9 +60,15 @@ def used(exchange: Exchange | None) -> str:
     return f"{turns}/{cap}" if cap else str(turns)
 
 
+def scope(exchange: Exchange) -> str:
+    """Whose cap it is, such as `in ember` or `for T3`."""
+    return f"for {exchange.task}" if exchange.task else f"in {exchange.room.label}"
+
+
 def warning(exchange: Exchange) -> str:
     cap = config().max_turns
-    return f"[turn {used(exchange)}: wrap up soon]" if cap and exchange.turns >= cap - WARN_BEFORE else ""
+    of_task = f" of {exchange.task}" if exchange.task_id else ""
+    return f"[turn {used(exchange)}{of_task}: wrap up soon]" if cap and exchange.turns >= cap - WARN_BEFORE else ""
 
 
 def why_silent(room: Room) -> list[str]:
@@ -78,6 +84,13 @@ def exchange_for(room: Room, sender: Agent, recipients: Sequence[Agent]) -> tupl
     if last and last.is_open:
         return last, False
     return _follow(room, last if last and parts.is_taken_up(last, sender, recipients) else None), True
+
+
+def exchange_about(task: Task) -> tuple[Exchange, bool]:
+    """The same for a task, which has a cap of its own."""
+    if exchange := current(task.room, task):
+        return exchange, False
+    return reset_task(task), True
 
 
 def take_turn(exchange: Exchange, sender: Agent, recipients: Sequence[Agent], *, by_name: bool) -> None:
@@ -110,9 +123,9 @@ def end_part(room: Room, sender: Agent, recipients: Sequence[Agent]) -> tuple[Ex
     return exchange, is_news
 
 
-def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE) -> Exchange | None:
+def finish(room: Room, ending: Exchange.Ending = Exchange.Ending.DONE, task: Task | None = None) -> Exchange | None:
     """Close the open exchange and return it, if there is one."""
-    exchange = _unclosed(room)
+    exchange = _unclosed(room, task)
     if not exchange:
         return None
     if was_open := exchange.is_open:
@@ -130,6 +143,11 @@ def reset(room: Room, addressed: Sequence[Agent] = ()) -> Exchange:
     set_to_work = [agent.pk for agent in addressed if agent.is_active]
     goes_on = last and parts.is_under_way(last, set_to_work)
     return _follow(room, last if goes_on else None, earlier_parties=set_to_work)
+
+
+def reset_task(task: Task) -> Exchange:
+    finish(task.room, Exchange.Ending.RESET, task)
+    return Exchange.objects.create(room=task.room, task=task)
 
 
 def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
@@ -164,5 +182,5 @@ def _follow(room: Room, continued: Exchange | None, **fields: object) -> Exchang
     return Exchange.objects.create(room=room, **fields)
 
 
-def _unclosed(room: Room) -> Exchange | None:
-    return room.exchanges.filter(closed_at=None).first()
+def _unclosed(room: Room, task: Task | None = None) -> Exchange | None:
+    return room.exchanges.filter(closed_at=None, task=task).first()

@@ -22,6 +22,7 @@ class Room(models.Model):
     sighting = models.JSONField(null=True, blank=True, editable=False, help_text="How its repository is known again.")
     former_folders = models.JSONField(default=list, blank=True, help_text="Where it was moved from, the latest first.")
     created_at = models.DateTimeField(default=clock.now)
+    last_task = models.PositiveIntegerField(default=0, db_default=0, editable=False, help_text="No number is reused.")
     archived_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:

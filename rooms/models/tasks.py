@@ -44,7 +44,7 @@ class Task(models.Model):
     returns = models.PositiveIntegerField(default=0, help_text="By agents, since the human last had a say.")
     claimed = models.JSONField(default=list, blank=True, help_text="The real paths that taking it claimed.")
     workplace = models.JSONField(null=True, blank=True, help_text="Where it was last worked on, and from which base.")
-    submitted = models.CharField(max_length=64, blank=True, help_text="The fingerprint of the work as submitted.")
+    submitted = models.JSONField(null=True, blank=True, help_text="A digest of each changed file, as it was submitted.")
     created_at = models.DateTimeField(default=clock.now)
     changed_at = models.DateTimeField(default=clock.now, help_text="When its status or its owner last changed.")
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -57,6 +57,7 @@ class Task(models.Model):
         indexes = [
             models.Index(fields=["room", "number"], condition=models.Q(finished_at=None), name="unfinished_tasks"),
             models.Index(fields=["owner"], condition=models.Q(finished_at=None), name="unfinished_by_owner"),
+            models.Index(fields=["room", "finished_at"], name="tasks_by_finishing"),
         ]
 
     def __str__(self) -> str:

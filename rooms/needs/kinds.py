@@ -5,7 +5,7 @@ from functools import partial
 
 from rooms.mail import lines, turns, unheard
 from rooms.members import presence
-from rooms.models import Ask, Room
+from rooms.models import Ask, Exchange
 from rooms.needs.registry import Choice, Command, Need, finds_needs
 from rooms.work import asks, fields
 
@@ -48,14 +48,17 @@ def _answer(ask: Ask, person: str, words: str) -> str:
 @finds_needs
 def exchanges_at_their_cap() -> Iterator[Need]:
     for exchange in filter(turns.waits_for_human, turns.open_exchanges()):
-        text, since = f"Turn cap reached ({turns.used(exchange)})", exchange.last_at
+        text, since = (
+            f"Turn cap reached{f' for {exchange.task}' if exchange.task else ''} ({turns.used(exchange)})",
+            exchange.last_at,
+        )
         yield Need(
             "cap",
             exchange.pk,
             text,
             since,
             exchange.room,
-            body=f"The agents can only say DONE until you let them go on.{_kept_in(exchange.room)}",
+            body=f"The agents can only say DONE until you let them go on.{_kept_in(exchange)}",
             alert="has reached its turn cap",
             commands=[Command("let them go on", ["meat-proxy", "continue", "--room", exchange.room.label])],
         )
@@ -83,6 +86,7 @@ def unheard_mail() -> Iterator[Need]:
         )
 
 
-def _kept_in(room: Room) -> str:
-    senders = dict.fromkeys(room.kept_messages.order_by("pk").values_list("sender__name", flat=True))
+def _kept_in(exchange: Exchange) -> str:
+    kept = exchange.room.kept_messages.filter(task=exchange.task)
+    senders = dict.fromkeys(kept.order_by("pk").values_list("sender__name", flat=True))
     return f" What {lines.listed(senders, 3)} tried to send is kept, and is delivered then." if senders else ""

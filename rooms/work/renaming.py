@@ -1,4 +1,4 @@
-"""Changing an agent's name. Its mail, claims, report and asks stay with it."""
+"""Changing an agent's name. Its mail, claims, report, asks and tasks stay with it."""
 
 from rooms.core import changes
 from rooms.core.database import store
@@ -7,6 +7,7 @@ from rooms.members import chats, names, pauses
 from rooms.members.callers import Caller
 from rooms.models import Agent, Delivery
 from rooms.work import reports
+from rooms.work.tasks import handover
 
 
 def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
@@ -34,5 +35,6 @@ def _inherit(agent: Agent, predecessor: Agent) -> None:
         mail.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
     mail.update(agent=agent)
     predecessor.sent.update(sender=agent, key=None)
+    handover.inherit(agent, predecessor)
     predecessor.delete()
     changes.announce(changes.WAKE, *agent.topics)

@@ -41,9 +41,9 @@ def standing(server, task="T1"):
     return found["status"], found["owner"]
 
 
-def claimed(server):
+def claimed(server, room="ember"):
     """The holder of each claim, by the last part of its path."""
-    claims = _tool(server, "history", room="ember")["claims"]
+    claims = _tool(server, "history", room=str(room))["claims"]
     return {claim["path"].rpartition("/")[2]: claim["holder"] for claim in claims}
 
 
@@ -51,3 +51,8 @@ def as_human(server, action, task="T1", note="", to=""):
     """What `meat-proxy task` prints, without starting it."""
     answer = server.api("tasks/update", room="ember", cwd="", task=task, action=action, note=note, to=to)
     return json.loads(answer.text)["text"] if answer.status_code == 200 else answer.text
+
+
+def needs(server, kind=""):
+    found = json.loads(server.cli("needs", "--json").stdout)["needs"]
+    return [need for need in found if kind in ("", need["kind"])]

@@ -17,15 +17,16 @@ from meatproxy_site.cli.parsers import JSON, ME, ROOM, argument, message_id, roo
     timeout_flag("for mail"),
     argument("--kind", help="msg (the default), question, handoff or ack"),
     argument("--reply-to", type=message_id, metavar="ID", help="the message that this answers"),
+    argument("--task", help="the task that it is about, such as T3"),
     argument("--key", help="reuse it when retrying, and the message is posted once"),
     argument("--expires-s", type=float, metavar="SECONDS", help="drop it if it is unread for this long"),
 )
 def send(options: Namespace) -> None:
     """Post a message, then wait for the reply and print it.
 
-    Text that starts with DONE closes the exchange and frees your claims.
+    Text that starts with DONE ends your work and frees your claims.
     """
-    given = shell.given(options, "to", "wait", "timeout", "kind", "reply_to", "key", "expires_s")
+    given = shell.given(options, "to", "wait", "timeout", "kind", "reply_to", "key", "expires_s", "task")
     shell.run("send", options, waits=options.timeout, text=shell.text_of(options.text), **given)
 
 

@@ -1,11 +1,13 @@
 """Tasks, for agents in a shell and for the human."""
 
+import os
 from argparse import Namespace
 from typing import Any
 
+from bridge.clients.registry import is_an_agents_shell
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.output import as_json, show
-from meatproxy_site.cli.parsers import JSON, ROOM, argument, verb
+from meatproxy_site.cli.parsers import JSON, ME, ROOM, argument, verb
 from rooms.home.refused import Refused
 
 ACTIONS = ("add", "take", "note", "submit", "return", "accept", "assign", "drop", "cancel")
@@ -33,7 +35,7 @@ def tasks(options: Namespace) -> None:
     argument("--brief", default="", metavar="TEXT", help="what is to be done, standing alone. - reads stdin"),
     argument("--paths", nargs="+", action="extend", default=[], metavar="PATH", help="what taking it claims"),
     argument("--after", nargs="+", action="extend", default=[], metavar="TASK", help="what must be done first"),
-    argument("--me", metavar="NAME", help="your name in the room. Without it, you act as the human"),
+    ME,
     ROOM,
     JSON,
 )
@@ -41,19 +43,19 @@ def task(options: Namespace) -> None:
     """Add a task, or act on one: the tools task_add and task_update.
 
     Its owner takes it, notes progress, and submits or drops it. Its lead, or the human, returns, accepts, assigns or
-    cancels it.
+    cancels it. In your own terminal, without --me, you act as the human.
     """
     is_new = options.action == "add"
     if misplaced := [name for name in (("note",) if is_new else ONLY_FOR_ADD) if getattr(options, name)]:
         raise Refused(f"--{misplaced[0]} does not go with {options.action}. See `meat-proxy task --help`.")
     arguments = _to_add(options) if is_new else _to_update(options)
-    if options.me:
+    if options.me or is_an_agents_shell(os.environ):
         shell.run("task_add" if is_new else "task_update", options, **arguments)
         return
     if options.action in ("take", "submit"):
         raise Refused(f"only an agent can {options.action} a task. Give its name with --me.")
     route = "tasks/add" if is_new else "tasks/update"
-    answer = shell.call_as_human(f"task {options.action}` without `--me", route, shell.room_of(options) | arguments)
+    answer = shell.call_as_human("task", route, shell.room_of(options) | arguments)
     show(as_json(answer["data"]) if options.json else answer["text"])
 
 

@@ -1,5 +1,6 @@
 """send and wait."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -17,9 +18,11 @@ from rooms.members import pauses, presence
 from rooms.members.callers import Caller
 from rooms.models import Agent
 from rooms.work import joining
+from rooms.work.tasks import finding
 
 Me = Annotated[str, Field(description="Your name in the room")]
 RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
+TaskId = int | str
 
 
 @tool("talk", WRITES, is_repeatable=True)  # The shim gives it a key.
@@ -34,16 +37,18 @@ async def send(
     reply_to: int | None = None,
     key: Annotated[str, Field(description="Reuse it when retrying, and the message is posted once")] = "",
     expires_s: float | None = None,
+    task: TaskId | None = None,
 ) -> Answer:
     """Post a message, then block until mail arrives (up to timeout seconds, at most 600) and return it.
-    Start text with DONE to close the exchange and free your claims."""
+    Start text with DONE to end your work and free your claims."""
     draft = Draft(text, to, kind.strip().lower() or "msg", reply_to, key, expires_s)
     limits.checked_timeout(timeout)
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
         ready = recipients.look_ahead(draft, caller.locator.machine)
         with joining.entering(caller, me, room) as agent:
-            outcome = messages.post(agent, ready)
+            about = None if task in (None, "") else finding.named(agent.room, task)
+            outcome = messages.post(agent, replace(ready, task=about))
             posted = cap.keep(outcome) if isinstance(outcome, Capped) else outcome
         if isinstance(posted, Refused):
             raise posted

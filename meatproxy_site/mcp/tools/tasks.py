@@ -9,18 +9,18 @@ import claims.tasks
 from claims import wording as claims_wording
 from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.claiming import Paths
-from meatproxy_site.mcp.tools.talk import Me, RoomName
+from meatproxy_site.mcp.tools.talk import Me, RoomName, TaskId
 from rooms.core.database import in_database
 from rooms.core.tools import READS, WRITES, tool
 from rooms.home import limits
+from rooms.home.refused import Refused
 from rooms.mail import lines
-from rooms.members import directory, reach
+from rooms.members import reach
 from rooms.members.callers import Caller
 from rooms.models import Agent, Room, Task
-from rooms.work import fields, joining
-from rooms.work.tasks import actions, actors, finding, leading, pack, wording, working
+from rooms.work import fields, joining, naming
+from rooms.work.tasks import actions, actors, finding, leading, pack, progress, wording, working
 
-TaskId = int | str
 TaskIds = Annotated[
     list[int | str],
     BeforeValidator(finding.ids_in),
@@ -30,9 +30,9 @@ TaskIds = Annotated[
 
 @tool("team", WRITES)
 async def task_add(
-    me: Me,
-    room: RoomName,
     title: str,
+    me: Me = "",
+    room: RoomName = "",
     brief: str = "",
     to: str = "",
     paths: Paths | None = None,
@@ -52,17 +52,24 @@ async def task_add(
 
 @tool("team", WRITES)
 async def task_update(
-    me: Me,
-    room: RoomName,
     task: TaskId,
     action: str,
+    me: Me = "",
+    room: RoomName = "",
     note: str = "",
     to: Annotated[str, Field(description="The new owner, or for submit another reviewer or human")] = "",
 ) -> Answer:
     """Act on a task, using no turn. Owner: take (claims its paths), note, submit, drop.
     Lead: return (with a note), accept, assign, cancel."""
     action = fields.choice(action, "action", actions.NAMES, required=True)
-    agent, caller = await as_caller(lambda caller: (joining.enter(caller, me, room), caller))
+
+    def enter(caller: Caller) -> tuple[Agent, Caller]:
+        # In a shell, that would look like the human's own command, and must not pass for one.
+        if not (me or action == "take" or naming.own_names(caller)):
+            raise Refused(f"you have joined no room, and cannot {action} a task as the human. Give your name in `me`.")
+        return joining.enter(caller, me, room), caller
+
+    agent, caller = await as_caller(enter)
     if action == "take":
         return await _take(agent, caller, task, note)
     told = await actions.carry_out(actors.of_agent(agent), task, action, note, to)
@@ -70,12 +77,12 @@ async def task_update(
 
 
 @tool("team", READS, is_repeatable=True)
-async def tasks(room: RoomName, task: TaskId | None = None, all: bool = False) -> Answer:
+async def tasks(room: RoomName = "", task: TaskId | None = None, all: bool = False) -> Answer:
     """List the unfinished tasks (or all) and what their owners are doing, or show one whole."""
-    known, caller = await as_caller(lambda caller: (directory.visible(room, caller.cwd, caller.locator), caller))
+    known, caller = await as_caller(lambda caller: (naming.visible_room(caller, room), caller))
     if not known:
         return Answer(reach.nothing_to_see(caller.locator.machine), {"tasks": []})
-    if task is None:
+    if task in (None, ""):
         return await in_database(_listing, known, finished_too=all)
     return await _whole(await in_database(finding.named, known, task))
 
@@ -84,7 +91,9 @@ async def _take(agent: Agent, caller: Caller, written: int | str, note: str) -> 
     await in_database(claims.tasks.free_those_of_the_dead)
     before = await in_database(working.takeable, agent, written)
     wanted = await asyncio.to_thread(claims.tasks.request, before, agent, caller)
-    granted = await in_database(claims.tasks.take, agent, written, wanted, note)
+    place, is_new = await in_database(progress.place_for, agent, before)
+    place = await asyncio.to_thread(place.from_now) if is_new else place
+    granted = await in_database(claims.tasks.take, agent, written, place, wanted, note)
     task = await in_database(finding.named, agent.room, written)
     claimed = f" Claimed: {claims_wording.listed(granted.claims, agent)}." if granted.claims else ""
     warnings = [f"Warning: {claims_wording.twin_warning(twin, agent.machine)}" for twin in granted.twins]
@@ -94,9 +103,11 @@ async def _take(agent: Agent, caller: Caller, written: int | str, note: str) -> 
 
 
 async def _whole(task: Task) -> Answer:
+    work = await actions.account_of_the_work(task)
+
     def read() -> Answer:
         events = [wording.event_data(event) for event in task.events.order_by("pk")]
-        return Answer(pack.of(task), wording.data(task) | {"brief": task.brief, "events": events})
+        return Answer(pack.of(task, work), wording.data(task) | {"brief": task.brief, "events": events})
 
     return await in_database(read)
 

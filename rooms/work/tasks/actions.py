@@ -1,8 +1,12 @@
 """Carrying out an action by its name, for every door. Taking needs claims, and so is in `claims.tasks`."""
 
+import asyncio
+
 from rooms.core.database import in_database
 from rooms.home.refused import Refused
-from rooms.work.tasks import leading, reviewing, working
+from rooms.members.workplaces import Workplace
+from rooms.models import Task
+from rooms.work.tasks import actors, finding, leading, progress, reviewing, working
 from rooms.work.tasks.actors import Actor
 
 NAMES = ("take", "note", "submit", "return", "accept", "assign", "drop", "cancel")
@@ -17,7 +21,33 @@ async def carry_out(actor: Actor, task: int | str, action: str, note: str = "", 
     if action == "assign":
         return await in_database(leading.assign, actor, task, to, note)
     if action == "submit":
-        return await in_database(working.submit, actor, task, note, to)
+        work = await in_database(_work_to_submit, actor, task)
+        snapshot = await asyncio.to_thread(work.snapshot)
+        return await in_database(working.submit, actor, task, work.place, snapshot, note, to)
     if action == "accept":
-        return await in_database(reviewing.accept, actor, task, note)
+        changed = await changed_since_submitted(await in_database(finding.unfinished, actor.room, task))
+        return await in_database(reviewing.accept, actor, task, note, changed)
     return await in_database(_WITH_A_NOTE[action], actor, task, note)
+
+
+async def changed_since_submitted(task: Task) -> str:
+    """A sentence that says so, or nothing."""
+    if task.status != Task.Status.REVIEW:
+        return ""
+    work = await in_database(progress.submitted_work, task)
+    return await asyncio.to_thread(work.since, task.submitted)
+
+
+async def account_of_the_work(task: Task) -> list[str]:
+    """The pack's lines on where it was done and what has been changed."""
+    places = await in_database(progress.everywhere, task)
+    account = [line for work in places for line in await asyncio.to_thread(work.account)]
+    return [*account, *filter(None, [await changed_since_submitted(task)])]
+
+
+def _work_to_submit(actor: Actor, written: int | str) -> progress.Work:
+    task = finding.unfinished(actor.room, written)
+    owner = actors.owner(actor, task)
+    was_taken = task.status != Task.Status.OPEN
+    place = Workplace.parse(task.workplace).following(owner) if was_taken else progress.place_for(owner, task)[0]
+    return progress.work_in(place, task)

@@ -38,10 +38,12 @@ def lead_of(task: Task) -> str:
     return task.lead.name if task.lead else "the human"
 
 
-def refuse_unless_owner(actor: Actor, task: Task) -> None:
-    if not actor.owns(task):
+def owner(actor: Actor, task: Task) -> Agent:
+    """The actor's agent, or a refusal if the task is not its own."""
+    if not (actor.agent and actor.owns(task)):
         whose = f"is {task.owner.name}'s. Leave it to them" if task.owner else "has no owner. Take it first"
         raise Refused(f"{task} {whose}.")
+    return actor.agent
 
 
 def refuse_unless_reviewer(actor: Actor, task: Task) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Max
-
 from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
@@ -35,7 +33,8 @@ def add(
         room = actor.room
         if room.tasks.unfinished()[MOST_UNFINISHED - 1 :].exists():
             raise Refused(f"{room.label} has {MOST_UNFINISHED:,} unfinished tasks. Finish or cancel some first.")
-        number = (room.tasks.aggregate(last=Max("number"))["last"] or 0) + 1
+        room.refresh_from_db(fields=["last_task"])
+        store(room, last_task=(number := room.last_task + 1))
         earlier = _earlier(actor, after, number)
         owner = member_named(actor, to) if to.strip() else None
         task = room.tasks.create(

@@ -19,7 +19,8 @@ def accept(actor: Actor, written: int | str, note: str = "", changed_since: str 
         event = steps.record(task, actor, Action.ACCEPT, note, changed_since and f"as submitted. {changed_since}")
         steps.move(task, Status.DONE, task.owner)
         accepted = f"Accepted {task} as it was submitted. {changed_since}" if changed_since else f"Accepted {task}."
-        telling.say(event, f"Accepted {task}. Its claims are freed, and it needs no reply.", owner)
+        how = " as it was submitted, without any later change" if changed_since else ""
+        telling.say(event, f"Accepted {task}{how}. Its claims are freed, and it needs no reply.", owner)
         if task.lead not in (None, actor.agent, task.owner):
             telling.notify(task, f"{actor.name} accepted {task}.", task.lead)
         return " ".join([accepted, *leading.unblock(actor, task)])

@@ -4,7 +4,7 @@ from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import store
 from rooms.home.refused import Refused
-from rooms.mail import lines
+from rooms.mail import lines, messages
 from rooms.members import names
 from rooms.models import Agent, Message, Task, TaskEvent
 from rooms.work import fields
@@ -28,6 +28,8 @@ def checked_text(written: str, name: str, most: int) -> str:
 def record(task: Task, actor: Actor | None, action: TaskEvent.Action, note: str = "", detail: str = "") -> TaskEvent:
     """Without an actor, it is the server that observed it."""
     who = {"agent": actor.agent, "name": actor.name, "from_human": actor.is_human} if actor else {"name": names.SERVER}
+    if actor and actor.is_human:
+        messages.reset_task(task)
     changes.announce(changes.of_room(task.room_id))
     return task.events.create(action=action, note=checked_text(note, "the note", NOTE_BYTES), detail=detail, **who)
 
@@ -48,5 +50,7 @@ def move(task: Task, status: Task.Status, owner: Agent | None, **values: object)
     now = clock.now()
     finished_at = now if status in (Task.Status.DONE, Task.Status.CANCELLED) else None
     store(task, status=status, owner=owner, changed_at=now, finished_at=finished_at, **(NO_REVIEW | values))
+    if owner != before or finished_at:
+        messages.reset_task(task)
     changes.announce(changes.of_room(task.room_id))
     return knew

@@ -1,9 +1,10 @@
 """The mail that a task causes. It spends no turn, and anyone's words go out under their own name."""
 
 from rooms import clock
-from rooms.mail import inboxes, messages
+from rooms.core.database import store
+from rooms.mail import inboxes, messages, turns
 from rooms.members import names
-from rooms.models import Agent, Delivery, Message, Task, TaskEvent
+from rooms.models import Agent, Delivery, Exchange, Message, Task, TaskEvent
 
 State = Delivery.State
 
@@ -20,7 +21,23 @@ def say(event: TaskEvent, text: str, to: Agent | None, *, wakes: bool = True) ->
         kind=Message.Kind.HANDOFF if to else Message.Kind.NOTICE,
         text=f"{text}\n{event.note}".rstrip(),
     )
+    if to and wakes and event.agent:
+        message.exchange = _rooms_exchange(event.task, event.agent, to)
     return messages.publish(message, [to] if to else [], wakes=wakes)
+
+
+def _rooms_exchange(task: Task, sender: Agent, to: Agent) -> Exchange:
+    """Tasks use none of its turns. While it is open, those who wait are held, and the lead's DONE reaches them."""
+    exchange, is_new = turns.exchange_for(task.room, sender, [to])
+    if is_new:
+        messages.deliver_kept(exchange)
+    store(
+        exchange,
+        opener_id=exchange.opener_id or task.lead_id,
+        parts_ended=[pk for pk in exchange.parts_ended if pk != to.pk],
+        last_at=exchange.last_at if exchange.turns else clock.now(),
+    )
+    return exchange
 
 
 def notify(task: Task, text: str, to: Agent | None, *, wakes: bool = True) -> Message:

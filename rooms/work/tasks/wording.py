@@ -4,7 +4,8 @@ from typing import Any
 
 from rooms import clock
 from rooms.mail import lines
-from rooms.members import names, presence
+from rooms.members import names, presence, troubles
+from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
 from rooms.work.tasks import finding
 
@@ -37,8 +38,8 @@ def standing(task: Task) -> str:
 def activity(agent: Agent) -> str:
     """What the server has observed of it, so that a lead does not take silence for death."""
     chat, state = agent.chat, presence.of(agent)
-    if chat and agent.is_member and chat.trouble:
-        return f"{chat.trouble}, for {clock.age(chat.trouble_since or clock.now())}"
+    if stopped := troubles.chat_of(agent):
+        return troubles.words_for(stopped)
     if chat and state == presence.Presence.BUSY and (tool := chat.running_tool):
         return f"busy: {tool[0]} for {clock.age(tool[1])}"
     return state
@@ -52,6 +53,7 @@ def event_row(event: TaskEvent) -> str:
 
 
 def data(task: Task) -> dict[str, Any]:
+    place = Workplace.parse(task.workplace)
     reviewer = names.HUMAN if task.waits_for_human else task.reviewer and task.reviewer.name
     return {
         "id": str(task),
@@ -65,6 +67,9 @@ def data(task: Task) -> dict[str, Any]:
         "paths": task.paths,
         "after": [str(each) for each in sorted(task.after.all(), key=lambda each: each.number)],
         "waits_for": [str(each) for each in finding.blockers(task)],
+        "checkout": place.checkout or None,
+        "branch": place.branch or None,
+        "base": place.base.commit or None,
         "created_at": task.created_at.isoformat(),
         "changed_at": task.changed_at.isoformat(),
     }

@@ -6,9 +6,11 @@ from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members import names
+from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
 from rooms.work.tasks import actors, finding, handover, leading, steps, telling
 from rooms.work.tasks.actors import Actor
+from rooms.work.tasks.progress import Snapshot
 
 Action, Status = TaskEvent.Action, Task.Status
 
@@ -24,16 +26,13 @@ def takeable(agent: Agent, written: int | str) -> Task:
     return task
 
 
-def take(agent: Agent, task: Task, claimed: Sequence[str], note: str = "") -> None:
+def take(agent: Agent, task: Task, place: Workplace, claimed: Sequence[str], note: str = "") -> None:
     """For `claims.tasks.take`, in the write that found it takeable and claimed its paths. Taking again renews those."""
     if task.status == Status.OPEN:
-        where = " ".join(
-            filter(None, (agent.checkout and f"in {agent.checkout}", agent.branch and f"on {agent.branch}"))
-        )
-        steps.record(task, actors.of_agent(agent), Action.TAKE, note, where)
+        store(steps.record(task, actors.of_agent(agent), Action.TAKE, note), workplace=place)
         steps.move(task, Status.TAKEN, agent)
         telling.notify(task, f"{agent.name} took {task}.", None)
-    store(task, claimed=sorted({*task.claimed, *claimed}))
+    store(task, claimed=sorted({*task.claimed, *claimed}), workplace=place)
 
 
 def note(actor: Actor, written: int | str, text: str) -> str:
@@ -48,17 +47,17 @@ def note(actor: Actor, written: int | str, text: str) -> str:
     return f"Noted on {task}."
 
 
-def submit(actor: Actor, written: int | str, note: str = "", to: str = "", work: str = "") -> str:
-    """To its lead, unless `to` names another reviewer or the human. `work` is the fingerprint of its files."""
+def submit(actor: Actor, written: int | str, place: Workplace, files: Snapshot | None, note: str, to: str) -> str:
+    """To its lead, unless `to` names another reviewer or the human."""
     with write():
         task = finding.unfinished(actor.room, written)
-        actors.refuse_unless_owner(actor, task)
+        actors.owner(actor, task)
         _refuse_if_blocked(task)
         reviewer, by_human = _reviewer(actor, task, to)
         whom = reviewer.name if reviewer else "the human"
         was_submitted = task.status == Status.REVIEW
         event = steps.record(task, actor, Action.SUBMIT, note, f"to {whom}")
-        review = {"reviewer": reviewer, "reviewed_by_human": by_human, "submitted": work}
+        review = {"reviewer": reviewer, "reviewed_by_human": by_human, "workplace": place, "submitted": files}
         steps.move(task, Status.REVIEW, task.owner, **review)
         steps.ask_to_act(event, telling.say(event, f"{task} is ready for review: {task.title}", reviewer))
         if was_submitted:
@@ -70,7 +69,7 @@ def drop(actor: Actor, written: int | str, note: str = "") -> str:
     with write():
         task = finding.unfinished(actor.room, written)
         if not (task.owner and actor.directs(task) and not task.reviewed_by_human):
-            actors.refuse_unless_owner(actor, task)
+            actors.owner(actor, task)
         if actor.agent and task.is_returned_too_often:
             raise Refused(f"{task} waits for the human. Add a note if you have findings.")
         event, owner = steps.record(task, actor, Action.DROP, note), task.owner

@@ -1,0 +1,71 @@
+"""An acceptance is of the work as it was submitted."""
+
+import shutil
+
+import pytest
+
+from tests.support.servers import git
+from tests.support.tasks import Member, as_human, standing
+
+CHANGED = "Accepted T1 as it was submitted. The work has changed since it was submitted: {}."
+
+
+@pytest.fixture
+def tree(site, ember, lead):
+    """A worktree, with a task in review that has changed one file."""
+    git(ember, "worktree", "add", "-q", "-b", "work", folder := ember.with_name("tree"))
+    owner = Member(site, "codex", "cy", folder, folder).join()
+    owner.do("take", lead.add(paths=["src/a.py"]))
+    (folder / "src/a.py").write_text("new\n")
+    owner.do("submit")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [("src/a.py", "NEW\n"), ("src/a.py", "old\n"), ("src/a.py", None), ("src/b.py", "x"), ("é new.py", "x")],
+)
+def test_any_later_change_is_named(site, lead, tree, path, content):
+    (tree / path).write_text(content) if content else (tree / path).unlink()
+
+    assert f"changed since it was submitted: {path}" in lead.tasks(task=1)
+    assert lead.do("accept") == CHANGED.format(path)
+    assert standing(site) == ("done", "cy")
+    assert f"changed since it was submitted: {path}" in lead.tasks(task=1)
+
+
+def test_the_human_is_told_too_and_of_a_change_that_was_committed(site, tree):
+    (tree / "src/a.py").write_text("later\n")
+    git(tree, "commit", "-qam", "Later")
+    assert as_human(site, "accept") == CHANGED.format("src/a.py")
+
+
+def test_committing_and_merging_what_was_submitted_is_no_change(ember, lead, tree):
+    git(tree, "commit", "-qam", "Work")
+    git(ember, "merge", "-q", "work")
+    assert lead.do("accept") == "Accepted T1."
+
+
+def test_a_worktree_that_has_gone_is_not_taken_for_unchanged(lead, tree):
+    shutil.rmtree(tree)
+    assert "Whether it has changed since cannot be seen" in lead.do("accept")
+
+
+def test_other_workers_in_the_same_checkout_do_not_count(ember, lead, ann, bob):
+    ann.finish(lead.add(paths=["src/a.py"]))
+    ann.finish(lead.add())
+    bob.do("take", lead.add(paths=["src/b.py"]))
+    (ember / "src/b.py").write_text("bob's\n")
+    assert lead.do("accept", "T2") == "Accepted T2."
+
+    (ember / "README.md").write_text("bob's\n")
+    assert lead.do("accept", "T1") == "Accepted T1."
+
+
+def test_submitting_again_makes_the_later_work_the_one_that_is_accepted(ember, lead, ann):
+    ann.finish(lead.add())
+    (ember / "src/a.py").write_text("later\n")
+    ann.do("submit")
+
+    assert len(lead.read().texts) == 1
+    assert lead.do("accept") == "Accepted T1."
