@@ -1,6 +1,7 @@
 """The one decision at Stop: end the turn, go on with news, or hold a chat that could not be woken afterwards."""
 
 import asyncio
+from datetime import datetime
 from functools import partial
 
 from bridge.clients.contract import Verdict
@@ -47,13 +48,20 @@ def _is_expected(chat: Chat) -> bool:
 
 async def hold(hook: Hook, _: str, seconds: float) -> Verdict:
     chat, news = hook.chat, []
+    last_prompt = chat.prompted_at
     try:
         await survey.look_at([chat])  # It may turn out to have a route after all.
         if needs_hold(chat):
             news = _shown(await holds.hold(chat, seconds, _budget(hook), partial(_is_expected, chat), JOBS))
     finally:
-        await asyncio.shield(in_database(chats.left_stop, chat, goes_on=bool(news)))
+        await asyncio.shield(in_database(_leave_hold, chat, last_prompt, has_news=bool(news)))
     return Verdict(context=news)
+
+
+def _leave_hold(chat: Chat, last_prompt: datetime | None, *, has_news: bool) -> None:
+    """Some clients leave the hook running after Esc, and the person may have begun another turn."""
+    if has_news or Chat.objects.filter(pk=chat.pk, prompted_at=last_prompt).exists():
+        chats.left_stop(chat, goes_on=has_news)
 
 
 def _shown(mail: Mail | None) -> list[str]:

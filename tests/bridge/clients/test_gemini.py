@@ -1,6 +1,7 @@
 """What is particular to Gemini CLI, with its recorded payloads and files."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -49,7 +50,7 @@ def test_two_chats_that_make_the_same_call_at_once_are_told_apart(site, ember):
     for chat in (first, second):
         chat.call_out("send", arguments)
 
-    assert ["a -> " in (history := first.call("history")), "b -> " in history] == [True, True]
+    assert re.findall(r"(\w+)(?: -> \w+)?: Hello", first.call("history")) == ["a", "b"]
 
 
 def test_a_missed_hook_does_not_cost_it_its_name(gemini):
