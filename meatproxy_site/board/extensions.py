@@ -33,6 +33,7 @@ class Page:
     template: str
     order: int
     fill: Fill
+    icon: str
 
 
 SLOTS: list[Part[Fill]] = []
@@ -64,11 +65,11 @@ def agent_slot(
     return register
 
 
-def page(name: str, title: str, template: str, *, order: int = 50) -> Callable[[Fill], Fill]:
+def page(name: str, title: str, template: str, *, order: int = 50, icon: str = "list") -> Callable[[Fill], Fill]:
     """A live page at /<name>/, with an entry in the navigation."""
 
     def register(fill: Fill) -> Fill:
-        PAGES[name] = Page(name, title, template, order, fill)
+        PAGES[name] = Page(name, title, template, order, fill, icon)
         return fill
 
     return register

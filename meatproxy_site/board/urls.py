@@ -4,6 +4,7 @@ from django.urls import include, path, re_path
 from django.views.decorators.http import require_POST
 
 from meatproxy_site.board import assets, pages
+from meatproxy_site.board.changes import parts
 from meatproxy_site.board.extensions import ACTIONS, ENDINGS, PAGES
 from meatproxy_site.board.live import Live
 from meatproxy_site.board.pages import for_the_human
@@ -31,6 +32,10 @@ urlpatterns = [
         for side in ("before", "after")
     ),
     *(path(f"{name}/", for_the_human(pages.added_page), {"page": name}, name=name) for name in PAGES),
+    *(
+        path(f"changes/{part.__name__}", for_the_human(part), name=f"changes-{part.__name__}")
+        for part in (parts.files, parts.lines, parts.counts, parts.merging)
+    ),
     path("do/", include((actions, "do"))),
     path("ending/", include((endings, "ending"))),
     re_path(r"^board\.(?P<kind>css|js)$", assets.serve, name="bundle"),

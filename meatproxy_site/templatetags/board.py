@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Any
+from urllib.parse import urlencode
 from zlib import crc32
 
 from django import template
@@ -12,7 +13,8 @@ from django.utils.safestring import SafeString, mark_safe
 from meatproxy_site.board import assets, markup
 from rooms import clock
 from rooms.members import names, troubles
-from rooms.models import Message
+from rooms.models import Message, Room
+from rooms.repositories.diffs.files import shown_name
 
 register = template.Library()
 register.filter("markdown", markup.render)
@@ -93,6 +95,18 @@ def purpose(entry: dict[str, Any]) -> str:
 def icon(name: str) -> SafeString:
     """One of the symbols in board/icons.html."""
     return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.filter
+def printable(path: object) -> str:
+    """A name from the disk, which may hold anything."""
+    return shown_name(str(path))
+
+
+@register.simple_tag
+def changes_url(room: Room, of: object, part: str = "") -> str:
+    """The Changes page of an agent or a task, or a part of it."""
+    return f"{reverse(f'changes-{part}' if part else 'changes')}?{urlencode({'room': room.label, 'of': of})}"
 
 
 @register.simple_tag

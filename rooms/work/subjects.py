@@ -1,7 +1,12 @@
 """Whose changes are asked for: an agent's or a task's."""
 
+from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import Q
+
+from rooms import clock
 from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members import agents, directory, names, workplaces
@@ -11,6 +16,11 @@ from rooms.models import Agent, Room, Task
 from rooms.repositories.diffs.shadow import Unreadable
 from rooms.work import naming
 from rooms.work.tasks import finding
+
+# Of tasks, and of agents. Git is run for each.
+MAX_LISTED = 30
+# What was done overnight is reviewed in the morning.
+LISTED_AFTER_LEAVING = timedelta(days=1)
 
 
 class Subject(NamedTuple):
@@ -36,6 +46,16 @@ def _place_of(task: Task) -> Workplace:
         raise Unreadable(f"nobody has taken {task}, so it has no changes.")
     place = Workplace.parse(task.workplace)
     return place.following(task.owner) if task.owner and task.status == Task.Status.TAKEN else place
+
+
+def at_work(rooms: Sequence[Room]) -> list[Subject]:
+    """What is likely to have changes, by room: tasks first, the latest of each kind first."""
+    tasks = Task.objects.unfinished().filter(room__in=rooms, workplace__isnull=False).select_related("room", "owner")
+    members = Agent.objects.filter(room__in=rooms, machine="").exclude(checkout="").select_related("room")
+    present = members.filter(Q(left_at=None) | Q(left_at__gt=clock.now() - LISTED_AFTER_LEAVING))
+    found = [Subject(task.room, task.owner, task) for task in tasks.order_by("-pk")[:MAX_LISTED]]
+    found += [Subject(agent.room, agent) for agent in present.order_by("-pk")[:MAX_LISTED]]
+    return sorted(found, key=lambda subject: subject.room.key)
 
 
 def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Workplace]:

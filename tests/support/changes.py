@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from rooms.members import workplaces
-from rooms.models import Agent
 from tests.support.servers import git
 
 
@@ -29,11 +27,3 @@ def worker(site, repository, name, client="codex"):
     """A chat that has joined from a worktree of its own."""
     chat = site.chat(client, add_worktree(repository, name), name).join()
     return chat, Path(chat.cwd)
-
-
-def workplace(name):
-    return workplaces.of(Agent.objects.get(name=name))
-
-
-def changed(name):
-    return [file.path for file in workplace(name).diff().files]

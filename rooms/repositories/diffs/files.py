@@ -72,6 +72,11 @@ class File:
         return sum(hunks.count("\n-") for _, hunks in self._parts)
 
     @property
+    def length(self) -> int:
+        """How many `lines` it has."""
+        return sum(hunks.removesuffix("\n").count("\n") for _, hunks in self._parts)
+
+    @property
     def remark(self) -> str:
         """What the lines do not say."""
         header = "\n".join(header for header, _ in self._parts)

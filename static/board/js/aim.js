@@ -9,6 +9,8 @@
   const CONTROL = "button, a[href], summary, input, select, textarea";
   const FIELD = "input, select, textarea";
   const ACTION = "button[hx-post], form[hx-post]:not([data-own-feedback]) button:not([type=button])";
+  // Where a stray click does nothing that matters, and controls come by the thousand.
+  const HARMLESS = "[data-harmless]";
   const timers = new WeakMap();
   let before, pressed, pressedTooSoon, hasMissedField;
 
@@ -22,7 +24,7 @@
   const isBeingTypedIn = (control) => control === document.activeElement && control.matches(FIELD);
   const survey = () => {
     const moving = [...document.querySelectorAll('[id^="live-"]'), ...[...(byId("messages")?.children ?? [])].slice(-LATEST)];
-    const shown = moving.flatMap((part) => [...part.querySelectorAll(CONTROL)]).filter((each) => each.checkVisibility());
+    const shown = moving.flatMap((part) => [...part.querySelectorAll(CONTROL)]).filter((each) => !each.closest(HARMLESS) && each.checkVisibility());
     return new Map(shown.map((control) => {
       const { x, y } = control.getBoundingClientRect();
       return [control, { x, y, does: control.getAttribute("hx-post") ?? control.getAttribute("href") }];

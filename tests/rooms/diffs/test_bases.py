@@ -6,8 +6,9 @@ import pytest
 
 from rooms.members import workplaces
 from rooms.repositories.diffs.shadow import Gone
-from tests.support.changes import add_worktree, changed, commit, worker, workplace, write
+from tests.support.changes import add_worktree, commit, worker, write
 from tests.support.servers import git
+from tests.support.workplaces import changed, workplace
 
 
 def test_a_commit_an_edit_and_an_untracked_file_are_all_shown(claude, ember):

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.support.changes import commit, worker, workplace, write
+from tests.support.changes import commit, worker, write
 from tests.support.servers import git
+from tests.support.workplaces import workplace
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 

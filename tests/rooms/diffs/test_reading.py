@@ -10,9 +10,10 @@ import pexpect
 import pytest
 
 from rooms.repositories.diffs import reading
-from tests.support.changes import commit, worker, workplace, write
+from tests.support.changes import commit, worker, write
 from tests.support.servers import MEAT_PROXY, git
 from tests.support.waiting import PATIENCE
+from tests.support.workplaces import workplace
 
 HOSTILE = "\x1b]0;owned\x07\x1b[2J over\rwritten \u202e reversed \x9b\n"
 
