@@ -12,7 +12,7 @@ from rooms.home.refused import Refused
 from rooms.mail import inboxes, kept, parts, recipients, retries, task_talk, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.recipients import Audience
-from rooms.members import names
+from rooms.members import chats, names
 from rooms.models import Agent, Delivery, Exchange, Message, Room, Task
 from rooms.transcripts import words
 
@@ -72,7 +72,9 @@ def post(sender: Agent, draft: Draft) -> Posted | Capped:
 
 def post_as_human(name: str, room: Room, draft: Draft) -> Posted:
     """Only the board and the human's credential lead here. It starts a fresh exchange, unless it says DONE."""
-    return add_from_human(name, room, recipients.look_ahead(draft))
+    if draft.to:  # It may be for the next chat of a name, or for one that nobody has.
+        chats.end_the_dead(agents__room=room)
+    return add_from_human(name, room, recipients.look_ahead(draft, room))
 
 
 def add_from_human(name: str, room: Room, draft: Draft, *, wakes: Callable[[Agent], bool] = lambda _: True) -> Posted:
@@ -101,7 +103,7 @@ def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
 
     It wakes those whom the cap has stopped, however long ago, and nobody else who is silent.
     """
-    draft = recipients.look_ahead(Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}"))
+    draft = recipients.look_ahead(Draft("Keep going.", key=after_exchange and f"keep going {after_exchange}"), room)
     with write():
         capped = room.exchanges.filter(closed_at=None, capped_at__isnull=False)
         stopped = {agent for exchange in capped for agent in parts.parties(exchange)}

@@ -21,14 +21,23 @@ class Audience:
     full: list[Agent] = field(default_factory=list)
 
 
-def look_ahead(draft: Draft, machine: str = "") -> Draft:
+class NoSuchName(Refused):
+    def __init__(self, reason: str, room: Room) -> None:
+        super().__init__(reason)
+        self.room = room
+
+
+def look_ahead(draft: Draft, room: Room | None, machine: str = "") -> Draft:
     """Before the write lock: keep a broadcast from dead chats, and put the room's label for a path in `name@room`."""
-    name, room = names.split_address(draft.to)
-    if name.strip() in ("", "*") or name.startswith("#"):
-        chats.end_the_dead(agents__isnull=False)
-    if name.startswith("#") or not checkouts.is_path(room.strip()):
-        return draft
-    return replace(draft, to=f"{name}@{directory.existing(room, '', locators.of_machine(machine)).label}")
+    name, label = names.split_address(draft.to)
+    if name.startswith("#"):
+        name, label = "", draft.to.strip().removeprefix("#")
+    elif checkouts.is_path(label.strip()):
+        label = directory.existing(label, "", locators.of_machine(machine)).label
+        draft = replace(draft, to=f"{name}@{label}")
+    if name.strip() in ("", "*") and (key := names.key_of(label) or (room and room.key)):
+        chats.end_the_dead(agents__room__key=key)
+    return draft
 
 
 def resolve(to: str, room: Room, sender: Agent | None) -> Audience:
@@ -70,9 +79,10 @@ def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
         if live := [agent.name for agent in _others_in(room, sender) if _is_awake(agent)]:
             if sender and not reach.sees(sender.machine, room):
                 raise Refused(f"there is no {name} in {room.label}. Join that room to see who is there.")
-            raise Refused(
+            raise NoSuchName(
                 f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
-                "Name one of them, or leave `to` out to reach everyone."
+                "Name one of them, or leave `to` out to reach everyone.",
+                room,
             )
         recipient = Agent.objects.create(room=room, name=names.agent_name(name), key=key)
     audience = _without_full_inboxes(Audience(room, recipient.name, [recipient]))

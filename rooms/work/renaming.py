@@ -3,16 +3,18 @@
 from rooms.core import changes
 from rooms.core.database import store
 from rooms.mail import notices
+from rooms.mail.handover import close_inbox
 from rooms.members import chats, names, pauses
 from rooms.members.callers import Caller
-from rooms.models import Agent, Delivery
-from rooms.work import reports
+from rooms.models import Agent
+from rooms.work import joining, reminders, reports
 from rooms.work.tasks import handover
 
 
 def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
     """Take the wanted name or, if another member has it, the same with a number."""
-    chats.end_the_dead()
+    if known_room := joining.address_for(caller, me, room).known:
+        chats.end_the_dead(agents__room=known_room)
     with reports.entering_own(caller, me, room) as agent:
         name, before = names.agent_name(wanted), agent.name
         others = {other.key: other for other in agent.room.agents.exclude(pk=agent.pk)}
@@ -29,11 +31,12 @@ def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
 
 
 def _inherit(agent: Agent, predecessor: Agent) -> None:
-    """As on joining under that name: mail that awaited it is news, and what its last holder left unread is old."""
-    mail = predecessor.deliveries.exclude(message__in=agent.deliveries.values("message")).exclude(message__sender=agent)
+    """As on joining under that name: mail that awaited it comes along, and what was its last holder's does not."""
     if predecessor.joined_at:
-        mail.filter(state__in=Delivery.UNREAD).update(old=True, wakes=False)
-    mail.update(agent=agent)
+        reminders.tell_name_lost(predecessor)
+        close_inbox(predecessor)
+    mail = predecessor.deliveries.exclude(message__in=agent.deliveries.values("message")).exclude(message__sender=agent)
+    mail.exclude(predecessor.earlier_chats_mail).update(agent=agent)
     predecessor.sent.update(sender=agent, key=None)
     handover.inherit(agent, predecessor)
     predecessor.delete()

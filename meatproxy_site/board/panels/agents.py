@@ -22,7 +22,8 @@ def agents(view: View) -> Context:
     everyone = Agent.objects.filter(recent, room__in=view.rooms)
     brief = view.is_brief("agents")
     # Not by their last call, or a busy team's rows would keep changing.
-    live = Q(seen_at__gt=clock.now() - clock.SILENCE, left_at=None)
+    since = clock.now() - clock.SILENCE
+    live = Q(left_at=None) & (Q(seen_at__gt=since) | Q(chat__hooked_at__gt=since))
     live_first = everyone.order_by(Case(When(live, then=0), default=1), "-pk")
     found = list(live_first.select_related("room", "chat")[: SHOWN_IN_BRIEF if brief else SHOWN])
     counts = {"all": len(found), "listening": sum(agent.is_listening for agent in found)}

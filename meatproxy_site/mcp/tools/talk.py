@@ -1,6 +1,5 @@
 """send and wait."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -9,16 +8,15 @@ from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms.core.tools import WRITES, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import cap, lines, messages, recipients, turns
+from rooms.mail import lines, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.inboxes import Mail, Wanted
-from rooms.mail.messages import Capped, Posted
+from rooms.mail.messages import Posted
 from rooms.mail.waiting import Wait
 from rooms.members import pauses, presence
 from rooms.members.callers import Caller
 from rooms.models import Agent
-from rooms.work import joining
-from rooms.work.tasks import finding
+from rooms.work import joining, sending
 
 Me = Annotated[str, Field(description="Your name in the room")]
 RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
@@ -45,13 +43,7 @@ async def send(
     limits.checked_timeout(timeout)
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
-        ready = recipients.look_ahead(draft, caller.locator.machine)
-        with joining.entering(caller, me, room) as agent:
-            about = None if task in (None, "") else finding.named(agent.room, task)
-            outcome = messages.post(agent, replace(ready, task=about))
-            posted = cap.keep(outcome) if isinstance(outcome, Capped) else outcome
-        if isinstance(posted, Refused):
-            raise posted
+        agent, posted = sending.send(caller, me, room, draft, task)
         parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
         return parked, posted, _outcome(posted)
 
