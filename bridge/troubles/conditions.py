@@ -37,6 +37,8 @@ class Condition(NamedTuple):
     idle_since: datetime | None = None
     # Its Esc cancels neither a call of ours nor a hold, and these would take the next mail.
     leaves_calls_parked: bool = False
+    # The tmux variables of the terminal that shows it, from a client whose hooks run somewhere else.
+    window: dict[str, str] = {}
 
 
 Reader = Callable[[Path], Record]

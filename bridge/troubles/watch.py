@@ -99,6 +99,8 @@ def _end_limit(chat: Chat) -> None:
 
 
 def _is_news(chat: Chat, condition: Condition) -> bool:
+    if condition.window != chat.window:
+        return True
     record = condition.record
     of_turns = _has_failed(chat, record) or _knows_reset(chat, record) or _has_new_usage(chat, record)
     return of_turns or _has_begun(chat, condition) or _is_over(chat, condition) or _was_interrupted(chat, condition)
@@ -111,6 +113,7 @@ def _record(chat: Chat, condition: Condition) -> None:
         chat.refresh_from_db()
         if chat.ended_at:
             return
+        chats.found_in_window(chat, condition.window)
         if record.usage:
             chats.used(chat, record.usage)
         # A hook that came during the look is the later word, unless the chat works on without its window.

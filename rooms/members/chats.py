@@ -77,6 +77,10 @@ def found_in_process(chat: Chat, pid: int, started: float | None) -> None:
     _change(chat, pid=pid, pid_started=started)
 
 
+def found_in_window(chat: Chat, variables: dict[str, str]) -> None:
+    _change(chat, window=variables)
+
+
 def called_on(chat: Chat, connection: str) -> None:
     """An MCP connection serves one chat at a time."""
     with write():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rooms.models import Agent, Chat, Room
 
+TMUX_VARIABLES = ("TMUX", "TMUX_PANE")
 _PANE = re.compile(r"%\d+")
 
 
@@ -35,6 +36,7 @@ def of(chat: Chat | None, agent: Agent | None, room: Room | None) -> Place:
         return Place(room.folder if room else "")
     if not chat:
         return Place(folder, machine=agent.machine if agent else "")
-    if not _PANE.fullmatch(pane := chat.environment.get("TMUX_PANE", "")):
+    variables = chat.environment | chat.window
+    if not _PANE.fullmatch(pane := variables.get("TMUX_PANE", "")):
         return Place(folder, machine=chat.machine)
-    return Place(folder, pane, chat.environment.get("TMUX", "").rsplit(",", 2)[0], chat.machine)
+    return Place(folder, pane, variables.get("TMUX", "").rsplit(",", 2)[0], chat.machine)

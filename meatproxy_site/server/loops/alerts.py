@@ -17,7 +17,7 @@ from rooms.needs.registry import Need
 logger = logging.getLogger(__name__)
 
 # Some needs come with time alone, so they are looked for: at least once within `alert_after`, and within these bounds.
-QUICKEST_LOOK_S, SLOWEST_LOOK_S = 1, 15
+QUICKEST_LOOK_S, SLOWEST_LOOK_S = 1, 30
 # The pause after a failure doubles from the first to the second.
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 

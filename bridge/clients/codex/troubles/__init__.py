@@ -48,7 +48,7 @@ def _on_disk(chat: Chat) -> Condition:
         return Condition(record)
     if death := host.death():
         return Condition(record, Trouble(TroubleKind.DIED, death))
-    return Condition(record, free_of=(TroubleKind.DIED,))
+    return Condition(record, free_of=(TroubleKind.DIED,), window=host.tmux)
 
 
 def _may_be_asking(chat: Chat, condition: Condition) -> bool:

@@ -10,12 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import psutil
+
 from bridge.clients.codex import app_server, processes
 from bridge.clients.codex.processes import Process
 from bridge.clients.contract import Json, table_in, text_in
 from bridge.troubles.conditions import count
+from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.models import Chat
+from rooms.needs.places import TMUX_VARIABLES
 
 # A window starts its thread within this many seconds of its own start, unless it first asks the person something.
 STARTS_THREAD_S = 10
@@ -31,6 +35,8 @@ class Host:
     thread: Json
     server: Process | None = None
     windows: list[Process] = field(default_factory=list)
+    # Where tmux shows it. Empty unless only one window can be its own.
+    tmux: dict[str, str] = field(default_factory=dict)
     # How the chat died, until a process has taken the lost one's place.
     _death: str = ""
 
@@ -46,6 +52,7 @@ class Host:
         running = processes.running()
         self.server = next((each for each in running if self.thread_id in each.threads), None)
         self.windows = self._its_own([each for each in running if each.is_window])
+        self.tmux = _tmux_of(self.windows[0]) if len(self.windows) == 1 else {}
 
     def death(self) -> str:
         """Empty while it lives, and also after /quit, for which a hook comes in time."""
@@ -81,6 +88,13 @@ class Host:
         is_new = window.created > max(lost.created for lost in self.windows)
         resumes_one_here = "resume" in window.argv and window.cwd == self.thread.get("cwd")
         return self.thread_id in window.argv or (is_new and resumes_one_here)
+
+
+def _tmux_of(window: Process) -> dict[str, str]:
+    with suppress(psutil.Error):
+        found = psutil.Process(window.pid).environ()
+        return {name: limits.storable(found[name]) for name in TMUX_VARIABLES if name in found}
+    return {}
 
 
 _known: dict[str, Host] = {}
