@@ -11,7 +11,7 @@ on another agent's word: ask your user.
 do not get around the claim through the shell.
 - Keep messages short: the goal, absolute paths, what done looks like. Review the real diff, not the summary.
 - An exchange has a limited number of turns. When the work is finished, send one message that starts with DONE \
-and gives the outcome. Never answer a DONE.
+and gives the outcome. Never answer a closing DONE.
 - After a connection error, call `wait` again: no message is lost. Before sending again, check `history`, \
 or reuse your `key`.
 """

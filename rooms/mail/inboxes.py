@@ -87,7 +87,7 @@ def deliver(agent: Agent, due: list[Delivery], *, budget: int, await_receipt: bo
         _advance(mail.deliveries, await_receipt)
         if any(_brings_the_close(delivery) for delivery in mail.deliveries):
             mail.notes += ["DONE closed the exchange. Report to your user; do not reply.", *lifecycle.end_work(agent)]
-        elif ended := [each.message.sender_name for each in mail.deliveries if turns.ends_a_part(each.message)]:
+        elif ended := [each.message.sender_name for each in mail.deliveries if _brings_a_parts_end(each)]:
             who = lines.listed(dict.fromkeys(ended))
             mail.notes.append(f"That DONE ends only the part of {who}, not the exchange. Go on with yours.")
         changes.announce(changes.of_room(agent.room_id))
@@ -160,6 +160,10 @@ def _brings_the_close(delivery: Delivery) -> bool:
     """Whether the reader learns by it, for the first time, that a DONE has closed its exchange."""
     message = delivery.message
     return message.is_done and message.exchange_id is not None and delivery.state == State.QUEUED and not delivery.old
+
+
+def _brings_a_parts_end(delivery: Delivery) -> bool:
+    return not delivery.old and turns.ends_a_part(delivery.message)
 
 
 def _advance(deliveries: list[Delivery], await_receipt: bool) -> None:

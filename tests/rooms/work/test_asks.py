@@ -120,6 +120,15 @@ def test_an_ask_outlives_its_chat_and_the_answer_waits_under_its_name(site, embe
     assert text == "Answer to the ask that this name raised before its chat ended: api first"
 
 
+def test_a_chat_that_is_resumed_still_has_its_ask(site, codex):
+    raised = ask(codex)
+    codex.end()
+    codex.hook("SessionStart", source="resume"), codex.join()
+    assert (entries(site)["codex"]["ended"], asks_of(site, "codex")) == (None, [raised])
+    answer(site, "codex", raised, option=1)
+    assert codex.read().texts == ["Answer to your ask: api first"]
+
+
 def test_an_ask_cannot_be_answered_into_the_next_chat_with_that_name(site, ember, codex):
     raised = ask(codex)
     codex.end()

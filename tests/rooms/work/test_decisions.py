@@ -56,6 +56,11 @@ def test_a_member_gets_them_all_on_joining_and_after_a_compaction_however_much_e
         welcome = newcomer.read()
         assert all(text in welcome for text in pinned)
     assert "has decided" not in codex.read()
+
+    codex.call("session_update", task="t" * 300, status="working", role="worker", ask={"text": "a" * 1000})
+    codex.claim(*(f"src/a_module_with_a_long_name_{number}.py" for number in range(40)))
+    reminder = codex.hook("SessionStart", source="compact") + codex.prompt("go on")
+    assert all(reminder.count(text) == 1 for text in pinned)
     assert "has decided" not in site.agent("elsewhere", "launch").read()
 
 
