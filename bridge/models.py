@@ -7,6 +7,7 @@ from bridge.launching.worktrees import Place
 from bridge.steering.rights import Rights, from_json
 from rooms import clock
 from rooms.core.jobs import RunnerJob
+from rooms.home import processes
 from rooms.models import Agent, Chat, Room
 from rooms.models.members import NAME_LENGTH
 
@@ -203,6 +204,12 @@ class Worker(models.Model):
     @property
     def folder(self) -> str:
         return self.worktree.folder if self.worktree else self.source
+
+    @property
+    def has_exited(self) -> bool:
+        """The person may quit a worker's client like any other, or it may crash."""
+        is_known = self.state == self.State.RUNNING and self.pid is not None
+        return is_known and not processes.is_running(self.pid or 0, self.pid_started or 0)
 
     @property
     def terminal(self) -> Terminal:

@@ -8,7 +8,6 @@ from bridge.models import Worker
 from rooms.core.database import write
 from rooms.home.refused import Refused
 from rooms.mail import notices
-from rooms.members import agents, chats
 from rooms.members.callers import Caller
 from rooms.models import Chat
 from rooms.work import joining
@@ -43,11 +42,8 @@ def _is_its_chat(worker: Worker, chat: Chat, prompt: str) -> bool:
 
 
 def _admit(worker: Worker, chat: Chat) -> bool:
-    last = agents.named(worker.room, worker.name)
-    if last and last.chat and last.chat != chat and workers.runs(worker, last.chat):
-        chats.end(last.chat, Chat.Ending.CLOSED)  # That of an earlier launch, whose terminal has gone.
     try:
-        joining.enter(Caller(chat, worker.folder), worker.name, worker.room.label)
+        joining.enter(Caller(chat, worker.folder, is_launched=True), worker.name, worker.room.label)
     except Refused as refusal:
         closing.fail(worker, f"it could not join the room: {refusal.reason}")
         return False

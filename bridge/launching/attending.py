@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridge.clients.capabilities import LAUNCHING
 from bridge.launching import arrival, closing, own_work, preparing, workers
-from bridge.launching.terminals import Pane
+from bridge.launching.terminals import COLUMNS, Pane
 from bridge.launching.workers import State
 from bridge.models import Worker
 from rooms import clock
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 # A terminal sends no signal, so it is read this often during a start, and less often once that waits for the person.
 LOOK_S, HELD_LOOK_S = 0.3, 2
 # A client starts in a few seconds, and installing a project's packages takes minutes. After this the person is told.
-LATE = {State.STARTING: timedelta(seconds=45), State.SETTING_UP: timedelta(minutes=15)}
+LATE = {State.STARTING: timedelta(seconds=30), State.SETTING_UP: timedelta(minutes=15)}
 WHY_LATE = {
     State.STARTING: "has not been heard from: its client may show a dialog, or run none of Meat Proxy's hooks",
     State.SETTING_UP: "is still running the set-up command",
@@ -86,21 +86,27 @@ def _held_up(worker: Worker, pane: Pane) -> str:
     screen = pane.screen.replace(worker.prompt, "")
     if shown := [title for words, title in dialogs.items() if words in screen]:
         return f'is waiting at the dialog "{shown[0]}"'
-    why_late = WHY_LATE[State(worker.state)]
-    return why_late if worker.held_up == why_late or clock.now() > worker.changed_at + LATE[State(worker.state)] else ""
+    state = State(worker.state)
+    if worker.held_up.startswith(WHY_LATE[state]):  # The same need, though the screen may move.
+        return worker.held_up
+    return "\n".join([WHY_LATE[state], *_last_lines(pane)]) if clock.now() > worker.changed_at + LATE[state] else ""
 
 
 def _hold_up(worker: Worker, held_up: str) -> None:
     with write():
         if workers.change(worker, [worker.state], held_up=held_up) and held_up and worker.lead:
-            workers.tell_lead(worker, f"{worker.name} {held_up}. The human has been told.", wakes=False)
+            workers.tell_lead(worker, f"{worker.name} {held_up.splitlines()[0]}. The human has been told.", wakes=False)
 
 
 def _why_it_ended(worker: Worker, pane: Pane | None) -> str:
     if not pane:
         return "its terminal was closed."
     program = "the set-up command" if worker.state == State.SETTING_UP else f"`{worker.client}`"
-    lines = [line.rstrip() for line in pane.screen.splitlines() if line.strip() and not line.startswith("Pane is dead")]
-    ending = f"exited with {pane.status}" if pane.status else "was killed"
+    ending = f"exited with {pane.status}" if pane.status else "exited"  # tmux does not always learn the status.
     retry = " If its chat cannot be resumed, launching it again begins a new one." if worker.resumes else ""
-    return "\n".join([f"{program} {ending}.{retry}", *lines[-LAST_LINES:]])
+    return "\n".join([f"{program} {ending}.{retry}", *_last_lines(pane)])
+
+
+def _last_lines(pane: Pane) -> list[str]:
+    lines = [line.rstrip() for line in pane.screen.splitlines() if line.strip() and not line.startswith("Pane is dead")]
+    return [line[:COLUMNS] for line in lines[-LAST_LINES:]]

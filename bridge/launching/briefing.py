@@ -1,9 +1,13 @@
 """What a worker is told as it starts: who it is, and what to do."""
 
+from collections.abc import Iterator
+
 from bridge.launching import workers
 from bridge.models import Worker
 from rooms.home.refused import Refused
 from rooms.mail.notices import SIGNATURE
+from rooms.models import Agent
+from rooms.work import reminders
 from rooms.work.tasks import actors, finding, leading
 
 # A client takes a prompt that starts with one of these for a command of its own, or runs it in a shell.
@@ -25,16 +29,24 @@ def first_prompt(worker: Worker, words: str) -> str:
 
 
 def introduction(worker: Worker) -> str:
+    joined = f'You were launched as "{worker.name}", a worker in the room "{worker.room.label}", and have joined it.'
+    return f"{joined} {_how_to_work(worker)}"
+
+
+@reminders.reminds
+def _role_and_worktree(agent: Agent) -> Iterator[str]:
+    if worker := workers.every().filter(room=agent.room_id, key=agent.key, state=Worker.State.RUNNING).first():
+        yield f"You were launched as a worker. {_how_to_work(worker)}"
+
+
+def _how_to_work(worker: Worker) -> str:
     lead = worker.lead.name if worker.lead else "whoever gives you work"
     if worker.worktree:
         where = f"Work in your own worktree, {worker.folder}, and commit to its branch {worker.worktree.branch}. "
         where += f"Do not merge or push. Port {worker.port} was set aside for you."
     else:
         where = f"You share {worker.folder} with others, so claim files before you edit them."
-    return (
-        f'You were launched as "{worker.name}", a worker in the room "{worker.room.label}", and have joined it. '
-        f"{where} Report to {lead} with `send`, or submit your task. Then end your turn: mail wakes you."
-    )
+    return f"{where} Submit your task, or report to {lead} with `send`. Then end your turn: mail wakes you."
 
 
 def task_number(worker: Worker, written: str) -> int | None:

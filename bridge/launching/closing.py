@@ -39,10 +39,12 @@ def fail(worker: Worker, why: str) -> None:
 
 
 async def carry_out(worker: Worker) -> None:
-    chat = await in_database(workers.chat_of, worker) if worker.session_id else None
+    chat = await in_database(workers.chat_of, worker) if worker.tmux_session and worker.session_id else None
     try:
+        await in_database(_end_chat, worker, chat)  # First, or its client's end would be reported as a death.
         await _end_client(worker, chat)
-        await in_database(_end_membership, worker, chat)
+        await in_database(_end_chat, worker, chat)  # Its last hooks have made it seem alive.
+        await in_database(workers.change, worker, tmux_session="")
         visitor = await in_database(_visitor, worker)
         kept_because = visitor or await asyncio.to_thread(_remove_if_certain, worker)
     except Refused as refusal:
@@ -59,18 +61,20 @@ async def _end_client(worker: Worker, chat: Chat | None) -> None:
         handover.discard(file)
 
 
-def _end_membership(worker: Worker, chat: Chat | None) -> None:
+def _end_chat(worker: Worker, chat: Chat | None) -> None:
     if chat:
         with write():
             chat.refresh_from_db()
             chats.end(chat, Chat.Ending.BY_HUMAN)
+            workers.change(worker, session_id=chat.session_id)
 
 
 def _visitor(worker: Worker) -> str:
     """Why the worktree is still in use, if another chat works in it."""
     if not worker.worktree:
         return ""
-    for chat in Chat.objects.filter(ended_at=None, machine="", cwd__startswith=worker.folder):
+    others = Chat.objects.filter(ended_at=None, machine="").exclude(session_id=worker.session_id)
+    for chat in others.filter(cwd__startswith=worker.folder):
         if Path(chat.cwd).is_relative_to(worker.folder) and chats.is_alive(chat):
             return f"{agents.name_of(chat, worker.room)} is working in it"
     return ""

@@ -37,10 +37,11 @@ def _request(worker: Worker) -> Need:
 
 
 def _held_up(worker: Worker) -> Need:
+    why, _, screen = worker.held_up.partition("\n")
     return Need(
-        "worker_held_up", f"{worker.pk}-{worker.changed_at:%j%H%M%S%f}", f"{worker.name} {worker.held_up}",
+        "worker_held_up", f"{worker.pk}-{worker.changed_at:%j%H%M%S%f}", f"{worker.name} {why}",
         worker.changed_at, worker.room, alert="has a worker whose start is held up", at=Place(worker.folder),
-        commands=[Command("Take over its terminal", worker.attach_command)],
+        body=screen, commands=[Command("Take over its terminal", worker.attach_command)],
     )  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.members import agents, chats, directory, names, pauses
-from rooms.models import Agent, Room
+from rooms.models import Agent, Chat, Room
 
 # As the vendors write them, with no dash first to pass for a flag.
 MODEL = re.compile(r"\w[\w.:/@\[\]+-]{0,199}")
@@ -72,6 +72,12 @@ def clear_the_name(plan: Plan) -> None:
     """Of a worker or a chat that has died. Call it before the write lock."""
     workers.note_exits()
     chats.end_the_dead(agents__key=plan.worker.key)
+    earlier = (room := directory.find(plan.address)) and workers.latest(room, plan.worker.name)
+    if earlier and earlier.state == State.CLOSED and earlier.tmux_session:
+        # A client's shared process holds a chat for a while after its terminal has gone.
+        chat = workers.chat_of(earlier)
+        if chat and not chat.pid:
+            chats.end(chat, Chat.Ending.CLOSED)
 
 
 def save(plan: Plan) -> Worker:
@@ -99,9 +105,7 @@ def refuse_if_unwelcome(room: Room, name: str, earlier: Worker | None) -> None:
             "with `meat-proxy retire NAME --close`."
         )
     agent = agents.named(room, name)
-    # A client's shared process may hold a chat for a while after its terminal has gone.
-    lingers = earlier and agent and agent.chat and not agent.chat.pid and workers.runs(earlier, agent.chat)
-    if agent and agent.is_active and not lingers:
+    if agent and agent.is_active:
         raise Refused(f"the name {name} is taken by another chat in {room.label}. Choose another name.")
     names.refuse_if_lookalike(name, room.agents.filter(left_at=None).values_list("name", flat=True))
     if pauses.covering(agent or Agent(room=room)):

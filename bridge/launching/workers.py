@@ -10,7 +10,6 @@ from bridge.models import Worker
 from rooms import clock
 from rooms.core import changes, lifecycle
 from rooms.core.database import store, write
-from rooms.home import processes
 from rooms.home.refused import Refused
 from rooms.mail import lines, notices
 from rooms.members import agents, directory, names
@@ -62,9 +61,9 @@ def change(worker: Worker, only_in: Collection[str] = (), **fields: object) -> b
 
 
 def note_exits() -> None:
-    """The person may quit a worker's client like any other. A rule that a dead one would hinder calls this first."""
-    for worker in every().filter(state=State.RUNNING, pid__isnull=False):
-        if not processes.is_running(worker.pid or 0, worker.pid_started or 0):
+    """A rule that a dead worker would hinder calls this first, before the write lock."""
+    for worker in every().filter(state=State.RUNNING):
+        if worker.has_exited:
             change(worker, [State.RUNNING], state=State.CLOSED, outcome="Its client has exited.")
 
 

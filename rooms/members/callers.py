@@ -48,6 +48,8 @@ class Caller:
     sends_receipts: bool = False
     locator: Locator = OWN
     through_shim: bool = False
+    # The server itself enters a chat that it has started. A pause must stop that one, and so cannot keep it out.
+    is_launched: bool = False
     visit: Visit = field(default_factory=Visit)
 
     @property

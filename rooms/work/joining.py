@@ -110,7 +110,8 @@ def _enter(caller: Caller, name: str, agent: Agent, where: Whereabouts) -> Agent
             f"{agent.name} is the name of another chat in {agent.room.label}. "
             f'Use me="{naming.free_name(agent.room, name, caller)}", or {instead}.'
         )
-    pauses.refuse_if_paused(agent)
+    if not caller.is_launched:
+        pauses.refuse_if_paused(agent)
     before, was_there = (agent.checkout, agent.chat_id, agent.joined_at), agent.is_member and agent.chat == caller.chat
     if not (was_there and agent.is_active):
         _join(agent, name, caller)

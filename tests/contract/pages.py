@@ -17,7 +17,7 @@ GROUPS = {
     "talk": ("[Talking](talking.md) and [claims](claims.md)", "send wait history claim release"),
     "team": (
         "[The work list](work-list.md)",
-        "who task_add task_update tasks session_update session_ask message_ack message_status rename",
+        "who task_add task_update tasks session_update session_ask message_ack message_status rename launch",
     ),
     "human": ("[Secrets, sudo and drafts](secrets.md)", "run_with_secret run_with_sudo ask_user ask_user_async"),
     "chats": ("[Reading and steering](steering.md)", "list_projects list_chats read_chat send_message wait_reply"),

@@ -14,7 +14,7 @@ def test_codex_runs_no_tool_unasked_but_the_pre_approved(rig):
     tools = http.post(f"{server.url}/mcp", json=listing, headers=server.headers).json()["result"]["tools"]
     pre_approved = {"send", "wait", "history", "claim", "release", "who", "rename"}
     pre_approved |= {"session_update", "session_ask", "message_ack", "message_status"}
-    pre_approved |= {"task_add", "task_update", "tasks"}
+    pre_approved |= {"task_add", "task_update", "tasks", "changes", "launch"}
     others = [tool["name"] for tool in tools if tool["name"] not in pre_approved]
     assert {"read_chat", "list_chats", "wait_reply", "ask_user"} <= set(others)
 

@@ -17,6 +17,7 @@ from bridge.steering.rights import Rights
 PROGRAM = "claude"
 START_DIALOGS = {
     "Trust this folder?": "Trust this folder?",
+    "Trust this repository?": "Trust this repository?",  # As it asks in a worktree.
     "New MCP server found": "New MCP server found",
     "Bypass Permissions mode": "Bypass Permissions mode",
 }
@@ -32,7 +33,7 @@ def arguments(start: Start) -> list[str]:
     model = ["--model", start.model] if start.model else []
     mode = ["--permission-mode", start.mode] if start.mode else []
     # Even after `--`, it takes a lone word such as `update` for one of its commands.
-    prompt = f"{start.prompt} " if re.fullmatch(r"[a-z-]+", start.prompt) else start.prompt
+    prompt = f"{start.prompt} " if re.fullmatch(r"[a-z][a-z-]*", start.prompt) else start.prompt
     return [*chat, *model, *mode, "--", prompt]
 
 

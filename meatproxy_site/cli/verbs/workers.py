@@ -100,7 +100,7 @@ def _launched(worker: dict[str, Any]) -> str:
     name, branch = worker["name"], f", on the branch {worker['branch']}" if worker["branch"] else ""
     lines = [f"{'Resumed' if worker['resumed'] else 'Launched'} {name} in {worker['checkout']}{branch}."]
     if worker["state"] != "running":
-        lines.append(f"{name} {worker['held_up'] or 'is still starting'}.")
+        lines.append(f"{name} {worker['held_up'] or 'is still starting.'}")
     return "\n".join([*lines, f"Take over with: {_attach(worker)}"])
 
 

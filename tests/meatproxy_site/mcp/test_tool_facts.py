@@ -10,7 +10,7 @@ TALK = {"send", "wait", "history", "claim", "release"}
 
 def test_which_tools_run_unasked_are_repeated_and_count_as_work():
     team = {"who", "rename", "session_update", "session_ask", "message_ack", "message_status"}
-    team |= {"task_add", "task_update", "tasks", "changes"}
+    team |= {"task_add", "task_update", "tasks", "changes", "launch"}
     assert set(tools.pre_approved()) == TALK | team
     assert {name for name, tool in tools.declared().items() if tool.is_repeatable} == TALK | {"who", "tasks", "changes"}
     assert set(filter(tools.is_work, [*tools.declared(), "unknown"])) == {"run_with_secret", "run_with_sudo"}

@@ -1,0 +1,234 @@
+"""`retire NAME --close` loses no work, and launching the name again goes on where it stopped."""
+
+import json
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.support.servers import git
+from tests.support.waiting import wait_until
+
+
+def commit(folder, name="work.py"):
+    (folder / name).write_text("work\n")
+    git(folder, "add", name)
+    git(folder, "commit", "-qm", f"Add {name}")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def test_a_worker_with_nothing_of_its_own_is_removed_whole(crew, ember):
+    worker = crew.launch("ada")
+    worker.claim("README.md")
+    (worker.folder / "__pycache__").mkdir()
+    (worker.folder / "__pycache__" / "a.pyc").touch()
+
+    answer = json.loads(crew.cli("retire", "ada", "--close", "--json").stdout)
+
+    assert (answer["retired"], answer["kept"]) == (["ada@ember"], None)
+    assert not worker.is_running()
+    assert not worker.folder.parent.exists()
+    assert git(ember, "branch") == "* main\n"
+    assert (crew.members(), crew.terminals(), crew.needs()) == ({}, [], [])
+
+
+def untracked(folder):
+    git(folder, "config", "status.showUntrackedFiles", "no")
+    (folder / "notes.md").write_text("mine")
+
+
+def ignored(folder):
+    (folder.parents[1] / "ember/.git/info/exclude").write_text("*.db\n")
+    (folder / "results.db").write_text("mine")
+
+
+def edited(folder):
+    (folder / "README.md").write_text("mine")
+
+
+def overlooked(folder):
+    git(folder, "update-index", "--assume-unchanged", "README.md")
+    edited(folder)
+
+
+def detached(folder):
+    git(folder, "switch", "-q", "--detach")
+    commit(folder)
+
+
+def left_detached(folder):
+    detached(folder)
+    git(folder, "switch", "-q", "meat-proxy/ada")
+
+
+def nested(folder):
+    git(folder, "init", "-q", "inner")
+
+
+def broken_index(folder):
+    (folder.parents[1] / "ember/.git/worktrees/ada/index").write_text("not an index")
+
+
+def unlinked(folder):
+    (folder / ".git").unlink()
+
+
+def bisecting(folder):
+    git(folder, "bisect", "start")
+
+
+def locked(folder):
+    git(folder, "worktree", "lock", ".")
+
+
+@pytest.mark.parametrize(
+    ("work", "why"),
+    [
+        (untracked, "files of its own: notes.md"),
+        (ignored, "files of its own: results.db"),
+        (edited, "uncommitted changes to README.md"),
+        (overlooked, "overlook changes to README.md"),
+        (commit, "meat-proxy/ada has 1 commit that no other branch has"),
+        (detached, "1 commit on a detached HEAD"),
+        (left_detached, "1 commit on a detached HEAD"),
+        (nested, "files of its own: inner/"),
+        (broken_index, "no telling whether it holds work: git failed"),
+        (unlinked, "no telling whether it holds work"),
+        (bisecting, "a bisection is under way"),
+        (locked, "locked"),
+    ],
+)
+def test_a_worktree_that_may_hold_work_stays_and_the_answer_says_why(crew, ember, work, why):
+    worker = crew.launch("ada")
+    work(worker.folder)
+    before = set(worker.folder.rglob("*"))
+
+    answer = crew.close("ada")
+
+    assert f"Kept {worker.folder}" in answer
+    assert why in answer
+    assert set(worker.folder.rglob("*")) == before
+    assert "meat-proxy/ada" in git(ember, "branch")
+    assert not worker.is_running()
+
+
+def test_a_copied_file_that_was_changed_keeps_the_worktree(crew, ember):
+    for name in (".worktreeinclude", ".env", ".git/info/exclude"):
+        (ember / name).write_text(".env\n")
+    (crew.launch("ada").folder / ".env").write_text("KEY=new\n")
+
+    assert "files of its own: .env" in crew.close("ada")
+
+
+def test_a_worktree_in_which_another_chat_works_stays(crew):
+    worker = crew.launch("ada")
+    crew.server.chat("codex", worker.folder).join()
+
+    assert "because codex is working in it" in crew.close("ada")
+    assert set(crew.members()) == {"codex"}
+
+
+def test_a_branch_of_the_persons_stays(crew, ember):
+    git(ember, "branch", "theirs")
+    worker = crew.launch("ada")
+    git(worker.folder, "switch", "-q", "theirs")
+    tip = commit(worker.folder)
+
+    assert "Removed" in crew.close("ada")
+    assert git(ember, "branch").split() == ["*", "main", "theirs"]
+    assert git(ember, "rev-parse", "theirs") == tip
+
+
+def test_closing_again_after_the_merge_tidies_up(crew, ember):
+    worker = crew.launch("ada")
+    commit(worker.folder)
+    assert "Kept" in crew.close("ada")
+
+    git(ember, "merge", "-q", "meat-proxy/ada")
+
+    assert "Removed" in crew.close("ada")
+    assert "--resume" not in crew.launch("ada").argv
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_launching_the_name_again_resumes_its_chat_in_its_worktree(crew, client):
+    first = crew.launch("ada", client=client)
+    untracked(first.folder)
+    crew.close("ada")
+    assert "still has its worktree" in crew.refused("ada", "--here", client=client)
+
+    second = crew.launch("Ada", client=client)
+
+    assert (second.folder, second.session_id) == (first.folder, first.session_id)
+    assert second.answer.startswith("Resumed")
+    assert [entry["session_id"] for entry in crew.members().values()] == [first.session_id]
+
+
+def test_another_client_goes_on_in_the_worktree_of_one_that_was_killed(crew):
+    first = crew.launch("ada", client="codex")
+    assert "taken by a worker that is running" in crew.refused("ada")
+    os.kill(first.pid, signal.SIGKILL)
+    wait_until(lambda: not first.is_running(), "the client to die")
+    assert "Launch it again" in crew.cli("attach", "ada").stderr
+
+    second = crew.launch("ada")
+
+    assert second.folder == first.folder
+    assert crew.members()["ada"]["runtime"] == "claude"
+
+
+def test_a_chat_that_cannot_be_resumed_costs_no_work_and_is_not_tried_again(crew):
+    first = crew.launch("ada")
+    untracked(first.folder)
+    crew.close("ada")
+
+    assert "launching it again begins a new one" in crew.refused("ada", env={"EXIT": "1"})
+    crew.started("ada")
+
+    assert crew.launch("ada").session_id != first.session_id
+    assert (first.folder / "notes.md").exists()
+
+
+def test_a_worktree_that_was_deleted_is_made_again_from_its_branch(crew):
+    first = crew.launch("ada")
+    tip = commit(first.folder)
+    crew.close("ada")
+    shutil.rmtree(first.folder)
+
+    second = crew.launch("ada")
+
+    assert second.folder == first.folder
+    assert git(second.folder, "rev-parse", "HEAD") == tip
+
+
+def test_a_deleted_worktree_whose_commit_is_on_no_branch_is_not_forgotten(crew, ember):
+    first = crew.launch("ada")
+    detached(first.folder)
+    crew.close("ada")
+    shutil.rmtree(first.folder)
+
+    assert "is gone, but it has 1 commit on a detached HEAD" in crew.refused("ada")
+    assert "detached HEAD" in git(ember, "worktree", "list")
+
+
+def test_a_plain_folder_in_the_worktrees_place_is_refused(crew):
+    first = crew.launch("ada")
+    unlinked(first.folder)
+    crew.close("ada")
+
+    assert "no longer a worktree" in crew.refused("ada")
+    assert (first.folder / "README.md").exists()
+
+
+def test_only_the_human_closes_and_only_what_was_launched(crew, claude):
+    worker = crew.launch("ada")
+    claude.join()
+
+    by_agent = crew.cli("retire", "ada", "--close", env={"CLAUDE_CODE_SESSION_ID": claude.session_id})
+    not_launched = crew.cli("retire", "claude", "--close")
+
+    assert (by_agent.returncode, not_launched.returncode) == (1, 1)
+    assert "not started by `meat-proxy launch`" in not_launched.stderr
+    assert worker.is_running()
+    assert set(crew.members()) == {"ada", "claude"}
