@@ -34,6 +34,10 @@ class Wanted:
         if self.after is not None and not 0 <= self.after <= limits.MAX_ID:
             raise Refused("after must be a message id, or 0 for the start.")
 
+    @property
+    def sender_key(self) -> str:
+        return names.key_of(names.split_address(self.sender)[0])
+
     def matching(self, prefix: str = "") -> Q:
         name, label = names.split_address(self.sender)
         conditions = {"sender__key": names.key_of(name), "sender__room__key": names.key_of(label), "kind": self.kind}
@@ -69,7 +73,8 @@ def unread(agent: Agent, wanted: Wanted = ANY) -> list[Delivery]:
         found = agent.deliveries.filter(message__gt=wanted.after).exclude(state=State.EXPIRED)
         found = found.exclude(agent.earlier_chats_mail)
     if wanted.sender or wanted.kind:
-        found = found.filter(wanted.matching("message__") | Q(message__from_human=True) | turns.OF_THE_CAP)
+        of_a_stop = Q(message__trouble_notice__isnull=False)
+        found = found.filter(wanted.matching("message__") | Q(message__from_human=True) | of_a_stop | turns.OF_THE_CAP)
     page = _unexpired_page(found)
     if wanted.kind in Message.EVENTS:
         page = sorted([*page, *_unseen_events(agent, wanted)], key=lambda delivery: delivery.message_id)

@@ -9,7 +9,7 @@ from django.db.models.lookups import Exact
 from rooms import clock
 from rooms.core import changes
 from rooms.core.database import write
-from rooms.members import pauses, presence
+from rooms.members import pauses, presence, troubles
 from rooms.models import Agent, Delivery
 
 # An agent without hooks cannot be seen working. This is how long it may take between two calls.
@@ -44,13 +44,16 @@ def dismiss(agent: Agent, up_to: int) -> None:
 
 
 def _urgent() -> QuerySet[Delivery]:
-    """Not a DONE, which asks for nothing, nor a broadcast to someone who has since left."""
+    """Not a DONE or the news of a stop, which ask for nothing, nor a broadcast to someone who has since left."""
     queued = Delivery.objects.filter(state=Delivery.State.QUEUED, wakes=True, message__is_done=False)
+    queued = queued.filter(message__trouble_notice=None)
     meant_for_it = Q(agent__left_at=None) | ~Q(message__recipient_name="")
     return queued.filter(meant_for_it, Q(message__expires_at=None) | Q(message__expires_at__gt=clock.now()))
 
 
 def _is_unreachable(agent: Agent) -> bool:
+    if troubles.chat_of(agent):  # That is the cause, and a need of its own.
+        return False
     state = presence.of(agent)
     if state == presence.Presence.AWAY and agent.seen_at and not agent.is_hooked:
         return agent.seen_at < clock.now() - BETWEEN_CALLS

@@ -14,7 +14,7 @@ from rooms.home import limits
 from rooms.home.config import config
 from rooms.home.faults import Unavailable
 from rooms.home.refused import Refused
-from rooms.mail import inboxes, turns
+from rooms.mail import inboxes, troubles, turns
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.members import pauses
 from rooms.models import Agent, Chat, Delivery, Message
@@ -65,11 +65,14 @@ class Wait:
                 inboxes.note_seen(self.agent, self.wanted.after)
             due = inboxes.unread(self.agent, self.wanted)
             at_once = not self.timeout or (self._is_news(due) if self.news_only else bool(due))
+            sender = self.wanted.sender_key
+            if (not at_once or (sender and not due)) and troubles.tell_new_waiter(self.agent, sender):
+                due, at_once = inboxes.unread(self.agent, self.wanted), True
             until = None if at_once else clock.now() + timedelta(seconds=self.timeout)
             mail = self._take(due) if at_once else None
             unsure = mail.unsure if mail else None
             Agent.objects.filter(pk=self.agent.pk).update(
-                wait_ticket=self.ticket, listening_until=until, last_read=unsure
+                wait_ticket=self.ticket, listening_until=until, last_read=unsure, waits_for=sender
             )
             if self.agent.listening_until:
                 changes.announce(*self.agent.topics)  # The older wait finds that its ticket is gone.

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from rooms.models import Delivery
+from rooms.members import chats
+from rooms.models import Chat, Delivery
 from tests.support.troubles import allow, ask_permission, entry_of, fail, kind_of, wait_for_trouble
 from tests.support.waking.stand_ins import in_a_terminal, start_waiter, survey
 
@@ -27,7 +28,9 @@ def process():
 def worker(site, ember, lead, process):
     chat = in_a_terminal(site.chat("claude", ember, "worker"))
     chat.environment["CLAUDE_PID"] = str(process.pid)
-    return chat.join()
+    yield chat.join()
+    for each in Chat.objects.all():  # So that no waiter is left parked.
+        chats.end(each, chats.Ending.CLOSED)
 
 
 @pytest.fixture(params=["approval", "limit", "error", "died"])
