@@ -5,7 +5,7 @@ class ClaimsConfig(AppConfig):
     name = "claims"
 
     def ready(self) -> None:
-        from claims import leases, moving, returning, tasks
+        from claims import leases, moving, queue, returning, tasks
         from claims.guard import trespasses
         from rooms.core import lifecycle
 
@@ -15,6 +15,7 @@ class ClaimsConfig(AppConfig):
         lifecycle.chat_ended.connect(returning.note_before_they_are_freed)
         lifecycle.chat_ended.connect(trespasses.abandon_with_the_chat)
         lifecycle.chat_moved.connect(trespasses.abandon_with_the_chat)
+        lifecycle.trouble_began.connect(queue.look_again)
         lifecycle.chat_came_back.connect(returning.give_back)
         lifecycle.chat_moved.connect(returning.follow_the_chat)
         lifecycle.resumed.connect(leases.renew_when_resumed)

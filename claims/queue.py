@@ -13,7 +13,7 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
-from rooms.mail import lines
+from rooms.mail import lines, troubles
 from rooms.members import pauses
 from rooms.models import Agent
 
@@ -55,6 +55,11 @@ def forget_waits() -> None:
         changes.announce(leases.CHANGED, FORGOTTEN)
 
 
+def look_again(**_: object) -> None:
+    """A chat has stopped, and those who wait for its claims are to hear so."""
+    changes.announce(FORGOTTEN)
+
+
 def _try(request: Request, wait_until: datetime | None) -> Granted | str:
     """The claims, or the topic to watch while it waits. With no time to wait until, it is granted or refused."""
     leases.free_those_of_the_dead()
@@ -79,11 +84,15 @@ def attempt(request: Request, wait_until: datetime | None = None, advice: str = 
             return leases.grant(request)
         holders = dict.fromkeys(claim.agent for claim in held)
         circle = next((holder for holder in holders if line.waits_for(holder, agent, claims_only=True)), None)
+        news = " ".join(filter(None, troubles.for_sender(agent, holders).values()))
         if wait_until and not circle:
             _stand_in_line(request, own, wait_until)
-            return leases.end_of(held[0]) if held else LINE
+            if not news:
+                return leases.end_of(held[0]) if held else LINE
+            own = _pending_for(request)
         denials.note(agent, [place.path for place in request.wanted])
-    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {advice or _advice(circle, own)}")
+    next_step = f"{advice or _advice(circle, own)} {news}".strip()
+    raise Refused(f"{_obstacles(request, held, ahead)}. Nothing was claimed. {next_step}")
 
 
 def _claims_against(agent: Agent, wanted: list[Place]) -> list[Claim]:

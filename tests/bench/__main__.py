@@ -18,6 +18,7 @@ MEASURES = (
     copies.copies,
     footprint.memory,
     footprint.idle,
+    footprint.watching,
     footprint.start,
     footprint.tool_list,
     team.team,

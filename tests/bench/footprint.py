@@ -3,12 +3,15 @@
 import asyncio
 import json
 import statistics
+import subprocess
 import time
+from contextlib import ExitStack
 
 import psutil
 
 from tests.bench.load import connect, product
 from tests.bench.table import Row
+from tests.support import troubles
 from tests.support.cast import in_background
 from tests.support.isolation import ROOT
 from tests.support.servers import new_repository
@@ -43,13 +46,36 @@ async def idle():
     with product() as server:
         chats = [server.chat(("claude", "codex")[n % 2], repository, f"chat{n}").join() for n in range(10)]
         parked = [chat.park(timeout=600) for chat in chats[:5]] + [in_background(chat.stop) for chat in chats[5:]]
-        await asyncio.sleep(3)
-        process = psutil.Process(server.process.pid)
-        before = sum(process.cpu_times()[:2])
-        await asyncio.sleep(IDLE_S)
-        used = sum(process.cpu_times()[:2]) - before
+        used = await _percent_of_a_core(server)
         assert not any(call.done() for call in parked)
-    return [Row.under("Idle for a minute with ten chats waiting", 100 * used / IDLE_S, 0.5, "% of a core", 2)]
+    return [Row.under("Idle for a minute with ten chats waiting", used, 0.5, "% of a core", 2)]
+
+
+async def watching():
+    """Ten chats are between turns, each with a process and a transcript to watch. A kill shows that they were."""
+    repository = new_repository(ROOT / "watching")
+    with product() as server, ExitStack() as stack:
+        for n in range(10):
+            process = stack.enter_context(subprocess.Popen(["sleep", "600"]))
+            stack.callback(process.kill)
+            chat = server.chat("claude", repository, f"chat{n}")
+            chat.environment |= {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
+            troubles.register(chat, "idle", process.pid)
+            troubles.write_rows(transcript := ROOT / f"chat{n}.jsonl", troubles.recorded_rows("claude")[0])
+            chat.join().hook("Stop", transcript_path=str(transcript))
+            in_background(chat.hook_output, "Stop", "rewake")
+        used = await _percent_of_a_core(server)
+        process.kill()
+        troubles.wait_for_trouble(server, "chat9", "died", 5)
+    return [Row.under("Idle for a minute with ten chats watched for trouble", used, 0.5, "% of a core", 2)]
+
+
+async def _percent_of_a_core(server):
+    await asyncio.sleep(3)
+    process = psutil.Process(server.process.pid)
+    before = sum(process.cpu_times()[:2])
+    await asyncio.sleep(IDLE_S)
+    return 100 * (sum(process.cpu_times()[:2]) - before) / IDLE_S
 
 
 async def start(runs=5):

@@ -32,7 +32,7 @@ LABELS = {
     "role": "main, lead or worker",
 }
 # These columns appear only when some entry fills them.
-OPTIONAL_COLUMNS = ("LANE", "STAGE", "ASK")
+OPTIONAL_COLUMNS = ("TROUBLE", "RUNNING", "LANE", "STAGE", "ASK")
 # Each ask is shown whole under the table.
 ASK_WIDTH = 24
 
@@ -133,6 +133,8 @@ def _session_row(entry: dict[str, Any]) -> dict[str, str | None]:
         "SESSION": entry["address"],
         "RUNTIME": entry["runtime"],
         "OBSERVED": f"ended ({entry['ended']['why']})" if entry["ended"] else entry["state"],
+        "TROUBLE": (entry.get("trouble") or {}).get("kind"),
+        "RUNNING": (entry.get("tool") or {}).get("name"),
         "STATUS": entry["status"] + "*" * entry["needs_update"],
         "CONTACT": f"{entry['contact']} ago",
         "FRESHNESS": "" if entry["ended"] else "stale" if entry["stale"] else "fresh",

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from filelock import AsyncFileLock
 
 from bridge.launching import attending
+from bridge.troubles import watch
 from bridge.waking import ladder
 from meatproxy_site.board import live
 from meatproxy_site.server.loops import alerts, chats, claims, jobs, peers, tidying
@@ -21,6 +22,7 @@ IN_ONE_PROCESS = (
     chats.keep_surveying,
     chats.attend_dialogs,
     ladder.run,
+    watch.run,
     claims.run,
     jobs.run,
     attending.run,

@@ -3,7 +3,6 @@
 import asyncio
 
 from bridge.clients.capabilities import DIALOGS
-from bridge.troubles import watch
 from bridge.waking import survey, waiter
 from rooms.core import changes
 from rooms.core.database import in_database
@@ -20,7 +19,6 @@ async def keep_surveying() -> None:
     await in_database(chats.forget_failed_routes)
     async with asyncio.TaskGroup() as group:
         group.create_task(waiter.drop_lost_waiters())
-        group.create_task(watch.run())
         with changes.watching(chats.STARTED) as started:
             while True:
                 if watched := await in_database(survey.worth_watching):

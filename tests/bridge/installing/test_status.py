@@ -50,6 +50,21 @@ def test_each_fault_is_named_and_its_fix_cures_it(installed):
     assert installed.failures() == {}
 
 
+def test_a_home_without_the_hooks_for_trouble_is_told_to_install_and_keeps_its_other_hooks(installed):
+    current = {file: read(file) for file in (installed.claude_settings, installed.codex_hooks)}
+    assert "PostModelRequest" not in current[installed.codex_hooks]["hooks"]
+    edit_json(installed.claude_settings, lambda found: found["hooks"].pop("StopFailure"))
+    for file in current:
+        edit_json(file, lambda found: found["hooks"].pop("PermissionRequest"))
+
+    failures = installed.failures()
+    assert failures.keys() == {"Claude Code: hooks", "Codex: hooks"}
+    assert all("out of date" in each and "`meat-proxy install`" in each for each in failures.values())
+
+    installed.run("install")
+    assert {file: read(file) for file in current} == current
+
+
 def test_an_entry_where_claude_code_does_not_look_fails(machine):
     machine.wire()
     servers = read(machine.claude_state)["mcpServers"]

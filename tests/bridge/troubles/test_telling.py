@@ -5,8 +5,11 @@ import subprocess
 
 import pytest
 
+from claims.models import PendingClaim
 from rooms.members import chats
 from rooms.models import Chat, Delivery
+from tests.support.cast import in_background
+from tests.support.waiting import wait_until
 from tests.support.troubles import allow, ask_permission, entry_of, fail, kind_of, wait_for_trouble
 from tests.support.waking.stand_ins import in_a_terminal, start_waiter, survey
 
@@ -112,6 +115,18 @@ def test_only_those_who_wait_on_it_are_told(site, ember, lead, worker):
     assert "No new messages" in finished.read()
     lead.send("Only this", to="d")
     assert for_anyone.result(20).texts == ["Only this"]
+
+
+def test_a_wait_for_its_claim_is_told_once_and_keeps_its_place(site, ember, lead, worker):
+    worker.claim("src")
+    waiting = in_background(lead.refused, "claim", paths=["src"], timeout=600)
+    wait_until(PendingClaim.objects.exists, "the lead to stand in line")
+
+    ask_permission(worker)
+
+    assert "worker is waiting for approval" in waiting.result(20)
+    assert "keep your place" in waiting.result()
+    assert "approval" not in lead.refused("claim", paths=["src"], timeout=0.1)
 
 
 def test_nobody_waits_on_a_worker_that_has_said_done(lead, worker):
