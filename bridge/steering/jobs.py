@@ -11,8 +11,9 @@ from rooms.core import changes
 from rooms.core.database import write
 from rooms.home import limits
 from rooms.home.refused import Refused
+from rooms.home.trouble import TroubleKind
 from rooms.mail import holds, messages, notices, waiting
-from rooms.members import chats, directory, pauses
+from rooms.members import chats, directory, pauses, troubles
 from rooms.members.callers import Caller
 from rooms.models import Chat, Notice, Pause, Room
 from rooms.work import tidying
@@ -32,6 +33,8 @@ def create(caller: Caller, own: Rights | None, job: Job, room: directory.Address
             raise Refused(f"you have {UNFINISHED_PER_CALLER} unfinished jobs. Wait for one with `wait_reply`.")
         job.room = directory.open_room(room)
         _refuse_if_paused(job.room, caller.chat, target)
+        if target and target.trouble == TroubleKind.LIMIT and job.kind == Job.Kind.MESSAGE:
+            raise Refused(f"that chat {troubles.words_for(target)}. Choose another, or ask again once it can work.")
         agent = caller.chat.agents.filter(room=job.room, left_at=None).first() if caller.chat else None
         job.caller, job.sender_mode = caller.chat, permissions.sender_mode(own)
         job.sender = agent.name if agent else str(caller.chat or "an unidentified agent")

@@ -11,6 +11,7 @@ from rooms.home import limits
 from rooms.models import Pause
 from rooms.needs import registry
 from rooms.work import pausing
+from tests.support import troubles
 from tests.support.cast import in_background
 from tests.support.chats.saved import ClaudeChat, CodexChat
 from tests.support.chats.steering import fact, job_id, unrestricted
@@ -40,6 +41,18 @@ def test_steered_text_is_quoted_under_its_senders_name_and_shown_in_the_room(lea
     assert "not your user" in order["text"]
     assert not prompts.carries(order["text"], 999)
     assert "lead -> codex 'Target' [steer]: one" in lead.call("history")
+
+
+def test_a_chat_at_its_limit_is_not_steered(site, ember, lead):
+    saved, chat = ClaudeChat("Target", ember), site.chat("claude", ember)
+    chat.session_id = saved.id
+    troubles.fail(chat, "usage_limit")
+
+    refusal = lead.attempt("send_message", app="claude", chat=saved.id, text="go")
+
+    assert refusal.refused
+    assert "has hit its usage limit, which resets in" in refusal
+    assert not Job.objects.exists()
 
 
 def test_the_caller_is_told_of_a_reply_once_unless_it_has_collected_it(lead, send, runner):

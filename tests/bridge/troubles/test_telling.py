@@ -48,7 +48,7 @@ def stop(request, site, worker, process):
                 process.kill()
             case kind:
                 fail(worker, {"limit": "usage_limit", "error": "overloaded"}[kind])
-        wait_for_trouble(site, "worker", request.param)
+        wait_for_trouble(site, "worker", request.param, 20)
         words = {"approval": "is waiting for approval", "limit": "has hit its usage limit, which resets in"}
         return "worker " + (words | {"error": "has stopped on an error", "died": "has died"})[request.param]
 
@@ -173,6 +173,12 @@ def test_the_failure_of_a_run_that_then_exits_is_still_told(lead, worker):
     fail(worker, "auth")
     worker.end()
     assert "stopped on an error" in lead.read(sender="worker")
+
+
+def test_a_lead_that_is_parked_on_a_chat_hears_that_it_was_closed(lead, worker):
+    waiting = lead.park("send", text="Build it", to="worker")
+    worker.end()
+    assert "worker's chat was closed" in waiting.result(20)
 
 
 def test_esc_is_told_to_a_parked_lead_but_wakes_no_idle_one(site, ember, lead, codex):

@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rooms.repositories import checkouts
+from tests.support import troubles
 from tests.support.board.browser import browser, live, say  # noqa: F401
 from tests.support.cast import in_background
 from tests.support.isolation import free_port
@@ -151,6 +152,19 @@ def test_hooks_wake_hold_and_pause_another_machines_chats(wired, ember, browser)
         page.locator("button[name=index]").click()
         expect(page.get_by_text("Paused: 1")).to_be_visible()
     assert "paused" in codex.try_command("ls")
+
+
+def test_another_machines_trouble_is_known_by_its_hooks_and_never_by_a_file_here(wired, home):
+    claude, codex = wired.chat("claude").join(), wired.chat("codex").join()
+    limit = troubles.recorded_rows("claude")[1]
+    limit["quotaLimits"]["resetsAt"] = 2**32
+    troubles.write_rows(here := home / "chat.jsonl", limit)
+
+    troubles.fail(claude, "usage_limit", transcript_path=str(here))
+    codex.hook("PostModelRequest", status="failed", error="Quota exceeded. Check your plan and billing details.")
+
+    assert troubles.entry_of(wired.server, "claude")["trouble"]["resets_at"].endswith("T04:04:59+00:00")
+    assert troubles.kind_of(wired.server, "codex") == "limit"
 
 
 def test_the_admin_issues_and_revokes_tokens_and_people_speak_under_their_own_names(team, ember, browser):  # noqa: F811
