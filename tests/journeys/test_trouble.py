@@ -1,4 +1,4 @@
-"""The real terminals at a permission prompt, after Esc, at a limit and killed. Each must be seen within five seconds."""
+"""The real terminals at a permission prompt, after Esc, at a limit and killed. Each is seen within five seconds."""
 
 import time
 
@@ -53,7 +53,11 @@ def test_each_stop_is_seen_and_told_to_the_lead(rig, name):
         options, asking = ("--permission-mode", "default"), {"on_screen": "Do you want to proceed?"}
     else:
         options = ("-a", "on-request")
-        asking = {"on_screen": "Would you like to run", "sandbox_permissions": "require_escalated", "justification": "x"}
+        asking = {
+            "on_screen": "Would you like to run",
+            "sandbox_permissions": "require_escalated",
+            "justification": "x",
+        }
     scene = Scene(rig, client, *options)
     server, worker, lead = scene.server, scene.worker, scene.lead
 

@@ -48,7 +48,7 @@ def test_a_chat_at_its_limit_is_not_steered(site, ember, lead):
     chat.session_id = saved.id
     troubles.fail(chat, "usage_limit")
 
-    refusal = lead.attempt("send_message", app="claude", chat=saved.id, text="go")
+    refusal = lead.attempt("send_message", app="claude_cli", chat=saved.id, text="go")
 
     assert refusal.refused
     assert "has hit its usage limit, which resets in" in refusal

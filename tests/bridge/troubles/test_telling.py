@@ -1,6 +1,7 @@
 """Who hears of a stop, how often, and what becomes of the stopped chat's mail."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -9,10 +10,9 @@ from claims.models import PendingClaim
 from rooms.members import chats
 from rooms.models import Chat, Delivery
 from tests.support.cast import in_background
-from tests.support.waiting import wait_until
 from tests.support.troubles import allow, ask_permission, entry_of, fail, kind_of, wait_for_trouble
+from tests.support.waiting import wait_until
 from tests.support.waking.stand_ins import in_a_terminal, start_waiter, survey
-
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_each_kind_is_one_need_that_goes_with_its_cause(site, lead, worker, stop
     [need] = needs(site)
     assert (need["kind"], need["folder"]) == (stop.kind, worker.cwd)
 
-    worker.environment.pop("CLAUDE_PID")
+    worker.environment["CLAUDE_PID"] = str(os.getpid())
     worker.hook("SessionStart", source="resume")
     assert stop.kind not in [need["kind"] for need in needs(site)]
 
