@@ -1,11 +1,15 @@
 """Who is waiting on whom. Agents seldom say, so it is judged by who has written to whom, and who is parked for what."""
 
 from django.db.models import Q
+from django.db.models.functions import Left
 
 from rooms.home import limits
+from rooms.mail import turns
 from rooms.models import Agent, Message, Task
 
 ASKING = [kind for kind in Message.TALK if kind != Message.Kind.ACK]
+# Enough to tell a DONE. `is_done` marks only one that closed the exchange, and not one that ended a worker's part.
+OPENING = Left("text", 40)
 
 
 def waiters_on(awaited: Agent) -> list[Agent]:
@@ -43,13 +47,13 @@ def _writers_to(agent: Agent) -> set[int]:
     latest = agent.deliveries.order_by("-message_id").values("message_id")[: limits.INBOX]
     received = Message.objects.filter(pk__in=latest, kind__in=ASKING, sender__isnull=False)
     received = received.filter(task__finished_at=None)  # Nobody waits for more of a task that is over.
-    said = received.order_by("pk").values_list("pk", "sender", "is_done")
-    last_words = {sender: (pk, is_done) for pk, sender, is_done in said}
+    said = received.order_by("pk").values_list("pk", "sender", OPENING)
+    last_words = {sender: (pk, turns.says_done(opening)) for pk, sender, opening in said}
     if not last_words:
         return set()
     since = min(pk for pk, _ in last_words.values())
-    own_done = agent.room.messages.filter(pk__gt=since, sender=agent, is_done=True).order_by("-pk")
-    closed = own_done.values_list("pk", flat=True).first() or 0
+    own = agent.room.messages.filter(pk__gt=since, sender=agent, kind__in=ASKING).order_by("-pk")[: limits.INBOX]
+    closed = next((pk for pk, opening in own.values_list("pk", OPENING) if turns.says_done(opening)), 0)
     return {sender for sender, (pk, is_done) in last_words.items() if pk > closed and not is_done}
 
 
