@@ -8,7 +8,7 @@ from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms.core.tools import WRITES, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines, turns
+from rooms.mail import lines, troubles, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.inboxes import Mail, Wanted
 from rooms.mail.messages import Posted
@@ -44,8 +44,10 @@ async def send(
 
     def post(caller: Caller) -> tuple[Wait, Posted, str]:
         agent, posted = sending.send(caller, me, room, draft, task)
-        parked = Wait(agent, timeout, await_receipt=caller.sends_receipts, news_only=True)
-        return parked, posted, _outcome(posted)
+        stopped = troubles.for_sender(agent, _asked(posted))
+        seconds = 0 if any(stopped.values()) else timeout  # The news is this call's answer.
+        parked = Wait(agent, seconds, await_receipt=caller.sends_receipts, news_only=True)
+        return parked, posted, _outcome(posted, stopped)
 
     parked, posted, outcome = await as_caller(post)
     sent = {"id": posted.message.pk, "repeated": posted.audience is None}
@@ -85,7 +87,14 @@ def _mail(mail: Mail, agent: Agent) -> Answer:
     return Answer("\n".join([f"No new messages. {advice}", *mail.notes]), data)
 
 
-def _outcome(posted: Posted) -> str:
+def _asked(posted: Posted) -> list[Agent]:
+    """Those from whom the message expects something."""
+    message = posted.message
+    asks_nothing = message.kind == message.Kind.ACK or turns.says_done(message.text)
+    return [] if asks_nothing or not posted.audience else posted.audience.agents
+
+
+def _outcome(posted: Posted, stopped: dict[Agent, str]) -> str:
     """What the sender should know, on one line."""
     message, audience = posted.message, posted.audience
     if audience is None:
@@ -98,6 +107,9 @@ def _outcome(posted: Posted) -> str:
         notes.append(f"{audience.name} has not joined yet, so it is queued.")
     elif unheard and message.exchange_id:
         notes.append(f"Queued for {lines.listed(unheard, 3)}: nobody is listening under that name just now.")
+    notes += filter(None, stopped.values())
+    if known := [agent.name for agent, news in stopped.items() if not news]:
+        notes.append(f"Queued for {lines.listed(known, 3)}, still stopped.")
     if paused := [agent.name for agent in pauses.among(audience.agents)]:
         notes.append(f"The human has paused {lines.listed(paused, 3)}.")
     if audience.full:

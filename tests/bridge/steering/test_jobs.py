@@ -11,7 +11,6 @@ from rooms.home import limits
 from rooms.models import Pause
 from rooms.needs import registry
 from rooms.work import pausing
-from tests.support import troubles
 from tests.support.cast import in_background
 from tests.support.chats.saved import ClaudeChat, CodexChat
 from tests.support.chats.steering import fact, job_id, unrestricted
@@ -44,14 +43,14 @@ def test_steered_text_is_quoted_under_its_senders_name_and_shown_in_the_room(lea
 
 
 def test_a_chat_at_its_limit_is_not_steered(site, ember, lead):
-    saved, chat = ClaudeChat("Target", ember), site.chat("claude", ember)
+    saved, chat = CodexChat("Target", ember).may(write=[ember]), site.chat("codex", ember)
     chat.session_id = saved.id
-    troubles.fail(chat, "usage_limit")
+    chat.hook("PostModelRequest", status="failed", error="You've hit your usage limit.")
 
-    refusal = lead.attempt("send_message", app="claude_cli", chat=saved.id, text="go")
+    refusal = lead.attempt("send_message", app="codex", chat=saved.id, text="go")
 
     assert refusal.refused
-    assert "has hit its usage limit, which resets in" in refusal
+    assert "has hit its usage limit" in refusal
     assert not Job.objects.exists()
 
 
