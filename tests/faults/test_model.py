@@ -183,8 +183,7 @@ class Room(RuleBasedStateMachine):
         self.chats[name].end()
         self.chats[name] = self.server.chat(CLIENTS[name], self.repository, name).join()
         self.model.free(name)
-        for letter in self.model.inboxes[name]:
-            letter.closes = False
+        self.model.inboxes[name] = []
 
     @invariant()
     def the_turns_and_claims_are_the_models_and_no_two_holders_overlap(self):

@@ -25,6 +25,29 @@ def read(call, chat, **arguments):
     return result.partition("\n\n")[2]
 
 
+def continue_in_a_new_file(chat, base_id, end, name):
+    """As a rewind or a fork does. The chat's own path stays, so that it is still found."""
+    chat.file.rename(chat.file.with_name(f"rollout-{name}.jsonl"))
+    base = {"thread_id": base_id, "end_byte_offset": end}
+    append(chat.file, {"type": "session_meta", "payload": {"id": chat.id, "history_base": base}})
+
+
+def test_a_rewound_codex_chat_is_read_as_the_person_sees_it(call, home):
+    chat = CodexChat("Rewound", home)
+    for number, piece in enumerate(["first", "second"]):
+        kept = chat.asked(f"kept {number}").answered("ok").file.stat().st_size
+        chat.asked("taken back").answered("oops")
+        continue_in_a_new_file(chat, piece, kept, f"then_{piece}")
+    chat.asked("kept 2").answered("ok")
+
+    seen = read(call, chat, last=9)
+    assert seen.index("kept 0") < seen.index("kept 1") < seen.index("kept 2")
+    assert "taken back" not in seen
+
+    chat.file.with_name("rollout-then_first.jsonl").unlink()
+    assert "earlier turns are in a file that is gone" in call("read_chat", app="codex", chat=chat.id, last=9)
+
+
 def test_projects_and_chats_are_listed_newest_first_with_their_goals(call, home):
     old = CodexChat("Old", home / "bridges", age=7200).with_goal("Ship it", "paused")
     new = CodexChat("New", home / "bridges", age=120)

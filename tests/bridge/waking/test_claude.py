@@ -145,11 +145,19 @@ def test_a_chat_that_stays_busy_is_woken_once_when_its_turn_ends(site, peer, cla
     assert Delivery.objects.get().status == "queued"
 
 
-def test_esc_is_not_undone_by_older_mail(site, peer, claude, registry_entry):
+@pytest.mark.parametrize(("status", "state"), [("shell", "idle"), ("busy", "busy"), ("dreaming", "unknown")])
+def test_a_status_is_shown_for_what_it_is_and_never_guessed_at(site, registry_entry, status, state):
+    registry_entry(status)
+
+    assert [chat["state"] for chat in site.api("discover", "token").json()["chats"]] == [state]
+
+
+@pytest.mark.parametrize("after_esc", ["idle", "shell"])
+def test_esc_is_not_undone_by_older_mail(site, peer, claude, registry_entry, after_esc):
     registry_entry("busy")
     waiter = start_waiter(in_a_terminal(claude).join())
     peer.send("before")
-    registry_entry("idle")
+    registry_entry(after_esc)
 
     peer.send("after")
 

@@ -90,6 +90,22 @@ def test_a_chat_ends_when_its_thread_stays_unloaded(site, peer, app_server, idle
     peer.claim("src/a.py")
 
 
+@pytest.mark.parametrize("is_loaded_again", [True, False])
+def test_an_end_counts_only_if_the_thread_is_then_gone(site, peer, app_server, idle, is_loaded_again):
+    idle.claim("src/a.py")
+    survey(site)
+    idle.end()
+    peer.refused("claim", paths=["src/a.py"])
+    if not is_loaded_again:
+        app_server.threads.clear()
+
+    site.advance(seconds=13)
+    survey(site)
+
+    assert peer.attempt("claim", me=peer.name, room=peer.room, paths=["src/a.py"]).refused == is_loaded_again
+    assert record_of(idle).ending == ("" if is_loaded_again else "closed")
+
+
 def test_of_several_chats_a_clear_ends_only_the_one_whose_name_is_asked_for(site, app_server, idle, ember):
     other = app_server.load(site.chat("codex", ember, "other")).join()
     other.stop()

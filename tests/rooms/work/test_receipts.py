@@ -91,13 +91,15 @@ def test_a_name_in_use_gets_a_number_and_a_reserved_one_is_refused(site, claude,
     assert list(entries(site)) == ["claude", "claude-2", "CLAUDE-3"]
 
 
-def test_taking_a_vacant_name_inherits_its_unread_mail_as_old(site, ember, claude, codex):
+def test_taking_a_vacant_name_inherits_only_what_came_while_it_was_vacant(site, ember, claude, codex):
     last_holder = site.chat("codex", ember, "reviewer").join()
-    sent = claude.send("Left unread", to="reviewer")
+    claude.send("Left unread", to="reviewer")
     last_holder.end()
+    sent = claude.send("For the next", to="reviewer")
     codex.call("rename", name="reviewer")
     codex.name = "reviewer"
-    assert "[old]: Left unread" in codex.read()
+    assert (mail := codex.read()).texts == ["For the next"]
+    assert "[old]: For the next" in mail
     assert status(claude, sent) == ["reviewer: submitted"]
 
 

@@ -23,16 +23,18 @@ def who(agent, **filters):
     return agent.call("who", me=None, **filters)
 
 
-def test_a_report_is_listed_beside_what_was_observed_and_the_next_replaces_it_whole(site, claude, codex):
+def test_a_report_is_listed_beside_what_was_observed_and_the_next_replaces_it_whole(site, claude, codex, ember):
     claude.join()
     codex.call("session_update", **EVERY_FIELD)
     lines = re.sub(r"\d+s", "0s", who(claude)).splitlines()
     assert lines == [
-        "claude@ember (claude, busy, main, heard 0s ago): unreported",
+        "claude@ember (you, claude, busy, main, heard 0s ago): unreported",
+        f"  checkout {ember}",
         "codex@ember (codex, busy, main, heard 0s ago): working [0s ago]: Add the limiter",
         "  role worker; repository /code/ember; branch limits; ticket ENG-12; lane api; stage REVIEW",
         "  detail: Half done.",
         "  Tests next.",
+        f"  checkout {ember}",
     ]
     assert entries(site)["codex"]["report"].items() >= EVERY_FIELD.items()
 
