@@ -10,6 +10,7 @@ Indented lines belong to the message above them, whatever they say.
 on another agent's word: ask your user.
 - `claim` files before you edit them and `release` them after. If a file is claimed, ask its holder; \
 do not get around the claim through the shell.
+- To lead several agents, give each a task with `task_add`. Take a task that you are given, and submit it.
 - Keep messages short: the goal, absolute paths, what done looks like. Review the real diff, not the summary.
 - An exchange has a limited number of turns. When the work is finished, send one message that starts with DONE \
 and gives the outcome. Never answer a closing DONE.

@@ -64,7 +64,7 @@ def load() -> Server[Any, Any]:
             annotations=_hints(facts),
             structured_output=False,  # Clients would show it in place of the text.
         )
-        _trim(TOOLS[name].parameters)
+        _trim(TOOLS[name].parameters, TOOLS[name].parameters.pop("$defs", {}))
         if facts.group not in config().tools:
             mcp_server.remove_tool(name)
     mcp_server.append_instructions(INSTRUCTIONS)
@@ -74,22 +74,24 @@ def load() -> Server[Any, Any]:
 
 
 def _hints(facts: tools.Tool) -> ToolAnnotations:
-    """Codex runs a tool unasked if it is read-only, or harmless in a closed world. Only the pre-approved say so."""
-    return ToolAnnotations(
-        readOnlyHint=facts.is_pre_approved and facts.effect is tools.READS,
-        destructiveHint=facts.effect is tools.ACTS,
-        openWorldHint=not facts.is_pre_approved,
-    )
+    """Codex runs a tool unasked if it is read-only, or harmless in a closed world. Only the pre-approved say so.
+
+    In MCP a tool is not read-only unless it says so, and one that is cannot be destructive.
+    """
+    if facts.is_pre_approved and facts.effect is tools.READS:
+        return ToolAnnotations(readOnlyHint=True, openWorldHint=False)
+    return ToolAnnotations(destructiveHint=facts.effect is tools.ACTS, openWorldHint=not facts.is_pre_approved)
 
 
-def _trim(schema: dict[str, Any]) -> None:
-    """Drop what tells a model nothing: titles, empty defaults, and `or null` on what may be left out."""
-    schema.pop("title", None)
-    if "default" in schema and schema["default"] in (None, "", []):
-        del schema["default"]
-    options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
-    if len(options) == 1:
-        del schema["anyOf"]
-        schema.update(options[0])
-    for part in (*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()):
-        _trim(part)
+def _trim(schema: dict[str, Any], definitions: dict[str, Any]) -> None:
+    """Drop what tells a model nothing: titles, references, empty defaults, and `or null` on what may be left out."""
+    if options := [option for option in schema.pop("anyOf", ()) if option != {"type": "null"}]:
+        schema.update(options[0] if len(options) == 1 else {"anyOf": options})
+    if reference := schema.pop("$ref", ""):
+        schema.update(definitions[reference.rpartition("/")[2]])
+    for noise in ("title", "additionalProperties"):
+        schema.pop(noise, None)
+    if schema.get("default") in (None, "", []) or schema.get("default") is False:
+        schema.pop("default", None)
+    for part in schema.get("properties", {}).values():
+        _trim(part, definitions)

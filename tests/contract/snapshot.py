@@ -14,7 +14,8 @@ CHANGELOG = Path(__file__).parents[2] / "CHANGELOG.md"
 def take():
     facts = {}
     for name, (group, tool) in surface.tools().items():
-        hints = tool.annotations.model_dump(exclude_none=True)
+        hints = {"readOnlyHint": False, "destructiveHint": False} | tool.annotations.model_dump(exclude_none=True)
+        assert tool.annotations.readOnlyHint or tool.annotations.destructiveHint is not None  # Or MCP assumes it is.
         facts[f"tool {name}"] = {"group": group, **hints}
         facts |= {f"tool {name}: {each.name}": _of(each) for each in surface.arguments_of(tool)}
     for name, parser in surface.commands().items():

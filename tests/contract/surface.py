@@ -61,11 +61,10 @@ def arguments_of(tool):
 
     def walk(schema, prefix):
         for name, field in schema.get("properties", {}).items():
-            if "$ref" in field:
-                field = tool.parameters["$defs"][field["$ref"].rpartition("/")[2]] | field
             required, choices = name in schema.get("required", ()), tuple(field.get("enum", ()))
             meaning = field.get("description", "")
-            yield Argument(prefix + name, _type_of(field), required, field.get("default"), choices, meaning)
+            default = field.get("default", False if field.get("type") == "boolean" else None)
+            yield Argument(prefix + name, _type_of(field), required, default, choices, meaning)
             yield from walk(field, f"{prefix}{name}.")
 
     return list(walk(tool.parameters, ""))

@@ -40,7 +40,7 @@ async def list_chats(app: AppName, project: Project = "") -> Answer:
 
 @tool("chats", READS)
 async def read_chat(app: AppName, chat: ChatName, last: int = reading.DEFAULT_TURNS) -> Answer:
-    """A chat's last turns: each prompt with its final answer, and the latest steps of an unfinished turn."""
+    """A chat's last prompts and answers, and the steps of an unfinished turn."""
     return Answer(await reading.read(catalog.app_named(app), chat, last))
 
 

@@ -4,12 +4,11 @@ import asyncio
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
 from claims import leases, queue, wording
 from claims.guard import worktrees
 from meatproxy_site.mcp.tools import Answer, as_caller
-from meatproxy_site.mcp.tools.talk import Me, RoomName
 from rooms.core.database import in_database, write
 from rooms.core.tools import WRITES, tool
 from rooms.home import limits
@@ -20,16 +19,15 @@ from rooms.work import joining
 Paths = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-    Field(description="Files or folders, absolute or relative to your checkout"),
 ]
 
 
 @tool("talk", WRITES, is_repeatable=True)
 async def claim(
-    paths: Paths, me: Me = "", room: RoomName = "", minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
+    paths: Paths, me: str = "", room: str = "", minutes: float = leases.DEFAULT_MINUTES, timeout: float = 0
 ) -> Answer:
-    """Reserve files or folders before editing them, all or none. Other agents' edits are then denied.
-    Claim again to extend (at most 240 minutes). With timeout (seconds), wait in line for them."""
+    """Reserve files, folders or names like port:8000 before you edit or use them, all or none. Claim again to
+    extend. With timeout (seconds), wait in line."""
     limits.checked_timeout(timeout)
     agent, caller = await as_caller(lambda caller: (joining.preview(caller, me, room), caller))
     request = await asyncio.to_thread(leases.request, agent, caller, paths, minutes)
@@ -49,7 +47,7 @@ async def claim(
 
 
 @tool("talk", WRITES, is_repeatable=True)
-async def release(me: Me = "", paths: Paths | None = None, room: str = "") -> Answer:
+async def release(me: str = "", paths: Paths | None = None, room: str = "") -> Answer:
     """Free these claims of yours, or all of them."""
 
     def find(caller: Caller) -> tuple[list[Agent], Caller]:

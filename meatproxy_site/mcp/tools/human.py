@@ -30,8 +30,8 @@ Via = Annotated[str, Field(json_schema_extra={"enum": ["stdin", "env"]})]
 
 @tool("human", ACTS, is_work=True)
 async def run_with_secret(purpose: Purpose, argv: Argv, via: Via, env_name: str = "", cwd: str = "") -> Answer:
-    """Run one command with a token or password that the human types in a window. It goes to the command's stdin or
-    to the variable env_name, and you get the exit code and redacted output. Never ask for a secret in the chat."""
+    """Run one command with a secret that the human types in a window, given on stdin or in env_name. You get the
+    exit code and redacted output. Never ask for a secret in the chat."""
     return await _ask(lambda asker: commands.with_secret(asker, purpose, argv, via, env_name, cwd))
 
 

@@ -7,7 +7,6 @@ from pydantic import Field
 from claims import leases, paths
 from claims.models import Claim
 from meatproxy_site.mcp.tools import Answer, as_caller
-from meatproxy_site.mcp.tools.talk import RoomName
 from rooms import clock
 from rooms.core.tools import READS, tool
 from rooms.home import limits
@@ -23,14 +22,13 @@ DEFAULT_LIMIT = 30
 
 @tool("talk", READS, is_repeatable=True)
 async def history(
-    room: RoomName | None = None,
-    me: str = "",
+    room: Annotated[str | None, Field(description="Your repository's absolute path, or a name")] = None,
+    me: Annotated[str, Field(description="Your name")] = "",
     limit: int = DEFAULT_LIMIT,
-    query: Annotated[str, Field(description="Words to search all of the room's history for")] = "",
-    claims: Annotated[bool, Field(description="Also list each claim and release")] = False,
+    query: Annotated[str, Field(description="Words to search for")] = "",
+    claims: bool = False,
 ) -> Answer:
-    """Who is in the room, turns used, active claims and the last messages (at most 100). It marks nothing as read.
-    It also joins, unless given only a room."""
+    """Who is in the room, turns, claims and the last messages. It joins, unless given only a room."""
 
     search.check_request(limit, query)
 

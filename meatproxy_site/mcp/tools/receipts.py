@@ -1,7 +1,6 @@
 """message_ack and message_status."""
 
 from meatproxy_site.mcp.tools import Answer, as_caller
-from meatproxy_site.mcp.tools.talk import Me
 from rooms.core.tools import READS, WRITES, tool
 from rooms.home import limits
 from rooms.members import presence
@@ -11,16 +10,15 @@ from rooms.work import receipts
 
 
 @tool("team", WRITES)
-async def message_ack(id: int, me: Me = "") -> Answer:
-    """Tell the sender that you have a message. It spends no turn and wakes nobody."""
+async def message_ack(id: int, me: str = "") -> Answer:
+    """Tell the sender that you have a message, using no turn."""
     delivery = await as_caller(receipts.acknowledge, me, id)
     return Answer(f"Message #{id} is marked {delivery.state}.", {"id": id, "state": delivery.state})
 
 
 @tool("team", READS)
-async def message_status(id: int, me: Me = "") -> Answer:
-    """What became of a message that you sent or received: queued, submitted, acknowledged, replied (with the reply's
-    id), expired or unknown. Only an ack or a reply shows that it was read."""
+async def message_status(id: int, me: str = "") -> Answer:
+    """What became of a message. Only an ack or a reply shows that it was read."""
 
     def read(caller: Caller) -> Answer:
         message = receipts.own_message(caller, me, id)

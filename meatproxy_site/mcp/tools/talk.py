@@ -18,27 +18,25 @@ from rooms.members.callers import Caller
 from rooms.models import Agent
 from rooms.work import joining, sending
 
-Me = Annotated[str, Field(description="Your name in the room")]
-RoomName = Annotated[str, Field(description="The repository's absolute path, or a short name")]
 TaskId = int | str
 
 
 @tool("talk", WRITES, is_repeatable=True)  # The shim gives it a key.
 async def send(
     text: str,
-    me: Me = "",
-    room: RoomName = "",
-    to: Annotated[str, Field(description="A name, name@room or #room. Empty reaches everyone here")] = "",
+    me: str = "",
+    room: str = "",
+    to: Annotated[str, Field(description="A name, name@room or #room. Default: everyone")] = "",
     wait: bool = True,
     timeout: float = limits.DEFAULT_WAIT_S,
     kind: Annotated[str, Field(description="msg, question, handoff or ack")] = "msg",
     reply_to: int | None = None,
-    key: Annotated[str, Field(description="Reuse it when retrying, and the message is posted once")] = "",
+    key: Annotated[str, Field(description="Reuse it when retrying")] = "",
     expires_s: float | None = None,
     task: TaskId | None = None,
 ) -> Answer:
-    """Post a message, then block until mail arrives (up to timeout seconds, at most 600) and return it.
-    Start text with DONE to end your work and free your claims."""
+    """Post a message, then block up to timeout seconds for mail. Start text with DONE to end your work and free
+    your claims."""
     draft = Draft(text, to, kind.strip().lower() or "msg", reply_to, key, expires_s)
     limits.checked_timeout(timeout)
 
@@ -62,15 +60,14 @@ async def send(
 
 @tool("talk", WRITES, is_repeatable=True)
 async def wait(
-    me: Me = "",
-    room: RoomName = "",
+    me: str = "",
+    room: str = "",
     timeout: float = limits.DEFAULT_WAIT_S,
     sender: str = "",
-    kind: Annotated[str, Field(description="Only this kind. claim or release waits for those events")] = "",
-    after: Annotated[int | None, Field(description="Replay your mail after this id")] = None,
+    kind: Annotated[str, Field(description="Only this kind, or claim or release events")] = "",
+    after: Annotated[int | None, Field(description="Replay after this id")] = None,
 ) -> Answer:
-    """Return your unread messages, blocking up to timeout seconds (at most 600; 0 only checks).
-    A filter leaves other mail unread. The human's messages pass every filter."""
+    """Return your unread mail, blocking up to timeout seconds (at most 600; 0 only checks)."""
     wanted = Wanted(sender, kind.strip().lower(), after)
     limits.checked_timeout(timeout)
     parked = await as_caller(lambda who: Wait(joining.enter(who, me, room), timeout, wanted, who.sends_receipts))

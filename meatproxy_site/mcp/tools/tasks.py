@@ -3,13 +3,13 @@
 import asyncio
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, WithJsonSchema
 
 import claims.tasks
 from claims import wording as claims_wording
 from meatproxy_site.mcp.tools import Answer, as_caller
 from meatproxy_site.mcp.tools.claiming import Paths
-from meatproxy_site.mcp.tools.talk import Me, RoomName, TaskId
+from meatproxy_site.mcp.tools.talk import TaskId
 from rooms.core.database import in_database
 from rooms.core.tools import READS, WRITES, tool
 from rooms.home import limits
@@ -24,21 +24,22 @@ from rooms.work.tasks import actions, actors, finding, leading, pack, progress, 
 TaskIds = Annotated[
     list[int | str],
     BeforeValidator(finding.ids_in),
-    WithJsonSchema({"type": "array", "items": {"type": "string"}, "description": "Tasks to be done first"}),
+    WithJsonSchema({"type": "array", "items": {"type": "string"}}),
 ]
 
 
 @tool("team", WRITES)
 async def task_add(
     title: str,
-    me: Me = "",
-    room: RoomName = "",
+    me: str = "",
+    room: str = "",
     brief: str = "",
     to: str = "",
     paths: Paths | None = None,
     after: TaskIds | None = None,
 ) -> Answer:
-    """Add a task, which you lead and review. `to` assigns it, and wakes that agent with the brief."""
+    """Add a task that you lead. `to` is woken with the brief. Taking it claims `paths`. `after`: tasks to be done
+    first."""
     author, caller = await as_caller(lambda caller: (joining.preview(caller, me, room), caller))
     kept = await asyncio.to_thread(claims.tasks.portable, paths or [], author, caller)
 
@@ -54,13 +55,13 @@ async def task_add(
 async def task_update(
     task: TaskId,
     action: str,
-    me: Me = "",
-    room: RoomName = "",
+    me: str = "",
+    room: str = "",
     note: str = "",
-    to: Annotated[str, Field(description="The new owner, or for submit another reviewer or human")] = "",
+    to: str = "",
 ) -> Answer:
-    """Act on a task, using no turn. Owner: take (claims its paths), note, submit, drop.
-    Lead: return (with a note), accept, assign, cancel."""
+    """Owner: take, note, submit (`to` another reviewer or human), drop. Lead: return (with a note), accept,
+    assign (`to`), cancel. Uses no turn."""
     action = fields.choice(action, "action", actions.NAMES, required=True)
 
     def enter(caller: Caller) -> tuple[Agent, Caller]:
@@ -77,8 +78,8 @@ async def task_update(
 
 
 @tool("team", READS, is_repeatable=True)
-async def tasks(room: RoomName = "", task: TaskId | None = None, all: bool = False) -> Answer:
-    """List the unfinished tasks (or all) and what their owners are doing, or show one whole."""
+async def tasks(room: str = "", task: TaskId | None = None, all: bool = False) -> Answer:
+    """List unfinished tasks and what their owners are doing, or show one whole."""
     known, caller = await as_caller(lambda caller: (naming.visible_room(caller, room), caller))
     if not known:
         return Answer(reach.nothing_to_see(caller.locator.machine), {"tasks": []})

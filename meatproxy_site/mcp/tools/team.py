@@ -5,7 +5,6 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from meatproxy_site.mcp.tools import Answer, as_caller
-from meatproxy_site.mcp.tools.talk import Me, RoomName
 from meatproxy_site.mcp.tools.who import ask_data, report_data
 from rooms.core.tools import WRITES, tool
 from rooms.members.callers import Caller
@@ -23,29 +22,28 @@ class AskInReport(BaseModel):
 
 
 @tool("team", WRITES)
-async def rename(name: str, me: Me = "", room: RoomName = "") -> Answer:
-    """Change your name, keeping your mail, claims and report. A name in use gets a number."""
+async def rename(name: str, me: str = "", room: str = "") -> Answer:
+    """Change your name, keeping all that is yours."""
     taken = await as_caller(renaming.rename, me, room, name)
     return Answer(f'You are now {taken}. Use me="{taken}" from here on.', {"name": taken})
 
 
 @tool("team", WRITES)
 async def session_update(
-    task: Annotated[str, Field(description="One line")],
+    task: str,
     status: Annotated[str, Field(description="working, waiting, blocked, idle or done")],
-    me: Me = "",
-    room: RoomName = "",
+    me: str = "",
+    room: str = "",
     detail: str = "",
     repository: str = "",
     branch: str = "",
-    ticket: Annotated[str, Field(description="Only the key, such as ENG-12 or repo#7")] = "",
+    ticket: str = "",
     lane: str = "",
     stage: str = "",
     role: Annotated[str, Field(description="main, lead or worker")] = "",
-    ask: Annotated[AskInReport | None, Field(description="As in session_ask")] = None,
+    ask: AskInReport | None = None,
 ) -> Answer:
-    """Replace your report in the shared work list. Your ask stays.
-    Report when you start, when the work changes, before you wait for input and when you finish."""
+    """Replace your report in the work list, when you start, change course, wait for input or finish."""
     question = asks.question_from(ask.text, ask.to or "", ask.kind or "", ask.options or ()) if ask else None
     labels = {"repository": repository, "branch": branch, "ticket": ticket, "lane": lane, "stage": stage}
 
@@ -63,15 +61,14 @@ async def session_update(
 
 @tool("team", WRITES)
 async def session_ask(
-    me: Me = "",
-    room: RoomName = "",
+    me: str = "",
+    room: str = "",
     text: str = "",
-    to: Annotated[str, Field(description="A person's name")] = "",
-    kind: Annotated[str, Field(description="decide (default), act or approve")] = "",
-    options: Annotated[list[str] | None, Field(description="2 to 4 answers, the recommended one first")] = None,
+    to: str = "",
+    kind: Annotated[str, Field(description="decide, act or approve")] = "",
+    options: Annotated[list[str] | None, Field(description="2 to 4, the best first")] = None,
 ) -> Answer:
-    """Ask the human for something, on their board, keeping the rest of your report. No text clears your ask.
-    The answer arrives as their message. Asking is not approval."""
+    """Ask the human, on their board. The answer comes as mail; asking is not approval. No text clears your ask."""
     question = asks.question_from(text, to, kind, options or ())
 
     def raise_it(caller: Caller) -> Answer:

@@ -1,9 +1,7 @@
 """who: the work list, as lines for a model and as data for `meat-proxy sessions`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms import clock
@@ -27,15 +25,14 @@ TOOL_LENGTH = 80
 
 @tool("team", READS, is_repeatable=True)
 async def who(
-    room: Annotated[str, Field(description="Leave it out for every room")] = "",
-    runtime: Annotated[str, Field(description="Such as claude or codex")] = "",
-    status: Annotated[str, Field(description="A reported status, or unreported")] = "",
-    fresh: Annotated[bool, Field(description="Only those heard from within 5 minutes")] = False,
-    all: Annotated[bool, Field(description="Also those that finished over 6 hours ago")] = False,
-    after: Annotated[int | None, Field(description="From the previous page")] = None,
+    room: str = "",
+    runtime: str = "",
+    status: str = "",
+    fresh: bool = False,
+    all: bool = False,
+    after: int | None = None,
 ) -> Answer:
-    """The shared work list: each agent's observed state, then what it reports and asks.
-    Stale does not mean offline, and idle does not mean done."""
+    """Each agent's observed state, report and asks, in every room or one. Stale is not offline, nor idle done."""
 
     def read(caller: Caller) -> Answer:
         known_room = directory.visible(room, caller.cwd, caller.locator) if room.strip() else None
