@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 from rooms import clock
 from rooms.core.database import write
 from rooms.members import workplaces
-from rooms.models import Agent, Ask, Chat, Delivery, Dialog, HookedCall, Message, Notice, Pause
+from rooms.models import Agent, Ask, Chat, Delivery, Dialog, HookedCall, Message, Notice, Pause, Task
 
 # A call can sit at a permission prompt overnight, and a notice is stale by the next day.
 KEEP_PENDING = timedelta(days=1)
@@ -30,7 +30,7 @@ def forget_leftovers() -> None:
 
 
 def _forget_names(long_ago: datetime) -> None:
-    """Those of agents that are long gone, once the transcript no longer refers to them."""
+    """Those of agents that are long gone, once neither the transcript nor a task refers to them."""
     gone = Q(left_at__lt=long_ago) | Q(chat=None, left_at=None) & (Q(seen_at__lt=long_ago) | Q(seen_at=None))
     own = {"agent": OuterRef("pk")}
     uses = (
@@ -38,5 +38,6 @@ def _forget_names(long_ago: datetime) -> None:
         Delivery.objects.filter(**own),
         Pause.objects.filter(**own),
         Ask.objects.open().filter(**own),
+        *(Task.objects.filter(**{role: OuterRef("pk")}) for role in ("owner", "lead")),
     )
     Agent.objects.filter(gone, *(~Exists(use) for use in uses)).delete()

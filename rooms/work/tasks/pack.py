@@ -8,7 +8,7 @@ from rooms import clock
 from rooms.home import limits
 from rooms.mail import lines
 from rooms.models import Agent, Ask, Message, Task, TaskEvent
-from rooms.work import fields
+from rooms.work import decisions, fields
 from rooms.work.tasks import actors, wording
 
 Action = TaskEvent.Action
@@ -27,8 +27,10 @@ def of(task: Task, work: Sequence[str] = ()) -> str:
     if task.brief:
         head.append(lines.indent(f"Brief, by {events[0].name}{' (human)' * events[0].from_human}:\n{task.brief}"))
     head += work
-    if decided := lines.fitting((row for _, row in sorted(_decided(events), reverse=True)), DECIDED_BYTES):
-        head += ["What the human decided:", *reversed(decided)]
+    pinned = [f"- For the whole room: {decision.text}" for decision in decisions.of(task.room)]
+    said = lines.fitting((row for _, row in sorted(_decided(events), reverse=True)), DECIDED_BYTES)
+    if pinned or said:
+        head += ["What the human decided:", *pinned, *reversed(said)]
     room_left = limits.rows_bytes() - len("\n".join(head).encode())
     shown = lines.fitting(map(wording.event_row, reversed(events)), room_left)
     left_out = len(events) - len(shown)
