@@ -94,7 +94,7 @@ async def start(runs=5):
 
 async def tool_list():
     rows = []
-    for groups, limit in (("all", 16_000), ("talk", 4_000)):
+    for groups, limit in (("all", 12_600), ("talk,team", 8_000), ("talk", 4_000)):
         with product(tools=groups) as server:
             listed = await connect(server).rpc("tools/list")
         size = len(json.dumps(listed, separators=(",", ":")))

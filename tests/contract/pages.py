@@ -16,7 +16,7 @@ GENERATED = "<!-- Written by `make docs` from the code. Change the code, or test
 GROUPS = {
     "talk": ("[Talking](talking.md) and [claims](claims.md)", "send wait history claim release"),
     "team": (
-        "[The work list](work-list.md)",
+        "[The work list](work-list.md) and [tasks](tasks.md)",
         "who task_add task_update tasks session_update session_ask message_ack message_status rename launch",
     ),
     "human": ("[Secrets, sudo and drafts](secrets.md)", "run_with_secret run_with_sudo ask_user ask_user_async"),
