@@ -152,7 +152,7 @@ def test_reading_shows_a_dead_chat_as_gone_and_writes_no_chat(site, ember, claud
     chat_writes.clear()
 
     assert "Here: reader (away, main).\nClaims: none." in reader.call("history")
-    assert "claude@" not in reader.call("who", me=None)
+    assert "claude@ember (claude, ended" in reader.call("who", me=None)
     assert not reader.attempt("message_status", me="claude", id=sent.id).refused
     doors = ROOT / "meatproxy_site" / "mcp"  # A background loop may find it dead meanwhile.
     assert [files for files in chat_writes if any(file.is_relative_to(doors) for file in files)] == []

@@ -22,10 +22,12 @@ def test_a_room_at_its_cap_needs_you_until_you_keep_it_going(board, site, claude
     claude.refused("send", text="three")
     expect(page).to_have_title("(1) Needs you · Meat Proxy")
     expect(page.locator(".need")).to_contain_text("Turn cap reached (2/2)")
+    expect(page.locator(".need")).to_contain_text("What claude tried to send is kept")
     page.get_by_role("button", name="Keep going").click()
     expect(page).to_have_title("Needs you · Meat Proxy")
     assert "(human): Keep going." in claude.read()
-    claude.send("three")
+    assert codex.read().texts == ["one", "two", "three", "Keep going."]
+    claude.send("four")
     expect(visit(page, "/rooms/ember/").locator("#turns")).to_contain_text("turn 1/2")
 
 
