@@ -16,6 +16,7 @@ from meatproxy_site.mcp.shim.link import Link, Lost, Message
 from rooms.home import limits, starting
 from rooms.home.client import NotSent
 from rooms.home.config import config
+from rooms.home.refused import Refused
 from rooms.repositories import locators
 
 T = TypeVar("T")
@@ -23,6 +24,8 @@ T = TypeVar("T")
 ATTEMPTS = 3
 # Whoever stopped the server, such as `meat-proxy install`, gets this long to start the next one.
 RESTART_S = 2
+# A client may hold its start until the handshake is over, and allow that as long as a `wait`.
+HANDSHAKE_S = 10
 INSTRUCTION = "- Here `me` and `room` may be left out: you then go by a handle of your own, in this repository's room."
 
 
@@ -38,7 +41,7 @@ class Calls:
             return await self._call_tool(request)
         if request["method"] == "initialize" and isinstance(client := params.get("clientInfo"), dict):
             self._identity.learn_client(str(client.get("name", "")))
-        response = await self._with_retries(lambda: self._link.mcp(request))
+        response = await self._with_retries(lambda: self._promptly(request))
         result = response.get("result", {})
         if "instructions" in result:
             result["instructions"] = f"{result['instructions'].rstrip()}\n{INSTRUCTION}"
@@ -46,6 +49,12 @@ class Calls:
 
     async def pass_on(self, notification: Message) -> None:
         await self._link.mcp(notification)
+
+    async def _promptly(self, request: Message) -> Message:
+        try:
+            return await asyncio.wait_for(self._link.mcp(request), HANDSHAKE_S)
+        except TimeoutError:
+            raise Refused(f"the server has not answered in {HANDSHAKE_S} s. Run `meat-proxy status`.") from None
 
     async def _call_tool(self, request: Message) -> Message:
         params, began = request["params"], time.monotonic()
