@@ -29,6 +29,7 @@ EVENTS = {
     "AfterTool": Kind.AFTER_TOOL,
     "Notification": Kind.APPROVAL_ASKED,
     "AfterAgent": Kind.STOP,
+    "PreCompress": Kind.COMPACTED,
     "SessionEnd": Kind.CHAT_ENDED,
 }
 TOOL_PREFIX = f"mcp_{SERVER_NAME}_"
@@ -133,6 +134,8 @@ def _kind(name: str, payload: Json) -> Kind:
         return Kind.TOOL_FAILED
     if kind is Kind.STOP and text_in(payload, "prompt_response") == NO_ANSWER:
         return Kind.TURN_FAILED
+    if kind is Kind.COMPACTED and text_in(payload, "trigger") != "manual":  # It fires before every request.
+        return Kind.OTHER
     if kind is Kind.APPROVAL_ASKED and text_in(payload, "notification_type") != "ToolPermission":
         return Kind.OTHER
     return kind

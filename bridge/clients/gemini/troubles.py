@@ -1,4 +1,4 @@
-"""What Gemini CLI's transcript shows. No hook says that Esc was pressed, or why a turn failed."""
+"""What Gemini CLI's transcript shows and no hook does: Esc, why a turn failed, and that a chat was compressed."""
 
 import asyncio
 import re
@@ -9,16 +9,24 @@ from bridge.clients.contract import Json, table_in, text_in
 from bridge.clients.gemini.transcripts import rows
 from bridge.transcripts import jsonl
 from bridge.troubles.conditions import TAIL_BYTES, Condition, Record, count, moment, recorded_in
+from rooms.core.database import in_database
 from rooms.home.trouble import Trouble, TroubleKind, Usage
+from rooms.members.chats import may_have_forgotten
 from rooms.models import Chat
 
 LIMIT = re.compile(r"quota|usage limit|RESOURCE_EXHAUSTED|exhausted your capacity", re.IGNORECASE)
 # What the calls of a cancelled turn are answered with, just after the row that says so.
 CANCELLED_CALL = "[Operation Cancelled]"
+# Compressing keeps 30 % of the context, and adds a summary.
+COMPRESSED_TO = 0.6
 
 
 async def look(chats: Sequence[Chat], parked: Collection[int]) -> list[Condition]:
-    return await asyncio.to_thread(lambda: [_condition(record_in(chat.transcript)) for chat in chats])
+    records = await asyncio.to_thread(lambda: [record_in(chat.transcript) for chat in chats])
+    for chat, record in zip(chats, records, strict=True):
+        if _has_shrunk(chat, record):
+            await in_database(may_have_forgotten, chat)
+    return list(map(_condition, records))
 
 
 def resume_command(chat_id: str) -> list[str]:
@@ -27,6 +35,12 @@ def resume_command(chat_id: str) -> list[str]:
 
 def record_in(transcript: str) -> Record:
     return recorded_in(transcript, _read)
+
+
+def _has_shrunk(chat: Chat, record: Record) -> bool:
+    """Nothing else shows that Gemini has compressed the chat by itself."""
+    now = record.usage.context_tokens if record.usage else None
+    return bool(now and now < COMPRESSED_TO * chat.usage.get("context_tokens", 0))
 
 
 def _condition(record: Record) -> Condition:

@@ -17,7 +17,9 @@ COMMAND = ("gemini", "--approval-mode", "auto_edit")
 
 class Gemini(ScriptedClient):
     name = "gemini"
-    run_for_real = ("waking_setting",)
+    run_for_real = ("troubles", "launching")
+    # What the model says that each request holds.
+    context_tokens = 1000
 
     def __init__(self, rig):
         super().__init__(rig)
@@ -34,9 +36,9 @@ class Gemini(ScriptedClient):
     def tui(self, prompt, *options):
         return Terminal(self.rig, *COMMAND, *options, "-i", prompt)
 
-    def allow_shell(self):
+    def allow_shell(self, program="sed"):
         (policies := self.folder / "policies").mkdir(exist_ok=True)
-        rule = 'toolName = "run_shell_command"\ncommandPrefix = "sed"\ndecision = "allow"\npriority = 100\n'
+        rule = f'toolName = "run_shell_command"\ncommandPrefix = "{program}"\ndecision = "allow"\npriority = 100\n'
         (policies / "mine.toml").write_text(f"[[rule]]\n{rule}")
 
     def say(self, text):
@@ -61,11 +63,6 @@ class Gemini(ScriptedClient):
         error = {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "Quota exceeded.", "details": details}
         self.answer(Failure(429, {"error": error}))
 
-    def offered(self):
-        """The tools in the last request."""
-        groups = self.history[-1].body["tools"]
-        return [tool["name"] for group in groups for tool in group.get("functionDeclarations", ())]
-
     def respond(self, path, body):
         if path.endswith(":countTokens"):
             return {"totalTokens": 1}
@@ -74,7 +71,7 @@ class Gemini(ScriptedClient):
         part = self.hold(_news(body), body) if is_turn else {"text": "{}"}
         answer = {
             "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
-            "usageMetadata": {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+            "usageMetadata": {"promptTokenCount": self.context_tokens, "candidatesTokenCount": 1},
         }
         return [answer] if is_streamed else answer
 

@@ -38,11 +38,13 @@ def parts(with_dialogs: bool | None = None) -> list[Part]:
 
 
 def handlers() -> dict[str, hook_entries.Groups]:
-    def groups(seconds: int) -> hook_entries.Groups:
+    def groups(seconds: int = program.TIMEOUT_S, **only: str) -> hook_entries.Groups:
         command = program.command(CLIENT.name, with_pid=True)
-        return [{"hooks": [{"type": "command", "name": SERVER_NAME, "command": command, "timeout": seconds * 1000}]}]
+        handler = {"type": "command", "name": SERVER_NAME, "command": command, "timeout": seconds * 1000}
+        return [{**only, "hooks": [handler]}]
 
-    return dict.fromkeys(CLIENT.events, groups(program.TIMEOUT_S)) | {"AfterAgent": groups(program.STOP_TIMEOUT_S)}
+    unusual = {"AfterAgent": groups(program.STOP_TIMEOUT_S), "PreCompress": groups(matcher="manual")}
+    return {event: unusual.get(event) or groups() for event in CLIENT.events}
 
 
 def allowing(**calls: object) -> str:
