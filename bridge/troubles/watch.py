@@ -99,7 +99,7 @@ def _end_limit(chat: Chat) -> None:
 
 
 def _is_news(chat: Chat, condition: Condition) -> bool:
-    if condition.window != chat.window:
+    if condition.window != chat.window_variables:
         return True
     record = condition.record
     of_turns = _has_failed(chat, record) or _knows_reset(chat, record) or _has_new_usage(chat, record)

@@ -78,7 +78,7 @@ def found_in_process(chat: Chat, pid: int, started: float | None) -> None:
 
 
 def found_in_window(chat: Chat, variables: dict[str, str]) -> None:
-    _change(chat, window=variables)
+    _change(chat, window_variables=variables)
 
 
 def called_on(chat: Chat, connection: str) -> None:

@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="chat",
-            name="window",
+            name="window_variables",
             field=models.JSONField(
                 blank=True, default=dict, help_text="Its terminal's tmux variables, if hooks lack them."
             ),

@@ -31,7 +31,9 @@ class Chat(models.Model):
     cwd = models.TextField(blank=True)
     permission_mode = models.CharField(max_length=64, blank=True)
     environment = models.JSONField(default=dict, blank=True, help_text="The few variables that its hooks report.")
-    window = models.JSONField(default=dict, blank=True, help_text="Its terminal's tmux variables, if hooks lack them.")
+    window_variables = models.JSONField(
+        default=dict, blank=True, help_text="Its terminal's tmux variables, if hooks lack them."
+    )
     connection = models.CharField(max_length=200, blank=True, db_index=True, help_text="Its MCP connection's label.")
     pid = models.PositiveIntegerField(null=True, blank=True)
     pid_started = models.FloatField(null=True, blank=True, help_text="Tells its process from a later one on that pid.")

@@ -36,7 +36,7 @@ def of(chat: Chat | None, agent: Agent | None, room: Room | None) -> Place:
         return Place(room.folder if room else "")
     if not chat:
         return Place(folder, machine=agent.machine if agent else "")
-    variables = chat.environment | chat.window
+    variables = chat.environment | chat.window_variables
     if not _PANE.fullmatch(pane := variables.get("TMUX_PANE", "")):
         return Place(folder, machine=chat.machine)
     return Place(folder, pane, variables.get("TMUX", "").rsplit(",", 2)[0], chat.machine)

@@ -11,17 +11,17 @@ def listed():
 
 def test_a_room_stalls_when_everyone_is_idle_or_waits_and_not_while_one_works(site, claude, codex):
     codex.join(), claude.send("build it", to="codex"), codex.read()
-    waiting = claude.park(timeout=600)
+    waiting = claude.park(sender="codex", timeout=600)
     codex.try_command("make")
     site.advance(minutes=2)
     assert listed() == []
 
     codex.hook("Interrupt")
     claude.read(), waiting.result()
-    waiting = claude.park(timeout=600)
+    waiting = claude.park(sender="codex", timeout=600)
     assert listed() == [], "it may be about to go on"
     site.advance(minutes=1)
-    assert listed() == [("stalled", "codex is idle, claude waits for mail.")]
+    assert listed() == [("stalled", "codex is idle, claude waits for codex.")]
     handling.choose(registry.current()[0], 1)
     assert "Keep going." in waiting.result()
     assert "stalled" not in dict(listed())
