@@ -51,6 +51,7 @@ def post(sender: Agent, draft: Draft) -> Posted | Capped:
             notes = [_end_part_in_task(message, sender, task), *lifecycle.end_work(sender)]
         elif message.is_done:
             notes = [_end_part(message, sender, audience) or _close_exchange(message), *lifecycle.end_work(sender)]
+            notes += task_talk.left_unfinished(sender)
         elif message.kind != Message.Kind.ACK:
             exchange, is_new = (
                 turns.exchange_about(task) if task else turns.exchange_for(audience.room, sender, audience.agents)
@@ -114,8 +115,9 @@ def keep_going(person: str, room: Room, after_exchange: str = "") -> None:
 def reset_tasks(room: Room) -> None:
     """A person has spoken, so the room's tasks get their turns back too."""
     if room.last_task:
-        for exchange in room.exchanges.filter(closed_at=None, task__isnull=False, turns__gt=0).select_related("task"):
-            reset_task(exchange.task)
+        under_way = room.exchanges.filter(closed_at=None, turns__gt=0).select_related("task")
+        for task in filter(None, (exchange.task for exchange in under_way)):
+            reset_task(task)
 
 
 def reset_task(task: Task) -> None:

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from rooms.mail import lines
 from rooms.mail.recipients import Audience
 from rooms.members import names
 from rooms.models import Agent, Message, Task
@@ -39,3 +40,9 @@ def implied(sender: Agent, audience: Audience, answered: Message | None, *, says
         return bool(answered and answered.task_id == task.pk), task.status != Task.Status.OPEN, task.changed_at
 
     return max(found, key=likelihood, default=None)
+
+
+def left_unfinished(lead: Agent) -> list[str]:
+    """For one who has said DONE, which ends no task."""
+    led = lead.room.tasks.unfinished().filter(lead=lead).order_by("number") if lead.room.last_task else []
+    return [f"Still unfinished: {tasks}. Accept or cancel each."] if (tasks := lines.listed(map(str, led))) else []

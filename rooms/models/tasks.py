@@ -73,6 +73,11 @@ class Task(models.Model):
         return self.returns > MOST_RETURNS
 
     @property
+    def is_abandoned(self) -> bool:
+        """Its owner has left, and no agent leads it that could find another."""
+        return self.status == self.Status.OPEN and self.owner_left and not (self.lead and self.lead.is_member)
+
+    @property
     def waits_for_human(self) -> bool:
         """It is in review, and no agent is going to take it further."""
         has_reviewer = bool(self.reviewer and self.reviewer.is_member)

@@ -1,4 +1,4 @@
-"""A task that waits for the human's review."""
+"""A task that waits for the human: to review it, or to find it another owner."""
 
 from collections.abc import Iterator
 
@@ -9,25 +9,50 @@ from rooms.work.tasks import finding
 
 
 @finds_needs
-def tasks_to_review() -> Iterator[Need]:
+def tasks_for_the_human() -> Iterator[Need]:
     for task in finding.waiting_for_human():
-        in_room = ["--room", task.room.label]
-        yield Need(
-            "review",
-            f"{task.pk}-{task.changed_at.timestamp():.6f}",
-            f"{task} waits for your review: {task.title}",
-            task.changed_at,
-            task.room,
-            task.owner,
-            details={"task": task},
-            alert="has work for you to review",
-            body=_why(task),
-            commands=[
-                Command("see it", ["meat-proxy", "tasks", str(task), *in_room]),
-                Command("accept it", ["meat-proxy", "task", "accept", str(task), *in_room]),
-                Command("return it", ["meat-proxy", "task", "return", str(task), *in_room, "--note", "TEXT"]),
-            ],
-        )
+        yield _abandoned(task) if task.is_abandoned else _review(task)
+
+
+def _review(task: Task) -> Need:
+    return Need(
+        "review",
+        _identity(task),
+        f"{task} waits for your review: {task.title}",
+        task.changed_at,
+        task.room,
+        task.owner,
+        details={"task": task},
+        alert="has work for you to review",
+        body=_why(task),
+        commands=[
+            _command("accept it", task, "task", "accept", str(task)),
+            _command("return it", task, "task", "return", str(task), "--note", "TEXT"),
+            _command("see its changes", task, "changes", str(task)),
+        ],
+    )
+
+
+def _abandoned(task: Task) -> Need:
+    return Need(
+        "task",
+        _identity(task),
+        f"{task} has lost its owner: {task.title}",
+        task.changed_at,
+        task.room,
+        details={"task": task},
+        alert="has a task whose owner has left",
+        commands=[_command("give it to another", task, "task", "assign", str(task), "--to", "NAME")],
+        may_hide=True,
+    )
+
+
+def _identity(task: Task) -> str:
+    return f"{task.pk}-{task.changed_at:%Y%m%d%H%M%S%f}"
+
+
+def _command(label: str, task: Task, *words: str) -> Command:
+    return Command(label, ["meat-proxy", *words, "--room", task.room.label])
 
 
 def _why(task: Task) -> str:

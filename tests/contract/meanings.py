@@ -42,6 +42,7 @@ MEANINGS = {
     "task_add to": "The agent that is to do it. Left out, nobody is told",
     "task_update action": "One of take, note, submit, return, accept, assign, drop and cancel",
     "task_update note": "Progress, what was done, or what has to change. It stays with the task",
+    "tasks before": "From the previous page of finished tasks",
     "tasks all": "Also those that are done or cancelled",
     "changes room": "The repository's absolute path, or a short name",
     "changes page": "Which page, from 1. Each says how many there are",

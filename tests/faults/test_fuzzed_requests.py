@@ -48,6 +48,11 @@ def tool_calls(room):
             ("who", {"room": str(room), "runtime": "claude", "status": "working", "fresh": True, "after": 1}),
             ("session_update", me | report | {"ask": ask}),
             ("session_ask", me | ask),
+            ("task_add", me | {"title": "Fix", "brief": "b", "to": "worker", "paths": ["src/b.py"], "after": []}),
+            ("task_update", me | {"task": "T1", "action": "note", "note": "n"}),
+            ("task_update", me | {"task": 1, "action": "assign", "to": "worker"}),
+            ("tasks", {"room": str(room), "task": 1}),
+            ("tasks", {"room": str(room), "all": True, "before": 5}),
             ("message_ack", {"me": "lead", "id": 1}),
             ("message_status", {"me": "lead", "id": 1}),
         ]

@@ -60,6 +60,8 @@ def test_the_database_of_every_release_opens_whole(home, fixture):
         assert "claimed by codex" in claude.try_edit("src/api/limits.py")
         claude.send("A newer word")
         assert claude.call("history", query="newer").texts == ["A newer word"]
+        assert "Added T1" in claude.call("task_add", title="Go on", to="codex")
+        assert "T1 open, for codex" in claude.call("tasks", me=None)
 
         cookie = signed_in(server)
         assert "burst size" in http.get(f"{server.url}/rooms/ember/", headers=cookie).text

@@ -23,7 +23,17 @@ ONLY_FOR_ADD = ("brief", "paths", "after")
 )
 def tasks(options: Namespace) -> None:
     """List a room's tasks and what their owners are doing, or show one whole."""
-    shell.run("tasks", options, **shell.given(options, "task", "all"))
+    asked = shell.given(options, "room", "task", "all")
+    pages = [shell.call("tasks", asked)]
+    while before := pages[-1]["data"].pop("next_before", None):
+        pages.append(shell.call("tasks", asked | {"before": before}))
+    if options.json and not options.task:
+        found = [each for page in pages for each in page["data"]["tasks"]]
+        show(as_json({"tasks": sorted(found, key=lambda each: int(each["id"][1:]))}))
+    elif options.json:
+        show(as_json(pages[0]["data"]))
+    else:  # All but the oldest page end in a line on how to get the next.
+        show("\n".join([pages[-1]["text"], *(page["text"].rpartition("\n")[0] for page in reversed(pages[:-1]))]))
 
 
 @verb(

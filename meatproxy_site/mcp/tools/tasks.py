@@ -78,13 +78,13 @@ async def task_update(
 
 
 @tool("team", READS, is_repeatable=True)
-async def tasks(room: str = "", task: TaskId | None = None, all: bool = False) -> Answer:
+async def tasks(room: str = "", task: TaskId | None = None, all: bool = False, before: int | None = None) -> Answer:
     """List unfinished tasks and what their owners are doing, or show one whole."""
     known, caller = await as_caller(lambda caller: (naming.visible_room(caller, room), caller))
     if not known:
         return Answer(reach.nothing_to_see(caller.locator.machine), {"tasks": []})
     if task in (None, ""):
-        return await in_database(_listing, known, finished_too=all)
+        return await in_database(_listing, known, finished_too=all, before=before)
     return await _whole(await in_database(finding.named, known, task))
 
 
@@ -113,12 +113,18 @@ async def _whole(task: Task) -> Answer:
     return await in_database(read)
 
 
-def _listing(room: Room, *, finished_too: bool) -> Answer:
-    """The data has every task. If the text cannot, it leaves out the oldest of the finished first."""
-    found = list(finding.in_room(room, finished_too=finished_too))
-    by_interest = sorted(found, key=lambda task: (True, -task.number) if task.finished_at else (False, task.number))
-    rows = lines.fitting(map(wording.row, by_interest[: limits.PAGE]), limits.rows_bytes())
-    shown = [row for _, row in sorted(zip((task.number for task in by_interest), rows, strict=False))]
-    foot = [f"{len(found) - len(rows):,} more: `meat-proxy tasks --json` has them."] * (len(found) > len(rows))
+def _listing(room: Room, *, finished_too: bool, before: int | None) -> Answer:
+    """The first page has every unfinished task in its data. The finished come a page at a time, the newest first."""
+    unfinished = list(finding.in_room(room)) if before is None else []
+    finished = finding.finished_in(room, before, limits.PAGE + 1) if finished_too or before is not None else []
+    next_before = finished[limits.PAGE - 1].number if len(finished) > limits.PAGE else None
+    found = [*unfinished, *finished[: limits.PAGE]]
+    rows = lines.fitting(map(wording.row, found), limits.rows_bytes())
+    shown = [row for _, row in sorted(zip((task.number for task in found), rows, strict=False))]
+    foot = [f"{len(found) - len(rows):,} more do not fit: `meat-proxy tasks --json` has them."] * (
+        len(found) > len(rows)
+    )
+    foot += [f"Older finished ones: call again with before={next_before}."] * bool(next_before)
     empty = "No tasks yet." if finished_too else "No unfinished tasks."
-    return Answer("\n".join([*(shown or [empty]), *foot]), {"tasks": [wording.data(task) for task in found]})
+    data = {"tasks": [wording.data(task) for task in sorted(found, key=lambda task: task.number)]}
+    return Answer("\n".join([*(shown or [empty]), *foot]), data | ({"next_before": next_before} if next_before else {}))

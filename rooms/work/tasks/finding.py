@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from rooms.home.refused import Refused
 from rooms.mail import lines
@@ -50,6 +50,12 @@ def in_room(room: Room, *, finished_too: bool = False) -> QuerySet[Task]:
     return (tasks if finished_too else tasks.unfinished()).prefetch_related("after")
 
 
+def finished_in(room: Room, before: int | None, most: int) -> list[Task]:
+    """Those with the highest numbers below `before`, the newest first."""
+    finished = in_room(room, finished_too=True).exclude(finished_at=None).reverse()
+    return list((finished if before is None else finished.filter(number__lt=before))[:most])
+
+
 def blockers(task: Task) -> list[Task]:
     """What it still waits for. One that was cancelled is never going to be done, and so is not waited for."""
     return sorted((each for each in task.after.all() if not each.finished_at), key=lambda each: each.number)
@@ -60,8 +66,9 @@ def owned_by(agents: Iterable[Agent]) -> list[Task]:
 
 
 def waiting_for_human() -> list[Task]:
-    in_review = Task.objects.unfinished().with_agents().filter(status=Task.Status.REVIEW)
-    return [task for task in in_review if task.waits_for_human]
+    """For a review, or for a new owner."""
+    candidates = Task.objects.unfinished().with_agents().filter(Q(status=Task.Status.REVIEW) | Q(owner_left=True))
+    return [task for task in candidates if task.waits_for_human or task.is_abandoned]
 
 
 def paths_held_by(agent: Agent) -> set[str]:

@@ -28,7 +28,7 @@ def _reopen(agent: Agent, **_: object) -> None:
         if task.status == Status.REVIEW:
             store(task, owner_left=True, claimed=[])
         else:
-            if steps.move(task, Status.OPEN, None):
+            if steps.move(task, Status.OPEN, None, owner_left=True):
                 _tell_before_it_edits(
                     agent,
                     f"{task} is no longer yours: it was opened to others when you left {agent.room.label}, and its "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rooms.core.database import store, write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import lines, recipients, turns
+from rooms.mail import lines, recipients, troubles, turns
 from rooms.members import agents, names, pauses
 from rooms.models import Agent, Message, Task, TaskEvent
 from rooms.work import fields
@@ -148,5 +148,6 @@ def _brief_owner(actor: Actor, event: TaskEvent, owner: Agent) -> str:
     steps.ask_to_act(event, telling.brief(task, event, waits_for))
     if not owner.is_member:
         return f"{owner.name} has {'left' if owner.left_at else 'not joined yet'}, so the brief waits for that name."
-    notes = [f"{owner.name} is sent the brief.", waits_for and f"It waits for {waits_for}."]
+    stops = troubles.for_sender(actor.agent, [owner]).values() if actor.agent else []
+    notes = [f"{owner.name} is sent the brief.", *stops, waits_for and f"It waits for {waits_for}."]
     return " ".join(filter(None, [*notes, f"The human has paused {owner.name}." * bool(pauses.covering(owner))]))

@@ -303,3 +303,18 @@ def test_the_hook_in_a_machines_home_is_a_stub_and_an_older_copy_is_replaced_by_
     holder, other = wired.chat("codex"), wired.chat("claude")
     holder.claim("src/a.py")
     assert other.try_edit("src/a.py").refused
+
+
+def test_a_task_is_done_in_another_machines_clone_and_says_what_cannot_be_seen(wired, ember):
+    lead, worker = wired.server.chat("claude", ember).join(), wired.chat("codex").join()
+    lead.call("task_add", title="Fix a", to="codex", paths=[str(ember / "src/a.py")])
+
+    pack = worker.call("task_update", task=1, action="take")
+
+    assert "Claimed: src/a.py" in pack
+    assert f"Checkout: {CHECKOUT}, on devbox, branch main." in pack
+    assert not lead.try_edit("src/a.py").refused
+    worker.call("task_add", title="Later", paths=["src/b.py"])
+    assert "Paths: src/b.py." in worker.call("tasks", task=2, me=None)
+    worker.call("task_update", task=1, action="submit")
+    assert "cannot be seen from here" in lead.call("task_update", task=1, action="accept")

@@ -100,3 +100,4 @@ def test_a_done_does_not_end_a_task_or_its_cap(site, lead, ann):
     assert "DONE: it is in" in waiting.result()
     assert "closed the exchange" not in waiting.result()
     assert standing(site) == ("taken", "ann")
+    assert "Still unfinished: T1" in lead.send("DONE: all is in")

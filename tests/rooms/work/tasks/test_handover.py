@@ -168,3 +168,27 @@ def test_a_long_history_loses_its_oldest_notes_and_never_the_brief(lead, ann):
     assert len(pack.encode()) < 40_000
     assert all(part in pack for part in ("The brief", "note 5", "older entries"))
     assert "note 0" not in pack
+
+
+def test_the_human_who_leads_is_told_that_the_owner_has_left(site, ember, bob):
+    site.cli("task", "add", "Fix a", cwd=ember).check_returncode()
+    cy = Member(site, "claude", "cy", ember, ember).join()
+    cy.do("take")
+
+    cy.end("prompt_input_exit")
+
+    assert [need["text"] for need in needs(site, "task")] == ["T1 has lost its owner: Fix a"]
+    bob.do("take")
+    assert not needs(site, "task")
+
+
+def test_an_owner_that_moved_to_a_worktree_is_followed_there(ember, lead, ann, bob):
+    ann.do("take", lead.add())
+    ann.cwd = str(tree := worktree(ember, "later"))
+    ann.try_edit("src/a.py")
+    (tree / "src/a.py").write_text("half\n")
+
+    lead.do("assign", to="bob")
+
+    assert f"Checkout: {tree}, branch later" in bob.do("take")
+    assert "Changed so far: src/a.py" in bob.tasks(task=1)
