@@ -13,10 +13,10 @@ from rooms.work import subjects
 async def changes(machine: str, of: str, room: str, to_apply: bool, caller: dict[str, Any]) -> dict[str, Any]:
     """The whole diff at once, for a shell."""
     stated = evidence.stated(caller, machine)
-    name, place = await in_database(lambda: subjects.asked_for(callers.identify(stated), room, of))
+    name, work = await in_database(lambda: subjects.asked_for(callers.identify(stated), room, of))
 
     def read() -> dict[str, Any]:
-        diff = place.diff(to_apply=to_apply)
+        diff = work.diff(to_apply=to_apply)
         return {
             "summary": f"{name}: {texts.summary(diff)}.",
             "rows": [texts.row(file) for file in diff.files],

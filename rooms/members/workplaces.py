@@ -57,9 +57,6 @@ class Workplace(NamedTuple):
     def changed_paths(self) -> list[str]:
         return reading.changed_paths(self.root, self.base)
 
-    def fingerprint(self, *paths: str) -> str:
-        return reading.fingerprint(self.root, paths)
-
     def conflicts(self, others: Iterable[Path]) -> Conflicts:
         return merging.conflicts(self.root, self.base, others)
 

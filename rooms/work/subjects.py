@@ -11,16 +11,16 @@ from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members import agents, directory, names, workplaces
 from rooms.members.callers import Caller
-from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Room, Task
 from rooms.repositories.diffs.shadow import Unreadable
 from rooms.work import naming
-from rooms.work.tasks import finding
+from rooms.work.tasks import finding, progress
+from rooms.work.tasks.progress import Work
 
 # Of tasks, and of agents. Git is run for each.
 MAX_LISTED = 30
-# What was done overnight is reviewed in the morning.
-LISTED_AFTER_LEAVING = timedelta(days=1)
+# What was done overnight is reviewed and merged in the morning.
+LISTED_AFTERWARDS = timedelta(days=1)
 
 
 class Subject(NamedTuple):
@@ -33,32 +33,29 @@ class Subject(NamedTuple):
     def name(self) -> str:
         return str(self.task or self.agent)
 
-    def place(self) -> Workplace:
+    def work(self) -> Work:
         """It reads a few small files, so call it before the write lock."""
-        if self.task:
-            return _place_of(self.task)
-        assert self.agent
-        return workplaces.of(self.agent)
-
-
-def _place_of(task: Task) -> Workplace:
-    if not task.workplace:
-        raise Unreadable(f"nobody has taken {task}, so it has no changes.")
-    place = Workplace.parse(task.workplace)
-    return place.following(task.owner) if task.owner and task.status == Task.Status.TAKEN else place
+        if not self.task:
+            assert self.agent
+            return Work(workplaces.of(self.agent), [], [], is_shared=False)
+        if not self.task.workplace:
+            raise Unreadable(f"nobody has taken {self.task}, so it has no changes.")
+        return progress.work_in(progress.latest_place(self.task), self.task)
 
 
 def at_work(rooms: Sequence[Room]) -> list[Subject]:
     """What is likely to have changes, by room: tasks first, the latest of each kind first."""
-    tasks = Task.objects.unfinished().filter(room__in=rooms, workplace__isnull=False).select_related("room", "owner")
+    lately = clock.now() - LISTED_AFTERWARDS
+    current = Q(finished_at=None) | Q(finished_at__gt=lately, status=Task.Status.DONE)
+    tasks = Task.objects.filter(current, room__in=rooms, workplace__isnull=False).select_related("room", "owner")
     members = Agent.objects.filter(room__in=rooms, machine="").exclude(checkout="").select_related("room")
-    present = members.filter(Q(left_at=None) | Q(left_at__gt=clock.now() - LISTED_AFTER_LEAVING))
+    present = members.filter(Q(left_at=None) | Q(left_at__gt=lately))
     found = [Subject(task.room, task.owner, task) for task in tasks.order_by("-pk")[:MAX_LISTED]]
     found += [Subject(agent.room, agent) for agent in present.order_by("-pk")[:MAX_LISTED]]
     return sorted(found, key=lambda subject: subject.room.key)
 
 
-def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Workplace]:
+def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Work]:
     """For an agent or a shell. `written` is a name or a task's id, with `@room` if it is in another."""
     if machine := caller.locator.machine:  # A token for the rooms is no right to read the files.
         raise Refused(
@@ -68,7 +65,7 @@ def asked_for(caller: Caller, room: str, written: str) -> tuple[str, Workplace]:
     name, label = names.split_address(written)
     written_room = label or room.strip() or naming.label_of_own_room(caller)
     subject = named(directory.existing(written_room, caller.cwd), name)
-    return subject.name, subject.place()
+    return subject.name, subject.work()
 
 
 def named(room: Room, name: str) -> Subject:

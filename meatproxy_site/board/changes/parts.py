@@ -16,7 +16,6 @@ from django.utils.safestring import SafeString
 from meatproxy_site.board.changes import rows
 from rooms.home import limits
 from rooms.members import directory, workplaces
-from rooms.members.workplaces import Workplace
 from rooms.models import Task
 from rooms.repositories.diffs import reading
 from rooms.repositories.diffs.files import File, Status, shown_name
@@ -33,7 +32,7 @@ KEPT_DIFFS = 2
 FOLD_LINES = 800
 TAGS = {Status.ADDED: "new", Status.DELETED: "deleted"}
 
-_latest: OrderedDict[Workplace, Diff] = OrderedDict()
+_latest: OrderedDict[Subject, Diff] = OrderedDict()
 
 
 def subject_in(given: QueryDict) -> Subject:
@@ -60,22 +59,22 @@ def followed(part: Callable[[Subject], tuple[str, dict[str, Any]]]) -> Callable[
 
 @followed
 def files(subject: Subject) -> tuple[str, dict[str, Any]]:
-    diff = _read(subject.place())
+    diff = _read(subject)
     shown = sorted(sorted(diff.files, key=lambda file: not file.patch)[: reading.MAX_FILES], key=lambda file: file.path)
     context = {"diff": diff, "files": list(map(_described, shown)), "more": len(diff.files) - len(shown)}
-    return f"{diff.version} {diff.checkout} {diff.branch} {diff.since}", context
+    return f"{diff.version} {diff.checkout} {diff.branch} {diff.since} {diff.left_out}", context
 
 
 @followed
 def counts(subject: Subject) -> tuple[str, dict[str, Any]]:
-    diff = subject.place().diff()
+    diff = subject.work().diff()
     return f"{len(diff.files)} {diff.added} {diff.removed}", {"diff": diff}
 
 
 @followed
 def merging(subject: Subject) -> tuple[str, dict[str, Any]]:
     """What a merge would meet and, once a task is accepted, how to make it."""
-    place, task = subject.place(), subject.task
+    place, task = subject.work().place, subject.task
     neighbours = {each.place.root: each.name for each in workplaces.beside(subject.room, place.checkout)}
     found = place.conflicts(neighbours)
     context: dict[str, Any] = {
@@ -91,18 +90,18 @@ def merging(subject: Subject) -> tuple[str, dict[str, Any]]:
 
 def lines(request: HttpRequest) -> JsonResponse:
     """The rows of some files, by their ids."""
-    place, wanted = subject_in(request.GET).place(), set(request.GET.getlist("file")[: limits.PAGE])
-    if not ((diff := _latest.get(place)) and diff.version == request.GET.get("version")):
-        diff = _read(place)
+    subject, wanted = subject_in(request.GET), set(request.GET.getlist("file")[: limits.PAGE])
+    if not ((diff := _latest.get(subject)) and diff.version == request.GET.get("version")):
+        diff = _read(subject)
     until = time.monotonic() + HIGHLIGHTING_S
     chosen = (file for file in diff.files if _id_of(file) in wanted)
     return JsonResponse({_id_of(file): {"version": file.version, "html": rows.render(file, until)} for file in chosen})
 
 
-def _read(place: Workplace) -> Diff:
-    diff = _latest[place] = place.diff()
+def _read(subject: Subject) -> Diff:
+    diff = _latest[subject] = subject.work().diff()
     with suppress(KeyError):  # Another request's thread has dropped it.
-        _latest.move_to_end(place)
+        _latest.move_to_end(subject)
         while len(_latest) > KEPT_DIFFS:
             _latest.popitem(last=False)
     return diff

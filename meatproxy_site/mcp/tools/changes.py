@@ -22,11 +22,11 @@ async def changes(
     of: Annotated[str, Field(description="A name, or a task such as T3")], room: str = "", page: int = 1, path: str = ""
 ) -> Answer:
     """List the changed files, then their diff: commits, edits and new files."""
-    name, place = await as_caller(subjects.asked_for, room, of)
+    name, work = await as_caller(subjects.asked_for, room, of)
     page_bytes = min(PAGE_BYTES, limits.rows_bytes())
 
     def read() -> Answer:
-        diff = place.diff()
+        diff = work.diff()
         files = diff.under(path)
         if diff.files and not files:
             raise Refused(f"{name} has changed nothing at {path[:200]!r}. Leave path out to list the files.")

@@ -4,8 +4,9 @@ import hashlib
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ class Diff:
     files: list[File]
     # By path, for the files whose lines cannot be printed as they are: the same change in git's binary form.
     encoded: dict[str, str] = field(default_factory=dict)
+    # How many more have changed in the checkout, as part of other work.
+    left_out: int = 0
 
     @property
     def added(self) -> int:
@@ -49,10 +52,14 @@ class Diff:
         """The base as it is now, which moves when its branch is merged in."""
         return str(self.base._replace(commit=self.base.commit and self.span.start))
 
-    @property
+    @cached_property
     def version(self) -> str:
         """It differs when anything shown does."""
         return hashlib.sha256(" ".join(file.version for file in self.files).encode()).hexdigest()[:16]
+
+    def only(self, is_own: Callable[[str], bool]) -> "Diff":
+        own = [file for file in self.files if is_own(file.path)]
+        return replace(self, files=own, left_out=len(self.files) - len(own))
 
     def under(self, path: str) -> list[File]:
         """The files at or in a path, which may be absolute."""
@@ -92,33 +99,25 @@ def changed_paths(root: Path, base: Base, unknown_to: Path | None = None) -> lis
         return sorted({*tracked, *(path.rstrip("/") for path in untracked(view))})
 
 
-def fingerprint(root: Path, paths: Sequence[str] = ()) -> str:
-    """It changes when a file does, or one under these relative paths. Staging or committing leaves it as it is."""
-    with shadow.of(root) as view:
-        stage(view, [*edited(view, *paths), *untracked(view, *paths)], "--info-only")
-        content = view.git("ls-files", "-z", "--stage", "--", *paths)
-        return hashlib.sha256(content.encode(errors="surrogateescape")).hexdigest()[:40]
-
-
-def edited(view: Shadow, *paths: str) -> list[str]:
+def edited(view: Shadow) -> list[str]:
     """The tracked files that differ from the index."""
-    return view.names("ls-files", "--modified", "--", *paths)
+    return view.names("ls-files", "--modified")
 
 
-def untracked(view: Shadow, *paths: str) -> list[str]:
+def untracked(view: Shadow) -> list[str]:
     """Another repository ends in a slash. A worktree that is kept inside the checkout is no part of it."""
-    found = view.names("ls-files", "--others", "--exclude-standard", "--", *paths)
+    found = view.names("ls-files", "--others", "--exclude-standard")
     own = view.checkout.repository
     return [path for path in found if not (path.endswith("/") and checkouts.locate(view.root / path).repository == own)]
 
 
-def stage(view: Shadow, paths: Sequence[str], *options: str) -> None:
+def stage(view: Shadow, paths: Sequence[str]) -> None:
     """Bring the shadow's index up to date with these files."""
     sizes = {path: size_of(view.root, path) for path in paths if not path.endswith("/")}
     if gone := [path for path, size in sizes.items() if size is None and not _is_checkout(view.root / path)]:
         view.git("update-index", "-z", "--force-remove", "--stdin", given=gone)
     if there := [path for path, size in sizes.items() if size is not None]:
-        view.git("update-index", "-z", "--add", "--remove", "--replace", *options, "--stdin", given=there)
+        view.git("update-index", "-z", "--add", "--remove", "--replace", "--stdin", given=there)
 
 
 def size_of(root: Path, path: str) -> int | None:
@@ -129,8 +128,8 @@ def size_of(root: Path, path: str) -> int | None:
     except OSError:
         return None
     is_readable = stat.S_ISLNK(facts.st_mode) or (stat.S_ISREG(facts.st_mode) and os.access(file, os.R_OK))
-    folder = Path(file).parent
-    return facts.st_size if is_readable and (folder == root or folder.resolve() == folder) else None
+    folders = (file[:end] for end in range(len(file) - len(path), len(file)) if file[end] == "/")
+    return facts.st_size if is_readable and not any(map(os.path.islink, folders)) else None
 
 
 def _is_checkout(folder: Path) -> bool:

@@ -16,6 +16,7 @@ from rooms.members import agents, workplaces
 from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
 from rooms.repositories.diffs import reading
+from rooms.repositories.diffs.reading import Diff
 from rooms.repositories.diffs.shadow import Unreadable
 
 # Of a task that has passed through more checkouts, the latest are enough to go on from.
@@ -38,8 +39,13 @@ class Work(NamedTuple):
     is_shared: bool
 
     def changed(self) -> list[str]:
-        found = self.place.changed_paths()
-        return [path for path in found if _covers(self.own_paths, path) or not _covers(self.others_paths, path)]
+        return list(filter(self.has, self.place.changed_paths()))
+
+    def diff(self, *, to_apply: bool = False) -> Diff:
+        return self.place.diff(to_apply=to_apply).only(self.has)
+
+    def has(self, path: str) -> bool:
+        return _covers(self.own_paths, path) or not _covers(self.others_paths, path)
 
     def account(self) -> list[str]:
         """For the pack."""

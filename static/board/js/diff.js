@@ -1,8 +1,8 @@
 // A file's lines are fetched when it comes near the screen, and again when it changes.
 if (byId("changes")) {
-  const ROW_PX = 20;
   // In one request: about what is highlighted in a tenth of a second.
   const ROWS_AT_ONCE = 600, FILES_AT_ONCE = 40;
+  const FIRST_FILES = 5, LIST_FITS = "(min-width: 901px)";
   const RETRY_MS = 2000;
   const near = new Set(), watched = new WeakSet();
   const linesOf = (file) => file.querySelector(".diff-lines");
@@ -14,7 +14,6 @@ if (byId("changes")) {
     const hadFocus = lines.contains(focused);
     lines.innerHTML = html;
     lines.dataset.shown = version;
-    lines.style.minHeight = "";
     const entry = (hadFocus && lines.querySelector(`[data-line="${focused.dataset.line}"] button`)) || lines.querySelector("button");
     if (entry) entry.tabIndex = 0;
     if (hadFocus) entry?.focus({ preventScroll: true });
@@ -24,8 +23,12 @@ if (byId("changes")) {
     if (isLoading) return;
     // One with comments is kept current wherever it is, so that they name the right lines.
     const due = new Set([...near].filter((file) => file.open).concat(...document.querySelectorAll(".diff-file:has(.comment)")));
+    const files = [];
     let rows = 0;
-    const files = [...due].filter(isStale).filter((file, at) => at < FILES_AT_ONCE && (rows += +(file.dataset.rows ?? 0)) - (file.dataset.rows ?? 0) < ROWS_AT_ONCE);
+    for (const file of [...due].filter(isStale).slice(0, FILES_AT_ONCE)) {
+      if (rows < ROWS_AT_ONCE) files.push(file);
+      rows += Number(file.dataset.rows ?? 0);
+    }
     if (!files.length) return;
     isLoading = true;
     const query = new URLSearchParams([["version", byId("diff-summary").dataset.version], ...files.map((file) => ["file", file.id])]);
@@ -45,13 +48,15 @@ if (byId("changes")) {
 
   whenUpdated(() => {
     for (const file of document.querySelectorAll(".diff-file")) {
+      if (file.dataset.rows) file.style.setProperty("--rows", file.dataset.rows);
       if (watched.has(file)) continue;
       watched.add(file);
-      linesOf(file).style.minHeight = `${(file.dataset.rows ?? 0) * ROW_PX}px`;
       observer.observe(file);
     }
     if (!hasList && (hasList = Boolean(byId("diff-list")))) {
-      byId("diff-list").open = getComputedStyle(byId("diff-list")).position === "sticky";
+      byId("diff-list").open = matchMedia(LIST_FITS).matches;
+      // Their lines are on the way while the browser lays the list out.
+      [...document.querySelectorAll(".diff-file")].slice(0, FIRST_FILES).forEach((file) => near.add(file));
       byId(location.hash.slice(1))?.scrollIntoView();
     }
     queueMicrotask(load);

@@ -4,6 +4,7 @@
   const REST = 4;
   // The rest of a browser's few connections stay free for the person's own clicks.
   const AT_ONCE = 2;
+  const HEAD_START_MS = 400;
   const states = new WeakMap();
   let asking = 0;
 
@@ -12,6 +13,7 @@
     const answer = await fetch(`${element.dataset.follow}&have=${state.version}`).catch(() => null);
     const html = answer?.status === 200 ? await answer.text().catch(() => null) : null;
     if (html !== null) {
+      state.firstAt ??= performance.now();
       state.version = answer.headers.get("Version");
       const parsed = Object.assign(document.createElement("template"), { innerHTML: html });
       rearrange(() => merge(element, parsed.content));
@@ -24,7 +26,8 @@
     for (const element of document.querySelectorAll("[data-follow]")) {
       if (!states.has(element)) states.set(element, { version: "", due: 0 });
       const state = states.get(element), earlier = states.get(byId(element.dataset.after));
-      const isWaiting = element.dataset.after && !earlier?.version;
+      // With data-after, it lets that element be drawn first.
+      const isWaiting = element.dataset.after && !(earlier?.version && performance.now() > earlier.firstAt + HEAD_START_MS);
       if (asking >= AT_ONCE || isWaiting || state.due > performance.now()) continue;
       state.due = Infinity;
       asking += 1;

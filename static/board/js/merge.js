@@ -2,7 +2,7 @@
 // What is inside an element with data-own-content is a script's to fill.
 function merge(target, fragment) {
   const isTheirs = (attribute, element) =>
-    ["open", "checked", "selected", "aria-disabled"].includes(attribute) ||
+    ["open", "checked", "selected", "aria-disabled", "style"].includes(attribute) ||
     (attribute === "value" && element.matches("textarea, select, input:not([type=hidden])"));
 
   Idiomorph.morph(target, [...fragment.childNodes], {

@@ -122,7 +122,7 @@ if (byId("changes")) {
     detail.parameters.comments = JSON.stringify(written());
     detail.parameters.draft = sending;
   });
-  on("htmx:beforeSend", ({ target, detail: { xhr } }) => {
+  on("htmx:beforeSend", ({ target, detail: { xhr, requestConfig } }) => {
     if (target !== byId("review")) return;
     const sent = new Map(drafts.map((draft) => [draft.id, draft.text]));
     xhr.addEventListener("loadend", () => {
@@ -130,6 +130,9 @@ if (byId("changes")) {
       sending = newId();
       keepOnly(drafts.filter((draft) => sent.get(draft.id) !== draft.text));
       save();
+      if (requestConfig.parameters.verdict !== "accept") return;
+      // The command that merges appears at the top.
+      byId("live-page").scrollTo(0, 0);
       document.dispatchEvent(new Event("board:follow-now"));
     });
   });

@@ -1,6 +1,7 @@
 """What counts as an agent's own change."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -159,14 +160,31 @@ def test_the_base_follows_a_repository_that_is_moved(site, claude, ember):
     assert changed("claude") == ["mine.py"]
 
 
-def test_a_fingerprint_changes_with_the_files_and_not_with_a_commit(claude, ember):
-    claude.join()
-    write(ember, {"src/a.py": "edited\n", "new.py": "new\n"})
-    (ember / "README.md").unlink()
-    submitted, of_src = workplace("claude").fingerprint(), workplace("claude").fingerprint("src")
+def test_a_task_shows_its_own_work_and_not_that_of_another_in_the_same_checkout(site, claude, codex, ember):
+    ada = site.agent("ada", ember).join()
+    codex.join()
+    commit(ember, {"earlier.py": "x\n"})
+    for owner, path in ((codex, "src/a.py"), (ada, "src/b.py")):
+        claude.call("task_add", title="Edit", to=owner.name, paths=[path])
+    assert "nobody has taken T1" in claude.refused("changes", me=None, of="T1")
+    codex.call("task_update", task=1, action="take")
+    ada.call("task_update", task=2, action="take")
+    write(ember, {"src/a.py": "a\n", "src/b.py": "b\n", "new.py": "n\n"})
 
-    commit(ember, {})
-    assert workplace("claude").fingerprint() == submitted
-    write(ember, {"new.py": "wen\n"})
-    assert workplace("claude").fingerprint() != submitted
-    assert workplace("claude").fingerprint("src") == of_src
+    heading, *rows = claude.call("changes", me=None, of="t1").partition("\ndiff --git")[0].splitlines()
+
+    assert rows == ["added new.py (+1 -0)", "modified src/a.py (+1 -1)"]
+    assert heading.endswith("without 1 of other tasks.")
+    assert "+++ b/src/b.py" in site.cli("changes", "T2", cwd=ember).stdout
+
+
+def test_another_machine_neither_reads_changes_nor_has_its_own_read(site, claude, ember):
+    site.configure(public_url=site.url)
+    token = site.cli("machines", "--issue", "devbox").stdout.strip()
+    claude.join()
+    far = site.agent("far")
+    far.server = SimpleNamespace(url=site.url, headers=site.headers | {"authorization": f"Bearer {token}"})
+    far.join()
+
+    assert "only on the server's own machine" in far.refused("changes", me=None, of="claude")
+    assert "the work is on devbox" in claude.refused("changes", me=None, of="far")

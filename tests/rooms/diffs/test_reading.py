@@ -129,13 +129,10 @@ def test_no_link_is_followed_out_of_the_checkout(claude, ember, home, printed):
     (ember / "README.md").symlink_to(home / "private/key")
     shutil.rmtree(ember / "src")
     (ember / "src").symlink_to(home / "private")
-    before = workplace("claude").fingerprint()
 
     assert "SECRET" not in printed()
     assert f"+{home}/private/key" in printed()
     assert "deleted src/a.py" in shown(claude)
-    write(home / "private", {"key": "other\n", "a.py": "other\n"})
-    assert workplace("claude").fingerprint() == before
 
 
 def test_no_program_of_the_repository_runs(site, ember, home, printed):
@@ -161,7 +158,6 @@ def test_no_program_of_the_repository_runs(site, ember, home, printed):
 
     assert "+new" in printed()
     assert "+ada's" in shown(claude, "ada")
-    assert workplace("claude").fingerprint()
     assert workplace("claude").changed_paths() == ["new.txt", "src/a.py"]
     assert workplace("claude").conflicts([tree]).with_checkouts == {tree: ["src/a.py"]}
     assert workplace("claude").merge_commands("Work")
@@ -181,7 +177,6 @@ def test_reading_writes_nothing_to_the_repository_and_needs_no_lock(claude, embe
 
     before = state()
     assert "+x" in printed()
-    assert workplace("claude").fingerprint()
     assert workplace("claude").changed_paths() == ["README.md", "moved.md", "new.py", "src/a.py"]
     assert state() == before
 
@@ -240,7 +235,7 @@ def test_a_merge_that_stopped_at_a_conflict_is_shown_as_it_stands(site, ember):
         git(tree, "merge", "main")
 
     assert "+<<<<<<< HEAD" in shown(ada, "ada")
-    assert workplace("ada").fingerprint()
+    assert workplace("ada").conflicts([]).with_base == ["src/a.py"]
 
 
 def test_the_tool_begins_with_the_files_and_its_pages_hold_every_line(claude, codex, ember):
