@@ -88,12 +88,15 @@ def test_each_stop_is_seen_and_told_to_the_lead(rig, name):
     scene.lead_is_told("worker has died", "died", lambda: kill(pid))
 
 
-def test_codex_has_died_with_its_app_server_but_not_when_another_window_goes(rig):
+def test_codex_has_died_with_its_app_server_but_not_with_a_window_that_quits(rig):
     scene = Scene(rig, rig.codex)
     scene.worker.rest()
-    [server] = [each for each in processes.running() if each.is_server]
-    Player(scene.server, rig.codex, name="quitter").join().rest().terminal.type("/quit")
+    quitter = Player(scene.server, rig.codex, name="quitter").rest(until=None)
+    running = processes.running()
+    [server] = [each for each in running if each.is_server]
+    quitter.terminal.type("/quit")
     wait_until(lambda: processes.count_windows() == 1, "the second window to close")
+    assert all(each.scratch and not each.was_killed() for each in running if each.is_window)
 
     scene.lead_is_told("worker has died", "died", lambda: kill(server.pid))
     assert "app-server was killed" in entry_of(scene.server, "worker")["trouble"]["detail"]

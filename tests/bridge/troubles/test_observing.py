@@ -10,7 +10,8 @@ import pytest
 
 from bridge.clients.claude import failures
 from rooms import clock
-from tests.support.cast import sample
+from tests.support.cast import http, sample
+from tests.support.faults.rig import signed_in
 from tests.support.troubles import (
     BASH,
     allow,
@@ -182,6 +183,21 @@ def test_a_transcript_that_cannot_be_read_hides_no_other_chats_trouble(site, emb
     write_rows(file, recorded_rows("codex")[5])
 
     wait_for_trouble(site, "codex", "error")
+
+
+def test_the_board_shows_trouble_as_text_and_the_running_tool(site, claude, codex):
+    fail(claude.join(), "overloaded", last_assistant_message="<img src=x>")
+    codex.join().hook("PreToolUse", **BASH, tool_use_id="long")
+    site.advance(minutes=4)
+
+    room, work = (http.get(site.url + path, headers=signed_in(site)).text for path in ("/rooms/ember/", "/work-list/"))
+
+    assert "claude has stopped on an error" in room
+    assert "&lt;img src=x&gt;" in room
+    assert "<img src=x>" not in room
+    for page in (room, work):
+        assert 'data-presence="error"' in page
+        assert "Bash</code> <span>for 4m" in page
 
 
 def test_who_shows_the_running_tool_and_for_how_long(site, worker):
