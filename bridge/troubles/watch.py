@@ -36,6 +36,8 @@ class Watch:
         # Those that are in a call of ours, where they can neither be asked nor fail.
         self._parked: set[int] = set()
         self._is_stale = True
+        # The clients whose last look failed.
+        self._failing: set[str] = set()
 
     async def run(self) -> None:
         with changes.following(self._note_change), changes.watching(chats.REACHED) as reached:
@@ -74,9 +76,12 @@ class Watch:
         try:
             async with asyncio.timeout(PATIENCE_S):
                 conditions = await troubles.look(own, self._parked)
-        except TimeoutError:
-            logger.debug("%s did not answer in time", client)
+        except Exception:  # It must not hide the other clients' stops, nor fill the log with one fault.
+            if client not in self._failing:
+                logger.exception("The chats of %s cannot be looked at", client)
+            self._failing.add(client)
             return False
+        self._failing.discard(client)
         news = [(chat, found) for chat, found in zip(own, conditions, strict=True) if _is_news(chat, found)]
         for chat, condition in news:
             await in_database(_record, chat, condition)

@@ -185,6 +185,22 @@ def test_a_transcript_that_cannot_be_read_hides_no_other_chats_trouble(site, emb
     wait_for_trouble(site, "codex", "error")
 
 
+def test_a_client_that_cannot_be_looked_at_hides_no_other_clients_trouble(site, claude, codex, monkeypatch, caplog):
+    async def broken(*_):
+        raise RuntimeError("a new format")
+
+    monkeypatch.setattr("bridge.clients.codex.troubles.look", broken)
+    codex.join()
+    register(claude, "busy")
+    claude.join().prompt("go")
+    wait_until(lambda: "cannot be looked at" in caplog.text, "the fault to be logged")
+
+    register(claude, "waiting", waitingFor="permission prompt")
+
+    wait_for_trouble(site, "claude", "approval")
+    assert caplog.text.count("cannot be looked at") == 1
+
+
 def test_the_board_shows_trouble_as_text_and_the_running_tool(site, claude, codex):
     fail(claude.join(), "overloaded", last_assistant_message="<img src=x>")
     codex.join().hook("PreToolUse", **BASH, tool_use_id="long")
