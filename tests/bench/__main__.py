@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
-from tests.bench import claims, copies, footprint, scale, speed, team
+from tests.bench import changes, claims, copies, footprint, scale, speed, tasks, team
 from tests.bench.table import HEAD
 
 MEASURES = (
@@ -12,10 +12,12 @@ MEASURES = (
     speed.hook,
     speed.throughput,
     scale.scale,
+    tasks.tasks,
     claims.many_claims,
     claims.line,
     claims.oversized,
     copies.copies,
+    changes.changes,
     footprint.memory,
     footprint.idle,
     footprint.watching,

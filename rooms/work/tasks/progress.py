@@ -53,9 +53,18 @@ class Work(NamedTuple):
         facts = (place.machine and f"on {place.machine}", place.branch and f"branch {place.branch}")
         where = ", ".join(filter(None, (_shown(place.checkout), *facts, place.base.commit and f"base {place.base}")))
         try:
-            return [f"Checkout: {where}.", f"  Changed so far: {_listed(self.changed()) or 'nothing'}."]
+            changed = self.changed()
         except Unreadable as error:
             return [f"Checkout: {where}.", f"  Its changes cannot be read: {error.reason}"]
+        earlier = set(filter(self._was_there_before, changed))
+        own = _listed(path for path in changed if path not in earlier) or "nothing"
+        left_over = [f"  Uncommitted from before it was taken: {_listed(sorted(earlier))}."] if earlier else []
+        return [f"Checkout: {where}.", f"  Changed so far: {own}.", *left_over]
+
+    def _was_there_before(self, path: str) -> bool:
+        with suppress(OSError):
+            return not _covers(self.own_paths, path) and (self.place.root / path).lstat().st_ctime < self.place.base.at
+        return False
 
     def snapshot(self) -> Snapshot | None:
         """None if the files cannot be read."""

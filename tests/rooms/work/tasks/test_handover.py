@@ -92,11 +92,12 @@ def test_a_death_while_the_server_was_down_reopens_the_task_and_is_told_once(ser
 
 
 def test_a_dead_owner_is_not_in_the_way_of_a_take(site, ember, lead, bob, process):
+    (ember / "README.md").write_text("the person's\n")
     in_process(site, process, ember).do("take", lead.add(paths=["src/a.py"]))
     (ember / "src/a.py").write_text("half\n")
     kill(process)
 
-    assert "Changed so far: src/a.py" in bob.do("take")
+    assert "Changed so far: src/a.py.\n  Uncommitted from before it was taken: README.md." in bob.do("take")
 
 
 def test_at_a_usage_limit_the_lead_is_told_and_decides(site, ember, lead, bob):
