@@ -115,7 +115,8 @@ def test_bad_input_and_a_missing_server_are_refused_with_the_reason(site, ember)
     assert "600" in shell.refused("wait --me a --timeout 601")
     assert "not finite" in shell.refused("wait --me a --timeout nan")
     assert "the message is empty" in shell.refused("send --me a -")
-    assert shell.attempt("send hello").returncode == 2
+    assert "me is missing" in shell.refused("send hello")
+    assert shell.attempt("send --me a").returncode == 2
     shell.env = {"MEATPROXY_PORT": str(free_port())}
     assert "Start it with `meat-proxy serve`" in shell.refused("history")
 
