@@ -208,8 +208,11 @@ class Worker(models.Model):
     @property
     def has_exited(self) -> bool:
         """The person may quit a worker's client like any other, or it may crash."""
-        is_known = self.state == self.State.RUNNING and self.pid is not None
-        return is_known and not processes.is_running(self.pid or 0, self.pid_started or 0)
+        return self.state == self.State.RUNNING and self.pid is not None and not self.live_pid
+
+    @property
+    def live_pid(self) -> int | None:
+        return self.pid if self.pid and processes.is_running(self.pid, self.pid_started or 0) else None
 
     @property
     def terminal(self) -> Terminal:

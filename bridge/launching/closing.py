@@ -1,7 +1,6 @@
 """Ending a worker's client, and removing its worktree and branch if they are certain to hold nothing of their own."""
 
 import asyncio
-from pathlib import Path
 
 from bridge.clients.capabilities import LAUNCHING
 from bridge.launching import handover, own_work, preparing, requests, workers, worktrees
@@ -10,7 +9,7 @@ from bridge.models import Worker
 from rooms.core.database import in_database, write
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.mail import notices
+from rooms.mail import notices, unheard
 from rooms.members import agents, chats
 from rooms.models import Chat
 
@@ -49,12 +48,14 @@ async def carry_out(worker: Worker) -> None:
         kept_because = visitor or await asyncio.to_thread(_remove_if_certain, worker)
     except Refused as refusal:
         kept_because = refusal.reason.rstrip(".")
+    except OSError as error:
+        kept_because = str(error)
     await in_database(_finish, worker, kept_because)
 
 
 async def _end_client(worker: Worker, chat: Chat | None) -> None:
     if worker.tmux_session:
-        await asyncio.to_thread(worker.terminal.close)
+        await asyncio.to_thread(worker.terminal.close, worker.live_pid)
     if chat and (launching := LAUNCHING.of(worker.client)):
         await launching.stop(chat.session_id)
     for file in (worker.environment_file, preparing.orders_file(worker)):
@@ -75,7 +76,7 @@ def _visitor(worker: Worker) -> str:
         return ""
     others = Chat.objects.filter(ended_at=None, machine="").exclude(session_id=worker.session_id)
     for chat in others.filter(cwd__startswith=worker.folder):
-        if Path(chat.cwd).is_relative_to(worker.folder) and chats.is_alive(chat):
+        if workers.is_in_worktree(chat, worker) and chats.is_alive(chat):
             return f"{agents.name_of(chat, worker.room)} is working in it"
     return ""
 
@@ -96,6 +97,8 @@ def _remove_if_certain(worker: Worker) -> str:
 
 def _finish(worker: Worker, kept_because: str) -> None:
     with write():
+        if not worker.failure:
+            _settle_needs(worker)
         workers.change(worker, state=State.CLOSED, made_folder=False, outcome=_outcome(worker, kept_because))
         if worker.worktree and not kept_because:
             worker.worktree.delete()
@@ -103,6 +106,15 @@ def _finish(worker: Worker, kept_because: str) -> None:
             workers.tell_lead(worker, f"{worker.name} did not start, and the human has been told why.", wakes=True)
         elif not worker.failure:
             notices.record(worker.room, f"The human closed {worker.name}.")
+
+
+def _settle_needs(worker: Worker) -> None:
+    """The human, who has closed it, need not be told that it is gone. Its mail stays for a launch that resumes it."""
+    agent = agents.named(worker.room, worker.name)
+    if agent and not agent.is_member:
+        unheard.dismiss(agent, limits.MAX_ID)
+        if agent.chat:
+            chats.trouble_over(agent.chat)
 
 
 def _outcome(worker: Worker, kept_because: str) -> str:

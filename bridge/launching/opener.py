@@ -17,6 +17,8 @@ from rooms.home.refused import Refused
 
 # They describe a terminal, so they are the pane's and not those of whoever launched it.
 PANE_VARIABLES = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE", "COLUMNS", "LINES")
+# Set in a git alias, these would have the worker's git act on the checkout that it was launched from.
+CHECKOUT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 class Orders(NamedTuple):
@@ -31,7 +33,8 @@ class Orders(NamedTuple):
 def main(file: Path) -> None:
     orders = Orders(*json.loads(file.read_bytes()))
     file.unlink()  # The environment holds the person's keys.
-    environment = {name: value for name, value in orders.environment.items() if name not in PANE_VARIABLES}
+    withheld = (*PANE_VARIABLES, *CHECKOUT_VARIABLES)
+    environment = {name: value for name, value in orders.environment.items() if name not in withheld}
     environment |= {name: os.environ[name] for name in PANE_VARIABLES if name in os.environ} | {"PWD": orders.folder}
     os.chdir(orders.folder)
     if orders.setup:

@@ -21,7 +21,7 @@ TMUX_S = 20
 # For a client to run its last hooks and save its chat, before it is killed.
 EXIT_S = 10
 # The person's tmux.conf is read for their keys. It must not end a session that nobody is looking at.
-OPTIONS = {"destroy-unattached": "off", "exit-unattached": "off", "remain-on-exit": "on"}
+OPTIONS = {"destroy-unattached": "off", "exit-unattached": "off", "remain-on-exit": "on", "focus-events": "on"}
 
 
 class Pane(NamedTuple):
@@ -62,10 +62,14 @@ class Terminal(NamedTuple):
         """Until now it was kept, so that the last words of a failed start could be read."""
         self._tmux("set", "-w", "-t", self.target, "remain-on-exit", "off")
 
-    def close(self) -> None:
-        """Return once its programs have ended. A daemon that one has started for other chats too is left alone."""
+    def close(self, pid: int | None) -> None:
+        """Return once its programs have ended. A daemon that one has started for other chats too is left alone.
+
+        `pid` is that of its first program, if that still runs. tmux may have lost its socket, and be unable to say.
+        """
         pane = self.pane()
-        running = _in_session_of(pane.pid) if pane and not pane.has_exited else []
+        pid = pane.pid if pane and not pane.has_exited else pid
+        running = _in_session_of(pid) if pid else []
         self._tmux("kill-session", "-t", f"={self.session}")
         end_processes(running)
 

@@ -14,6 +14,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines, notices
 from rooms.members import agents, directory, names
 from rooms.models import Agent, Chat, Room
+from rooms.work import tidying
 
 State = Worker.State
 
@@ -78,13 +79,18 @@ def chat_of(worker: Worker) -> Chat | None:
 def runs(worker: Worker, chat: Chat) -> bool:
     if chat.machine or chat.client != worker.client:
         return False
-    is_inside = bool(worker.worktree and chat.cwd and Path(chat.cwd).is_relative_to(worker.folder))
-    return is_inside or chat.session_id == worker.session_id or (chat.pid is not None and chat.pid == worker.pid)
+    is_its_process = chat.pid is not None and chat.pid == worker.pid
+    return is_its_process or chat.session_id == worker.session_id or is_in_worktree(chat, worker)
+
+
+def is_in_worktree(chat: Chat, worker: Worker) -> bool:
+    return bool(worker.worktree and not chat.machine and chat.cwd and Path(chat.cwd).is_relative_to(worker.folder))
 
 
 def refuse_if_worker(chat: Chat | None, agent: Agent | None = None) -> None:
     for worker in every().filter(state__in=[State.STARTING, State.RUNNING]):
-        if (chat and runs(worker, chat)) or (agent and (agent.room_id, agent.key) == (worker.room_id, worker.key)):
+        has_its_name = agent and (agent.room_id, agent.key) == (worker.room_id, worker.key)
+        if has_its_name or (chat and (runs(worker, chat) or is_in_worktree(chat, worker))):
             raise Refused("you were launched as a worker, and a worker cannot launch others. Ask your lead.")
 
 
@@ -94,6 +100,12 @@ def _follow_the_repository(room: Room, machine: str, moved: Callable[[str], str]
         store(worker, source=moved(worker.source))
         if worktree := worker.worktree:
             store(worktree, main=moved(worktree.main))
+
+
+def forget_old() -> None:
+    with write():
+        long_ago = clock.now() - tidying.KEEP_FINISHED
+        Worker.objects.filter(state=State.CLOSED, worktree=None, changed_at__lt=long_ago).delete()
 
 
 def tell_lead(worker: Worker, text: str, *, wakes: bool) -> None:

@@ -76,7 +76,8 @@ def free_place(main: Path, name: str, taken: Container[str]) -> Place:
     """Beside the repository, where its tools do not come across it. What is already there is never taken over."""
     stem = re.sub(r"\W+", "-", name).strip("-") or "worker"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    places = (Place(main, main.with_name(f"{main.name}.worktrees") / each, BRANCH_PREFIX + each) for each in names)
+    parent = (main.parent / f"{main.name}.worktrees").resolve()
+    places = (Place(main, parent / each, BRANCH_PREFIX + each) for each in names)
     return next(
         place
         for place in places
@@ -111,7 +112,8 @@ def copy_included(source: Path, folder: Path) -> None:
     """Copy the untracked files that the source's .worktreeinclude names, in the patterns of a .gitignore."""
     if not (source / INCLUDE_FILE).is_file():
         return
-    for name in paths(source, "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}"):
+    named = paths(source, "--others", "--ignored", f"--exclude-from={INCLUDE_FILE}")
+    for name in sorted(named, key=lambda name: (source / name).is_symlink()):
         file, copy = source / name, folder / name
         real = Path(os.path.realpath(file))
         stays_inside = real.is_relative_to(source) and Path(os.path.realpath(copy)).is_relative_to(folder)
@@ -119,7 +121,8 @@ def copy_included(source: Path, folder: Path) -> None:
             continue
         try:
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if file.is_symlink():  # To the worktree's own file, so that nothing is written through it to the source.
+            # A link leads to the worktree's own file, so that nothing is written through it to the source.
+            if file.is_symlink() and (folder / real.relative_to(source)).exists():
                 copy.symlink_to(os.path.relpath(real, file.parent))
             elif file.is_file():
                 shutil.copy2(file, copy)
@@ -151,13 +154,15 @@ def remove_branch(place: Place) -> None:
 
 
 def _repository(place: Place) -> Path:
-    return checkouts.locate(place.main).repository
+    return (place.main / ask(place.main, "rev-parse", "--git-common-dir").removesuffix("\n")).resolve()
 
 
 def _change(place: Place, *arguments: str) -> None:
+    """With no hooks. They are often kept in the checkout, where an agent could have written one."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    hookless = ["-c", f"core.hooksPath={os.devnull}", *arguments]
     try:
-        complaint = git.run(place.main, arguments, environment=environment, timeout=GIT_S).complaint
+        complaint = git.run(place.main, hookless, environment=environment, timeout=GIT_S).complaint
     except git.NoAnswer as error:
         complaint = str(error)
     if complaint:

@@ -2,6 +2,7 @@ import asyncio
 
 from django.contrib.sessions.backends.db import SessionStore
 
+from bridge.launching import workers
 from bridge.steering import jobs
 from claims.copies import versions
 from claims.guard import authorship
@@ -15,6 +16,7 @@ INTERVAL_S = 3600
 CHORES = (
     tidying.forget_leftovers,
     jobs.forget_finished,
+    workers.forget_old,
     requests.forget_unapproved,
     authorship.forget_old,
     handling.forget_ended,

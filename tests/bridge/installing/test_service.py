@@ -19,6 +19,7 @@ from bridge.installing.services import run_key
 from rooms.home.config import config
 from tests.support.installing.machine import Machine, headers_from, read
 from tests.support.isolation import free_port, need
+from tests.support.launching.crew import Crew, stand_ins  # noqa: F401
 from tests.support.waiting import PATIENCE, wait_until
 
 IMPORTS = "from bridge.clients.registry import chat_variables; from rooms.home.starting import ensure_server"
@@ -52,7 +53,11 @@ def test_the_service_runs_with_the_settings_given_at_install_until_uninstall(mac
 
     pid = machine.pid()
     assert pid == int((machine.programs / "job").read_text())
-    assert psutil.Process(pid).environ().keys() - {"LC_CTYPE"} == {"MEATPROXY_HOME", "CODEX_HOME", "PATH"}
+    assert psutil.Process(pid).environ().keys() - {"LC_CTYPE", "INVOCATION_ID"} == {
+        "MEATPROXY_HOME",
+        "CODEX_HOME",
+        "PATH",
+    }
     assert "/7" in machine.agent("claude").call("history")
     assert machine.checks()["Server: service"]["state"] == "ok"
     assert "already running" in machine.run("install", env=given)
@@ -182,3 +187,23 @@ def test_a_server_url_at_which_another_program_answers_is_refused(machine, body)
         done = machine.cli("install", "--server", f"http://127.0.0.1:{other.server_port}", input="abc123")
     assert (done.returncode, "is not Meat Proxy" in done.stderr) == (1, True), done.stderr
     assert machine.files() == {}
+
+
+@pytest.mark.parametrize("manager", FILES)
+def test_a_worker_outlives_a_restart_by_the_service_manager(machine, manager, stand_ins, ember):  # noqa: F811
+    give_manager(machine, manager)
+    (machine.programs / "claude").symlink_to(stand_ins / "claude")
+    (machine.programs / "git").symlink_to(need("git"))
+    # A service has no TMUX_TMPDIR, and its socket would be outside the test's folders.
+    own_tmux = f'#!/bin/sh\nTMUX_TMPDIR={os.environ["TMUX_TMPDIR"]} exec {need("tmux")} "$@"\n'
+    (machine.programs / "tmux").write_text(own_tmux)
+    (machine.programs / "tmux").chmod(0o755)
+    machine.run("install")
+    crew, first_server = Crew(machine, ember, machine.programs), machine.pid()
+    worker = crew.launch("ada")
+
+    machine.run("install", env={"MEATPROXY_MAX_TURNS": "7"})
+
+    assert machine.pid() != first_server
+    assert worker.is_running()
+    assert "Removed" in crew.close("ada")

@@ -7,6 +7,7 @@ import signal
 
 import pytest
 
+from tests.support.launching.crew import sockets
 from tests.support.servers import git
 from tests.support.waiting import wait_until
 
@@ -232,3 +233,21 @@ def test_only_the_human_closes_and_only_what_was_launched(crew, claude):
     assert "not started by `meat-proxy launch`" in not_launched.stderr
     assert worker.is_running()
     assert set(crew.members()) == {"ada", "claude"}
+
+
+def test_a_client_is_ended_though_tmux_has_lost_its_socket(crew):
+    worker = crew.launch("ada")
+    (socket := sockets()[0]).rename(socket.with_name("meat-proxy-moved"))
+
+    crew.close("ada")
+
+    assert not worker.is_running()
+
+
+def test_closing_a_worker_that_died_leaves_no_need(crew):
+    worker = crew.launch("ada")
+    os.kill(worker.pid, signal.SIGKILL)
+    wait_until(crew.needs, "its death to be noticed")
+
+    assert "Removed" in crew.close("ada")
+    assert crew.needs() == []

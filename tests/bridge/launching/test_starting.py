@@ -318,3 +318,32 @@ def test_a_pause_keeps_a_launch_back_and_stops_one_that_is_under_way(crew):
 
     assert "paused" in worker.try_edit("README.md")
     assert set(crew.members()) == {"ada"}
+
+
+def test_no_hook_in_the_repository_runs_as_the_worktree_is_made(crew, ember, home):
+    git(ember, "config", "core.hooksPath", str(ember / "src"))
+    (hook := ember / "src/post-checkout").write_text(f"#!/bin/sh\ntouch {home}/planted\n")
+    hook.chmod(0o755)
+
+    crew.launch("ada")
+
+    assert not (home / "planted").exists()
+
+
+def test_an_included_link_to_a_file_that_is_not_included_gives_its_contents(crew, ember):
+    (ember / ".worktreeinclude").write_text("/.env\n")
+    (ember / "dev.env").write_text("KEY=1\n")
+    (ember / ".env").symlink_to("dev.env")
+
+    copy = crew.launch("ada").folder / ".env"
+
+    assert (copy.is_symlink(), copy.read_text()) == (False, "KEY=1\n")
+
+
+def test_a_worker_is_launched_from_a_worktree_of_a_bare_repository(crew, ember, home):
+    git(home, "clone", "-q", "--bare", ember, "bare.git")
+    git(home / "bare.git", "worktree", "add", "-q", home / "own", "main")
+    crew.repository = home / "own"
+
+    assert (crew.launch("ada").folder / "README.md").exists()
+    assert "Removed" in crew.close("ada")

@@ -8,6 +8,7 @@ import plistlib
 import shlex
 import subprocess
 import sys
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,9 +25,22 @@ def process():
     return None
 
 
+def stopped_with(server):
+    """systemd ends all that a unit has started, however detached, unless it is told not to. launchd ends its group."""
+    if UNIT.exists() and "\nKillMode=process\n" in UNIT.read_text():
+        return
+    for other in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            is_in_unit = UNIT.exists() and other.environ().get("INVOCATION_ID") == server.environ()["INVOCATION_ID"]
+            if is_in_unit or os.getpgid(other.pid) == server.pid:
+                yield other
+
+
 def start(argv, variables, log):
     with Path(log).open("ab") as errors:
-        started = subprocess.Popen(argv, env=variables, cwd=os.sep, stdout=subprocess.DEVNULL, stderr=errors)
+        started = subprocess.Popen(
+            argv, env=variables, cwd=os.sep, stdout=subprocess.DEVNULL, stderr=errors, start_new_session=True
+        )
     JOB.write_text(str(started.pid))
 
 
@@ -34,6 +48,7 @@ def start_unit():
     lines = [line.replace("%%", "%").partition("=") for line in UNIT.read_text().splitlines()]
     values = {key: value for key, _, value in lines}
     variables = dict(shlex.split(value)[0].split("=", 1) for key, _, value in lines if key == "Environment")
+    variables["INVOCATION_ID"] = uuid.uuid4().hex
     start(shlex.split(values["ExecStart"]), variables, values["StandardError"].removeprefix("append:"))
 
 
@@ -48,7 +63,8 @@ def main():
             start(agent["ProgramArguments"], agent["EnvironmentVariables"], agent["StandardErrorPath"])
         case ["disable", "--now", _] | ["bootout", _]:
             if running := process():
-                running.terminate()
+                for each in {running, *stopped_with(running)}:
+                    each.terminate()
             JOB.unlink(missing_ok=True)
         case ["is-enabled", _]:
             return not JOB.exists()
