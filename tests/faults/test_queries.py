@@ -23,7 +23,7 @@ QUERIES = {
     "an edit, allowed": 7,
     "an edit, denied": 8,
     "an idle hook": 4,
-    "the board's page": 33,
+    "the board's page": 34,  # Each kind of need takes one.
 }
 # A query with none of these modules above it is a background task's.
 DOORS = {
