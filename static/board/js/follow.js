@@ -4,7 +4,7 @@
   const REST = 4;
   // The rest of a browser's few connections stay free for the person's own clicks.
   const AT_ONCE = 2;
-  const HEAD_START_MS = 400;
+  const HEAD_START_MS = 700;
   const states = new WeakMap();
   let asking = 0;
 
@@ -13,10 +13,10 @@
     const answer = await fetch(`${element.dataset.follow}&have=${state.version}`).catch(() => null);
     const html = answer?.status === 200 ? await answer.text().catch(() => null) : null;
     if (html !== null) {
+      const parsed = Object.assign(document.createElement("template"), { innerHTML: html });
+      rearrange(() => (state.version ? merge(element, parsed.content) : element.replaceChildren(parsed.content)));
       state.firstAt ??= performance.now();
       state.version = answer.headers.get("Version");
-      const parsed = Object.assign(document.createElement("template"), { innerHTML: html });
-      rearrange(() => merge(element, parsed.content));
     }
     state.due = performance.now() + Math.max(element.dataset.every * 1000, (performance.now() - started) * REST);
   }
