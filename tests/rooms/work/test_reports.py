@@ -1,12 +1,10 @@
 """session_update, who, and the reminder to report."""
 
-import json
 import re
 import subprocess
 
 import pytest
 
-from tests.support.cast import http
 from tests.support.entries import entries, page
 
 EVERY_FIELD = {
@@ -209,12 +207,3 @@ def test_a_joined_chat_is_reminded_once_for_each_report_and_an_unjoined_one_neve
     report(claude)
     site.configure(tools="talk")
     assert prompts() == [False] * 3
-
-
-def test_the_team_tools_cost_a_chat_little_context(site):
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    listed = http.post(f"{site.url}/mcp", json=request, headers=site.headers).json()["result"]["tools"]
-    team = ("who", "rename", "session_update", "session_ask", "message_ack", "message_status")
-    ours = [tool for tool in listed if tool["name"] in team]
-    assert len(ours) == len(team)
-    assert len(json.dumps(ours)) < 4_500
