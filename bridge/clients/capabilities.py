@@ -161,28 +161,30 @@ class Troubles(Protocol):
 
     def record_in(self, transcript: str) -> Record: ...
 
-    def resume_command(self, chat_id: str) -> list[str]:
-        """What a person types, in its folder, to open a chat that has died."""
-
 
 class Transcripts(Protocol):
     """Listing and reading its chats, whether or not they know of Meat Proxy."""
 
     APPS: list[App]
-    # A line of a transcript is parsed only if it holds one of these.
-    NEEDLES: tuple[bytes, ...]
 
     def saved_chat(self, chat_id: str) -> SavedChat | None: ...
 
     async def activities(self, chats: list[SavedChat]) -> list[Activity]: ...
 
-    def entries(self, row: jsonl.Row) -> list[Entry]: ...
+    def newest_first(self, chat: SavedChat, unread: jsonl.Unread, /) -> Iterator[Entry]: ...
 
-    def newest_first(self, file: Path, unread: jsonl.Unread | None = None) -> Iterator[Entry]: ...
+
+class TranscriptsByLine(Transcripts, Protocol):
+    """The same, for a client that appends to a file for each chat, which can be followed."""
+
+    # A line is parsed only if it holds one of these.
+    NEEDLES: tuple[bytes, ...]
+
+    def entries(self, row: jsonl.Row) -> list[Entry]: ...
 
 
 class Steering(Protocol):
-    """Sending one of its chats a message from another agent. It needs Transcripts, where the reply is read."""
+    """Sending one of its chats a message from another agent. It needs TranscriptsByLine, where the reply is read."""
 
     # Its permission modes, in its own words.
     MODES: dict[str, Level]
@@ -218,7 +220,7 @@ class Launching(Protocol):
         """Empty if the client chooses its own."""
 
     def arguments(self, start: Start) -> list[str]:
-        """They answer no dialog and trust no folder. If a resumed chat would not get the prompt, begin a new one."""
+        """They answer no dialog and trust no folder."""
 
     def choices(self, folder: str) -> list[Rights]:
         """What a new chat there may do by the person's settings, and then in each narrower mode, the widest first."""
@@ -278,6 +280,7 @@ WAKING = Capability[Waking]("waking", "{}'s idle chats cannot be found or woken.
 WAKING_SETTING = Capability[WakingSetting]("waking_setting", "{} needs no setting to be woken.")
 TROUBLES = Capability[Troubles]("troubles", "{}'s trouble is known only as far as its hooks tell.")
 TRANSCRIPTS = Capability[Transcripts]("transcripts", "{}'s chats cannot be listed or read. Use `send` to reach one.")
+TRANSCRIPTS_BY_LINE = Capability[TranscriptsByLine](TRANSCRIPTS.module, TRANSCRIPTS.if_absent)
 STEERING = Capability[Steering]("steering", "{}'s chats cannot be steered. Use `send` to reach one that has joined.")
 LAUNCHING = Capability[Launching]("launching", "{} cannot be launched. Start it yourself, and have it join the room.")
 DESKTOP = Capability[Desktop]("desktop", "{} has no desktop app that can be driven.")

@@ -153,6 +153,16 @@ class Snippet(NamedTuple):
     # For a client that can run a command to get the token. Any other has it in its settings.
     headers_command_key: str = ""
     shim_flags: tuple[str, ...] = ()
+    env_key: str = "env"
+    # Its `command` is a list that holds the arguments too.
+    joins_command: bool = False
+
+    def spelled(self, entry: Json) -> Json:
+        """An entry of `command`, `args` and perhaps `env`, in this client's words."""
+        words = {self.env_key if key == "env" else key: value for key, value in entry.items()}
+        if self.joins_command:
+            words["command"] = [words["command"], *words.pop("args")]
+        return words
 
 
 class Client(ABC):
@@ -161,6 +171,9 @@ class Client(ABC):
     title: str
     # The one that tests/support/clients/package.json pins.
     tested_version: str = ""
+    # What a person types before a chat's id to open it again, and whether a prompt can be given along with that.
+    resume_command: tuple[str, ...] = ()
+    resumes_with_a_prompt: bool = True
     # The events that its usual hook is installed for, by its own words for them.
     events: Mapping[str, Kind]
     # The top-level keys that name the chat, the event and the tool. They are picked out of a payload that is too large.
@@ -171,9 +184,11 @@ class Client(ABC):
     is_held_with_a_notice: bool = False
     snippet: Snippet = Snippet("your client's MCP settings")
 
-    # The variables that hold the chat's id in its shell, and the pid of a process that runs only that chat.
+    # The variables that hold the chat's id in its shell, and the pid of a process that the chat ends with.
     session_variable: str = ""
     pid_variable: str = ""
+    # That process may have other chats open at the same time.
+    shares_its_process: bool = False
     # Those that its hook reports, and of these, the ones that mean something only on the chat's own machine.
     hook_variables: tuple[str, ...] = ()
     local_variables: tuple[str, ...] = ()

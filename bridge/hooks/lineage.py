@@ -54,7 +54,8 @@ def _begin_copy(hook: Hook, source: Source | None) -> None:
 
 
 def _last_in_its_process(hook: Hook) -> Chat | None:
-    """A client names its process only if that runs one chat at a time."""
+    if hook.client.shares_its_process:
+        return None
     lately = Q(ended_at=None) | Q(ended_at__gt=clock.now() - SWAPPED_WITHIN, ending=Chat.Ending.CLOSED)
     there = Chat.objects.filter(lately, client=hook.client.name, pid=hook.pid).exclude(session_id=hook.event.session_id)
     return there.order_by("-pk").first() if hook.pid else None

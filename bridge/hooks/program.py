@@ -76,4 +76,8 @@ def rewake_command(client: str) -> str:
 
 
 def invocation(*arguments: str) -> str:
-    return shlex.join([Path(PYTHON).as_posix(), "-I", "-S", (config().home / "hook.py").as_posix(), *arguments])
+    return shlex.join(words(*arguments))
+
+
+def words(*arguments: str) -> list[str]:
+    return [Path(PYTHON).as_posix(), "-I", "-S", (config().home / "hook.py").as_posix(), *arguments]

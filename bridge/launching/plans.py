@@ -135,7 +135,7 @@ def _follow(earlier: Worker, worker: Worker, wish: Wish) -> None:
     is_same_place = bool(earlier.worktree) or (earlier.is_here and wish.here and earlier.source == worker.source)
     # A chat may keep the permissions that it had, so one that a lead asks for is resumed only with the same.
     is_same_chat = is_same_place and earlier.client == worker.client and worker.mode in ("", earlier.mode)
-    if is_same_chat and earlier.session_id:
+    if is_same_chat and earlier.session_id and registry.named(worker.client).resumes_with_a_prompt:
         chat = workers.chat_of(earlier)
         worker.session_id, worker.resumes = chat.session_id if chat else earlier.session_id, True
     if earlier.worktree:

@@ -69,7 +69,7 @@ def find_chat(app: App, written: str, project: str = "", cwd: str = "") -> Saved
     tests: tuple[Callable[[SavedChat], bool], ...] = (
         lambda chat: _key(chat.id) == wanted,
         lambda chat: _key(chat.title) == wanted,
-        lambda chat: len(wanted) >= ID_PREFIX and chat.id.startswith(wanted),
+        lambda chat: len(wanted) >= ID_PREFIX and _key(chat.id).startswith(wanted),
         lambda chat: wanted in _key(chat.title),
     )
     for fits in tests:

@@ -77,7 +77,7 @@ async def goals_of(app: App) -> dict[str, Goal]:
 def turns_of(app: App, chat: SavedChat, count: int, unread: jsonl.Unread) -> list[Turn]:
     transcripts = TRANSCRIPTS.require(app.client)
     try:
-        return last_turns(transcripts.newest_first(chat.transcript, unread), count) if chat.transcript else []
+        return last_turns(transcripts.newest_first(chat, unread), count)
     except OSError as error:
         raise Refused(f"{chat.transcript} cannot be read: {error.strerror}. Check its permissions.") from None
 

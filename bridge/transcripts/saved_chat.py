@@ -1,10 +1,12 @@
 """What a client's own files say of its chats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bridge.transcripts import prompts
+from bridge.transcripts.jsonl import Unread
+from bridge.transcripts.turns import Entry
 from rooms.home.limits import storable
 
 # `open` is all that can be said if its client uses a word that we do not know.
@@ -46,6 +48,11 @@ class Goal(NamedTuple):
     def __str__(self) -> str:
         budget = f" of {self.token_budget}" if self.token_budget else ""
         return f"goal {self.status}, {self.tokens_used or 0}{budget} tokens used: {self.objective}"
+
+
+def from_its_file(read: Callable[[Path, Unread], Iterator[Entry]]) -> Callable[[SavedChat, Unread], Iterator[Entry]]:
+    """The `newest_first` of a client that keeps a file for each chat."""
+    return lambda chat, unread: read(chat.transcript, unread) if chat.transcript else iter(())
 
 
 def as_title(text: str) -> str:

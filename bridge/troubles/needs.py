@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from bridge.clients.capabilities import TROUBLES
+from bridge.clients.registry import CLIENTS
 from rooms.core.database import write
 from rooms.home.trouble import TroubleKind
 from rooms.mail import notices
@@ -34,8 +34,8 @@ def _error(need: Need, chat: Chat) -> Need:
 
 
 def _died(need: Need, chat: Chat) -> Need:
-    client = TROUBLES.of(chat.client)
-    commands = [Command("in its folder", client.resume_command(chat.session_id))] if client else []
+    resume = CLIENTS[chat.client].resume_command if chat.client in CLIENTS else ()
+    commands = [Command("in its folder", [*resume, chat.session_id])] if resume else []
     # Until it has ended, the next look would only find it dead again.
     dismiss = partial(_forget if chat.ended_at else _bury, chat)
     return need._replace(

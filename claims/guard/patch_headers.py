@@ -2,7 +2,7 @@
 
 import re
 
-HEADER = re.compile(r"^[ \t]*+\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
+HEADER = re.compile(r"^[ \t]*+\*\*\* (?:Add File|Update File|Delete File|Move to): ?(.+)$", re.MULTILINE)
 
 
 def paths_in(patch: str) -> list[str]:

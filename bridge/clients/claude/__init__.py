@@ -26,6 +26,6 @@ if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.WakingByWaiter = waking
     _troubles: capabilities.Troubles = troubles
-    _transcripts: capabilities.Transcripts = transcripts
+    _transcripts: capabilities.TranscriptsByLine = transcripts
     _steering: capabilities.Steering = steering
     _desktop: capabilities.Desktop = desktop

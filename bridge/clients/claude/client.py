@@ -33,6 +33,7 @@ PATH_FIELDS = {"Edit": "file_path", "Write": "file_path", "MultiEdit": "file_pat
 class Claude(SharedFormatClient):
     name, title = "claude", "Claude Code"
     tested_version = "2.1.358"
+    resume_command = ("claude", "--resume")
     events = EVENTS
     tool_prefix = "mcp__meat-proxy__"
     session_variable = "CLAUDE_CODE_SESSION_ID"

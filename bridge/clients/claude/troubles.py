@@ -23,10 +23,6 @@ async def look(chats: Sequence[Chat], parked: Collection[int]) -> list[Condition
     return await asyncio.to_thread(lambda: [_condition(chat, chat.pk in parked) for chat in chats])
 
 
-def resume_command(chat_id: str) -> list[str]:
-    return ["claude", "--resume", chat_id]
-
-
 def record_in(transcript: str) -> Record:
     return recorded_in(transcript, _read)
 

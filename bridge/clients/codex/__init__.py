@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     _dialogs: capabilities.Dialogs = dialogs
     _waking: capabilities.Waking = waking
     _troubles: capabilities.Troubles = troubles
-    _transcripts: capabilities.Transcripts = transcripts
+    _transcripts: capabilities.TranscriptsByLine = transcripts
     _steering: capabilities.Steering = steering
     _desktop: capabilities.Desktop = desktop
     _goals: capabilities.Goals = goals

@@ -33,6 +33,7 @@ class Codex(SharedFormatClient):
 
     name, title = "codex", "Codex"
     tested_version = "0.177.3"
+    resume_command = ("codex", "resume")
     events = EVENTS
     tool_prefix = "mcp__meat_proxy__"
     session_variable = "CODEX_SESSION_ID"

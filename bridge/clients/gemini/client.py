@@ -50,6 +50,7 @@ UNANSWERED = Trouble(
 class Gemini(Client):
     name, title = "gemini", "Gemini CLI"
     tested_version = "0.72.0"
+    resume_command = ("gemini", "--resume")
     events = EVENTS
     essential_keys = ("session_id", "hook_event_name", "tool_name")
     # It cuts at 40,000 characters, its own wrapping included.

@@ -29,10 +29,6 @@ async def look(chats: Sequence[Chat], parked: Collection[int]) -> list[Condition
     return list(map(_condition, records))
 
 
-def resume_command(chat_id: str) -> list[str]:
-    return ["gemini", "--resume", chat_id]
-
-
 def record_in(transcript: str) -> Record:
     return recorded_in(transcript, _read)
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from bridge.clients.gemini import CLIENT, troubles
+from bridge.clients.shared import hooked_chats
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock
-from rooms.core.database import in_database
 from rooms.mail.wakeups import Wakeup
-from rooms.members import chats
 from rooms.models import Chat
 
 ROUTES = {REWAKE: Route("by a background command")}
@@ -32,14 +31,8 @@ def needs_hold(chat: Chat) -> bool:
     return chat.wake_route != REWAKE and not (chat.waiter and takes_a_waiter(chat))
 
 
-def open_chats() -> list[Chat]:
-    """Gemini keeps no list, so these are the ones whose hooks have fired."""
-    known = Chat.objects.filter(client=CLIENT.name, machine="", ended_at=None).exclude(hooked_at=None)
-    return list(filter(chats.is_alive, known))
-
-
 async def discover() -> list[OpenChat]:
-    return [OpenChat(chat.session_id, chat.cwd, busy=chat.busy) for chat in await in_database(open_chats)]
+    return await hooked_chats.discover(CLIENT.name)
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from bridge.clients.capabilities import TRANSCRIPTS
+from bridge.clients.capabilities import TRANSCRIPTS_BY_LINE
 from bridge.steering.order import Order
 from bridge.transcripts import jsonl, prompts
 from bridge.transcripts.saved_chat import SavedChat
@@ -25,7 +25,7 @@ HELD_PATIENCE_S = 330
 
 class Follower:
     def __init__(self, order: Order, chat_id: str = "") -> None:
-        self._order, self._transcripts = order, TRANSCRIPTS.require(order.client)
+        self._order, self._transcripts = order, TRANSCRIPTS_BY_LINE.require(order.client)
         self._chat_id = chat_id or order.chat_id
         self._file: Path | None = None
         self._offset = order.offset

@@ -52,4 +52,5 @@ def _through_shim(name: str, client: Snippet) -> Json:
     flags = () if name == GENERIC else ("--runtime", name)
     moved = {"MEATPROXY_HOME": str(config().home), "MEATPROXY_PORT": str(config().port)}
     variables = {name: value for name, value in moved.items() if os.environ.get(name)}
-    return {**client.stdio, **shim(*flags, *client.shim_flags), **({"env": variables} if variables else {})}
+    entry = shim(*flags, *client.shim_flags) | ({"env": variables} if variables else {})
+    return {**client.stdio, **client.spelled(entry)}

@@ -11,7 +11,7 @@ from bridge.clients.claude.folders import desktop_folders, settings_folder
 from bridge.clients.claude.sessions import live_sessions
 from bridge.clients.claude.transcripts import rows
 from bridge.transcripts import jsonl
-from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
+from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title, from_its_file
 
 ACTIVITIES: dict[str, Activity] = {"busy": "busy", "waiting": "waiting on approval"}
 # A list reads only this much at each end of each transcript.
@@ -60,7 +60,8 @@ APPS = [
     App("claude_code", "claude", desktop_chats, hint="desktop Code tab", starts_in_window=True),
     App("claude_cli", "claude", cli_chats),
 ]
-NEEDLES, entries, newest_first = rows.NEEDLES, rows.entries, rows.newest_first
+NEEDLES, entries = rows.NEEDLES, rows.entries
+newest_first = from_its_file(rows.newest_first)
 
 
 def _desktop_entries() -> Iterator[tuple[str, jsonl.Row, float]]:

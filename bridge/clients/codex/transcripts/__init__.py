@@ -10,7 +10,7 @@ from bridge.clients.codex import app_server
 from bridge.clients.codex.folders import locks_folder
 from bridge.clients.codex.transcripts import rollout, store
 from bridge.transcripts import prompts
-from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
+from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title, from_its_file
 from rooms.home.refused import Refused
 
 COLUMNS = ("id", "name", "title", "cwd", "rollout_path", "updated_at", "updated_at_ms")
@@ -27,7 +27,8 @@ def saved_chat(chat_id: str) -> SavedChat | None:
 
 
 APPS = [App("codex", "codex", saved_chats)]
-NEEDLES, entries, newest_first = rollout.NEEDLES, rollout.entries, rollout.newest_first
+NEEDLES, entries = rollout.NEEDLES, rollout.entries
+newest_first = from_its_file(rollout.newest_first)
 
 
 def _is_subagent(thread: dict[str, Any]) -> bool:

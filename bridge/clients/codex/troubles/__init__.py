@@ -37,10 +37,6 @@ def record_in(transcript: str) -> Record:
     return recorded_in(transcript, records.read)
 
 
-def resume_command(chat_id: str) -> list[str]:
-    return ["codex", "resume", chat_id]
-
-
 def _on_disk(chat: Chat) -> Condition:
     host = hosts.of(chat)
     record = record_in(chat.transcript or (host.rollout if host else ""))

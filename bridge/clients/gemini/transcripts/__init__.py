@@ -7,13 +7,11 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from bridge.clients.gemini import CLIENT, folders, waking
+from bridge.clients.gemini import CLIENT, folders
 from bridge.clients.gemini.transcripts import rows
+from bridge.clients.shared import hooked_chats
 from bridge.transcripts import jsonl
-from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title
-from rooms.core.database import in_database
-from rooms.home.trouble import TroubleKind
-from rooms.models import Chat
+from bridge.transcripts.saved_chat import Activity, App, SavedChat, as_title, from_its_file
 
 # A list reads only this much at each end of each transcript.
 END_BYTES = 512 * 1024
@@ -33,16 +31,11 @@ def saved_chat(chat_id: str) -> SavedChat | None:
 
 
 async def activities(chats: list[SavedChat]) -> list[Activity]:
-    open_now = {chat.session_id: _activity(chat) for chat in await in_database(waking.open_chats)}
-    return [open_now.get(chat.id, "closed") for chat in chats]
+    return await hooked_chats.activities(CLIENT.name, chats)
 
 
 APPS = [App(CLIENT.name, CLIENT.name, chats)]
-NEEDLES, entries, newest_first = rows.NEEDLES, rows.entries, rows.newest_first
-
-
-def _activity(chat: Chat) -> Activity:
-    return "waiting on approval" if chat.trouble == TroubleKind.APPROVAL else "busy" if chat.busy else "idle"
+newest_first = from_its_file(rows.newest_first)
 
 
 def _saved(ending: str) -> Iterator[SavedChat]:
