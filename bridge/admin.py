@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from bridge.launching import closing
-from bridge.models import Approval, Job, Worker
+from bridge.models import Approval, Job, Worker, Worktree
 from bridge.steering import jobs, permissions
 from rooms.admin import Record, rule_action
 
@@ -43,3 +43,9 @@ class WorkerAdmin(Record):
     @admin.action(description="Close")
     def close(self, request: HttpRequest, selected: QuerySet[Worker]) -> None:
         self.apply(request, closing.close, selected, "Closed")
+
+
+@admin.register(Worktree)
+class WorktreeAdmin(Record):
+    list_display = ("folder", "branch", "main")
+    search_fields = ("folder", "branch")
