@@ -1,6 +1,6 @@
 """What a client must do to talk and to be guarded, and the terms in which the server hears of it.
 
-Nothing here imports Django, and neither does a client's subclass: shell verbs and other machines' hooks load them.
+Nothing here imports Django, and neither does a client's subclass: the shim and other machines' hooks load them.
 What a client may do beyond this is in `capabilities.py`.
 """
 
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from bridge.clients.shell import Shell
 from rooms.home import limits
 from rooms.home.trouble import Trouble, Usage
 
@@ -184,10 +185,9 @@ class Client(ABC):
     is_held_with_a_notice: bool = False
     snippet: Snippet = Snippet("your client's MCP settings")
 
-    # The variables that hold the chat's id in its shell, and the pid of a process that the chat ends with.
-    session_variable: str = ""
-    pid_variable: str = ""
-    # That process may have other chats open at the same time.
+    # The `SHELL` in its folder's `__init__.py`.
+    shell: Shell = Shell()
+    # The process that its `pid_variable` names may have other chats open at the same time.
     shares_its_process: bool = False
     # Those that its hook reports, and of these, the ones that mean something only on the chat's own machine.
     hook_variables: tuple[str, ...] = ()

@@ -44,7 +44,7 @@ def record(hook: Hook, *, is_denied: bool = False) -> Chat:
 
 
 def _report_turn(hook: Hook, chat: Chat, work: chats.Work | None) -> None:
-    event, names_its_process = hook.event, bool(hook.client.pid_variable)
+    event, names_its_process = hook.event, bool(hook.client.shell.pid_variable)
     mid_turn = event.kind in (Kind.PROMPT, Kind.APPROVAL_ASKED, *AROUND_TOOLS)
     mode, transcript = event.permission_mode, event.transcript_path
     chats.hook_fired(chat, hook.environment, work, permission_mode=mode, mid_turn=mid_turn, transcript=transcript)

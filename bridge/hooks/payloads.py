@@ -53,7 +53,7 @@ class Hook:
 
     @property
     def pid(self) -> int | None:
-        written = self.environment.get(self.client.pid_variable, "")
+        written = self.environment.get(self.client.shell.pid_variable, "")
         pid = int(written) if written.isdecimal() and len(written) < 10 else None
         return pid if pid and not self.machine and self.client.runs_in(pid) else None
 

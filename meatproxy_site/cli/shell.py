@@ -1,4 +1,4 @@
-"""How verbs call the server. Agents run them all day, so this imports little and never Django."""
+"""How verbs call the server. Agents run them all day, so what only some calls need is imported there."""
 
 import os
 import sys
@@ -7,14 +7,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bridge.clients.registry import CLIENTS, chats_in, is_an_agents_shell, known_only_by_process
+from bridge.clients.shells import SHELLS, chats_in, is_an_agents_shell, known_only_by_process
 from meatproxy_site.cli.output import as_json, harmless, show
 from meatproxy_site.cli.parsers import Unsaid
 from rooms.home import client, credentials
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.repositories import locators, resources, spellings
-from rooms.repositories.checkouts import real_path
 
 # Well above any text that a tool takes, and still inside one request when every byte needs escaping.
 STDIN_BYTES = 128 * 1024
@@ -37,6 +35,9 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
 
 def absolute(paths: list[str]) -> list[str]:
     """In a shell, a relative path starts at the working directory. The server would start it at the checkout."""
+    from rooms.repositories import resources, spellings
+    from rooms.repositories.checkouts import real_path
+
     start = _working_directory()
     meant = [path for written in paths for path in spellings.meant(written, start)]
     return [path if resources.is_resource(path) else str(real_path(path, start)) for path in meant]
@@ -92,6 +93,8 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     """The folder of this shell, and the chat that runs it, if one does."""
     facts: dict[str, Any] = {"cwd": _working_directory()}
     if config().server_url:
+        from rooms.repositories import locators
+
         facts["located"] = locators.locate_for_server(arguments, facts["cwd"])
     chats, unnamed = chats_in(os.environ), known_only_by_process(os.environ)
     # A client that was started from another's shell passes on that one's variables too.
@@ -101,7 +104,7 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     elif chats:
         name = name or list(chats)[-1]  # Only Codex's sandbox hides a command's parents.
         facts |= {"runtime": name, "session_id": chats[name]}
-        if (written := os.environ.get(CLIENTS[name].pid_variable, "")).isdecimal():
+        if (written := os.environ.get(SHELLS[name].pid_variable, "")).isdecimal():
             facts["pid"] = int(written)
     return facts
 
@@ -110,10 +113,12 @@ def _innermost(named: list[str], unnamed: list[str]) -> tuple[str, int]:
     """Of these clients, the one whose process is nearest above this one, and its pid."""
     import psutil
 
+    from bridge.clients.registry import CLIENTS
+
     with suppress(psutil.Error):
         for process in psutil.Process().parents():
             for name in named:
-                if os.environ.get(CLIENTS[name].pid_variable) == str(process.pid) or process.name() == name:
+                if os.environ.get(SHELLS[name].pid_variable) == str(process.pid) or process.name() == name:
                     return name, process.pid
             for name in unnamed:
                 if CLIENTS[name].runs_in(process.pid):

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from bridge.clients.claude.client import Claude
+from bridge.clients.shell import Shell
 
-CLIENT = Claude()
+SHELL = Shell(session_variable="CLAUDE_CODE_SESSION_ID", pid_variable="CLAUDE_PID")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities

@@ -4,7 +4,7 @@ import re
 import shlex
 from dataclasses import replace
 
-from bridge.clients.claude import failures
+from bridge.clients.claude import SHELL, failures
 from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
@@ -36,13 +36,12 @@ class Claude(SharedFormatClient):
     resume_command = ("claude", "--resume")
     events = EVENTS
     tool_prefix = "mcp__meat-proxy__"
-    session_variable = "CLAUDE_CODE_SESSION_ID"
-    pid_variable = "CLAUDE_PID"
+    shell = SHELL
     local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET", JOB_VARIABLE)
-    hook_variables = (pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
+    hook_variables = (shell.pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
     chat_variables = (
         *hook_variables,
-        session_variable,
+        shell.session_variable,
         *("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_PROJECT_DIR"),
     )
     in_its_shell = '[ "$CLAUDECODE" = 1 ]'
@@ -83,3 +82,6 @@ class Claude(SharedFormatClient):
         """No request names the chat, but its PreToolUse hook has just reported the same tool-use id."""
         tool_use_id = call.meta.get("claudecode/toolUseId")
         return Origin(tool_use_id=tool_use_id, connection=call.connection) if tool_use_id else None
+
+
+CLIENT = Claude()

@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.clients.claude import CLIENT, sessions
+from bridge.clients.claude import sessions
+from bridge.clients.claude.client import CLIENT
 from bridge.clients.shared.dialogs import answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database

@@ -30,7 +30,7 @@ def start_waiter(hook: Hook, verdict: Verdict) -> None:
 
 
 async def wait_to_wake(hook: Hook, ticket: str, seconds: float) -> Verdict:
-    variable = hook.client.pid_variable
+    variable = hook.client.shell.pid_variable
     is_orphan = hook.environment.get(variable) != hook.chat.environment.get(variable)
     if is_orphan or (number := number_in(ticket)) is None:
         return Verdict()

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from bridge.clients.codex.client import Codex
+from bridge.clients.shell import Shell
 
-CLIENT = Codex()
+SHELL = Shell(session_variable="CODEX_SESSION_ID")
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.
     from bridge.clients import capabilities

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bridge.clients.codex import SHELL
 from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
@@ -36,9 +37,9 @@ class Codex(SharedFormatClient):
     resume_command = ("codex", "resume")
     events = EVENTS
     tool_prefix = "mcp__meat_proxy__"
-    session_variable = "CODEX_SESSION_ID"
+    shell = SHELL
     hooks_know_the_screen = False
-    chat_variables = (session_variable, "CODEX_THREAD_ID")
+    chat_variables = (shell.session_variable, "CODEX_THREAD_ID")
     in_its_shell = '[ -n "$CODEX_THREAD_ID" ]'
     snippet = Snippet(
         "~/.codex/config.toml",
@@ -74,3 +75,6 @@ class Codex(SharedFormatClient):
         if session_id and OWN_META_KEY in call.meta:
             return Origin(session_id, call_id, subagent=call.meta.get("threadId", session_id) != session_id)
         return Origin(tool_use_id=call_id) if session_id and _CALL_ID.fullmatch(str(call_id)) else None
+
+
+CLIENT = Codex()

@@ -6,8 +6,9 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from bridge.clients.codex import CLIENT, app_server
+from bridge.clients.codex import app_server
 from bridge.clients.codex.app_server import AppServer, Event
+from bridge.clients.codex.client import CLIENT
 from bridge.clients.shared.dialogs import answers_before, close, labelled
 from bridge.hooks import program
 from rooms.core.database import in_database

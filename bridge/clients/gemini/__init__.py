@@ -2,9 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from bridge.clients.gemini.client import Gemini
+from bridge.clients.shell import Shell
+from bridge.hook import PARENT_PID
 
-CLIENT = Gemini()
+SHELL = Shell(
+    pid_variable=PARENT_PID,
+    unnamed_chat_variables=("GEMINI_CLI_IN_SHELL", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_CWD"),
+)
 SHELL_VARIABLE = "GEMINI_CLI"
 
 if TYPE_CHECKING:  # So that mypy holds each capability to its protocol.

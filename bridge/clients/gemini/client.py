@@ -16,9 +16,8 @@ from bridge.clients.contract import (
     table_in,
     text_in,
 )
-from bridge.clients.gemini import folders
+from bridge.clients.gemini import SHELL, folders
 from bridge.clients.shared import likeness, tool_inputs
-from bridge.hook import PARENT_PID
 from bridge.installing.entries.connection import SERVER_NAME, TOOL_TIMEOUT_S
 from rooms.home.trouble import UNEXPLAINED, Trouble, TroubleKind
 
@@ -33,14 +32,14 @@ EVENTS = {
     "SessionEnd": Kind.CHAT_ENDED,
 }
 TOOL_PREFIX = f"mcp_{SERVER_NAME}_"
-SHELL, EDITORS = "run_shell_command", ("replace", "write_file")
+SHELL_TOOL, EDITORS = "run_shell_command", ("replace", "write_file")
 # Gemini adds the first to every tool's schema. The second holds a result that `steps.py` hands back.
 ADDED, HANDED_BACK = "wait_for_previous", "meat_proxy_result"
 # Among the arguments with which `steps.py` starts the waiter: the call that is to follow.
 THEN = "meat_proxy_then"
 WAITER = "rewake"
 # By the type of a prompt's details.
-ASKED_ABOUT = {"exec": SHELL, "ask_user": "ask_user"}
+ASKED_ABOUT = {"exec": SHELL_TOOL, "ask_user": "ask_user"}
 NO_ANSWER = "[no response text]"
 UNANSWERED = Trouble(
     TroubleKind.ERROR, "Its turn ended with no answer, as when its quota is used up.", cause=UNEXPLAINED
@@ -56,9 +55,9 @@ class Gemini(Client):
     # It cuts at 40,000 characters, its own wrapping included.
     result_bytes = 39_000
     is_held_with_a_notice = True
-    pid_variable = PARENT_PID
-    hook_variables = local_variables = (pid_variable, folders.VARIABLE)
-    chat_variables = ("GEMINI_CLI_IN_SHELL", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_CWD")
+    shell = SHELL
+    hook_variables = local_variables = (shell.pid_variable, folders.VARIABLE)
+    chat_variables = shell.unnamed_chat_variables
     in_its_shell = '[ "$GEMINI_CLI" = 1 ]'
     snippet = Snippet("~/.gemini/settings.json", both={"timeout": TOOL_TIMEOUT_S * 1000}, url_key="httpUrl")
 
@@ -156,3 +155,6 @@ def _readings(path: object) -> list[str]:
     written = path.replace("\0", "")
     bare = written[1:].lstrip("/\\") if written.startswith("@") else written.removeprefix("file://")
     return list(dict.fromkeys(filter(None, (written, bare, unquote(bare)))))
+
+
+CLIENT = Gemini()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bridge.clients.contract import Json, Kind, Verdict, table_in
 from bridge.clients.gemini import processes, waking, waking_setting
-from bridge.clients.gemini.client import HANDED_BACK, SHELL, THEN, WAITER
+from bridge.clients.gemini.client import HANDED_BACK, SHELL_TOOL, THEN, WAITER
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import Parker, SlowPart, Step
 from bridge.waking import waiter
@@ -41,7 +41,7 @@ def start_waiter(hook: Hook, verdict: Verdict) -> SlowPart | None:
                 "is_background": True,
                 THEN: {"name": tool.name, "args": {**tool.arguments, HANDED_BACK: tool.result}},
             }
-            verdict.output = _one_more_call({"name": SHELL, "args": arguments})
+            verdict.output = _one_more_call({"name": SHELL_TOOL, "args": arguments})
             # The model sees nothing of this call, so its mail is not confirmed until it has been handed back.
             tool.result, hook.event.takes_context = "", False
 

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bridge.clients.gemini import CLIENT, troubles
+from bridge.clients.gemini import troubles
+from bridge.clients.gemini.client import CLIENT
 from bridge.clients.shared import hooked_chats
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock

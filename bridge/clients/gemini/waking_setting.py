@@ -6,8 +6,8 @@ from os import environ as own_environ
 from pathlib import Path
 
 from bridge import hook
-from bridge.clients.gemini import CLIENT, folders, installing
-from bridge.clients.gemini.client import SHELL, WAITER
+from bridge.clients.gemini import folders, installing
+from bridge.clients.gemini.client import CLIENT, SHELL_TOOL, WAITER
 from bridge.hooks import program
 from bridge.installing.entries import obstacles, own_files
 from bridge.installing.entries.connection import SERVER_NAME
@@ -34,12 +34,12 @@ def file() -> Path:
 def parts() -> list[Part]:
     def script() -> str:
         asking = program.invocation(CLIENT.name, WAITER)
-        return SCRIPT.format(pid_variable=CLIENT.pid_variable, hook=asking, wake=hook.WAKE)
+        return SCRIPT.format(pid_variable=CLIENT.shell.pid_variable, hook=asking, wake=hook.WAKE)
 
     return [
         own_files.part("waiter", _script(own_environ), script),
         own_files.part(
-            "waiter's approval", policy(), lambda: installing.allowing(toolName=SHELL, commandPrefix=command())
+            "waiter's approval", policy(), lambda: installing.allowing(toolName=SHELL_TOOL, commandPrefix=command())
         ),
     ]
 
@@ -60,8 +60,8 @@ def holds_in(project: Path, environ: Mapping[str, str]) -> bool:
     def value(dotted: str) -> object:
         return obstacles.deciding(layers, lambda settings: look_up(settings, *dotted.split(".")))[1]
 
-    has_shell = SHELL not in obstacles.listed(value("tools.exclude")) and (
-        value("tools.core") is None or SHELL in obstacles.listed(value("tools.core"))
+    has_shell = SHELL_TOOL not in obstacles.listed(value("tools.exclude")) and (
+        value("tools.core") is None or SHELL_TOOL in obstacles.listed(value("tools.core"))
     )
     return has_shell and all(value(dotted) == wanted for dotted, wanted in VALUES.items())
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from bridge.clients.registry import is_an_agents_shell
+from bridge.clients.shells import is_an_agents_shell
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.output import as_json, show
 from meatproxy_site.cli.parsers import JSON, ME, ROOM, argument, verb

@@ -7,7 +7,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bridge.clients.registry import in_a_chat, is_an_agents_shell
+from bridge.clients.registry import in_a_chat
+from bridge.clients.shells import is_an_agents_shell
 from bridge.installing.server import running
 from meatproxy_site.board import sign_in
 from meatproxy_site.database import engines, upgrades

@@ -44,7 +44,7 @@ def test_every_client_is_tried():
 
 
 def test_it_loads_without_django(client):
-    code = f"import sys, {registry.FOLDERS[client.name]}; sys.exit('django' in sys.modules)"
+    code = f"import sys, {type(client).__module__}; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=SAMPLES.parents[3]).returncode == 0
 
 

@@ -168,14 +168,24 @@ def test_the_help_of_every_verb_has_an_example_that_parses():
         (parser.parse_intermixed_args if verb == "answer" else parser.parse_args)(words)
 
 
+def imported_by(site, folder, *arguments, **variables):
+    command = [sys.executable, "-I", "-X", "importtime", *arguments]
+    done = subprocess.run(command, env=site.env | variables, cwd=folder, capture_output=True, text=True, check=True)
+    assert "meatproxy_site.cli.shell" in done.stderr
+    return set(done.stderr.split())
+
+
 def test_no_quick_verb_imports_django(site, ember):
     verbs = [f"meatproxy_site.cli.verbs.{verb}" for verb in modules_in("meatproxy_site.cli.verbs")]
     modules = [*verbs, "meatproxy_site.mcp.shim.relay", "meatproxy_site.demo.playing"]
-    traced = [sys.executable, "-I", "-X", "importtime"]
-    commands = (["-c", f"import {', '.join(modules)}"], ["-m", "meatproxy_site", "claim", "--me", "a", "src"])
-    for command in commands:
-        done = subprocess.run([*traced, *command], env=site.env, cwd=ember, capture_output=True, text=True, check=True)
-        assert "meatproxy_site.cli.shell" in done.stderr
-        assert "django" not in done.stderr
-    slow_to_load = {"asyncio", "http.client", "ssl", "subprocess", "tempfile"}
-    assert not slow_to_load & set(done.stderr.split()), "an agent's verb must start quickly"
+    assert "django" not in imported_by(site, ember, "-c", f"import {', '.join(modules)}")
+
+
+@pytest.mark.parametrize("words", ["send --me a --no-wait hello", "claim --me a src", "who", "tasks"])
+def test_an_agents_verb_imports_nothing_that_is_slow_to_load(site, ember, words):
+    """One verb from each module that agents use all day."""
+    site.agent("b", ember).join()
+    loaded = imported_by(site, ember, "-m", "meatproxy_site", *words.split(), CODEX_SESSION_ID="chat")
+    slow = {"asyncio", "dataclasses", "datetime", "hashlib", "http.client", "inspect", "logging", "shutil", "ssl"}
+    slow |= {"subprocess", "tempfile", "django", "psutil", "bridge.clients.contract"}
+    assert not slow & loaded, "an agent's verb must start quickly"

@@ -21,7 +21,7 @@ def script(chat, text):
 
 def restore(server, folder, *arguments, chat=None):
     """The verb, in the person's shell or in a chat's."""
-    variables = {CLIENTS[chat.client].session_variable: chat.session_id} if chat else {}
+    variables = {CLIENTS[chat.client].shell.session_variable: chat.session_id} if chat else {}
     return server.cli("restore", *arguments, cwd=folder, env=server.env | variables)
 
 

@@ -5,6 +5,7 @@ arguments of our tools. `chat.py` plays it.
 """
 
 from bridge.clients.contract import Client, Event, Kind, Origin, ToolUse, table_in, text_in
+from bridge.clients.shell import Shell
 
 REF = "quill_ref"
 BELL = "QUILL_BELL"
@@ -23,9 +24,9 @@ class Quill(Client):
     events = EVENTS
     essential_keys = ("page",)
     result_bytes = 8_000
-    session_variable = "QUILL_PAGE"
+    shell = Shell(session_variable="QUILL_PAGE")
     hook_variables = local_variables = (BELL,)
-    chat_variables = (session_variable, BELL)
+    chat_variables = (shell.session_variable, BELL)
 
     def parse(self, payload, argument):
         deed = table_in(payload, "deed")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.claude import CLIENT, folders
+from bridge.clients.claude import folders
+from bridge.clients.claude.client import CLIENT
 from bridge.clients.claude.installing import obstacles
 from bridge.hooks import program
 from bridge.installing.checks import Check, failed

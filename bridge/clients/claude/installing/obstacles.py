@@ -7,7 +7,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bridge.clients.claude import CLIENT, folders
+from bridge.clients.claude import folders
+from bridge.clients.claude.client import CLIENT
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
 from bridge.installing.entries.connection import SERVER_NAME

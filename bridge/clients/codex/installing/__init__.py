@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from bridge.clients.codex import CLIENT, folders
+from bridge.clients.codex import folders
+from bridge.clients.codex.client import CLIENT
 from bridge.clients.codex.installing import hook_trust, obstacles
 from bridge.hooks import program
 from bridge.installing.checks import Check

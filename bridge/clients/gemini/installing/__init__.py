@@ -5,8 +5,8 @@ from pathlib import Path
 
 import tomlkit
 
-from bridge.clients.gemini import CLIENT, folders
-from bridge.clients.gemini.client import TOOL_PREFIX
+from bridge.clients.gemini import folders
+from bridge.clients.gemini.client import CLIENT, TOOL_PREFIX
 from bridge.clients.gemini.installing import obstacles
 from bridge.hooks import program
 from bridge.installing.checks import Check

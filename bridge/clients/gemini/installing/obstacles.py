@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from bridge.clients.gemini import CLIENT, folders
-from bridge.clients.gemini.client import TOOL_PREFIX
+from bridge.clients.gemini import folders
+from bridge.clients.gemini.client import CLIENT, TOOL_PREFIX
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
 from bridge.installing.entries.connection import SERVER_NAME

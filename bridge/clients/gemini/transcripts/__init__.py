@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from bridge.clients.gemini import CLIENT, folders
+from bridge.clients.gemini import folders
+from bridge.clients.gemini.client import CLIENT
 from bridge.clients.gemini.transcripts import rows
 from bridge.clients.shared import hooked_chats
 from bridge.transcripts import jsonl
