@@ -22,7 +22,7 @@ REQUIRED = (
 OPTIONAL = {
     capabilities.INSTALLING: "Is [wired](install.md) by `install`",
     capabilities.WAKING: "Is [woken](waking.md) when idle",
-    capabilities.TROUBLES: "Shows trouble that fires no hook",
+    capabilities.TROUBLES: "Shows its trouble",
     capabilities.TRANSCRIPTS: "Can be [read](steering.md)",
     capabilities.STEERING: "Can be steered",
     capabilities.LAUNCHING: "Can be launched",
@@ -48,8 +48,10 @@ def _heading(client):
 
 
 def _cell(capability, name):
-    if not capability.of(name):
+    has_own_journey = capability.module in driver_of(name).run_for_real
+    # A client whose hooks report all its trouble needs no module for that.
+    if not (capability.of(name) or has_own_journey):
         return "no"
-    word = "run" if capability in IN_SHARED_JOURNEY or capability.module in driver_of(name).run_for_real else "yes"
+    word = "run" if capability in IN_SHARED_JOURNEY or has_own_journey else "yes"
     needs_setting = capability is capabilities.WAKING and capabilities.WAKING_SETTING.of(name)
     return f"{word}, with `install --waking`" if needs_setting else word

@@ -12,6 +12,7 @@ from rooms.mail import notices
 from rooms.models import Chat, Delivery
 from tests.support.cast import SAMPLES, in_background
 from tests.support.chats.gemini import GeminiChat
+from tests.support.chats.opencode import OpenCodeChat
 from tests.support.quill.chat import QuillChat
 from tests.support.waiting import PATIENCE, wait_until
 
@@ -19,6 +20,7 @@ PLAYERS = {
     "claude": lambda site, name, repository: site.chat("claude", repository, name),
     "codex": lambda site, name, repository: site.chat("codex", repository, name),
     "gemini": GeminiChat,
+    "opencode": OpenCodeChat,
     "quill": QuillChat,
 }
 JUNK = (None, 7, True, "", "\0", "\ud83d", [], [None], {}, {"text": None})

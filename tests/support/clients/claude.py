@@ -85,8 +85,8 @@ class Claude(ScriptedClient):
             news = [] if message["role"] == "assistant" else [*news, message]
         text = text_in(news)
         is_turn = body.get("tools") and not any(prompt in text for prompt in SIDE_PROMPTS)
-        message = _message(self.hold(text, body) if is_turn else {"type": "text", "text": "ok"}, body["model"])
-        return _events(message) if body.get("stream") else message
+        message = message_of([self.hold(text, body) if is_turn else {"type": "text", "text": "ok"}], body["model"])
+        return events_of(message) if body.get("stream") else message
 
 
 DRIVER = Claude
@@ -98,31 +98,29 @@ def _command(*arguments):
     return ["claude", *arguments, *mode]
 
 
-def _message(block, model):
+def message_of(blocks, model):
     return {
         "id": f"msg_{uuid.uuid4().hex[:24]}",
         "type": "message",
         "role": "assistant",
         "model": model,
-        "content": [block],
-        "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
+        "content": blocks,
+        "stop_reason": "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn",
         "stop_sequence": None,
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
 
 
-def _events(message):
-    [block] = message["content"]
-    if block["type"] == "text":
-        empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
-    else:
-        empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+def events_of(message):
+    yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None}}
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "text":
+            empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     stop = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    return [
-        {"type": "message_start", "message": message | {"content": [], "stop_reason": None}},
-        {"type": "content_block_start", "index": 0, "content_block": block | empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": stop, "usage": message["usage"]},
-        {"type": "message_stop"},
-    ]
+    yield {"type": "message_delta", "delta": stop, "usage": message["usage"]}
+    yield {"type": "message_stop"}

@@ -1,0 +1,41 @@
+"""Opening OpenCode as a worker."""
+
+from pathlib import Path
+
+from bridge.clients.opencode import folders, permissions
+from bridge.installing.entries import obstacles
+from bridge.installing.settings_files.formats import COMMENTED_JSON
+from bridge.launching.start import Start
+from bridge.steering.rights import Level, Rights
+
+PROGRAM = "opencode"
+START_DIALOGS = {"Connect a provider": "sign-in"}
+
+
+def new_chat_id() -> str:
+    return ""
+
+
+def arguments(start: Start) -> list[str]:
+    # Or it would be taken for one of OpenCode's own commands.
+    prompt = f"Your task: {start.prompt}" if start.prompt.lstrip().startswith("/") else start.prompt
+    given = {"model": start.model, "agent": start.mode, "prompt": prompt}
+    return [f"--{flag}={value}" for flag, value in given.items() if value]
+
+
+def choices(folder: str) -> list[Rights]:
+    """There is only one, since no flag narrows its rights: even the agent `plan` runs any command."""
+    layers = obstacles.read(folders.settings_files(Path(folder)), COMMENTED_JSON)[0]
+    agent = permissions.default_agent(layers)
+
+    def is_unasked(tool: str) -> bool:
+        return permissions.action_for(tool, layers, agent) not in ("ask", "deny")
+
+    level = Level.ANYTHING if is_unasked("bash") else Level.EDITS if is_unasked("edit") else Level.ASKS
+    if level is Level.EDITS and is_unasked("webfetch"):
+        level = Level.EDITS_AND_NETWORK
+    return [Rights(agent, level, (folder,), sandboxed=False)]
+
+
+async def stop(chat_id: str) -> None:
+    """Nothing of it outlasts its terminal."""
