@@ -22,7 +22,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines, messages, notices
 from rooms.members import chats, pauses, presence, whereabouts
 from rooms.members.callers import Caller
-from rooms.models import Agent, Message, Pause, Room
+from rooms.models import Agent, Message, Room
 from rooms.work import naming
 from rooms.work.tasks import finding
 
@@ -106,8 +106,7 @@ def in_line() -> list[PendingClaim]:
 
 def in_rooms(rooms: Iterable[Room]) -> QuerySet[Claim]:
     """For showing. One that its holder's work may have kept is shown until `settle` has looked at it."""
-    over_all = Q(agent=None, room=None)
-    paused = Exists(Pause.objects.filter(Q(agent=OuterRef("agent")) | Q(room=OuterRef("agent__room")) | over_all))
+    paused = pauses.one_covers("agent__")
     may_hold = Q(expires_at__gt=clock.now()) | Q(agent__chat__worked_at__gt=F("used_at")) | paused
     return Claim.objects.select_related("agent__room", "agent__chat").filter(may_hold, agent__room__in=rooms)
 

@@ -25,9 +25,8 @@ def age(moment: datetime) -> str:
 
 
 def time_of_day(moment: datetime) -> str:
-    """On the server's clock, and with the date unless that is today's."""
-    local = moment.astimezone()
-    return f"{local:%H:%M}" if local.date() == now().astimezone().date() else f"{local:%Y-%m-%d %H:%M}"
+    """In UTC, and with the date unless that is today's."""
+    return f"{moment:%H:%M}" if moment.date() == now().date() else f"{moment:%Y-%m-%d %H:%M}"
 
 
 def parse(written: str) -> datetime:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Exists, OuterRef, Q
+
 from rooms.home.refused import Refused
 from rooms.models import Agent, Chat, Pause, Room
 
@@ -12,6 +14,12 @@ def in_force() -> list[Pause]:
 
 def covering(agent: Agent) -> Pause | None:
     return next((pause for pause in in_force() if pause.covers(agent)), None)
+
+
+def one_covers(path: str = "") -> Exists:
+    """The same within a query of agents, or of rows that lead to one by a path such as `agent__`."""
+    own, rooms = Q(agent=OuterRef(f"{path}pk")), Q(room=OuterRef(f"{path}room"))
+    return Exists(Pause.objects.filter(own | rooms | Q(agent=None, room=None)))
 
 
 def among(agents: Sequence[Agent]) -> list[Agent]:

@@ -11,7 +11,7 @@ from rooms import clock
 from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.mail import lines, turns
-from rooms.members import agents, presence, reach
+from rooms.members import agents, pauses, presence, reach
 from rooms.members.callers import Caller
 from rooms.models import Agent, Message, Room
 from rooms.transcripts import search
@@ -47,13 +47,15 @@ async def history(
 def _summary(room: Room, newest_first: list[Message], query: str, caller: Caller, you: Agent | None) -> Answer:
     claims, exchange = leases.with_a_holder(leases.in_rooms([room])), turns.current(room)
     machine, you = caller.locator.machine, you or naming.own_in(room, caller)
-    here = [agent for agent in agents.in_room(room.pk) if agent.is_active and not presence.is_gone(agent)]
+    members = agents.in_room(room.pk).annotate(is_paused=pauses.one_covers())
+    here = [agent for agent in members if agent.is_active and not presence.is_gone(agent)]
+    paused = {agent for agent in here if agent.is_paused}
     head = (
         f"Room {room.label}. Turns: {turns.used(exchange)}.\n"
-        f"Here: {lines.listed(map(_described, here), 20) or 'nobody'}.\n"
+        f"Here: {lines.listed((_described(agent, is_paused=agent in paused) for agent in here), 20) or 'nobody'}.\n"
         f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
-    head += f"\n{f'You are {you.name}. ' if you else ''}It is {clock.now().astimezone():%H:%M %Z}."
+    head += f"\n{f'You are {you.name}. ' if you else ''}It is {clock.time_of_day(clock.now())}. Times are in UTC."
     said = (lines.of(message, read_on=machine, with_time=True) for message in newest_first)
     rows = lines.fitting(said, limits.result_bytes.get() - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
@@ -62,15 +64,18 @@ def _summary(room: Room, newest_first: list[Message], query: str, caller: Caller
     data = {
         "room": room.label,
         "turns": exchange.turns if exchange else 0,
-        "agents": [{"name": agent.name, "state": presence.of(agent), "branch": agent.branch} for agent in here],
+        "agents": [
+            {"name": agent.name, "state": presence.of(agent), "paused": agent in paused, "branch": agent.branch}
+            for agent in here
+        ],
         "claims": [{"path": c.path, "holder": c.agent.name, "expires_at": c.expires_at.isoformat()} for c in claims],
         "messages": [lines.data(message) for message in reversed(newest_first)],
     }
     return Answer("\n".join([head, *foot, *empty, *reversed(rows)]), data)
 
 
-def _described(agent: Agent) -> str:
-    facts = presence.of(agent), agent.branch[:40], agent.machine and f"on {agent.machine}"
+def _described(agent: Agent, *, is_paused: bool) -> str:
+    facts = "paused" if is_paused else presence.of(agent), agent.branch[:40], agent.machine and f"on {agent.machine}"
     return f"{agent.name} ({', '.join(filter(None, facts))})"
 
 

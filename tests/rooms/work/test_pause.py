@@ -27,6 +27,11 @@ def test_every_next_tool_call_of_a_paused_agent_is_refused_with_the_reason(claud
     assert ask(codex, "ls") == ""
 
 
+def test_history_shows_a_paused_agent_as_paused(claude, codex):
+    pause(claude.join())
+    assert "Here: claude (paused, main), codex (busy, main)." in codex.call("history")
+
+
 def test_a_rooms_pause_spares_other_rooms_and_everythings_spares_no_chat(site, claude, ember):
     elsewhere, stranger = site.chat("codex", ember), site.chat("claude", ember, "stranger")
     elsewhere.room = "launch"
