@@ -6,12 +6,13 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
-from rooms.mail import kept, messages, notices, parts, turns
+from rooms.mail import awaited, kept, messages, notices, parts, turns
 from rooms.mail.messages import Capped
 from rooms.members import agents, presence
 from rooms.models import Agent, Chat, Delivery, Exchange, Message, Room
 
 WAY_ON = "the human lets you go on, with Keep going on the board or a prompt in a member's chat"
+HOURLY = "The hourly limit is reached"
 
 
 def keep(capped: Capped) -> Refused:
@@ -29,6 +30,22 @@ def keep(capped: Capped) -> Refused:
         f"{reached} Your message is kept, and is delivered when {WAY_ON}. "
         "Do not send it again. Tell your user, then call wait or end your turn."
     )
+
+
+def tell_of_a_full_hour(sender: Agent, refusal: turns.HourIsFull) -> None:
+    """Whoever waits on the sender, once in the hour. Keeping its message would let a loop outrun the limit."""
+    text = (
+        f"{HOURLY}: {refusal.news}. One from {sender.name} was refused, and is not kept. "
+        f"Tell your user, or ask for it again in {refusal.time_left}."
+    )
+    with write():
+        if not Agent.objects.filter(pk=sender.pk, left_at=None).exists():  # The refused call was its first.
+            return
+        lately = Message.objects.filter(kind=Message.Kind.NOTICE, created_at__gt=clock.now() - turns.HOUR, sender=None)
+        told = lately.filter(room=sender.room, text__startswith=HOURLY).values_list("recipient_name", flat=True)
+        for waiter in awaited.waiters_on(sender):
+            if waiter.room == sender.room and waiter.name not in told:
+                _tell(waiter, text, turns.current(sender.room))
 
 
 def person_typed(chat: Chat) -> None:
@@ -49,6 +66,7 @@ def _tell_those_who_wait(exchange: Exchange, refused: Message, meant_for: list[A
     parked = agents.in_room(exchange.room_id).filter(listening_until__gt=clock.now())
     listening = [] if exchange.task else parked  # A task's cap stops nobody else.
     notified = Delivery.objects.filter(turns.OF_THE_CAP, message__exchange=exchange)
+    notified = notified.exclude(message__text__startswith=HOURLY)
     told = {refused.sender_id, *notified.values_list("agent_id", flat=True)}
     text = (
         f"The turn cap is reached {turns.scope(exchange)} ({turns.used(exchange)}). A message from "
@@ -56,7 +74,10 @@ def _tell_those_who_wait(exchange: Exchange, refused: Message, meant_for: list[A
     )
     for agent in dict.fromkeys([*meant_for, *listening, parts.closer(exchange)]):
         if agent and agent.is_member and agent.pk not in told:
-            # Mail that would wake one who is out of reach is a need of its own, and the cap is one already.
-            notice = notices.tell(agent, text, wakes=presence.of(agent) in presence.REACHABLE)
-            if notice:
-                store(notice, exchange=exchange)
+            _tell(agent, text, exchange)
+
+
+def _tell(agent: Agent, text: str, exchange: Exchange | None) -> None:
+    # Mail that would wake one who is out of reach is a need of its own, and the cap is one already.
+    if notice := notices.tell(agent, text, wakes=presence.of(agent) in presence.REACHABLE):
+        store(notice, exchange=exchange)

@@ -17,9 +17,19 @@ from rooms.models import Agent, Delivery, Exchange, Message, Room, Task
 HOUR = timedelta(hours=1)
 # The warning starts this many turns before the cap: time for one more round and the DONE.
 WARN_BEFORE = 2
-# Among deliveries, the notices that the cap is reached. No other notice belongs to an exchange.
+# Among deliveries, the notices that the cap or the hourly limit is reached. No other notice belongs to an exchange.
 OF_THE_CAP = Q(message__kind=Message.Kind.NOTICE, message__exchange__isnull=False)
 _DONE = re.compile(r"[\s\ufeff*_`#]*DONE_*(?!\w|[-'\u2019./]\w)")
+
+
+class HourIsFull(Refused):
+    def __init__(self, room: Room, time_left: timedelta) -> None:
+        self.news = f"{room.label} has had its {config().max_per_hour} agent messages for this hour"
+        self.time_left = clock.brief(time_left)
+        super().__init__(
+            f"{self.news}, so this one is neither sent nor kept. Tell your user, who can raise MEATPROXY_MAX_PER_HOUR. "
+            f"End your turn, or try again in {self.time_left}."
+        )
 
 
 def says_done(text: str) -> bool:
@@ -158,10 +168,7 @@ def count_toward_hour(room: Room, *, may_exceed: bool = False) -> int:
         oldest = room.messages.filter(counted=number - limit).values_list("created_at", flat=True).first()
         # A time in the future means that the clock was set back, which must not stretch the hour.
         if oldest and oldest <= clock.now() < oldest + HOUR:
-            raise Refused(
-                f"{room.label} has had its {limit} agent messages for this hour. End your turn, or try again in "
-                f"{clock.brief(oldest + HOUR - clock.now())}. The human can raise MEATPROXY_MAX_PER_HOUR."
-            )
+            raise HourIsFull(room, oldest + HOUR - clock.now())
     return number
 
 

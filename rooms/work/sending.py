@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rooms.home.refused import Refused
-from rooms.mail import cap, messages, recipients
+from rooms.mail import cap, messages, recipients, turns
 from rooms.mail.drafts import Draft
 from rooms.mail.messages import Capped, Posted
 from rooms.members import chats
@@ -18,10 +18,14 @@ def send(caller: Caller, me: str, room: str, draft: Draft, task: int | str | Non
     ready = recipients.look_ahead(draft, address.known, caller.locator.machine)
 
     def post() -> tuple[Agent, Posted]:
-        with joining.entering(caller, me, address) as agent:
-            about = None if task in (None, "") else finding.named(agent.room, task)
-            outcome = messages.post(agent, replace(ready, task=about))
-            posted = cap.keep(outcome) if isinstance(outcome, Capped) else outcome
+        try:
+            with joining.entering(caller, me, address) as agent:
+                about = None if task in (None, "") else finding.named(agent.room, task)
+                outcome = messages.post(agent, replace(ready, task=about))
+                posted = cap.keep(outcome) if isinstance(outcome, Capped) else outcome
+        except turns.HourIsFull as refusal:
+            cap.tell_of_a_full_hour(agent, refusal)
+            raise
         if isinstance(posted, Refused):  # Outside the write, which has kept the message.
             raise posted
         return agent, posted

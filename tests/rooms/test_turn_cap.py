@@ -235,6 +235,17 @@ def test_the_hourly_limit_stops_a_loop_through_done_but_lets_an_exchange_close(s
     claude.send("again")
 
 
+def test_whoever_waits_is_told_once_that_the_hourly_limit_refused_a_report(site, claude, codex):
+    site.configure(max_per_hour=1)
+    claude.send("brief", to=codex.join().name)
+    parked = claude.park(sender="codex")
+
+    assert "neither sent nor kept" in codex.refused("send", text="report", to="claude")
+    assert "One from codex was refused" in parked.result()
+    codex.refused("send", text="report", to="claude")
+    assert claude.read().texts == []
+
+
 def test_zero_lifts_both_limits(site):
     site.configure(max_turns=0, max_per_hour=0)
     lead = site.agent("lead")
