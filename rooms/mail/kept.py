@@ -1,5 +1,7 @@
 """Messages that the turn cap refused. They are kept, and the next exchange of their room or task delivers each once."""
 
+from datetime import datetime
+
 from rooms.core.database import store
 from rooms.mail.recipients import Audience
 from rooms.models import Agent, Exchange, KeptMessage, Message, Task
@@ -32,6 +34,22 @@ def take(exchange: Exchange) -> list[tuple[Message, list[Agent]]]:
     return [(message, _recipients(each)) for each in found if not (message := _message(each)).is_expired]
 
 
+def take_those_for(agent: Agent, until: datetime) -> list[Message]:
+    """Those that were written to its name by then, each as a message of that time. Call it inside a write."""
+    by_name = agent.room.kept_messages.filter(kept_at__lte=until).exclude(recipient_name="").order_by("pk")
+    found = [each for each in by_name if each.recipients == [agent.pk]]
+    by_name.filter(pk__in=[each.pk for each in found]).delete()
+    return [_message(each, created_at=each.kept_at) for each in found]
+
+
+def pass_on(predecessor: Agent, agent: Agent) -> None:
+    """It takes the predecessor's name by renaming itself, and so its place as a sender and as a recipient."""
+    predecessor.kept_messages.update(sender=agent)
+    for each in agent.room.kept_messages.exclude(sender=agent):
+        if each.recipients == [predecessor.pk]:
+            store(each, recipients=[agent.pk])
+
+
 def note_delivered(exchange: Exchange, messages: list[Message]) -> None:
     if messages:
         store(exchange, from_kept=[*exchange.from_kept, *(message.pk for message in messages)])
@@ -48,10 +66,10 @@ def _content(message: Message | KeptMessage) -> dict[str, object]:
     return {name: getattr(message, name) for name in _CONTENT}
 
 
-def _message(kept: KeptMessage) -> Message:
+def _message(kept: KeptMessage, **fields: object) -> Message:
     key = kept.key if kept.key and not kept.sender.sent.filter(key=kept.key).exists() else None
     rest = {"room": kept.room, "task_id": kept.task_id, "key": key, "expires_at": kept.expires_at}
-    return Message(**_content(kept), **rest, sender_name=kept.sender.address_from(kept.room))
+    return Message(**_content(kept), **rest, **fields, sender_name=kept.sender.address_from(kept.room))
 
 
 def _recipients(kept: KeptMessage) -> list[Agent]:

@@ -32,8 +32,12 @@ def closer(exchange: Exchange) -> Agent | None:
 
 
 def is_taken_up(lapsed: Exchange, sender: Agent, recipients: Sequence[Agent]) -> bool:
-    """Work can take longer than an exchange may be silent. The worker that then reports does not become the lead."""
-    return closer(lapsed) in recipients and sender.pk in parties(lapsed)
+    """Work can take longer than an exchange may be silent. The worker that then speaks does not become the lead."""
+    lead = closer(lapsed)
+    if not lead or lead == sender or sender.pk not in (team := parties(lapsed)):
+        return False
+    is_still_at_it = lead.is_active and sender.pk not in lapsed.parts_ended
+    return lead in recipients or (is_still_at_it and any(agent.pk in team for agent in recipients))
 
 
 def is_under_way(last: Exchange, addressed: list[int]) -> bool:

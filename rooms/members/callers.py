@@ -57,9 +57,9 @@ class Caller:
         return bool(self.subagent_id)
 
     @property
-    def may_be_another(self) -> bool:
-        """Than the one who has joined from its chat. Without hooks, one shim may serve many conversations."""
-        return self.subagent or (self.through_shim and not (self.chat and self.chat.hooked_at))
+    def is_a_bare_shim(self) -> bool:
+        """With no hooks to tell its client's conversations apart, of which it may serve many."""
+        return self.through_shim and not (self.chat and self.chat.hooked_at)
 
 
 def identify(evidence: Evidence) -> Caller:

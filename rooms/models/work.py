@@ -22,6 +22,8 @@ class Report(models.Model):
         LEAD = "lead"
         WORKER = "worker"
 
+    UNFINISHED = (Status.WORKING, Status.WAITING, Status.BLOCKED)
+
     agent = models.OneToOneField(Agent, models.CASCADE, related_name="report")
     task = models.TextField()
     status = models.CharField(max_length=16, choices=Status)

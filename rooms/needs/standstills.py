@@ -22,7 +22,6 @@ NEWS_FOR = timedelta(days=1)
 SUMMARY_LENGTH = 300
 # So that a look costs the same in any room. After this many lines of claims and notices, a DONE is long overtaken.
 LOOK_BACK = 50
-UNFINISHED = (Report.Status.WORKING, Report.Status.WAITING, Report.Status.BLOCKED)
 
 
 @finds_needs
@@ -71,7 +70,7 @@ def _standstill(room: Room, members: list[Agent], since: datetime, *, has_talked
         identity = f"{room.pk}-{round(last.reported_at.timestamp())}"
         return _finished(identity, last.agent.name, last.task, since, room, last.agent)
     if len(members) > 1:
-        is_unfinished = has_talked or waiting or any(report.status in UNFINISHED for report in reported)
+        is_unfinished = has_talked or waiting or any(report.status in Report.UNFINISHED for report in reported)
     else:  # A chat by itself is only between two prompts, unless it waits for an answer.
         is_unfinished = has_talked and waiting
     if not is_unfinished:

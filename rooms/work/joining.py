@@ -10,7 +10,7 @@ from rooms import clock
 from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
-from rooms.mail import handover
+from rooms.mail import handover, lines, notices
 from rooms.members import agents, chats, directory, names, pauses, reach, whereabouts, workplaces
 from rooms.members.callers import Caller
 from rooms.members.directory import Address
@@ -115,6 +115,8 @@ def _enter(caller: Caller, name: str, agent: Agent, where: Whereabouts) -> Agent
     before, was_there = (agent.checkout, agent.chat_id, agent.joined_at), agent.is_member and agent.chat == caller.chat
     if not (was_there and agent.is_active):
         _join(agent, name, caller)
+    if agent.subagent_id and caller.chat and not (caller.subagent or naming.own_in(agent.room, caller)):
+        store(agent, subagent_id="")  # The chat's own name, which a subagent was handed and used first.
     if agent.machine != caller.locator.machine:
         store(agent, machine=caller.locator.machine, checkout="", branch="")
     store(agent, seen_at=clock.now(), **where.fields_of(agent))
@@ -127,7 +129,8 @@ def _enter(caller: Caller, name: str, agent: Agent, where: Whereabouts) -> Agent
 def _join(agent: Agent, name: str, caller: Caller) -> None:
     is_elsewhere = agent.is_member and agent.machine != caller.locator.machine
     if is_elsewhere or agent.chat not in (None, caller.chat):
-        _take_over(agent)
+        take_over(agent, caller)
+        agent.checkout = agent.called_from = agent.branch = ""
     if not agent.is_member:
         names.refuse_if_lookalike(name, agent.room.agents.filter(left_at=None).values_list("name", flat=True))
         agent.name, agent.joined_at, agent.left_at, agent.ending = name, clock.now(), None, ""
@@ -138,10 +141,16 @@ def _join(agent: Agent, name: str, caller: Caller) -> None:
     changes.announce(changes.of_room(agent.room_id))
 
 
-def _take_over(agent: Agent) -> None:
-    """A new chat takes the name. What was the last one's must not act on it."""
+def take_over(agent: Agent, caller: Caller) -> None:
+    """A new chat takes the name. What was the last one's must not act on it, nor vanish without a word."""
     reminders.tell_name_lost(agent)
+    left = [f"its ask #{ask.message_id} unanswered" for ask in agent.asks.open().filter(dialog=None)]
     if agent.is_member:
         agents.leave(agent)
-    agent.checkout = agent.called_from = agent.branch = ""
-    handover.close_inbox(agent)
+    if unread := handover.close_inbox(agent):
+        left.append(f"{lines.listed(map(str, unread))} unread")
+    if left:
+        news = f"The last chat named {agent.name} left {' and '.join(left)}."
+        notices.record(agent.room, f"{news} Another has the name now, and does not inherit that.")
+        advice = "That is not passed on to you, but `history` shows it. If you carry on its work, start there."
+        transaction.on_commit(partial(caller.visit.told.append, f"{news} {advice}"))

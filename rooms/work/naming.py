@@ -2,15 +2,17 @@
 
 import re
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from rooms import clock
 from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members import agents, directory, names, reach
 from rooms.members.callers import Caller
 from rooms.members.directory import Address
-from rooms.models import Agent, Delivery, Room
+from rooms.models import Agent, Ask, Chat, Delivery, Report, Room
 from rooms.models.members import NAME_LENGTH
+from rooms.work.tidying import FOLD_ENDED_AFTER
 
 
 def address(caller: Caller, me: str, written_room: str) -> Address:
@@ -67,7 +69,7 @@ def refuse_if_unknown(caller: Caller) -> None:
 
 def refuse_a_second_name(agent: Agent, caller: Caller) -> None:
     """A model that has forgotten its name may try one that it has seen in the room."""
-    if not caller.may_be_another and (own := own_in(agent.room, caller)):
+    if not (caller.subagent or caller.is_a_bare_shim) and (own := own_in(agent.room, caller)):
         raise Refused(
             f"this chat is {own.name} in {agent.room.label}, not {agent.name}, and has one name there. "
             f'Leave `me` out, or use me="{own.name}". `rename` changes it.'
@@ -92,10 +94,31 @@ def usual_name(caller: Caller) -> str:
 
 
 def free_name(room: Room, wanted: str, caller: Caller) -> str:
-    """The wanted name or the same with a number, such that the chat takes over nothing of another's."""
-    unread = Delivery.objects.filter(agent=OuterRef("pk"), state__in=Delivery.UNREAD, message__from_human=False)
-    written_to = room.agents.filter(Exists(unread.exclude(message__recipient_name="")), left_at__isnull=False)
-    awaited_back = written_to.exclude(chat=caller.chat) if caller.chat else written_to
+    """The wanted name or the same with a number, such that the chat takes over nothing of another's.
+
+    A client behind a shim finds its handle again, since the chat that it had before it exited cannot be resumed.
+    """
     taken = {agent.key for agent in agents.in_room(room.pk) if agent.is_active}
-    taken |= set(awaited_back.values_list("key", flat=True))
+    taken |= set(room.agents.exclude(pauses=None).values_list("key", flat=True))
+    if not caller.is_a_bare_shim:
+        others = _with_unfinished_business(room)
+        taken |= set((others.exclude(chat=caller.chat) if caller.chat else others).values_list("key", flat=True))
     return names.numbered(wanted, taken) if names.key_of(wanted) in taken else wanted
+
+
+def _with_unfinished_business(room: Room) -> QuerySet[Agent]:
+    """The names whose last chat may come back for its mail, its ask or its work."""
+    unread = Delivery.objects.filter(agent=OuterRef("pk"), state__in=Delivery.UNREAD).exclude(
+        message__recipient_name=""
+    )
+    # What the human wrote to a name that nobody had is for whoever comes.
+    for_that_chat = Q(message__from_human=False) | Q(message__created_at__lte=OuterRef("left_at"))
+    lately = clock.now() - FOLD_ENDED_AFTER
+    fell_silent = Q(left_at=None, seen_at__gt=lately)
+    was_at_work = Q(report__reported_at__gte=F("joined_at"), report__status__in=Report.UNFINISHED, left_at__gt=lately)
+    return room.agents.exclude(joined_at=None).filter(
+        Q(Exists(unread.filter(for_that_chat)))
+        | Q(Exists(Ask.objects.open().filter(agent=OuterRef("pk"))))
+        | fell_silent
+        | was_at_work & ~Q(ending__in=("", Chat.Ending.CLEARED))
+    )

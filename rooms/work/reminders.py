@@ -44,8 +44,9 @@ def tell_name_lost(agent: Agent) -> None:
     if agent.chat and not agent.subagent_id and (agent.is_member or agent.ending in Chat.UNDONE_BY_RESUMING):
         tell_loss(
             agent.chat,
-            f"you are no longer {agent.name} in {agent.room.label}, and hold none of its claims: another chat took "
-            "the name while this one was away. Leave `me` out to get a new one, and claim again before you edit.",
+            f"you are no longer {agent.name} in {agent.room.label}, and have none of its mail, ask or claims: "
+            "another chat took the name while this one was away. "
+            "Leave `me` out to get a new one, and claim again before you edit.",
         )
 
 

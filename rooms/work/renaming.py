@@ -2,12 +2,11 @@
 
 from rooms.core import changes
 from rooms.core.database import store
-from rooms.mail import notices
-from rooms.mail.handover import close_inbox
+from rooms.mail import kept, notices
 from rooms.members import chats, names, pauses
 from rooms.members.callers import Caller
 from rooms.models import Agent
-from rooms.work import joining, reminders, reports
+from rooms.work import joining, reports
 from rooms.work.tasks import handover
 
 
@@ -23,6 +22,8 @@ def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
             name = names.numbered(name, taken)
         names.refuse_if_lookalike(name, (others[key].name for key in taken))
         if predecessor := others.get(names.key_of(name)):
+            if predecessor.joined_at:
+                joining.take_over(predecessor, caller)
             _inherit(agent, predecessor)
         store(agent, name=name, key=names.key_of(name))
         if name != before:
@@ -32,12 +33,10 @@ def rename(caller: Caller, me: str, room: str, wanted: str) -> str:
 
 def _inherit(agent: Agent, predecessor: Agent) -> None:
     """As on joining under that name: mail that awaited it comes along, and what was its last holder's does not."""
-    if predecessor.joined_at:
-        reminders.tell_name_lost(predecessor)
-        close_inbox(predecessor)
     mail = predecessor.deliveries.exclude(message__in=agent.deliveries.values("message")).exclude(message__sender=agent)
     mail.exclude(predecessor.earlier_chats_mail).update(agent=agent)
     predecessor.sent.update(sender=agent, key=None)
+    kept.pass_on(predecessor, agent)
     handover.inherit(agent, predecessor)
     predecessor.delete()
     changes.announce(changes.WAKE, *agent.topics)

@@ -12,6 +12,8 @@ from rooms.models import Agent, Ask, Chat, Delivery, Dialog, HookedCall, Message
 
 # A call can sit at a permission prompt overnight, and a notice is stale by the next day.
 KEEP_PENDING = timedelta(days=1)
+# Work that was cut short on Friday is still in view on Monday.
+FOLD_ENDED_AFTER = timedelta(days=4)
 # As long as Claude Code keeps a chat that could be resumed, and ask after what it had begun.
 KEEP_FINISHED = timedelta(days=30)
 

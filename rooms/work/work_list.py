@@ -14,13 +14,12 @@ from rooms.home.refused import Refused
 from rooms.members import pauses, presence, reach
 from rooms.models import Agent, Ask, Chat, Delivery, Pause, Report, Room
 from rooms.work import asks, fields, reports, tidying
+from rooms.work.tidying import FOLD_ENDED_AFTER
 
 # Longer than most single tool calls, between which a working chat's hooks fire.
 STALE_AFTER = timedelta(minutes=5)
 # What was finished this morning is still of interest after lunch.
 FOLD_AFTER = timedelta(hours=6)
-# Work that was cut short on Friday is still in view on Monday.
-FOLD_ENDED_AFTER = timedelta(days=4)
 UNREPORTED = "unreported"
 STATUSES = (*Report.Status.values, UNREPORTED)
 # The client of an agent that is bound to no chat.

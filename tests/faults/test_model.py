@@ -42,6 +42,8 @@ class Model:
     opener: str = ""
     parties: set = field(default_factory=set)
     parts_ended: set = field(default_factory=set)
+    # When each last made a call.
+    heard: dict = field(default_factory=dict)
     # What the cap refused: (sender, recipient, letter)
     kept: list = field(default_factory=list)
     inboxes: dict = field(default_factory=lambda: {name: [] for name in CLIENTS})
@@ -58,7 +60,10 @@ class Model:
             self.turns, self.is_open = 0, False
 
     def goes_on(self, sender, recipient):
-        return self.is_open or (recipient == self.opener and sender in self.parties)
+        if self.is_open or sender == self.opener or sender not in self.parties:
+            return self.is_open
+        is_still_at_it = self.now - self.heard.get(self.opener, 0) < SILENCE and sender not in self.parts_ended
+        return recipient == self.opener or (is_still_at_it and recipient in self.parties)
 
     def take_turn(self, sender, recipient):
         if not self.goes_on(sender, recipient):
@@ -111,16 +116,20 @@ class Room(RuleBasedStateMachine):
         self.repository = new_repository(home / f"room{next(rooms)}")
         self.chats = {name: server.chat(client, self.repository, name).join() for name, client in CLIENTS.items()}
 
+    def calling(self, name):
+        self.model.heard[name] = self.model.now
+        return self.chats[name]
+
     def write(self, sender, recipient, done, minutes):
         model, text = self.model, f"{'DONE ' if done else ''}letter {next(self.numbers)}"
         arguments = {"text": text, "to": recipient, "key": text, "expires_s": minutes and minutes * 60}
         letter = Letter(text, model.now + (minutes or 1e9), closes=False)
         if model.turns == CAP and not done:
-            assert "turn cap reached" in self.chats[sender].refused("send", wait=False, **arguments)
+            assert "turn cap reached" in self.calling(sender).refused("send", wait=False, **arguments)
             if sum(writer == sender for writer, _, _ in model.kept) < kept.MOST:
                 model.kept.append((sender, recipient, letter))
             return
-        assert self.chats[sender].send(**arguments).id == self.chats[sender].send(**arguments).id
+        assert self.calling(sender).send(**arguments).id == self.chats[sender].send(**arguments).id
         if done:
             letter.closes = model.say_done(sender, recipient)
         else:
@@ -138,7 +147,7 @@ class Room(RuleBasedStateMachine):
 
     @rule(name=NAMES)
     def read(self, name):
-        assert letters_in(self.chats[name].read()) == self.model.deliver(name)
+        assert letters_in(self.calling(name).read()) == self.model.deliver(name)
 
     def park(self, name):
         """Only for the other chats' mail, since a notice from the server would end the wait too."""
@@ -163,14 +172,14 @@ class Room(RuleBasedStateMachine):
     @rule(name=NAMES, paths=st.lists(PATHS, min_size=1, max_size=2), minutes=LIFETIMES)
     def claim(self, name, paths, minutes):
         if any(self.model.blocks(name, path) for path in paths):
-            assert "is claimed by" in self.chats[name].refused("claim", paths=paths, minutes=minutes)
+            assert "is claimed by" in self.calling(name).refused("claim", paths=paths, minutes=minutes)
         else:
-            self.chats[name].claim(*paths, minutes=minutes)
+            self.calling(name).claim(*paths, minutes=minutes)
             self.model.leases |= {(name, path): self.model.now + minutes for path in paths}
 
     @rule(name=NAMES)
     def release(self, name):
-        self.chats[name].call("release")
+        self.calling(name).call("release")
         self.model.free(name)
 
     @rule(minutes=st.sampled_from([10, 20, 40]))
@@ -183,7 +192,8 @@ class Room(RuleBasedStateMachine):
         self.chats[name].end()
         self.chats[name] = self.server.chat(CLIENTS[name], self.repository, name).join()
         self.model.free(name)
-        self.model.inboxes[name] = []
+        self.model.inboxes[name], self.model.heard[name] = [], self.model.now
+        self.model.kept = [each for each in self.model.kept if each[1] != name]
 
     @invariant()
     def the_turns_and_claims_are_the_models_and_no_two_holders_overlap(self):

@@ -93,3 +93,18 @@ def test_when_the_human_sets_several_to_work_the_first_to_answer_cannot_stop_the
     site.say_as_human(ember, "a module each")
     ann.send("on it")
     assert [PART in each.send("DONE") for each in (ann, bob, cat)] == [True, True, False]
+
+
+@pytest.mark.parametrize("to", ["bob", ""])
+def test_a_worker_that_speaks_to_another_after_long_work_does_not_become_the_lead(site, team, to):
+    lead, ann, bob = team
+    for _ in range(2):
+        site.advance(minutes=16)
+        for chat in team:
+            chat.try_command("make test")
+    bob.claim("src/bob.py")
+    ann.send("Which port do you use?", to=to)
+
+    assert PART in ann.send("DONE: my part is in")
+    assert "closed" not in bob.read()
+    assert lead.try_edit("src/bob.py").refused
