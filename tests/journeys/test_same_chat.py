@@ -1,7 +1,5 @@
 """The everyday keys of the real clients, and what each leaves of an agent."""
 
-from contextlib import suppress
-
 from tests.support.clients import product
 from tests.support.clients.product import SERVER
 from tests.support.faults.rig import query
@@ -25,13 +23,6 @@ def edits_its_file(player, old, new):
     assert file.read_text() == f"{new}\n"
 
 
-def offers_to_go_back(terminal):
-    terminal.press("Escape")
-    with suppress(TimeoutError):
-        terminal.wait_for("esc again", timeout=10)
-    return "esc again" in terminal.screen()
-
-
 def was_ever_released(rival):
     return "[release]" in rival.call("history", claims=True)
 
@@ -45,9 +36,10 @@ def test_codex_keeps_its_claim_across_a_rewind_and_a_restart_of_its_daemon(rig):
     def is_in_doubt():
         return query(server, "SELECT 1 FROM rooms_chat WHERE closing_at IS NOT NULL")
 
-    # An Esc that comes while the turn is still closing does nothing.
+    # The server hears of the turn's end from a hook, which is still part of the turn: Esc would then only interrupt it.
     wait_until(lambda: "Worked for" in codex.terminal.screen().partition("a wrong turn")[2], "the turn to close")
-    wait_until(lambda: offers_to_go_back(codex.terminal), "Esc to be taken")
+    codex.terminal.press("Escape")
+    codex.terminal.wait_for("esc again")
     codex.terminal.press("Escape")
     codex.terminal.wait_for("rewind")
     codex.terminal.press("Enter")
