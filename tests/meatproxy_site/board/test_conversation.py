@@ -58,7 +58,7 @@ def test_a_message_still_goes_only_to_the_chosen_agent_after_it_has_left(board, 
     page = board("/rooms/ember/")
     page.get_by_label("Recipient").select_option("codex")
     codex.end()
-    expect(page.locator(".agent", has_text="codex").locator(".presence")).to_have_text("left")
+    expect(page.locator(".agent", has_text="codex").locator(".presence")).to_have_text("ended")
     say(page, "for codex alone")
     assert claude.read().texts == []
 
