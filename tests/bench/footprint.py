@@ -14,6 +14,7 @@ from tests.bench.table import Row
 from tests.support import troubles
 from tests.support.cast import in_background
 from tests.support.isolation import ROOT
+from tests.support.receiver import Receiver
 from tests.support.servers import new_repository
 
 MB = 1_000_000
@@ -52,9 +53,9 @@ async def idle():
 
 
 async def watching():
-    """Ten chats are between turns, each with a process and a transcript to watch. A kill shows that they were."""
+    """Ten chats are between turns, each with a process and a transcript to watch. A kill's alert shows that they were."""
     repository = new_repository(ROOT / "watching")
-    with product() as server, ExitStack() as stack:
+    with Receiver() as phone, product(alerts=phone.url, alert_after=1) as server, ExitStack() as stack:
         for n in range(10):
             process = stack.enter_context(subprocess.Popen(["sleep", "600"]))
             stack.callback(process.kill)
@@ -67,7 +68,8 @@ async def watching():
         used = await _percent_of_a_core(server)
         process.kill()
         troubles.wait_for_trouble(server, "chat9", "died", 5)
-    return [Row.under("Idle for a minute with ten chats watched for trouble", used, 0.5, "% of a core", 2)]
+        phone.wait_for(1)
+    return [Row.under("Idle for a minute with ten chats watched, and alerts on", used, 0.5, "% of a core", 2)]
 
 
 async def _percent_of_a_core(server):

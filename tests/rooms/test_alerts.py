@@ -31,6 +31,10 @@ def asks(name):
     return f"{name} in ember asks you a question [ask]"
 
 
+def logs_of(server):
+    return "".join(file.read_text() for file in [server.output, *server.home.glob("*.log")])
+
+
 def checks_of(server):
     rows = json.loads(server.cli("status", "--json", env={"MEATPROXY_ALERTS": ""}).stdout)["checks"]
     return [(row["state"], row["detail"]) for row in rows if row["name"] == "alerts"]
@@ -55,6 +59,42 @@ def test_a_need_is_alerted_once_across_kills_of_the_server(home, receiver):
 
 
 @pytest.mark.slow
+def test_a_kill_during_a_retry_loses_no_alert(home, receiver):
+    receiver.status = 503
+    with Server(home / ".meat-proxy", alerts=receiver.url, alert_after=1) as server:
+        ask(server, "codex")
+        wait_until(lambda: "tried again" in logs_of(server), "the first failure")
+        receiver.may_answer.clear()
+        before = receiver.attempts
+        wait_until(lambda: receiver.attempts > before, "another attempt")
+        server.kill()
+        receiver.status = 200
+        receiver.may_answer.set()
+        server.start()
+        receiver.wait_for(1)
+        wait_until(lambda: checks_of(server)[0][0] == "ok", "status to recover")
+        server.kill()
+        ask(server.start(), "claude")
+        assert receiver.wait_for(2) == [[asks("codex")], [asks("claude")]]
+
+
+def test_a_need_with_an_old_cause_must_itself_last(site, claude):
+    arrivals = outbox.Arrivals()
+    claude.join().prompt("go")
+    site.agent("lead", claude.room).send("And then this", to="claude")
+    site.advance(minutes=3)
+    assert outbox.next_batches(["phone"], arrivals) == {}
+
+    claude.end()
+
+    batch = outbox.next_batches(["phone"], arrivals)["phone"]
+    assert [need.kind for need in batch.needs] == ["unheard"]
+    assert batch.send_at > clock.now()
+    site.advance(seconds=60)
+    assert outbox.next_batches(["phone"], arrivals)["phone"].send_at <= clock.now()
+
+
+@pytest.mark.slow
 def test_a_failing_or_hung_service_is_retried_and_shown_and_holds_up_no_other(home, receiver):
     with Receiver() as hung, Receiver() as sound:
         receiver.status = 503
@@ -73,7 +113,7 @@ def test_a_failing_or_hung_service_is_retried_and_shown_and_holds_up_no_other(ho
             wait_until(lambda: checks_of(server)[0][0] == "ok", "status to recover")
     with closing(sqlite3.connect(server.home / DATABASE)) as database:
         stored = "".join(database.iterdump())
-    logs = "".join(file.read_text() for file in [server.output, *server.home.glob("*.log")])
+    logs = logs_of(server)
     assert "An alert to JSON (URL 1) failed" in logs
     for text in (stored, logs, *(done.stdout + done.stderr for done in said)):
         assert PASSWORD not in text
@@ -81,8 +121,10 @@ def test_a_failing_or_hung_service_is_retried_and_shown_and_holds_up_no_other(ho
 
 
 def test_a_burst_is_one_alert_and_a_need_that_ends_sooner_is_none(site):
+    arrivals = outbox.Arrivals()
+
     def coming():
-        batch = outbox.next_batches(["phone"]).get("phone")
+        batch = outbox.next_batches(["phone"], arrivals).get("phone")
         return batch and ([need.agent.name for need in batch.needs], batch.send_at <= clock.now())
 
     for name in ("a", "b", "c"):
@@ -95,7 +137,7 @@ def test_a_burst_is_one_alert_and_a_need_that_ends_sooner_is_none(site):
     site.advance(seconds=30)
     assert coming() == (["a", "c"], True)
 
-    taken = outbox.take("phone", outbox.next_batches(["phone"])["phone"].needs)
+    taken = outbox.take("phone", outbox.next_batches(["phone"], arrivals)["phone"].needs)
     assert outbox.alert_of(taken) == (
         "Meat Proxy: 2 things need you",
         f"{asks('a')}\n{asks('c')}\n{site.url}/needs-you/",

@@ -16,8 +16,10 @@ from rooms.needs.registry import Need
 
 logger = logging.getLogger(__name__)
 
-# Some needs come with time alone, so they are looked for: at least once within `alert_after`, and within these bounds.
-QUICKEST_LOOK_S, SLOWEST_LOOK_S = 1, 30
+# A look is dear. After a change, one within `alert_after` is soon enough, and none follows another sooner than this.
+QUICKEST_LOOK_S = 1
+# For the needs that come with time alone, such as a stall.
+SLOWEST_LOOK_S = 30
 # The pause after a failure doubles from the first to the second.
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 
@@ -28,24 +30,30 @@ async def run() -> None:
     by_mark = {service.mark: service for service in await asyncio.to_thread(services.configured)}
     sending: dict[str, asyncio.Task[None]] = {}
     pauses = dict.fromkeys(by_mark, FIRST_RETRY_S)
-    with changes.watching() as look_again:
+    arrivals, has_changed, is_free = outbox.Arrivals(), asyncio.Event(), asyncio.Event()
+    with changes.following(lambda _: has_changed.set()):
         async with asyncio.TaskGroup() as group:
             while True:
+                has_changed.clear()
                 free = [mark for mark in by_mark if mark not in sending or sending[mark].done()]
-                rest: float = min(max(config().alert_after, QUICKEST_LOOK_S), SLOWEST_LOOK_S)
-                for mark, batch in (await _batches(free)).items():
+                rest: float = SLOWEST_LOOK_S
+                for mark, batch in (await _batches(free, arrivals)).items():
                     if (left := (batch.send_at - clock.now()).total_seconds()) > 0:
                         rest = min(rest, left)
                     else:
                         sending[mark] = group.create_task(_deliver(by_mark[mark], mark, batch.needs, pauses))
-                        sending[mark].add_done_callback(lambda _: look_again.set())
-                await changes.park(look_again, changes.deadline_in(rest))
+                        sending[mark].add_done_callback(lambda _: is_free.set())
+                        sending[mark].add_done_callback(lambda _: has_changed.set())
+                latest = changes.deadline_in(rest)
+                earliest = min(latest, changes.deadline_in(max(config().alert_after, QUICKEST_LOOK_S)))
+                if not await changes.park(is_free, earliest):
+                    await changes.park(has_changed, latest)
 
 
-async def _batches(marks: list[str]) -> dict[str, outbox.Batch]:
+async def _batches(marks: list[str], arrivals: outbox.Arrivals) -> dict[str, outbox.Batch]:
     """A database that is away must not cancel the alerts that are on their way."""
     try:
-        return await in_database(outbox.next_batches, marks) if marks else {}
+        return await in_database(outbox.next_batches, marks, arrivals)
     except Refused:
         return {}
 

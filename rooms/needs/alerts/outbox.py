@@ -29,9 +29,25 @@ class Batch(NamedTuple):
     send_at: datetime
 
 
-def next_batches(marks: list[str]) -> dict[str, Batch]:
+class Arrivals:
+    """When each need came onto the list, which may be long after its `since`: old mail can be newly unheard."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, datetime] = {}
+        self._looked_at: datetime | None = None
+
+    def current(self) -> list[Need]:
+        """The needs, each dated from its arrival, the earliest first."""
+        now, needs = clock.now(), registry.current()
+        late = {need.key: now for need in needs if self._looked_at and need.since < self._looked_at}
+        arrived = late | self._by_key
+        self._by_key, self._looked_at = {need.key: arrived.get(need.key, need.since) for need in needs}, now
+        return sorted((need._replace(since=self._by_key[need.key]) for need in needs), key=lambda need: need.since)
+
+
+def next_batches(marks: list[str], arrivals: Arrivals) -> dict[str, Batch]:
     """By the mark of each service that has something coming."""
-    needs = registry.current()
+    needs = arrivals.current()
     sent = dict(NeedRecord.objects.filter(key__in=[need.key for need in needs]).values_list("key", "alerted"))
     unsent = {mark: [need for need in needs if mark not in sent.get(need.key, ())] for mark in marks}
     return {mark: _batch(waiting) for mark, waiting in unsent.items() if waiting}
@@ -48,12 +64,15 @@ def _batch(unsent: list[Need]) -> Batch:
 
 
 def take(mark: str, needs: list[Need]) -> list[Need]:
-    """Recorded as sent before they are, so that a server that dies meanwhile does not send them again."""
+    """A server that dies while it sends cannot know whether they arrived, so the likelier outcome is recorded now.
+
+    That is "sent", unless the service failed last time.
+    """
     with write():
         known = records.of([need.key for need in needs])
         taken = [need for need in needs if mark not in known[need.key].alerted]
-        for need in taken:
-            store(known[need.key], alerted=[*known[need.key].alerted, mark])
+        if not AlertOutcome.objects.filter(mark=mark).exclude(failure="").exists():
+            _record(mark, taken, is_sent=True)
     return taken
 
 
@@ -61,8 +80,12 @@ def settle(mark: str, needs: list[Need], failure: str) -> None:
     """After a failure they are put back, to be sent again if they last."""
     with write():
         AlertOutcome.objects.update_or_create(mark=mark, defaults={"at": clock.now(), "failure": failure})
-        for record in NeedRecord.objects.filter(key__in=[need.key for need in needs]) if failure else ():
-            store(record, alerted=[each for each in record.alerted if each != mark])
+        _record(mark, needs, is_sent=not failure)
+
+
+def _record(mark: str, needs: list[Need], *, is_sent: bool) -> None:
+    for record in NeedRecord.objects.filter(key__in=[need.key for need in needs]):
+        store(record, alerted=[each for each in record.alerted if each != mark] + [mark] * is_sent)
 
 
 def outcomes() -> dict[str, AlertOutcome]:
