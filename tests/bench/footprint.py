@@ -53,7 +53,7 @@ async def idle():
 
 
 async def watching():
-    """Ten chats are between turns, each with a process and a transcript to watch. A kill's alert shows that they were."""
+    """Ten chats are between turns, each with a process and a transcript to watch. A kill shows that they were."""
     repository = new_repository(ROOT / "watching")
     with Receiver() as phone, product(alerts=phone.url, alert_after=1) as server, ExitStack() as stack:
         for n in range(10):

@@ -40,19 +40,22 @@ async def send(
     draft = Draft(text, to, kind.strip().lower() or "msg", reply_to, key, expires_s)
     limits.checked_timeout(timeout)
 
-    def post(caller: Caller) -> tuple[Wait, Posted, str]:
+    def post(caller: Caller) -> tuple[Wait, Posted, str, bool]:
         agent, posted = sending.send(caller, me, room, draft, task)
         stopped = troubles.for_sender(agent, _asked(posted))
-        seconds = 0 if any(stopped.values()) else timeout  # The news is this call's answer.
-        parked = Wait(agent, seconds, await_receipt=caller.sends_receipts, news_only=True)
-        return parked, posted, _outcome(posted, stopped)
+        has_news = any(stopped.values())  # It is this call's answer.
+        parked = Wait(agent, 0 if has_news else timeout, await_receipt=caller.sends_receipts, news_only=True)
+        return parked, posted, _outcome(posted, stopped), has_news
 
-    parked, posted, outcome = await as_caller(post)
+    parked, posted, outcome, has_news = await as_caller(post)
     sent = {"id": posted.message.pk, "repeated": posted.audience is None}
     if not wait or posted.message.is_done or turns.ends_a_part(posted.message):
         return Answer(outcome, sent | {"messages": []})
     try:
-        reply = _mail(await parked.run(), parked.agent)
+        mail = await parked.run()
+        if has_news and not (mail.rows or mail.interrupted or mail.notes):  # "Keep listening" would undo its advice.
+            return Answer(outcome, sent | {"messages": [], "more": mail.more})
+        reply = _mail(mail, parked.agent)
     except Refused as refusal:  # The message is posted, so this call must not look as if it failed.
         reply = Answer(f"Then the wait ended: {refusal.reason}", {"messages": []})
     return Answer(f"{outcome}\n{reply.text}", sent | (reply.data or {}))
@@ -97,7 +100,8 @@ def _outcome(posted: Posted, stopped: dict[Agent, str]) -> str:
     if audience is None:
         return f"Already sent as #{message.pk}, {posted.repeats}."
     notes = [f"Sent #{message.pk} to {audience.name or 'everyone'} in {audience.room.label}.", *posted.notes]
-    unheard = [agent.name for agent in audience.agents if presence.of(agent) not in presence.REACHABLE]
+    running = [agent for agent in audience.agents if agent not in stopped]
+    unheard = [agent.name for agent in running if presence.of(agent) not in presence.REACHABLE]
     if not audience.name and not audience.agents:
         notes.append("Nobody else is here yet; whoever joins will get it.")
     elif audience.name and any(agent.joined_at is None for agent in audience.agents):

@@ -75,7 +75,9 @@ def test_a_lead_that_waits_for_an_answer_is_told_once(lead, worker, stop):
 def test_a_sender_is_told_in_place_of_waiting(lead, worker, stop):
     words = stop()
 
-    assert lead.call("send", text="Build it", to="worker", timeout=600).count(words) == 1
+    told = lead.call("send", text="Build it", to="worker", timeout=600)
+    assert told.count(words) == 1
+    assert "listening" not in told
     assert "No new messages" in lead.read()
 
 
