@@ -7,7 +7,7 @@ from meatproxy_site.api.routes import route
 from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.mail import lines
-from rooms.members import directory, pauses, presence
+from rooms.members import directory, pauses, troubles
 from rooms.models import Message, Room
 from rooms.needs import registry
 from rooms.transcripts import news
@@ -24,7 +24,7 @@ def glance(after: int | None = None) -> dict[str, Any]:
         "needs": needs.described(registry.current()),
         "paused": [str(pause) for pause in pauses.in_force()],
         "agents": [
-            {"name": entry.agent.name, "room": entry.agent.room.label, "state": presence.of(entry.agent)}
+            {"name": entry.agent.name, "room": entry.agent.room.label, "state": _state(entry)}
             for entry in work_list.listing().entries
             if entry.agent.is_member and not entry.agent.room.archived_at
         ],
@@ -48,6 +48,12 @@ async def follow(room: str, cwd: str, after: int | None = None, known: list[int]
     return await changes.until(look, changes.of_room(found.pk), timeout=FOLLOW_S) or await in_database(
         _look, found, after
     )
+
+
+def _state(entry: work_list.Entry) -> str:
+    """A chat at a prompt is in the middle of a turn, but to call it busy would hide that it has stopped."""
+    stopped = troubles.chat_of(entry.agent)
+    return troubles.WORDS[stopped.trouble] if stopped else entry.presence
 
 
 def _look(room: Room, after: int | None) -> dict[str, Any]:

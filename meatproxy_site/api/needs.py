@@ -5,14 +5,21 @@ from typing import Any
 from meatproxy_site.api.routes import route
 from rooms import clock
 from rooms.members import directory
+from rooms.models import Room
 from rooms.needs import handling, records, registry
 from rooms.needs.registry import Need
 
 
 @route("needs")
 def list_needs(room: str | None = None, cwd: str = "") -> dict[str, Any]:
-    only = None if room is None else directory.existing_or_of_repository(room, cwd)
-    return {"needs": described(registry.current(only))}
+    """Those of the room, or else of the folder's if it has one, or else all. `elsewhere` counts the rest."""
+    if room is not None:
+        only: Room | None = directory.existing_or_of_repository(room, cwd)
+    else:
+        only = directory.find(directory.address_of(cwd)) if cwd else None
+    every = registry.current()
+    here = [need for need in every if need.is_shown_in(only)]
+    return {"needs": described(here), "room": only and only.label, "elsewhere": len(every) - len(here)}
 
 
 @route("needs/answer")

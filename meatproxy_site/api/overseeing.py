@@ -7,7 +7,7 @@ from meatproxy_site.api.routes import route
 from rooms.home.refused import Refused
 from rooms.mail import lines, messages
 from rooms.mail.drafts import Draft
-from rooms.members import agents, directory, names, pauses
+from rooms.members import agents, directory, names, pauses, troubles
 from rooms.models import Agent, Room
 from rooms.work import pausing
 
@@ -21,6 +21,7 @@ def say(room: str, cwd: str, text: str, to: str = "") -> dict[str, Any]:
     assert audience  # Only a repeated key leaves it out.
     reached = [agent.name for agent in audience.agents]
     told = [f"Said to {lines.listed(reached) or 'nobody'} in {message.room.label} (#{message.pk})."]
+    told += troubles.told_of(audience.agents)
     if full := lines.listed(agent.name for agent in audience.full):
         told.append(f"Left out with a full inbox: {full}.")
     if away := lines.listed(agent.name for agent in audience.agents if not agent.is_active):

@@ -14,9 +14,10 @@ def main() -> None:
         if not sys.argv[1:]:
             from meatproxy_site.cli import glance
 
-            glance.show()
-            return
-        verb, *arguments = sys.argv[1:]
+            if glance.is_for_this_shell():
+                glance.show()
+                return
+        verb, *arguments = sys.argv[1:] or ["--help"]
         if quick := parsers.find(verb):
             sys.exit(quick.run(quick.parse(quick.parser(verb), arguments)))
         _run_with_django(verb, arguments)

@@ -19,13 +19,17 @@ BAR = "│ "
 DETAIL_IN_BRIEF = 2
 # However many needs there are, the screen keeps this many rows for the news.
 LEAST_NEWS = 3
+ALL_NEEDS = "meat-proxy needs --all"
 EVENTS = {"claim": "claimed", "release": "released"}
 
 
-def needs(found: list[Data]) -> list[Line]:
-    if not found:
-        return [[("Nothing needs you.", Style.GOOD)]]
-    return [_count(found), *(line for each in found for line in [[], *need(each)])]
+def needs(found: list[Data], room: str | None = None, elsewhere: int = 0) -> list[Line]:
+    where = f" in #{room}" if elsewhere else ""
+    lines: list[Line] = [_count(found, where) if found else [(f"Nothing needs you{where}.", Style.GOOD)]]
+    lines += (line for each in found for line in [[], *need(each)])
+    if elsewhere:
+        lines += [[], [(f"{elsewhere} in other rooms: ", Style.URGENT), (ALL_NEEDS, Style.COMMAND)]]
+    return lines
 
 
 def need(found: Data, most_detail: int | None = None) -> list[Line]:
@@ -56,8 +60,8 @@ def _barred(lines: list[str], style: Style = Style.PLAIN) -> list[Line]:
     return [[MARGIN, (BAR, Style.FAINT), (line, style)] for line in lines]
 
 
-def _count(found: list[Data]) -> Line:
-    return [("1 thing needs you" if len(found) == 1 else f"{len(found)} things need you", Style.URGENT)]
+def _count(found: list[Data], where: str = "") -> Line:
+    return [(f"1 thing needs you{where}" if len(found) == 1 else f"{len(found)} things need you{where}", Style.URGENT)]
 
 
 def _number(found: Data) -> screen.Piece:
@@ -133,7 +137,7 @@ def _needs_within(found: list[Data], rows: int) -> list[Line]:
             screen.clipped([_number(each), (f"{each['age']:>3} ", Style.FAINT), *_in_room(each), each["text"]])
             for each in shown
         ),
-        [MARGIN, ("meat-proxy needs", Style.COMMAND), f" shows {more}how to handle each"],
+        [MARGIN, (ALL_NEEDS, Style.COMMAND), f" shows {more}what to do"],
     ]
 
 

@@ -128,11 +128,7 @@ def _innermost(named: list[str], unnamed: list[str]) -> tuple[str, int]:
 
 def refuse_in_an_agents_shell(verb: str) -> None:
     if is_an_agents_shell(os.environ):
-        raise Refused(f"{_command(verb)} acts as the human, and this is an agent's shell. Ask your user to run it.")
-
-
-def _command(verb: str) -> str:
-    return f"`meat-proxy {verb}`" if verb else "`meat-proxy` with no verb"
+        raise Refused(f"`meat-proxy {verb}` acts as the human, and this is an agent's shell. Ask your user to run it.")
 
 
 def room_of(options: Namespace) -> dict[str, str]:
@@ -143,6 +139,11 @@ def room_of(options: Namespace) -> dict[str, str]:
 def call_as_human(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
     """The one way in which a verb acts as the human."""
     refuse_in_an_agents_shell(verb)
+    return read_for_human(verb, route, payload)
+
+
+def read_for_human(verb: str, route: str, payload: Mapping[str, Any] | None = None) -> Any:
+    """Looking changes nothing, so it also works in an agent's shell, where a person may type `! meat-proxy needs`."""
     if config().server_url:
-        raise Refused(f"{_command(verb)} works only on the server's own machine. Use the board at {config().url}.")
+        raise Refused(f"`meat-proxy {verb}` works only on the server's own machine. Use the board at {config().url}.")
     return client.call(route, payload, token=credentials.read(credentials.HUMAN_TOKEN))

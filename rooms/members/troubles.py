@@ -1,5 +1,6 @@
 """Which agents are stopped by their chat's trouble, and the words for it that every door shares."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db.models import F, Q, QuerySet
@@ -41,6 +42,11 @@ def words_for(chat: Chat) -> str:
     left = until - clock.now()
     day = f"{until:%a} " if left > timedelta(hours=12) else ""
     return f"{WORDS[chat.trouble]}, which resets in {clock.brief(left)} ({day}{until:%H:%M} UTC)"
+
+
+def told_of(agents: Iterable[Agent]) -> list[str]:
+    """For a person who has written to them: a sentence for each one that has stopped."""
+    return [f"{agent.name} {words_for(chat)}." for agent in agents if (chat := chat_of(agent))]
 
 
 def usage_of(chat: Chat) -> str:

@@ -23,9 +23,9 @@ class Place(NamedTuple):
 
     @property
     def command(self) -> list[str]:
-        """Shows its pane. Inside tmux, `attach` is refused and the terminal's verbs put `switch-client` for it."""
+        """Shows its pane, if that is on this machine. Inside tmux, the verbs put `switch-client` for `attach`."""
         socket = ["-S", self.tmux_socket] if self.tmux_socket else []
-        return ["tmux", *socket, "attach", "-t", self.pane] if self.pane else []
+        return ["tmux", *socket, "attach", "-t", self.pane] if self.pane and not self.machine else []
 
 
 def of(chat: Chat | None, agent: Agent | None, room: Room | None) -> Place:

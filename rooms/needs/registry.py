@@ -80,6 +80,10 @@ class Need(NamedTuple):
         """Also for one that is shown in every room."""
         return self.room or (self.agent.room if self.agent else None)
 
+    def is_shown_in(self, room: Room | None) -> bool:
+        """None stands for all rooms."""
+        return not room or self.room in (None, room)
+
     @property
     def place(self) -> Place:
         return self.at or places.of(self.chat, self.agent, self.room)
@@ -102,7 +106,7 @@ def found() -> list[Need]:
 
 def current(room: Room | None = None) -> list[Need]:
     """In all rooms or in one. The longest-waiting is first, so a new need never moves one that is being answered."""
-    needs = [need for need in found() if not room or need.room in (None, room)]
+    needs = [need for need in found() if need.is_shown_in(room)]
     hidden = records.hidden_among([need.key for need in needs if need.may_hide])
     needs = [need for need in needs if need.key not in hidden]
     explained = {need.whose_room for need in needs if not need.is_last_resort}

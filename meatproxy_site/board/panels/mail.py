@@ -11,7 +11,7 @@ from meatproxy_site.board.extensions import action
 from rooms.home import limits
 from rooms.mail import lines, messages, unheard
 from rooms.mail.drafts import Draft
-from rooms.members import directory
+from rooms.members import directory, troubles
 from rooms.models import Agent
 
 
@@ -26,6 +26,8 @@ def send(request: HttpRequest) -> str | None:
         return f"That had been posted already, as #{posted.message.pk}."
     if audience.full:
         return f"Posted, but left out with a full inbox: {lines.listed(agent.name for agent in audience.full)}."
+    if stopped := troubles.told_of(audience.agents):
+        return f"Posted, but {' '.join(stopped)}"
     if not any(agent.is_active for agent in audience.agents):
         who = f"{audience.name} is not" if audience.name and audience.agents else "no agent is"
         return f"Posted, but {who} active in {posted.message.room.label} just now."

@@ -23,7 +23,6 @@ NOT_THE_SERVERS = "That was with this shell's setting, which no running server h
 )
 def alerts(options: Namespace) -> int:
     """Show how the last alert to each service went, or send a test. Exits 1 if any failed."""
-    shell.refuse_in_an_agents_shell("alerts")
     if not options.test:
         checks = client.call("alerts")
         told = "\n".join(f"Alerts: {check['detail']}. {check['fix']}".strip() for check in checks)
@@ -36,9 +35,10 @@ def alerts(options: Namespace) -> int:
 
 def _test() -> tuple[list[dict[str, Any]], str]:
     """By the server, which sends the real ones. A setting that it does not have yet is tried from here."""
+    shell.refuse_in_an_agents_shell("alerts --test")
     own, tried = services.configured(), []
     if client.health():
-        tried = shell.call_as_human("alerts", "alerts/test", {"marks": [service.mark for service in own]})
+        tried = shell.call_as_human("alerts --test", "alerts/test", {"marks": [service.mark for service in own]})
     if tried:
         return tried, ""
     if not own:

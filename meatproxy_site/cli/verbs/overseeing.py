@@ -28,15 +28,22 @@ def _act(name: str, options: Namespace, /, **arguments: Any) -> None:
     show(as_json(answer) if options.json else answer["outcome"])
 
 
-@verb("meat-proxy needs", room_flag(None, "every room"), JSON)
+@verb(
+    "meat-proxy needs",
+    one_of(
+        room_flag(None, "this repository, or if it has no room, every room"),
+        argument("--all", action="store_true", help="those of every room"),
+    ),
+    JSON,
+)
 def needs(options: Namespace) -> None:
     """List what needs you, the longest-waiting first, each with the command that handles it."""
-    found = shell.call_as_human("needs", "needs", shell.room_of(options))
+    found = shell.read_for_human("needs", "needs", {} if options.all else shell.room_of(options))
     if options.json:
         show(as_json(found))
         return
     with suppress(BrokenPipeError):
-        screen.show(layouts.needs(found["needs"]))
+        screen.show(layouts.needs(found["needs"], found["room"], found["elsewhere"]))
 
 
 @verb(
@@ -109,7 +116,7 @@ def watch(options: Namespace) -> None:
 
 def _news(room: dict[str, str]) -> Iterator[tuple[list[dict[str, Any]], list[dict[str, Any]]]]:
     """The cursor is kept here, so a restart of the server neither repeats nor skips a message."""
-    seen = shell.call_as_human("watch", "follow", room)
+    seen = shell.read_for_human("watch", "follow", room)
     _remark(f"Watching #{seen['room']}. Ctrl+C ends it.")
     after, shown = 0, set[int]()
     while True:
@@ -123,7 +130,7 @@ def _patiently(asked: dict[str, Any]) -> Any:
     is_away = False
     while True:
         try:
-            return shell.call_as_human("watch", "follow", asked)
+            return shell.read_for_human("watch", "follow", asked)
         except Unreachable:
             if not is_away:
                 _remark("The server went away. Nothing is missed: this goes on once it is back.")

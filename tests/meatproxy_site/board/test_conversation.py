@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from rooms.models import Message
 from tests.support.board.browser import live, say, texts, visit
+from tests.support.troubles import fail
 
 
 def test_a_message_arrives_live_and_its_delivery_state_follows(board, claude, codex):
@@ -61,6 +62,13 @@ def test_a_message_still_goes_only_to_the_chosen_agent_after_it_has_left(board, 
     expect(page.locator(".agent", has_text="codex").locator(".presence")).to_have_text("ended")
     say(page, "for codex alone")
     assert claude.read().texts == []
+
+
+def test_a_message_to_a_stopped_agent_says_so(board, claude):
+    fail(claude.join(), "usage_limit")
+    page = board("/rooms/ember/")
+    say(page, "go on")
+    expect(page.get_by_text("Posted, but claude has hit its usage limit")).to_be_visible()
 
 
 def test_a_refused_send_says_why_and_keeps_the_text(board, claude):

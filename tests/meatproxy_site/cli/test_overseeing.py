@@ -4,12 +4,15 @@ import json
 import shlex
 import subprocess
 import sys
+from contextlib import closing
 
 import pexpect
 import pyte
 import pytest
 
+from rooms.needs.places import Place
 from tests.support.servers import MEAT_PROXY, git
+from tests.support.troubles import ask_permission, fail
 from tests.support.waiting import PATIENCE
 
 ESCAPES = "\x1b]0;title\x07\x9b2J\u202e"
@@ -165,7 +168,7 @@ def test_however_much_there_is_it_fits_one_screen(site):
         agent.send("progress " * 200, to="human")
     rows, scrolled = in_a_terminal(site)
     assert (scrolled, rows[0]) == (0, "30 things need you")
-    assert any("more, and how to handle each" in row for row in rows)
+    assert any("more, and what to do" in row for row in rows)
 
 
 def test_an_agents_text_stays_text_and_cannot_pass_for_a_command(site, shell, codex):
@@ -202,9 +205,9 @@ def test_watch_follows_a_room_and_misses_nothing_across_a_restart(server, ember)
 @pytest.mark.parametrize(
     ("variable", "lines"),
     [
-        ("CLAUDE_CODE_SESSION_ID", ["", "needs", "say hello", "continue"]),
+        ("CLAUDE_CODE_SESSION_ID", ["say hello", "continue"]),
         ("CODEX_SESSION_ID", ["pause", "resume", "free a.py"]),
-        ("GEMINI_CLI", ["watch", "alerts --test", "say hello"]),
+        ("GEMINI_CLI", ["alerts --test", "say hello"]),
         ("OPENCODE", ["answer 1 1", "pause codex"]),
         ("COPILOT_CLI", ["dismiss 1", "answer codex --ask-at 2026-01-01 yes"]),
     ],
@@ -214,6 +217,45 @@ def test_no_verb_acts_as_the_human_in_an_agents_shell(shell, codex, variable, li
     for line in lines:
         assert "this is an agent's shell" in shell(line, 1, env={variable: "1"})
     assert not codex.read().texts
+
+
+def test_an_agents_shell_may_look_and_gets_help_with_no_verb(site, shell, codex, ember):
+    agents = {"GEMINI_CLI": "1"}
+    codex.join().send("the plan", to="human")
+    codex.call("session_ask", text="Which port?")
+    assert "Which port?" in shell("needs", env=agents)
+    with closing(
+        pexpect.spawn(MEAT_PROXY[0], [*MEAT_PROXY[1:], "watch"], cwd=ember, env=site.env | agents)
+    ) as watching:
+        watching.expect_exact("the plan", timeout=PATIENCE)
+    assert shell("", env=agents) == shell("", env={"MEATPROXY_HOME": str(ember.with_name("new"))}) == shell("--help")
+    assert "the plan" in shell("")
+
+
+def test_needs_are_those_of_the_repository_and_the_rest_are_counted(site, shell, codex, home):
+    def asked(printed):
+        return [need["agent"] for need in json.loads(printed)["needs"]]
+
+    site.agent("far", "elsewhere").call("session_ask", text="There?")
+    assert asked(shell("needs --json")) == ["far"]  # The repository has no room yet.
+    codex.join()
+    assert shell("needs") == "Nothing needs you in #ember.\n\n1 in other rooms: meat-proxy needs --all\n"
+    codex.call("session_ask", text="Here?")
+    assert asked(shell("needs --json")) == ["codex"]
+    assert asked(shell("needs --json --room elsewhere")) == ["far"]
+    assert asked(shell("needs --json --all")) == asked(site.cli("needs", "--json", cwd=home).stdout) == ["far", "codex"]
+    assert asked(site.cli("needs", "--json", cwd="/").stdout) == ["far", "codex"]
+
+
+def test_the_person_is_told_that_an_agent_has_stopped(shell, claude, codex):
+    fail(claude.join(), "usage_limit")
+    ask_permission(codex.join())
+    assert "claude has hit its usage limit, which resets in" in shell("say --to claude go on")
+    assert "#ember  claude has hit its usage limit · codex is waiting for approval" in shell("")
+
+
+def test_a_pane_on_another_machine_gets_no_command_that_would_open_one_here():
+    assert Place("/work", "%3", "/tmp/tmux-1/default", machine="laptop").command == []
 
 
 def test_the_agents_token_opens_none_of_their_routes(site):
