@@ -34,9 +34,12 @@ from rooms.models import (
     Report,
     Room,
     Start,
+    Task,
+    TaskEvent,
 )
 from rooms.transcripts import search
 from rooms.work import asks, decisions, pausing
+from rooms.work.tasks import actors, leading
 
 Row = TypeVar("Row")
 # The newest matches that a search of messages lists.
@@ -199,6 +202,34 @@ class DecisionAdmin(Record):
     search_fields = ("text", "room__label")
     actions = ("unpin",)
     unpin = rule_action("Unpin: its room's members are told", _unpin, "Unpinned")
+
+
+@admin.register(Task)
+class TaskAdmin(Record):
+    list_display = ("__str__", "room", "title", "status", "owner", "lead", "changed_at", "board")
+    list_filter = ("room", "status")
+    list_select_related = ("room", "owner", "lead")
+    search_fields = ("title", "brief", "owner__name", "room__label")
+    actions = ("cancel",)
+
+    def board(self, task: Task) -> str:
+        query = {"room": task.room.label, "task": str(task)}
+        return format_html('<a href="{}">Open</a>', reverse("tasks", query=query))
+
+    @admin.action(description="Cancel: its owner is told to stop")
+    def cancel(self, request: HttpRequest, tasks: QuerySet[Task]) -> None:
+        person = names.person_from(names.of_account(request.user.get_username()))
+        self.apply(
+            request, lambda task: leading.cancel(actors.of_human(person, task.room), task.number), tasks, "Cancelled"
+        )
+
+
+@admin.register(TaskEvent)
+class TaskEventAdmin(Record):
+    list_display = ("__str__", "task", "task__room", "detail", "at")
+    list_filter = ("task__room", "action", "from_human")
+    search_fields = ("note", "name", "task__title")
+    exclude = ("words",)
 
 
 @admin.register(Pause)

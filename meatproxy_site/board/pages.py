@@ -73,7 +73,8 @@ def conversation(request: HttpRequest, label: str = "") -> HttpResponse:
             opening = transcript.before(view, size=transcript.OPENING)
     except Refused as refusal:
         return _with_transcript(request, view, transcript.Stretch([]), refusal=refusal)
-    return _with_transcript(request, view, opening, first_unread=unread, **_highlighting(view.query))
+    context = {"first_unread": unread, "found_tasks": search.tasks(view.query, view.room)}
+    return _with_transcript(request, view, opening, **context, **_highlighting(view.query))
 
 
 def message(request: HttpRequest, message_id: int) -> HttpResponse:

@@ -110,5 +110,11 @@ def changes_url(room: Room, of: object, part: str = "") -> str:
 
 
 @register.simple_tag
+def tasks_url(room: Room, task: object = None) -> str:
+    """A room's tasks, or one of them."""
+    return f"{reverse('tasks')}?{urlencode({'room': room.label} | ({'task': str(task)} if task else {}))}"
+
+
+@register.simple_tag
 def bundle(kind: str) -> str:
     return f"{reverse('bundle', args=[kind])}?v={assets.version()}"

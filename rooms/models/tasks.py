@@ -64,6 +64,15 @@ class Task(models.Model):
         return f"T{self.number}"
 
     @property
+    def version(self) -> str:
+        """It differs once the task has moved, so that a page can say which state a click was meant for."""
+        return f"{self.changed_at:%Y%m%d%H%M%S%f}"
+
+    @property
+    def submission(self) -> "TaskEvent | None":
+        return self.events.filter(action=TaskEvent.Action.SUBMIT).order_by("pk").last()
+
+    @property
     def has_lead(self) -> bool:
         """Someone is there to decide on it."""
         return self.led_by_human or bool(self.lead and self.lead.is_member)
@@ -108,6 +117,7 @@ class TaskEvent(models.Model):
     from_human = models.BooleanField(default=False)
     detail = models.TextField(blank=True, help_text="In the server's words: to whom, where or why.")
     note = models.TextField(blank=True, help_text="In the words of whoever did it.")
+    words = models.TextField(blank=True, db_default="", default="", help_text="What a search finds the task by.")
     workplace = models.JSONField(null=True, blank=True, help_text="For a take: where the work was done from then on.")
     call = models.ForeignKey(
         "Message",

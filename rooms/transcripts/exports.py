@@ -1,26 +1,39 @@
-"""A room's transcript as a file: Markdown for people, JSON Lines for programs."""
+"""A room's transcript, decisions and tasks as a file: Markdown for people, JSON Lines for programs."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from rooms.mail import lines
-from rooms.models import Decision, Message, Room
+from rooms.models import Decision, Message, Room, Task, TaskEvent
+from rooms.work.tasks import wording
 
 # At the largest size of a message, 16 MB in memory at a time.
 BATCH = 500
+# A task comes with all its notes.
+TASK_BATCH = 100
+Row = TypeVar("Row", Message, Task)
 # What a Markdown viewer could take for HTML, fetch, or drop from a path or a command. Bold words are safe.
 _MISREAD = re.compile(r"[<&\\_\[|~]|```|(?<!\*)\*(?!\*)|[/.]\*\*\S|\*\*[/.]\S|/\*|\w\*\*\w")
 _NAME_ESCAPES = str.maketrans({"<": "&lt;", "&": "&amp;"} | {mark: f"\\{mark}" for mark in "\\`*_[]~#"})
 
 
 def batches(messages: QuerySet[Message]) -> Iterator[list[Message]]:
+    return _in_batches(messages.prefetch_related("room", "deliveries__agent"), BATCH)
+
+
+def task_batches(tasks: QuerySet[Task]) -> Iterator[list[Task]]:
+    history = Prefetch("events", TaskEvent.objects.order_by("pk"))
+    return _in_batches(tasks.prefetch_related("room", "lead", "owner", "after", history), TASK_BATCH)
+
+
+def _in_batches(rows: QuerySet[Row], size: int) -> Iterator[list[Row]]:
     """Oldest first. Each is a short query, so no read stays open while the file is written."""
-    messages, last = messages.order_by("pk").prefetch_related("room", "deliveries__agent"), 0
-    while batch := list(messages.filter(pk__gt=last)[:BATCH]):
+    last = 0
+    while batch := list(rows.order_by("pk").filter(pk__gt=last)[:size]):
         yield batch
         last = batch[-1].pk
 
@@ -53,6 +66,30 @@ def _decision_as_markdown(decision: Decision) -> str:
     return "\n".join(["", facts, "", *(f"> {line}" for line in _lines(decision.text)), ""])
 
 
+def task_as_json_line(task: Task) -> str:
+    """In the shape of a message too, with the whole task under `task`."""
+    data = wording.data(task) | {"brief": task.brief, "events": list(map(wording.event_data, task.events.all()))}
+    said = {"sender_name": data["lead"] or "", "recipient_name": data["owner"], "created_at": task.created_at}
+    line = lines.data(Message(kind="task", from_human=task.led_by_human, text=f"{task}: {task.title}", **said))
+    return json.dumps({**line, "room": task.room.label, "deliveries": {}, "task": data}) + "\n"
+
+
+def _task_as_markdown(task: Task) -> str:
+    data = wording.data(task)
+    named = {key: data[key] for key in ("owner", "lead", "branch")} | {"after": ", ".join(data["after"])}
+    facts = [str(task.status), *(f"{key} {_name(value)}" for key, value in named.items() if value)]
+    parts = [f"## {task}: {_name(task.title)}", " · ".join(facts), _quoted(task.brief)]
+    for event in task.events.all():
+        who = f"**{_name(event.name)}**" + " (human)" * event.from_human
+        what = f"{who} {event.get_action_display()} {_name(event.detail)}".rstrip()
+        parts += [f"{what} · {event.at:%Y-%m-%d %H:%M} UTC", _quoted(event.note)]
+    return "".join(f"\n{part}\n" for part in parts if part)
+
+
+def _quoted(text: str) -> str:
+    return text and "\n".join(f"> {line}" for line in _lines(text))
+
+
 def _lines(text: str) -> list[str]:
     """Fenced, unless it is plain prose. Escapes would show to whoever reads the file as it is."""
     written = re.split(r"\r\n?|\n", text)
@@ -71,11 +108,12 @@ class Format(NamedTuple):
     heading: str
     entry: Callable[[Message], str]
     decision: Callable[[Decision], str]
+    task: Callable[[Task], str]
 
 
 FORMATS = {
-    "md": Format("text/markdown", "# {label}\n", as_markdown, _decision_as_markdown),
-    "jsonl": Format("application/jsonl", "", as_json_line, _decision_as_json_line),
+    "md": Format("text/markdown", "# {label}\n", as_markdown, _decision_as_markdown, _task_as_markdown),
+    "jsonl": Format("application/jsonl", "", as_json_line, _decision_as_json_line, task_as_json_line),
 }
 
 
@@ -84,3 +122,5 @@ def chunks(room: Room, form: Format) -> Iterator[str]:
     yield "".join(map(form.decision, room.decisions.order_by("pk")))
     for batch in batches(room.messages.all()):
         yield "".join(map(form.entry, batch))
+    for tasks in task_batches(room.tasks.all()):
+        yield "".join(map(form.task, tasks))

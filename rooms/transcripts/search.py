@@ -1,13 +1,16 @@
-"""Finding past messages: the latest, or by their words on the database's own index. It consumes nothing."""
+"""Finding past messages, the latest or by their words on the database's own index, and tasks. It consumes nothing."""
 
 from django.db import connection
+from django.db.models import Exists, OuterRef
 
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.models import Message, Room
+from rooms.models import Message, Room, Task, TaskEvent
 from rooms.transcripts import words
 
 MAX_QUERY = 500
+# They are listed above the messages that were found. More words narrow them down.
+MOST_TASKS = 20
 # The query, how it writes one word, and how it joins them.
 _QUERIES = {
     "sqlite": (
@@ -68,3 +71,12 @@ def find(
         cursor.execute(sql, [expression, *where, limit])
         ids = [row[0] for row in cursor.fetchall()]
     return list(Message.objects.filter(pk__in=ids).select_related("room").order_by("-pk"))
+
+
+def tasks(query: str, room: Room | None = None) -> list[Task]:
+    """The newest tasks with every word of the query in their id, title, brief or notes."""
+    own = TaskEvent.objects.filter(task=OuterRef("pk"))
+    if not (has_each := [Exists(own.filter(words__contains=f" {word}")) for word in words_of(query)]):
+        return []
+    among = room.tasks.order_by("-number") if room else Task.objects.order_by("-pk")
+    return list(among.filter(*has_each).with_agents()[:MOST_TASKS])

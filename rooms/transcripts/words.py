@@ -34,6 +34,11 @@ def indexed(text: str) -> str:
     return "" if text.isascii() else " ".join(_terms(text, to_the_end=True))
 
 
+def spaced(text: str) -> str:
+    """For a table with no index of words. Each follows a space, so that its start can be looked for."""
+    return "".join(f" {term}" for term in _terms(text, to_the_end=True))
+
+
 def sought(query: str) -> list[str]:
     """A message matches if each of these starts one of its indexed words."""
     return _terms(query, to_the_end=False)

@@ -4,14 +4,16 @@ import asyncio
 
 from django.apps import apps
 
+from bridge.models import Worker
 from claims.copies import versions
 from meatproxy_site.server.loops.tidying import CHORES
 from rooms import clock
 from rooms.mail import inboxes
 from rooms.members import chats
-from rooms.models import Agent, Ask, Chat, Pause
+from rooms.models import Agent, Ask, Chat, Pause, Task
 from rooms.transcripts import compaction
 from rooms.work import asks
+from rooms.work.tasks import actors, leading
 from secrets_gate.models import SecretRequest
 from tests.support.faults import fixture
 
@@ -19,6 +21,7 @@ KEPT = {
     "rooms.Room": "one for each repository, and its label never changes",
     "rooms.Exchange": "the last one of a room, until its next message closes it",
     "rooms.Decision": "a few for each room, until a person unpins them",
+    "bridge.Worktree": "one for each worktree that holds work, until a person tidies it up",
     "rooms.Machine": "added by a person, and its name is never given out again",
     "axes.AccessAttempt": "the sign-in's throttle deletes the expired ones at each attempt",
     **dict.fromkeys(["axes.AccessLog", "axes.AccessFailureLog", "axes.AccessAttemptExpiration"], "switched off"),
@@ -43,6 +46,9 @@ def test_after_a_month_and_a_compaction_nothing_is_left_of_chats_that_ended(site
         fixture.a_row_of(model, given)
     Pause.objects.all().delete()
     asks.close(Ask.objects.all(), Ask.Ending.DISMISSED)  # Like a pause, it stays until the person acts.
+    for task in Task.objects.all():
+        leading.cancel(actors.of_human("", task.room), task.number)
+    Worker.objects.update(state=Worker.State.CLOSED)
     for agent in Agent.objects.all():
         inboxes.deliver(agent, inboxes.unread(agent), budget=10_000, await_receipt=False)
     for chat in Chat.objects.all():

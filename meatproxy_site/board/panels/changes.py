@@ -40,4 +40,5 @@ def review(request: HttpRequest) -> str:
         return comments.send(person, subject, text, draft and sha256(f"{draft} {text!a}".encode()).hexdigest())
     if verdict not in ("return", "accept") or not subject.task:
         raise Refused("only a task can be returned or accepted. Send the comments instead.")
-    return async_to_sync(actions.carry_out)(actors.of_human(person, subject.room), subject.name, verdict, text)
+    actor, seen = actors.of_human(person, subject.room), request.POST.get("seen", "")
+    return async_to_sync(actions.carry_out)(actor, subject.name, verdict, text, seen=seen)

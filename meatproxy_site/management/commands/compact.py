@@ -30,13 +30,14 @@ class Command(Verb):
         try:
             upgrades.refuse_if_newer()
             known_room = None if room is None else directory.existing(room, str(Path.cwd()))
-            moved, spared, file = (compaction.preview if dry_run else compaction.compact)(cutoff, known_room)
+            moved, spared, file, tasks = (compaction.preview if dry_run else compaction.compact)(cutoff, known_room)
         except db.Error as error:
             raise Refused(
                 f"the database of {config().home} cannot be used ({error}). No message was lost. "
                 "If this home is new or was just upgraded, run `meat-proxy serve` first."
             ) from None
-        which = f"{moved:,} message{pluralize(moved)} from before {cutoff:%Y-%m-%d %H:%M} UTC"
+        and_tasks = f" and {tasks:,} finished task{pluralize(tasks)}" if tasks else ""
+        which = f"{moved:,} message{pluralize(moved)}{and_tasks} from before {cutoff:%Y-%m-%d %H:%M} UTC"
         self.stdout.write(f"Would move {which}." if dry_run else f"Moved {which}{f' to {file}' if file else '.'}")
         if spared:
             self.stdout.write(f"{spared:,} unread {pluralize(spared, 'message stays,messages stay')}.")

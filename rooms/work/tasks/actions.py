@@ -1,8 +1,10 @@
 """Carrying out an action by its name, for every door. Taking needs claims, and so is in `claims.tasks`."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import nullcontext
 
-from rooms.core.database import in_database
+from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
 from rooms.members.workplaces import Workplace
 from rooms.models import Task
@@ -14,20 +16,26 @@ FOR_THE_HUMAN = ("note", "return", "accept", "assign", "drop", "cancel")
 _WITH_A_NOTE = {"note": working.note, "return": reviewing.send_back, "drop": working.drop, "cancel": leading.cancel}
 
 
-async def carry_out(actor: Actor, task: int | str, action: str, note: str = "", to: str = "") -> str:
-    """Returns what to tell the actor."""
+async def carry_out(actor: Actor, task: int | str, action: str, note: str = "", to: str = "", seen: str = "") -> str:
+    """Returns what to tell the actor. With `seen`, a version of the task, it is refused if the task has moved since."""
+
+    def as_seen(rule: Callable[..., str], *arguments: str) -> str:
+        with write() if seen else nullcontext():
+            _refuse_if_moved(actor, task, seen)
+            return rule(actor, task, *arguments)
+
     if to.strip() and action not in ("assign", "submit"):
         raise Refused(f"`to` goes with assign and submit, and not with {action}. Leave it out.")
     if action == "assign":
-        return await in_database(leading.assign, actor, task, to, note)
+        return await in_database(as_seen, leading.assign, to, note)
     if action == "submit":
         work = await in_database(_work_to_submit, actor, task)
         snapshot = await asyncio.to_thread(work.snapshot)
         return await in_database(working.submit, actor, task, work.place, snapshot, note, to)
     if action == "accept":
-        changed = await changed_since_submitted(await in_database(finding.unfinished, actor.room, task))
-        return await in_database(reviewing.accept, actor, task, note, changed)
-    return await in_database(_WITH_A_NOTE[action], actor, task, note)
+        changed = await changed_since_submitted(await in_database(finding.named, actor.room, task))
+        return await in_database(as_seen, reviewing.accept, note, changed)
+    return await in_database(as_seen, _WITH_A_NOTE[action], note)
 
 
 async def changed_since_submitted(task: Task) -> str:
@@ -43,6 +51,11 @@ async def account_of_the_work(task: Task) -> list[str]:
     places = await in_database(progress.everywhere, task)
     account = [line for work in places for line in await asyncio.to_thread(work.account)]
     return [*account, *filter(None, [await changed_since_submitted(task)])]
+
+
+def _refuse_if_moved(actor: Actor, written: int | str, seen: str) -> None:
+    if seen and (task := finding.named(actor.room, written)).version != seen:
+        raise Refused(f"nothing was done, because the page was out of date. {finding.what_became_of(task)}")
 
 
 def _work_to_submit(actor: Actor, written: int | str) -> progress.Work:

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from rooms.home.refused import Refused
 from rooms.mail import lines
-from rooms.models import Agent, Room, Task
+from rooms.models import Agent, Room, Task, TaskEvent
 
 _ID = re.compile(r"#?T?-?(\d{1,9})", re.IGNORECASE)
 
@@ -74,3 +74,11 @@ def waiting_for_human() -> list[Task]:
 def paths_held_by(agent: Agent) -> set[str]:
     """What it has claimed for its tasks."""
     return {path for claimed in agent.tasks.unfinished().values_list("claimed", flat=True) for path in claimed}
+
+
+def what_became_of(task: Task) -> str:
+    """Such as `T3 is now done: claude accepted it.`"""
+    moves = task.events.exclude(action__in=(TaskEvent.Action.NOTE, TaskEvent.Action.UNBLOCK))
+    status = "in review" if task.status == Task.Status.REVIEW else task.status
+    last = moves.order_by("pk").last()
+    return f"{task} is now {status}" + (f": {last} {last.detail}".rstrip(". ") if last else "") + "."

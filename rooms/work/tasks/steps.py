@@ -7,6 +7,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines, messages
 from rooms.members import names
 from rooms.models import Agent, Message, Task, TaskEvent
+from rooms.transcripts import words
 from rooms.work import fields
 from rooms.work.tasks import telling
 from rooms.work.tasks.actors import Actor
@@ -31,7 +32,9 @@ def record(task: Task, actor: Actor | None, action: TaskEvent.Action, note: str 
     if actor and actor.is_human:
         messages.reset_task(task)
     changes.announce(changes.of_room(task.room_id))
-    return task.events.create(action=action, note=checked_text(note, "the note", NOTE_BYTES), detail=detail, **who)
+    note = checked_text(note, "the note", NOTE_BYTES)
+    found_by = words.spaced(f"{task} {task.title} {task.brief}" if action == TaskEvent.Action.ADD else note)
+    return task.events.create(action=action, note=note, detail=detail, words=found_by, **who)
 
 
 def ask_to_act(event: TaskEvent, message: Message) -> None:

@@ -43,7 +43,7 @@
       if (states.get(element)?.due < Infinity) states.get(element).due = 0;
     }
   });
-  if (document.body.dataset.url === "/changes/") {
+  if (["/changes/", "/tasks/"].includes(document.body.dataset.url)) {
     setInterval(askThoseDue, 250);
     askThoseDue();
   }

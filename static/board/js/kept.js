@@ -1,7 +1,7 @@
 // What is typed into a form with data-ended outlives the form: it stays in its place, with a line that says why.
 {
   const FIELD = "form[data-ended] :is(input:not([type=hidden]), textarea)";
-  const holderOf = (element) => element.closest(".need, .menu") ?? element.closest("form");
+  const holderOf = (element) => element.closest(".need, .menu:has(form)") ?? element.closest("form");
   const fieldOf = (holder) => holder?.querySelector(FIELD);
   const isEdited = (field) => field.value !== field.defaultValue;
   // By holder: what the server would have removed with it, and "sending" or "sent" once the person has acted on it.
@@ -87,7 +87,7 @@
         return;
       }
       progress.set(holder, "sent");
-      rememberedInTab.set(`typed ${field.id}`, "");
+      for (const sent of holder.querySelectorAll(FIELD)) rememberedInTab.set(`typed ${sent.id}`, "");
       if (spared.has(holder)) drop(holder);
     });
   });
