@@ -39,8 +39,11 @@ class Process(NamedTuple):
         """A terminal that shows a chat of the shared app-server."""
         return not (self.is_server or self.is_headless or self.threads)
 
+    def is_running(self) -> bool:
+        return processes.is_running(self.pid, self.started)
+
     def was_killed(self) -> bool:
-        return self.scratch is not None and not processes.is_running(self.pid, self.started) and self.scratch.exists()
+        return self.scratch is not None and not self.is_running() and self.scratch.exists()
 
 
 def holder_of(thread_id: str, known_pid: int | None = None) -> Process | None:

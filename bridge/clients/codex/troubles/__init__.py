@@ -44,6 +44,8 @@ def _on_disk(chat: Chat) -> Condition:
         return Condition(record)
     if death := host.death():
         return Condition(record, Trouble(TroubleKind.DIED, death))
+    if chat.closing_at and host.has_lost_a_window():
+        return Condition(record, Trouble(TroubleKind.DIED, hosts.WINDOW_KILLED))
     return Condition(record, free_of=(TroubleKind.DIED,), window=host.tmux)
 
 

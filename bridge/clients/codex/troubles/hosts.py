@@ -1,7 +1,7 @@
 """The processes behind a chat of the shared app-server: that server, and the window that shows the chat.
 
 Codex does not say which window that is, and keeps the thread for a minute after it has gone. So each chat has the
-windows that may be its own, and has died only when all of them were killed.
+windows that may be its own, and has died at once only if all of them were killed. Otherwise that shows as it closes.
 """
 
 import asyncio
@@ -63,6 +63,11 @@ class Host:
         elif self.windows and all(window.was_killed() for window in self.windows):
             self._death = WINDOW_KILLED
         return self._death
+
+    def has_lost_a_window(self) -> bool:
+        """One that may be its own was killed, and none has quit. If the chat then closes, that one was its own."""
+        gone = [window for window in self.windows if not window.is_running()]
+        return bool(gone) and all(window.was_killed() for window in gone)
 
     def _look_for_successors(self) -> None:
         running = processes.running()
