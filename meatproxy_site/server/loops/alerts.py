@@ -18,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 # A look is dear. After a change, one within `alert_after` is soon enough, and none follows another sooner than this.
 QUICKEST_LOOK_S = 1
-# For the needs that come with time alone, such as a stall.
-SLOWEST_LOOK_S = 30
+# For the needs that come with time alone, such as a stall. With the default `alert_after`, that is still in time.
+SLOWEST_LOOK_S = 60
 # The pause after a failure doubles from the first to the second.
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 
