@@ -16,6 +16,9 @@ from rooms.models import Chat
 # A failure quotes the terminal's last lines, and one of them can be any length.
 FAILURE_BYTES = 4_000
 
+# Two branches with the same commits would each be deleted because the other has them.
+_one_at_a_time = asyncio.Lock()
+
 
 def close(worker: Worker) -> None:
     """For the human. Closing one again looks at its worktree again, as after a merge."""
@@ -45,7 +48,8 @@ async def carry_out(worker: Worker) -> None:
         await in_database(_end_chat, worker, chat)  # Its last hooks have made it seem alive.
         await in_database(workers.change, worker, tmux_session="")
         visitor = await in_database(_visitor, worker)
-        kept_because = visitor or await asyncio.to_thread(_remove_if_certain, worker)
+        async with _one_at_a_time:
+            kept_because = visitor or await asyncio.to_thread(_remove_if_certain, worker)
     except Refused as refusal:
         kept_because = refusal.reason.rstrip(".")
     except OSError as error:
@@ -86,9 +90,10 @@ def _remove_if_certain(worker: Worker) -> str:
     if not worker.worktree:
         return ""
     place = worker.worktree.place
-    if worker.made_folder and not own_work.has_baseline(place.folder):
-        worktrees.remove(place)  # No client has run in it, and half a set-up is of no use to the next.
-    if held := own_work.held_by(place):
+    if worker.made_folder and not worker.tmux_socket and not own_work.has_baseline(place.folder):
+        worktrees.remove(place)  # It never had a terminal, and may be only half checked out.
+    spare = own_work.left_by_setup(place.folder, has_failed=bool(worker.failure)) if worker.made_folder else ()
+    if held := own_work.held_by(place, spare):
         return held
     worktrees.remove(place)
     worktrees.remove_branch(place)

@@ -26,6 +26,7 @@ class Orders(NamedTuple):
     command: list[str]
     environment: dict[str, str]
     is_new_worktree: bool
+    needs_baseline: bool
     setup: str
     setup_variables: dict[str, str]
 
@@ -41,8 +42,8 @@ def main(file: Path) -> None:
         print(f"$ {orders.setup}", flush=True)
         if status := subprocess.call(orders.setup, shell=True, env=environment | orders.setup_variables):
             sys.exit(status)
-    if orders.is_new_worktree:
-        own_work.record_baseline(Path(orders.folder))
+    if orders.needs_baseline:
+        own_work.record_baseline(Path(orders.folder), is_new=orders.is_new_worktree)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve(orders.command[0], orders.command, environment)

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from bridge.launching import worktrees
@@ -13,7 +14,7 @@ from rooms.home.refused import Refused
 # In the worktree's own git folder: the untracked files that it had before any client ran there.
 BASELINE = "meat-proxy-baseline.json"
 # Running the tests makes these, and would keep every worktree. Any other ignored file may be someone's work.
-CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "**/node_modules/.cache/", ".DS_Store")
+CACHES = re.compile(r"(^|/)(__pycache__/[^/]+\.pyc$|\.(pytest|mypy|ruff)_cache/|node_modules/\.cache/|\.DS_Store$)")
 UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -23,11 +24,14 @@ UNFINISHED = {
 }
 FILES_NAMED = 3
 SUBMODULE = "160000"
-_LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.MULTILINE)
+# A line of the reflog after which the commit before it may be on no branch.
+_LEAVES = re.compile(r"\S+ (checkout: moving from [0-9a-f]{40,64} to |(rebase|[^:]*\(start\)): checkout )")
 
 
-def record_baseline(folder: Path) -> None:
-    (worktrees.own_git_folder(folder) / BASELINE).write_text(json.dumps(_untracked(folder)), encoding="utf-8")
+def record_baseline(folder: Path, *, is_new: bool) -> None:
+    """In a worktree that has been used, the set-up's files cannot be told from anyone's work."""
+    files = _untracked(folder) if is_new else {}
+    (worktrees.own_git_folder(folder) / BASELINE).write_text(json.dumps(files), encoding="utf-8")
 
 
 def has_baseline(folder: Path) -> bool:
@@ -37,33 +41,53 @@ def has_baseline(folder: Path) -> bool:
         return False
 
 
-def held_by(place: Place) -> str:
+def left_by_setup(folder: Path, *, has_failed: bool) -> Collection[str]:
+    """Of one that never finished. While one hangs, the person may go in and write files of their own."""
+    if not folder.is_dir() or (worktrees.own_git_folder(folder) / BASELINE).exists():
+        return ()
+    theirs = () if has_failed else tuple(worktrees.paths(folder, "--others", "--exclude-standard"))
+    return {name for name in _untracked(folder) if not name.startswith(theirs)}
+
+
+def held_by(place: Place, spare: Collection[str] = ()) -> str:
     """What would be lost with the worktree and its branch, as a clause. Empty if it is certain that nothing would."""
     try:
-        return held_by_worktree(place) or held_by_branch(place)
+        return held_by_worktree(place, spare) or held_by_branch(place)
     except (Refused, OSError, ValueError) as error:
         why = error.reason if isinstance(error, Refused) else str(error)
         return f"there is no telling whether it holds work: {why.rstrip('.')}"
 
 
 def held_by_branch(place: Place) -> str:
+    stashes = worktrees.ask(place.main, "stash", "list", "--format=%gs").splitlines()
+    if any(stash.startswith((f"WIP on {place.branch}:", f"On {place.branch}:")) for stash in stashes):
+        return f"a stash was made on {place.branch}"
     own = _commits_only_in(place, [place.ref], but_for_branch=True)
     return f"{place.branch} has {_counted(own, 'commit')} that no other branch has" if own else ""
 
 
-def held_by_worktree(place: Place) -> str:
+def held_by_worktree(place: Place, spare: Collection[str] = ()) -> str:
     heads = [worktrees.registered_head(place)]
     if os.path.lexists(place.folder):
         if not worktrees.is_intact(place):
             raise Refused(f"git no longer knows it as a worktree of {place.main}")
-        if files := _own_files(place.folder):
+        if files := _own_files(place.folder, spare):
             return files
-        heads += _LEFT_DETACHED.findall(worktrees.ask(place.folder, "reflog", "--format=%gs"))
+        heads += _known_only_to_it(place)
     own = _commits_only_in(place, filter(None, heads))
     return f"it has {_counted(own, 'commit')} on a detached HEAD" if own else ""
 
 
-def _own_files(folder: Path) -> str:
+def _known_only_to_it(place: Place) -> list[str]:
+    """The commits that its own refs and its reflog lead to. What its branch has been rebased from is not missed."""
+    moves = worktrees.ask(place.folder, "reflog", "--format=%H %gs").splitlines()
+    left = {before.split()[0] for move, before in pairwise(moves) if _LEAVES.match(move)}
+    on_branch = worktrees.ask(place.main, "rev-list", "--walk-reflogs", "--ignore-missing", place.ref, "--")
+    refs = worktrees.ask(place.folder, "for-each-ref", "--format=%(objectname)", "refs/worktree")
+    return [*left.difference(on_branch.split()), *refs.split()]
+
+
+def _own_files(folder: Path, spare: Collection[str]) -> str:
     git_folder = worktrees.own_git_folder(folder)
     if begun := [what for name, what in UNFINISHED.items() if (git_folder / name).exists()]:
         return f"a {begun[0]} is under way in it"
@@ -76,17 +100,28 @@ def _own_files(folder: Path) -> str:
             return f"git has been told to overlook changes to {name}"
         if mode == SUBMODULE and any((folder / name).glob("*")):
             return f"its submodule {name} may hold work"
+    if (git_folder / "modules").exists():
+        return "a submodule that was checked out in it may hold commits"
     file = git_folder / BASELINE
     baseline = json.loads(file.read_bytes()) if file.exists() else {}
-    # git lists a repository inside it as a folder, and does not look in.
-    new = [name for name, state in _untracked(folder).items() if name.endswith("/") or baseline.get(name) != state]
+    new = [name for name, state in _untracked(folder).items() if name not in spare and baseline.get(name) != state]
     return f"it has untracked or ignored files of its own: {_some(new)}" if new else ""
 
 
 def _untracked(folder: Path) -> dict[str, list[int]]:
-    names = worktrees.paths(folder, "--others", *(f"--exclude={cache}" for cache in CACHES))
-    states = ((name, (folder / name).lstat()) for name in names)
+    """Not by git's list, which passes over a folder that it cannot read and over anything called `.git`."""
+    tracked = {".git", *worktrees.paths(folder)}
+    found = ((name, entry) for name, entry in _files_in(folder) if name not in tracked and not CACHES.search(name))
+    states = ((name, entry.stat(follow_symlinks=False)) for name, entry in found)
     return {name: [state.st_size, state.st_mtime_ns] for name, state in states}
+
+
+def _files_in(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
 
 
 def _commits_only_in(place: Place, tips: Iterable[str], *, but_for_branch: bool = False) -> int:

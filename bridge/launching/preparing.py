@@ -15,7 +15,7 @@ from bridge.launching.start import Start
 from bridge.launching.terminals import Terminal
 from bridge.launching.workers import State
 from bridge.models import Worker, Worktree
-from bridge.steering.rights import from_json
+from bridge.steering.rights import Level, from_json
 from rooms.core.database import in_database, write
 from rooms.home import config, interpreter, processes
 from rooms.home.refused import Refused
@@ -97,15 +97,16 @@ def _orders(worker: Worker, session_id: str) -> Orders:
     environment = client_environment(handover.read(worker.environment_file) if worker.environment_file else None)
     handover.discard(worker.environment_file)
     place = worker.worktree.place if worker.worktree else None
-    # With these it can move any branch, which a lead in a sandbox cannot.
-    git_folders = worktrees.written_by_a_commit(place) if place and not (lead and lead.sandboxed) else ()
+    may_commit = not lead or (lead.level >= Level.MODEL_DECIDES and not lead.sandboxed)
+    git_folders = worktrees.written_by_a_commit(place) if place and may_commit else ()
     start = Start(
         worker.name, worker.folder, worker.prompt, worker.model, session_id, worker.resumes, worker.mode, git_folders
     )
     command = [find_program(launching.PROGRAM, environment), *launching.arguments(start)]
-    setup = config.afresh().setup_of(place.main) if place and worker.made_folder else ""
+    is_unprepared = bool(place and not own_work.has_baseline(place.folder))
+    setup = config.afresh().setup_of(place.main) if place and is_unprepared else ""
     variables = {"PORT": str(worker.port), "WORKER_NAME": worker.name, "SOURCE_CHECKOUT": worker.source}
-    return Orders(worker.folder, command, environment, worker.made_folder, setup, variables)
+    return Orders(worker.folder, command, environment, worker.made_folder, is_unprepared, setup, variables)
 
 
 def _open(worker: Worker, orders: Orders) -> dict[str, object]:

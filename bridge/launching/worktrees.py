@@ -135,9 +135,13 @@ def own_git_folder(folder: Path) -> Path:
 
 
 def written_by_a_commit(place: Place) -> tuple[str, ...]:
-    """Never all of .git, whose hooks and settings start programs outside any sandbox."""
-    shared = (_repository(place) / name for name in ("objects", "refs", "logs", "reftable"))
-    return tuple(str(folder) for folder in (*shared, own_git_folder(place.folder)) if folder.is_dir())
+    """Never all of .git, whose hooks and settings start programs outside any sandbox, nor the person's branches."""
+    repository, own = _repository(place), own_git_folder(place.folder)
+    branches = [repository / start / BRANCH_PREFIX for start in ("refs/heads", "logs/refs/heads")]
+    if (repository / "refs/heads").is_dir():  # Not so in a reftable, where no branch can be opened up by itself.
+        for folder in branches:
+            folder.mkdir(parents=True, exist_ok=True)  # `git gc` removes it.
+    return tuple(str(folder) for folder in (repository / "objects", *branches, own) if folder.is_dir())
 
 
 def remove(place: Place) -> None:

@@ -28,8 +28,7 @@ def arguments(start: Start) -> list[str]:
         "resume" if start.resumes else "session-id": start.chat_id,
         "model": start.model,
         "approval-mode": start.mode,
-        # Or it would be taken for one of Gemini's own commands.
-        "prompt-interactive": f"Your task: {start.prompt}" if start.prompt.lstrip().startswith("/") else start.prompt,
+        "prompt-interactive": start.prompt,
     }
     return [f"--{flag}={value}" for flag, value in given.items() if value]
 

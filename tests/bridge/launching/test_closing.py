@@ -7,9 +7,10 @@ import signal
 
 import pytest
 
+from tests.support.cast import in_background
 from tests.support.launching.crew import sockets
 from tests.support.servers import git
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 
 def commit(folder, name="work.py"):
@@ -67,6 +68,44 @@ def nested(folder):
     git(folder, "init", "-q", "inner")
 
 
+def nested_among_tracked_files(folder):
+    git(folder / "src", "init", "-q")
+    git(folder / "src", "commit", "-qm", "Mine", "--allow-empty")
+
+
+def unreadable(folder):
+    if os.geteuid() == 0:
+        pytest.skip("root reads every folder")
+    (folder / "private").mkdir()
+    untracked(folder / "private")
+    (folder / "private").chmod(0)
+
+
+def beside_a_cache(folder):
+    (folder / "__pycache__").mkdir()
+    untracked(folder / "__pycache__")
+
+
+def stashed(folder):
+    edited(folder)
+    git(folder, "stash", "-q")
+
+
+def under_a_ref_of_the_worktrees(folder):
+    git(folder, "update-ref", "refs/worktree/saved", git(folder, "commit-tree", "-m", "Mine", "HEAD^{tree}").strip())
+
+
+def left_detached_by_a_rebase(folder):
+    detached(folder)
+    git(folder, "rebase", "-q", "main", "meat-proxy/ada")
+
+
+def in_a_submodule_that_was_emptied(folder):
+    git(folder, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(folder.parents[1] / "ember"), "sub")
+    commit(folder / "sub")
+    git(folder, "rm", "-qf", "sub", ".gitmodules")
+
+
 def broken_index(folder):
     (folder.parents[1] / "ember/.git/worktrees/ada/index").write_text("not an index")
 
@@ -94,6 +133,13 @@ def locked(folder):
         (detached, "1 commit on a detached HEAD"),
         (left_detached, "1 commit on a detached HEAD"),
         (nested, "files of its own: inner/"),
+        (nested_among_tracked_files, "files of its own: src/.git/"),
+        (unreadable, "no telling whether it holds work"),
+        (beside_a_cache, "files of its own: __pycache__/notes.md"),
+        (stashed, "a stash was made on meat-proxy/ada"),
+        (under_a_ref_of_the_worktrees, "1 commit on a detached HEAD"),
+        (left_detached_by_a_rebase, "1 commit on a detached HEAD"),
+        (in_a_submodule_that_was_emptied, "submodule"),
         (broken_index, "no telling whether it holds work: git failed"),
         (unlinked, "no telling whether it holds work"),
         (bisecting, "a bisection is under way"),
@@ -120,6 +166,39 @@ def test_a_copied_file_that_was_changed_keeps_the_worktree(crew, ember):
     (crew.launch("ada").folder / ".env").write_text("KEY=new\n")
 
     assert "files of its own: .env" in crew.close("ada")
+
+
+def test_two_workers_closed_at_once_do_not_each_count_on_the_others_branch(crew, ember):
+    tip = commit(crew.launch("ada").folder).strip()
+    crew.launch("bob", "--base", "meat-proxy/ada")
+    # Each deletion waits, so that the other closing has time to look.
+    (slow := crew.programs / "git").write_text(
+        f'#!/bin/sh\ncase "$*" in *"branch -D"*) sleep 2;; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    slow.chmod(0o755)
+
+    for closing in [in_background(crew.close, name) for name in ("ada", "bob")]:
+        closing.result(PATIENCE)
+
+    assert git(ember, "branch", "--contains", tip)
+
+
+@pytest.mark.parametrize("work", [None, untracked, edited, detached])
+def test_what_the_person_does_while_the_set_up_hangs_is_kept(crew, ember, home, work):
+    (ember / ".git/info/exclude").write_text("packages\n")
+    setup = f"echo >> packages; test -e {home}/mended || sleep 600"
+    crew.server.configure(worktree_setup=json.dumps({str(ember): setup}))
+    folder, verb = ember.parent / "ember.worktrees/ada", in_background(crew.cli, "launch", "ada", "--client", "claude")
+    wait_until((folder / "packages").exists, "the set-up")
+    if work:
+        work(folder)
+
+    assert ("Kept" if work else "Removed") in crew.close("ada")
+
+    verb.result(PATIENCE)
+    (home / "mended").touch()
+    assert (crew.launch("ada").folder / "packages").read_text() == ("\n\n" if work else "\n")
+    assert ("Kept" if work else "Removed") in crew.close("ada")
 
 
 def test_a_worktree_in_which_another_chat_works_stays(crew):

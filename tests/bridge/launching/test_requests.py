@@ -136,7 +136,20 @@ def test_codex_may_commit_only_where_it_may_write_and_never_reaches_gits_hooks(c
     argv = crew.launch("ada", client="codex").argv
 
     added = [argv[at + 1] for at, word in enumerate(argv) if word == "--add-dir"]
-    assert added == [f"{ember}/.git/{name}" for name in ("objects", "refs", "logs", "worktrees/ada") if may_commit]
+    folders = ("objects", "refs/heads/meat-proxy", "logs/refs/heads/meat-proxy", "worktrees/ada")
+    assert added == [f"{ember}/.git/{name}" for name in folders if may_commit]
+
+
+@pytest.mark.parametrize(("leads", "may_commit"), [("acceptEdits", False), ("bypassPermissions", True)])
+def test_codex_commits_unasked_only_if_its_lead_could(crew, claude, home, ember, leads, may_commit):
+    crew.server.configure(allowed_workers=1)
+    trust(home, ember, "")
+    claude.permission_mode = leads
+
+    claude.call("launch", name="ada", client="codex")
+
+    worker = crew.started("ada", "codex")
+    assert (worker.value_of("-s"), "--add-dir" in worker.argv) == ("workspace-write", may_commit)
 
 
 def test_a_lead_whose_rights_are_not_known_is_not_covered_by_the_allowance(crew, ember):
