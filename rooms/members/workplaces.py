@@ -60,8 +60,8 @@ class Workplace(NamedTuple):
     def conflicts(self, others: Iterable[Path]) -> Conflicts:
         return merging.conflicts(self.root, self.base, others)
 
-    def merge_commands(self, message: str) -> list[str]:
-        return merging.commands(self.root, self.base, message)
+    def merge_commands(self, message: str, is_own: Callable[[str], bool] = lambda path: True) -> list[str]:
+        return merging.commands(self.root, self.base, message, is_own)
 
     @property
     def root(self) -> Path:

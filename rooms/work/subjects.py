@@ -40,7 +40,7 @@ class Subject(NamedTuple):
             return Work(workplaces.of(self.agent), [], [], is_shared=False)
         if not self.task.workplace:
             raise Unreadable(f"nobody has taken {self.task}, so it has no changes.")
-        return progress.work_in(progress.latest_place(self.task), self.task)
+        return progress.reviewed_work(self.task)
 
 
 def at_work(rooms: Sequence[Room]) -> list[Subject]:

@@ -4,8 +4,9 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from hashlib import sha256
+from itertools import accumulate, takewhile
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
@@ -23,11 +24,14 @@ from rooms.repositories.diffs.reading import Diff
 from rooms.repositories.diffs.shadow import Unreadable
 from rooms.work import subjects
 from rooms.work.subjects import Subject
+from rooms.work.tasks import progress
 
 # For one request. What is left after it is shown plain.
 HIGHLIGHTING_S = 1.5
 # Lines are asked for as the reader scrolls, from the diff that the list of files was made from.
 KEPT_DIFFS = 2
+# About two screens. These come with the list, which saves a request and a second layout of all the files.
+FIRST_ROWS = 120
 # A file with more changed lines is folded at first.
 FOLD_LINES = 800
 TAGS = {Status.ADDED: "new", Status.DELETED: "deleted"}
@@ -61,7 +65,8 @@ def followed(part: Callable[[Subject], tuple[str, dict[str, Any]]]) -> Callable[
 def files(subject: Subject) -> tuple[str, dict[str, Any]]:
     diff = _read(subject)
     shown = sorted(sorted(diff.files, key=lambda file: not file.patch)[: reading.MAX_FILES], key=lambda file: file.path)
-    context = {"diff": diff, "files": list(map(_described, shown)), "more": len(diff.files) - len(shown)}
+    # The template calls it, so a look that finds nothing new does not.
+    context = {"diff": diff, "files": partial(_listed, shown), "more": len(diff.files) - len(shown)}
     return f"{diff.version} {diff.checkout} {diff.branch} {diff.since} {diff.left_out}", context
 
 
@@ -74,7 +79,8 @@ def counts(subject: Subject) -> tuple[str, dict[str, Any]]:
 @followed
 def merging(subject: Subject) -> tuple[str, dict[str, Any]]:
     """What a merge would meet and, once a task is accepted, how to make it."""
-    place, task = subject.work().place, subject.task
+    work, task = subject.work(), subject.task
+    place = work.place
     neighbours = {each.place.root: each.name for each in workplaces.beside(subject.room, place.checkout)}
     found = place.conflicts(neighbours)
     context: dict[str, Any] = {
@@ -84,7 +90,8 @@ def merging(subject: Subject) -> tuple[str, dict[str, Any]]:
         "unknown": [neighbours[root] for root, paths in found.with_checkouts.items() if paths is None],
     }
     if task and task.status == Task.Status.DONE:
-        context |= {"is_accepted": True, "commands": " &&\n".join(place.merge_commands(task.title))}
+        context |= {"is_accepted": True, "commands": " &&\n".join(place.merge_commands(task.title, work.has))}
+        context["changed_since"] = progress.submitted_work(task).since(task.submitted)
     return repr(context), context
 
 
@@ -105,6 +112,14 @@ def _read(subject: Subject) -> Diff:
         while len(_latest) > KEPT_DIFFS:
             _latest.popitem(last=False)
     return diff
+
+
+def _listed(files: list[File]) -> list[dict[str, Any]]:
+    listed, until = list(map(_described, files)), time.monotonic() + HIGHLIGHTING_S
+    above = accumulate((file.length for file in files), initial=0)
+    for file, entry, _ in zip(files, listed, takewhile(lambda count: count < FIRST_ROWS, above), strict=False):
+        entry["lines"] = "" if entry["is_folded"] else rows.render(file, until)
+    return listed
 
 
 def _described(file: File) -> dict[str, Any]:

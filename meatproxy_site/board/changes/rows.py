@@ -37,7 +37,8 @@ def render(file: File, highlight_until: float) -> SafeString:
             rows += _hunk(list(run), _lexer_for(file.path), highlight_until)
     if len(lines) > MAX_ROWS:
         rows.append(f'<p class="diff-remark">Only {MAX_ROWS:,} lines are shown. meat-proxy changes prints all.</p>')
-    return mark_safe("".join(rows))
+    # A file is one stop for the Tab key.
+    return mark_safe("".join(rows).replace('<button tabindex="-1"', '<button tabindex="0"', 1))
 
 
 def _hunk(lines: list[Line], lexer: Lexer | None, highlight_until: float) -> Iterator[str]:

@@ -27,6 +27,7 @@ class Unshown(StrEnum):
 
     BINARY = "binary"
     HUGE = "too large"
+    LFS = "in Git LFS"
     ODD_NAME = "odd name"
     SPECIAL = "not a readable file"
     REPOSITORY = "a repository of its own"

@@ -1,13 +1,13 @@
 """What a merge of the work would meet, and the commands that would make it. Nothing is merged here."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from rooms.repositories import git
-from rooms.repositories.diffs import bases, reading, shadow
+from rooms.repositories.diffs import bases, reading
 from rooms.repositories.diffs.bases import Base
 from rooms.repositories.diffs.shadow import Shadow, Unreadable
 
@@ -21,11 +21,11 @@ class Conflicts(NamedTuple):
 
 def conflicts(root: Path, base: Base, others: Iterable[Path]) -> Conflicts:
     """With the branch that the work is bound for and with other worktrees, as if everyone committed all now."""
-    with shadow.of(root) as ours:
+    with reading.opened(root) as ours:
         work = _committed(ours)
         found: dict[Path, list[str] | None] = dict.fromkeys(others)
         for other in found:
-            with suppress(Unreadable), shadow.of(other) as theirs:
+            with suppress(Unreadable), reading.opened(other) as theirs:
                 if theirs.checkout.repository == ours.checkout.repository:
                     theirs.borrow_from(ours.folder / "objects")
                     found[other] = _conflicting(theirs, work, _committed(theirs))
@@ -49,14 +49,14 @@ def _conflicting(view: Shadow, one: str, other: str) -> list[str] | None:
     return sorted(set(filter(None, paths)))
 
 
-def commands(root: Path, base: Base, message: str) -> list[str]:
+def commands(root: Path, base: Base, message: str, is_own: Callable[[str], bool]) -> list[str]:
     """For the person to run. Empty if the branch that the work is bound for has all of it."""
-    with shadow.of(root) as view:
+    with reading.opened(root) as view:
         here = ["git", "-C", str(root)]
         known = bases.commits(view, ["HEAD", *base.refs])
         head = known.pop("HEAD", "")
-        is_dirty = not head or bool(reading.untracked(view) or view.names(*reading.DIFF, "--name-only", head, "--"))
-        steps = [[*here, "add", "-A"], [*here, "commit", "-m", message]] if is_dirty else []
+        steps = [[*here, *step] for step in _committing(view, head, message, is_own)]
+        is_dirty = bool(steps)
         ref, tip = next(iter(known.items()), ("", ""))
         target = base.branch.partition("/")[2] if ref == f"refs/remotes/{base.branch}" else base.branch
         is_merged = bool(tip and head) and not is_dirty and not view.git("rev-list", "-1", head, f"^{tip}")
@@ -66,6 +66,21 @@ def commands(root: Path, base: Base, message: str) -> list[str]:
             steps += [] if holder or not tip else [[*there, "switch", target]]
             steps.append([*there, "merge", _name_of_head(view, head, is_dirty)])
         return [shlex.join(step) for step in steps]
+
+
+def _committing(view: Shadow, head: str, message: str, is_own: Callable[[str], bool]) -> list[list[str]]:
+    """What other tasks have left uncommitted in the same checkout stays so."""
+    tracked = view.names(*reading.DIFF, "--name-only", "--no-renames", head, "--") if head else view.names("ls-files")
+    new = reading.untracked(view)
+    dirty = sorted({*tracked, *new})
+    own = [path for path in dirty if is_own(path)]
+    if not own:
+        return []
+    if own == dirty:
+        return [["add", "-A"], ["commit", "-m", message]]
+    adding = [path for path in new if is_own(path)]
+    steps = [["add", "--", *adding]] if adding else []
+    return [["--literal-pathspecs", *step] for step in (*steps, ["commit", "-m", message, "--", *own])]
 
 
 def _checkout_on(branch: str, view: Shadow) -> str:

@@ -5,13 +5,14 @@ import os
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from rooms.repositories import checkouts
-from rooms.repositories.diffs import bases, shadow
+from rooms.repositories.diffs import bases, lfs, shadow
 from rooms.repositories.diffs.bases import Base, Span
 from rooms.repositories.diffs.files import UNSAFE_IN_NAME, UNSAFE_IN_TEXT, File, Status, Unshown, sections
 from rooms.repositories.diffs.shadow import Shadow
@@ -78,9 +79,20 @@ class Entry(NamedTuple):
     path: str
 
 
+@contextmanager
+def opened(root: Path) -> Iterator[Shadow]:
+    """The checkout's shadow, ready to say what is edited."""
+    with shadow.of(root) as view:
+        if lfs.is_used(view):  # A larger file would take too long to hash at every look, and is listed.
+            lfs.pass_over_unchanged(
+                view, [path for path in edited(view) if 0 < (size_of(root, path) or 0) <= MAX_BYTES]
+            )
+        yield view
+
+
 def read(root: Path, base: Base, *, to_apply: bool = False) -> Diff:
     """It runs git, so call it in a thread. Raises Unreadable."""
-    with shadow.of(root) as view:
+    with opened(root) as view:
         span = bases.span(view, base)
         listed = _include_untracked(view, span)
         listed += _set_aside(view, span)
@@ -92,7 +104,7 @@ def read(root: Path, base: Base, *, to_apply: bool = False) -> Diff:
 
 def changed_paths(root: Path, base: Base, unknown_to: Path | None = None) -> list[str]:
     """Quicker than `read`, where the names are enough. With another worktree, less the commits that it has."""
-    with shadow.of(root) as view:
+    with opened(root) as view:
         theirs = view.ask_original("-C", str(unknown_to), "rev-parse", "-q", "--verify", "HEAD") if unknown_to else ""
         start = bases.span(view, base, theirs.strip()).start
         tracked = view.names(*DIFF, "--name-only", "--no-renames", start, "--")
@@ -153,6 +165,7 @@ def _set_aside(view: Shadow, span: Span) -> list[File]:
     aside: dict[Entry, Unshown] = {}
     files = total = 0
     old_sizes = view.sizes_of([entry.old_id for entry in entries if entry.status is not Status.ADDED])
+    in_lfs = lfs.among(view, (entry.path for entry in entries))
     for entry in entries:
         size = 0 if entry.status is Status.DELETED else size_of(view.root, entry.path)
         size = None if size is None else max(size, old_sizes.get(entry.old_id, 0))
@@ -160,6 +173,8 @@ def _set_aside(view: Shadow, span: Span) -> list[File]:
             aside[entry] = Unshown.REPOSITORY
         elif UNSAFE_IN_NAME.search(entry.path):
             aside[entry] = Unshown.ODD_NAME
+        elif entry.path in in_lfs:
+            aside[entry] = Unshown.LFS
         elif size is None or size > HUGE_BYTES:
             aside[entry] = Unshown.SPECIAL if size is None else Unshown.HUGE
         elif files >= MAX_FILES or total + size > MAX_BYTES:

@@ -14,7 +14,7 @@ def summary(diff: Diff) -> str:
     """Such as `3 files, +10 -2, since main at 1a2b3c4`."""
     count = len(diff.files)
     files = f"{count:,} file{'s' * (count != 1)}, +{diff.added:,} -{diff.removed:,}," if count else "no changes"
-    others = f", without {diff.left_out:,} of other tasks" if diff.left_out else ""
+    others = f", without {diff.left_out:,} of other work" if diff.left_out else ""
     return shown_name(f"{files} since {diff.since}{others}")
 
 

@@ -37,6 +37,8 @@ class Work(NamedTuple):
     others_paths: list[str]
     # Other workers edit there too, so only its own paths can be laid to it.
     is_shared: bool
+    # Once it is accepted, its files are these, whatever else is done in the checkout.
+    accepted_paths: frozenset[str] | None = None
 
     def changed(self) -> list[str]:
         return list(filter(self.has, self.place.changed_paths()))
@@ -45,6 +47,8 @@ class Work(NamedTuple):
         return self.place.diff(to_apply=to_apply).only(self.has)
 
     def has(self, path: str) -> bool:
+        if self.accepted_paths is not None:
+            return path in self.accepted_paths
         return _covers(self.own_paths, path) or not _covers(self.others_paths, path)
 
     def account(self) -> list[str]:
@@ -77,7 +81,7 @@ class Work(NamedTuple):
         if submitted is None:
             return "Whether it has changed since cannot be seen from here." if self.place.machine else ""
         try:
-            before = {os.fsdecode(unquote_to_bytes(path)): content for path, content in submitted.items()}
+            before = {_unquoted(path): content for path, content in submitted.items()}
             paths = {*before, *self.changed()[: reading.MAX_FILES]}
             if self.is_shared and self.own_paths:
                 paths = {path for path in paths if _covers(self.own_paths, path)}
@@ -111,6 +115,14 @@ def work_in(place: Workplace, task: Task) -> Work:
     workers = agents.in_room(task.room_id).filter(machine=place.machine, checkout=place.checkout)
     others = workers.exclude(pk__in=[pk for pk in (task.owner_id, task.lead_id, task.reviewer_id) if pk])
     return Work(place, task.paths, [path for paths in beside for path in paths], others.exists())
+
+
+def reviewed_work(task: Task) -> Work:
+    """What its Changes show. Its owner may have gone on to other work in the same checkout."""
+    work = work_in(latest_place(task), task)
+    if task.status == Task.Status.DONE and task.submitted is not None and len(task.submitted) < reading.MAX_FILES:
+        return work._replace(accepted_paths=frozenset(map(_unquoted, task.submitted)))
+    return work
 
 
 def submitted_work(task: Task) -> Work:
@@ -151,6 +163,10 @@ def _content(root: Path, path: str) -> str:
 
 def _quoted(path: str) -> str:
     return quote(os.fsencode(path))
+
+
+def _unquoted(path: str) -> str:
+    return os.fsdecode(unquote_to_bytes(path))
 
 
 def _shown(path: str) -> str:

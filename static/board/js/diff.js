@@ -2,7 +2,7 @@
 if (byId("changes")) {
   // In one request: about what is highlighted in a tenth of a second.
   const ROWS_AT_ONCE = 600, FILES_AT_ONCE = 40;
-  const FIRST_FILES = 5, LIST_FITS = "(min-width: 901px)";
+  const LIST_FITS = "(min-width: 901px)";
   const RETRY_MS = 2000;
   const near = new Set(), watched = new WeakSet();
   const linesOf = (file) => file.querySelector(".diff-lines");
@@ -14,9 +14,10 @@ if (byId("changes")) {
     const hadFocus = lines.contains(focused);
     lines.innerHTML = html;
     lines.dataset.shown = version;
-    const entry = (hadFocus && lines.querySelector(`[data-line="${focused.dataset.line}"] button`)) || lines.querySelector("button");
-    if (entry) entry.tabIndex = 0;
-    if (hadFocus) entry?.focus({ preventScroll: true });
+    if (!hadFocus) return;
+    const first = lines.querySelector("button"), entry = lines.querySelector(`[data-line="${focused.dataset.line}"] button`) ?? first;
+    if (entry) [first.tabIndex, entry.tabIndex] = [-1, 0];
+    entry?.focus({ preventScroll: true });
   }
 
   async function load() {
@@ -55,13 +56,12 @@ if (byId("changes")) {
     }
     if (!hasList && (hasList = Boolean(byId("diff-list")))) {
       byId("diff-list").open = matchMedia(LIST_FITS).matches;
-      // Their lines are on the way while the browser lays the list out.
-      [...document.querySelectorAll(".diff-file")].slice(0, FIRST_FILES).forEach((file) => near.add(file));
       byId(location.hash.slice(1))?.scrollIntoView();
     }
     queueMicrotask(load);
   });
-  document.addEventListener("toggle", load, true);
+  // Each file that is drawn open fires one too.
+  document.addEventListener("toggle", ({ target }) => near.has(target) && load(), true);
   on("click", ({ target }) => byId(target.closest(".diff-list a")?.hash.slice(1))?.setAttribute("open", ""));
 
   // A file is one stop for the Tab key, and the arrows go from line to line.

@@ -145,6 +145,27 @@ def test_a_task_is_returned_with_a_comment_then_accepted_and_merged_by_hand(boar
     expect(page.locator("#merging")).to_contain_text("It is all in main")
 
 
+def test_an_accepted_task_leaves_out_what_its_owner_does_next(view, ember, claude, ada):
+    for setting in (("user.name", "Test"), ("user.email", "test@example.invalid")):
+        git(ember, "config", *setting)
+    claude.call("task_add", title="Add the total", to="ada")
+    ada.call("task_update", task="T1", action="take")
+    write(ada.tree, {"src/a.py": CODE, "[id] é.py": CODE})
+    git(ada.tree, "mv", "README.md", "README.txt")
+    ada.call("task_update", task="T1", action="submit")
+    claude.call("task_update", task="T1", action="accept")
+    write(ada.tree, {"next.py": "half done\n", "src/b.py": "half done\n"})
+
+    page = view("T1")
+
+    expect(page.locator("#diff-summary")).to_contain_text("3 files")
+    expect(page.locator("#merging")).to_contain_text("changed since it was submitted: next.py")
+    subprocess.run(page.locator("#merge-command").text_content(), shell=True, check=True, capture_output=True)
+    assert {file.name for file in ember.iterdir()} == {".git", "README.txt", "[id] é.py", "src"}
+    assert [(ember / "src" / name).read_text() for name in ("a.py", "b.py")] == [CODE, "old\n"]
+    expect(page.locator("#merging")).to_contain_text("It is all in main")
+
+
 def test_a_conflict_between_two_workers_is_shown_until_it_is_gone(site, view, ember, ada):
     _, bob = worker(site, ember, "bob")
     commit(ada.tree, {"src/a.py": "ada\n", "src/b.py": "same\n"})
@@ -179,6 +200,14 @@ def test_the_lines_of_a_long_list_are_fetched_as_they_are_reached(view, ada):
 
     page.get_by_role("link", name="199.py").click()
     expect(section(page, "many/199.py").get_by_text("value = 199").first).to_be_in_viewport()
+
+
+def test_the_first_lines_come_with_the_list(view, ada):
+    write(ada.tree, {"src/a.py": CODE})
+    page = view()
+
+    expect(page.locator(".diff-row")).to_have_count(3)
+    assert not page.evaluate("performance.getEntriesByType('resource').some(({ name }) => name.includes('/lines'))")
 
 
 def test_a_comment_can_be_written_without_a_mouse(view, ada):

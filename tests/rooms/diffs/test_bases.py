@@ -174,7 +174,7 @@ def test_a_task_shows_its_own_work_and_not_that_of_another_in_the_same_checkout(
     heading, *rows = claude.call("changes", me=None, of="t1").partition("\ndiff --git")[0].splitlines()
 
     assert rows == ["added new.py (+1 -0)", "modified src/a.py (+1 -1)"]
-    assert heading.endswith("without 1 of other tasks.")
+    assert heading.endswith("without 1 of other work.")
     assert "+++ b/src/b.py" in site.cli("changes", "T2", cwd=ember).stdout
 
 

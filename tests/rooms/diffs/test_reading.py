@@ -11,6 +11,7 @@ import pytest
 
 from rooms.repositories.diffs import reading
 from tests.support.changes import commit, worker, write
+from tests.support.isolation import need
 from tests.support.servers import MEAT_PROXY, git
 from tests.support.waiting import PATIENCE
 from tests.support.workplaces import workplace
@@ -164,6 +165,20 @@ def test_no_program_of_the_repository_runs(site, ember, home, printed):
     assert not (home / "ran").exists()
     git(ember, "status")
     assert (home / "ran").exists()
+
+
+def test_a_file_in_git_lfs_is_listed_once_it_is_edited_and_not_when_it_is_touched(claude, ember, printed):
+    need("git-lfs")
+    git(ember, "lfs", "install", "--local")
+    commit(ember, {".gitattributes": "*.csv filter=lfs -text\n", "touched.csv": "1,2\n", "edited.csv": "3,4\n"})
+    claude.join()
+    os.utime(ember / "touched.csv", (1, 1))
+    assert workplace("claude").merge_commands("Nothing") == []
+
+    write(ember, {"edited.csv": "5,6\n"})
+
+    assert printed() == "# modified edited.csv (in Git LFS, not shown)\n"
+    assert workplace("claude").changed_paths() == ["edited.csv"]
 
 
 def test_reading_writes_nothing_to_the_repository_and_needs_no_lock(claude, ember, printed):
