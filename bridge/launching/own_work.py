@@ -59,7 +59,7 @@ def held_by(place: Place, spare: Collection[str] = ()) -> str:
 
 
 def held_by_branch(place: Place) -> str:
-    stashes = worktrees.ask(place.main, "stash", "list", "--format=%gs").splitlines()
+    stashes = _reflog(place, "refs/stash", "%gs")
     if any(stash.startswith((f"WIP on {place.branch}:", f"On {place.branch}:")) for stash in stashes):
         return f"a stash was made on {place.branch}"
     own = _commits_only_in(place, [place.ref], but_for_branch=True)
@@ -82,9 +82,16 @@ def _known_only_to_it(place: Place) -> list[str]:
     """The commits that its own refs and its reflog lead to. What its branch has been rebased from is not missed."""
     moves = worktrees.ask(place.folder, "reflog", "--format=%H %gs").splitlines()
     left = {before.split()[0] for move, before in pairwise(moves) if _LEAVES.match(move)}
-    on_branch = worktrees.ask(place.main, "rev-list", "--walk-reflogs", "--ignore-missing", place.ref, "--")
+    on_branch = _reflog(place, place.ref, "%H")
     refs = worktrees.ask(place.folder, "for-each-ref", "--format=%(objectname)", "refs/worktree")
-    return [*left.difference(on_branch.split()), *refs.split()]
+    return [*left.difference(on_branch), *refs.split()]
+
+
+def _reflog(place: Place, ref: str, form: str) -> list[str]:
+    """Empty if there is no such ref."""
+    if not worktrees.commit_of(place.main, ref):
+        return []
+    return worktrees.ask(place.main, "reflog", "show", f"--format={form}", ref, "--").splitlines()
 
 
 def _own_files(folder: Path, spare: Collection[str]) -> str:

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.cast import SAMPLES, in_background
 from tests.support.launching.crew import Crew, sockets, tmux
-from tests.support.servers import MEAT_PROXY, Server, git
+from tests.support.servers import MEAT_PROXY, Server, git, new_repository
 from tests.support.waiting import PATIENCE, wait_until
 
 
@@ -198,6 +198,20 @@ def test_of_two_launches_of_one_name_one_wins(crew):
 
     assert sorted(verb.result(PATIENCE).returncode for verb in verbs) == [0, 1]
     assert len(crew.terminals()) == 1
+
+
+def test_two_names_at_once_in_a_path_with_spaces_and_accents_are_launched_and_removed(crew, home):
+    crew.repository = new_repository(home / "mön dépôt #1;")
+    git(crew.repository, "switch", "-qc", "fix/é#1")
+    verbs = [in_background(crew.cli, "launch", name, "--client", "claude") for name in ("ada", "bob")]
+
+    workers = [crew.started("either").begin() for _ in verbs]
+
+    assert [verb.result(PATIENCE).returncode for verb in verbs] == [0, 0]
+    assert sorted(worker.folder.name for worker in workers) == ["ada", "bob"]
+    for name in ("ada", "bob"):
+        assert "no changes since fix/é#1" in crew.cli("changes", name, "--stat").stdout
+        assert "Removed" in crew.close(name)
 
 
 def test_an_odd_name_takes_no_folder_or_branch_of_the_persons(crew, ember):
