@@ -16,6 +16,11 @@ class Row(NamedTuple):
         return cls(measure, figure, f"at least {at_least}x", times >= at_least)
 
     @classmethod
+    def compared(cls, measure, ours, theirs, unit):
+        """A ratio that has no target."""
+        return cls.ratio(measure, ours, theirs, unit, at_least=0)._replace(target="none")
+
+    @classmethod
     def under(cls, measure, value, limit, unit, digits=0):
         return cls(measure, f"{value:,.{digits}f} {unit}", f"under {limit:,} {unit}", value < limit)
 

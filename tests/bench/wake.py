@@ -2,17 +2,17 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import time
 
 import psutil
 
 import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
+from tests.bench import sandboxed
 from tests.bench.table import HEAD, Row
 from tests.support.cast import in_background
 from tests.support.clients import product
-from tests.support.clients.plugin import CLIENTS, INSIDE, REPOSITORY
+from tests.support.clients.plugin import INSIDE
 from tests.support.clients.rig import Rig
 from tests.support.waking.players import Player
 
@@ -60,11 +60,5 @@ def measure():
     return 0 if all(row.holds for row in rows) else 1
 
 
-def measure_in_the_sandbox():
-    shared = [word for folder in (REPOSITORY, sys.prefix, CLIENTS) for word in ("--ro", folder)]
-    command = ["env", "-C", REPOSITORY, sys.executable, "-m", __spec__.name]
-    return subprocess.run([CLIENTS / "sandbox", *shared, "--", *command]).returncode
-
-
 if __name__ == "__main__":
-    sys.exit(measure() if INSIDE else measure_in_the_sandbox())
+    sys.exit(measure() if INSIDE else sandboxed.run(__spec__.name))
