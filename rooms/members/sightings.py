@@ -63,7 +63,7 @@ def look_at(checkout: Checkout) -> Look:
     now = Sighting.of(checkout)
     if not now.birthmark or now.machine:
         return Look(checkout, now, not now.machine and os.path.isdir(now.folder), [])  # noqa: PTH112
-    settled = Room.objects.filter(repository=checkout.key, sighting=list(now)).first()
+    settled = next((room for room in Room.objects.filter(repository=checkout.key) if Sighting.last(room) == now), None)
     earlier = [] if settled else [last for _, last in _last_sightings() if last.has_crossed_to(now)]
     return Look(checkout, now, False, earlier, settled)
 
