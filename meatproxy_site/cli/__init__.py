@@ -1,5 +1,6 @@
 """`meat-proxy VERB`. Those in `verbs` run without Django; any other is a management command."""
 
+import gc
 import os
 import sys
 
@@ -19,6 +20,7 @@ def main() -> None:
                 return
         verb, *arguments = sys.argv[1:] or ["--help"]
         if quick := parsers.find(verb):
+            gc.freeze()  # Otherwise Python's exit searches every module for garbage, which is a tenth of a verb's time.
             sys.exit(quick.run(quick.parse(quick.parser(verb), arguments)))
         _run_with_django(verb, arguments)
     except Refused as refusal:
