@@ -9,8 +9,15 @@ from rooms.members import names
 from rooms.models import Agent, Chat, Room
 
 
-def named(room: Room, name: str) -> Agent | None:
-    return room.agents.select_related("chat").filter(key=names.key_of(name)).first()
+def named(room: Room, name: str, *, with_chat: bool = True) -> Agent | None:
+    """Its chat has twice its columns, and so is most of the cost."""
+    found = Agent.objects.select_related("chat") if with_chat else Agent.objects
+    try:
+        agent = found.get(room=room, key=names.key_of(name))
+    except Agent.DoesNotExist:
+        return None
+    agent.room = room
+    return agent
 
 
 def members_of(chat: Chat) -> list[Agent]:

@@ -9,7 +9,7 @@ from rooms.core import changes
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.members import names, reach, sightings
-from rooms.models import Room
+from rooms.models import Agent, Room
 from rooms.models.members import LABEL_LENGTH
 from rooms.repositories import checkouts
 from rooms.repositories.checkouts import Checkout
@@ -23,6 +23,8 @@ class Address(NamedTuple):
     look: sightings.Look | None = None
     # If the room has been found already.
     known: Room | None = None
+    # The agent that the caller speaks as, if the room was found through it.
+    own: Agent | None = None
 
     @property
     def checkout(self) -> Checkout | None:

@@ -29,7 +29,7 @@ def entering(caller: Caller, me: str, room: str | Address) -> Iterator[Agent]:
     address = address_for(caller, me, room) if isinstance(room, str) else room
     if not me.strip():
         naming.refuse_if_unknown(caller)
-        if not (address.known and (own := naming.own_in(address.known, caller))):
+        if not (address.known and (own := address.own or naming.own_in(address.known, caller))):
             with _entering_unnamed(caller, address) as agent:
                 yield agent
             return
@@ -89,15 +89,17 @@ def _entering_unnamed(caller: Caller, address: Address) -> Iterator[Agent]:
 def _whereabouts(caller: Caller, name: str, address: Address) -> Whereabouts:
     """Only a label leaves the working tree to what the agent had before."""
     room = None if address.checkout else address.known
-    return whereabouts.of(caller, agents.named(room, name) if room else None, address.checkout)
+    agent = address.own or (agents.named(room, name, with_chat=False) if room else None)
+    return whereabouts.of(caller, agent, address.checkout)
 
 
 def _named(caller: Caller, name: str, address: Address) -> Agent:
     """It is unsaved if the name is new."""
     room = directory.open_room(address)
     reach.refuse_if_kept_out(caller.locator.machine, room)
-    agent = agents.named(room, name) or Agent(name=name, key=names.key_of(name))
-    agent.room = room
+    agent = agents.named(room, name, with_chat=False) or Agent(room=room, name=name, key=names.key_of(name))
+    if caller.chat and agent.chat_id == caller.chat.pk:
+        agent.chat = caller.chat  # It is loaded already.
     return agent
 
 

@@ -23,7 +23,8 @@ def address(caller: Caller, me: str, written_room: str) -> Address:
     named = [agent for agent in own if agent.key == names.key_of(me)]
     rooms = list(dict.fromkeys(agent.room for agent in named or own))
     if len(rooms) == 1:
-        return Address(rooms[0].label, known=rooms[0])
+        meant = named if me.strip() else own
+        return Address(rooms[0].label, known=rooms[0], own=meant[0] if meant else None)
     here = directory.address_of(caller.cwd, "", caller.locator) if caller.cwd else None
     if here and (not rooms or directory.find(here) in rooms):
         return here

@@ -20,11 +20,13 @@ QUERIES = {
     "wait": 7,
     "send to a parked wait": 17,
     "history": 8,
-    "an edit, allowed": 7,
-    "an edit, denied": 8,
+    "an edit, allowed": 4,
+    "an edit, denied": 5,
     "an idle hook": 4,
     "the board's page": 34,  # Each kind of need takes one.
 }
+# A chat is looked up first, and then its own name and room.
+CHATS_SEND_QUERIES = 13
 # A query with none of these modules above it is a background task's.
 DOORS = {
     "meatproxy_site.mcp.tools",
@@ -109,6 +111,22 @@ def test_each_hot_path_makes_no_more_queries_than_it_did(paths):
     assert all(cost.queries for cost in costs.values())
     over = {path: cost.queries for path, cost in costs.items() if len(cost.queries) > QUERIES[path]}
     assert {path: len(queries) for path, queries in over.items()} == {}, over
+
+
+def test_a_chat_that_gives_no_name_or_room_is_loaded_once(site, ember, claude):
+    site.agent("lead", ember).join()
+    claude.join()
+    caller = {"cwd": str(ember), "runtime": "claude", "session_id": claude.session_id}
+    said = {"text": "ping", "to": "lead", "wait": False}
+
+    def send():
+        site.api("tool", "token", name="send", arguments=said, caller=caller).raise_for_status()
+
+    send()
+    queries = cost_of(send).queries
+    database._thread.submit(connections.close_all).result()
+    assert len(queries) <= CHATS_SEND_QUERIES
+    assert sum('"rooms_chat"."session_id"' in query for query in queries) == 2, "the sender's, and the recipient's"
 
 
 def test_no_hot_path_reads_more_in_a_room_with_a_longer_past(paths):
