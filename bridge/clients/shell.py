@@ -7,5 +7,5 @@ class Shell(NamedTuple):
     # The variables that hold the chat's id, and the pid of a process that the chat ends with.
     session_variable: str = ""
     pid_variable: str = ""
-    # For a client that names no chat there. Where one of these is set, the chat is that of a process above the command.
+    # For a client that may name no chat there. Where one of these is set, its process is looked for above the command.
     unnamed_chat_variables: tuple[str, ...] = ()

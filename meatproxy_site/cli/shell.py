@@ -100,7 +100,7 @@ def caller(arguments: dict[str, Any]) -> dict[str, Any]:
     # A client that was started from another's shell passes on that one's variables too.
     name, pid = _innermost(list(chats), unnamed) if unnamed or len(chats) > 1 else ("", 0)
     if name in unnamed:
-        facts |= {"runtime": name, "pid": pid}
+        facts |= {"runtime": name, "pid": pid, "session_id": chats.get(name, "")}
     elif chats:
         name = name or list(chats)[-1]  # Only Codex's sandbox hides a command's parents.
         facts |= {"runtime": name, "session_id": chats[name]}

@@ -114,8 +114,19 @@ def _named_chat(evidence: Evidence) -> Chat | None:
     chat = chats.find(*identity)
     if chat and not chat.ended_at:
         return chat
+    if not chat and (parent := _chat_with_a_subagent_at_work(evidence)):
+        return parent
     with chats.hearing_from(*identity, cwd=evidence.cwd, pid=evidence.pid) as chat:
         return chat
+
+
+def _chat_with_a_subagent_at_work(evidence: Evidence) -> Chat | None:
+    """Some clients give a subagent's shell an id of its own, which no hook reports."""
+    if evidence.through_shim or evidence.locator.machine:
+        return None
+    chat = chat_in_process(evidence.client, evidence.pid)
+    command = _shell_command(evidence, chat)
+    return chat if command and command.subagent else None
 
 
 def _chat_last_hooked_on(evidence: Evidence) -> Chat | None:

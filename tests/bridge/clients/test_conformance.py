@@ -11,6 +11,7 @@ from bridge.clients.contract import Kind, McpCall
 from rooms.mail import notices
 from rooms.models import Chat, Delivery
 from tests.support.cast import SAMPLES, in_background
+from tests.support.chats.copilot import CopilotChat
 from tests.support.chats.gemini import GeminiChat
 from tests.support.chats.opencode import OpenCodeChat
 from tests.support.quill.chat import QuillChat
@@ -19,6 +20,7 @@ from tests.support.waiting import PATIENCE, wait_until
 PLAYERS = {
     "claude": lambda site, name, repository: site.chat("claude", repository, name),
     "codex": lambda site, name, repository: site.chat("codex", repository, name),
+    "copilot": CopilotChat,
     "gemini": GeminiChat,
     "opencode": OpenCodeChat,
     "quill": QuillChat,
