@@ -43,6 +43,8 @@ def post(sender: Agent, draft: Draft) -> Posted | Capped:
             return Posted(earlier)
         answered = _answered(draft, sender.room, sender)
         audience = recipients.resolve(_recipient(draft, answered, sender), sender.room, sender)
+        if draft.task and audience.room != sender.room:
+            raise Refused(f"each room counts its own tasks, so {draft.task} means another there. Leave `task` out.")
         message = _compose(draft, audience, sender=sender, sender_name=sender.address_from(audience.room))
         task = message.task = draft.task or task_talk.implied(sender, audience, answered, says_done=message.is_done)
         task = task if task and task_talk.is_within(task, sender, audience) else None

@@ -22,9 +22,9 @@ class Audience:
 
 
 class NoSuchName(Refused):
-    def __init__(self, reason: str, room: Room) -> None:
-        super().__init__(reason)
-        self.room = room
+    def __init__(self, fault: str, room: Room) -> None:
+        super().__init__(f"{fault} Name one of them, or leave `to` out to reach everyone.")
+        self.fault, self.room = fault, room
 
 
 def look_ahead(draft: Draft, room: Room | None, machine: str = "") -> Draft:
@@ -79,11 +79,7 @@ def _direct(name: str, room: Room, sender: Agent | None) -> Audience:
         if live := [agent.name for agent in _others_in(room, sender) if _is_awake(agent)]:
             if sender and not reach.sees(sender.machine, room):
                 raise Refused(f"there is no {name} in {room.label}. Join that room to see who is there.")
-            raise NoSuchName(
-                f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}. "
-                "Name one of them, or leave `to` out to reach everyone.",
-                room,
-            )
+            raise NoSuchName(f"there is no {name} in {room.label}. Here now: {lines.listed(live, 20)}.", room)
         recipient = Agent.objects.create(room=room, name=names.agent_name(name), key=key)
     audience = _without_full_inboxes(Audience(room, recipient.name, [recipient]))
     if audience.full:

@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 from hypothesis import HealthCheck, Phase, settings
@@ -32,6 +32,7 @@ class Task:
     has_claims: bool = False
     owner_left: bool = False
     reviews: int = 0
+    workers: set = field(default_factory=set)
 
     def becomes(self, status, owner):
         self.has_claims &= status in AT_WORK and owner == self.owner
@@ -62,7 +63,7 @@ class Team(RuleBasedStateMachine):
     def may(self, name, action, task, to):
         is_owner, is_lead = task.owner == name, name == "lead"
         is_free = all(self.holders().get(path, name) == name for path in task.paths)
-        is_reviewer = task.status == "review" and not is_owner
+        is_reviewer = task.status == "review" and not is_owner and (is_lead or name not in task.workers)
         allowed = {
             "take": task.owner in (None, name) and task.status != "review" and self.is_ready(task) and is_free,
             "note": True,
@@ -76,6 +77,8 @@ class Team(RuleBasedStateMachine):
         return task.status not in OVER and allowed[action]
 
     def apply(self, name, action, task, to):
+        if action in ("take", "submit"):
+            task.workers.add(name)
         if action == "take":
             task.becomes("taken", name)
             task.has_claims = True

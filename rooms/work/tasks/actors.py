@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rooms.home.refused import Refused
 from rooms.members import names
-from rooms.models import Agent, Room, Task
+from rooms.models import Agent, Room, Task, TaskEvent
 
 
 class Actor(NamedTuple):
@@ -47,15 +47,28 @@ def owner(actor: Actor, task: Task) -> Agent:
 
 
 def refuse_unless_reviewer(actor: Actor, task: Task) -> None:
-    if actor.agent and _is_its_own_work(actor.agent, task):
-        raise Refused(f"{task} is your own work, so someone else reviews it. Submit it, and wait for the answer.")
+    if actor.agent and is_own_work(actor.agent, task):
+        raise Refused(f"{task} is your own work, so someone else reviews it once it is submitted.")
     if task.status != Task.Status.REVIEW:
         raise Refused(f"{task} is {task.status}, and not in review. Wait until its owner has submitted it.")
+    refuse_if_the_humans(actor, task)
+
+
+def refuse_if_the_humans(actor: Actor, task: Task) -> None:
     if actor.agent and task.reviewed_by_human:
         raise Refused(f"{task} waits for the human's review. Add a note if you have findings.")
 
 
-def _is_its_own_work(agent: Agent, task: Task) -> bool:
-    """A second name in the same chat is no second opinion, except a lead's on the work of its subagent."""
-    shares_a_chat = bool(task.owner and agent.chat_id) and task.owner is not None and task.owner.chat == agent.chat
-    return task.owner == agent or (shares_a_chat and task.lead != agent)
+def is_own_work(agent: Agent, task: Task) -> bool:
+    """True for its owner, an earlier one, and a second name in the owner's chat.
+
+    But a lead reviews what it began and handed to another chat, and what only its subagent has worked on.
+    """
+    owner = task.owner
+    if not owner or owner == agent:
+        return owner == agent
+    shares_a_chat = agent.chat_id is not None and owner.chat_id == agent.chat_id
+    has_worked = task.events.filter(agent=agent, action__in=(TaskEvent.Action.TAKE, TaskEvent.Action.SUBMIT)).exists()
+    if task.lead == agent:
+        return shares_a_chat and (has_worked or not owner.subagent_id)
+    return shares_a_chat or has_worked

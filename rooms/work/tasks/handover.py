@@ -44,6 +44,17 @@ def _reopen(agent: Agent, **_: object) -> None:
         telling.notify(tasks[0], f"{gone}, so {which}. {advice}", lead)
 
 
+@receiver(lifecycle.left)
+def _pass_its_reviews_to_the_lead(agent: Agent, **_: object) -> None:
+    """Without a lead that can do them, they are the human's."""
+    for task in agent.reviews.unfinished().with_agents().order_by("number"):
+        if (lead := task.lead) and lead.is_member and not actors.is_own_work(lead, task):
+            telling.withdraw_calls(task)
+            store(task, reviewer=lead)
+            told = telling.notify(task, f"{agent.name} has left, so {task} is yours to review.", lead)
+            steps.ask_to_act(task.events.filter(action=TaskEvent.Action.SUBMIT).latest("pk"), told)
+
+
 def reopen_those_of_the_dead() -> None:
     """Call it before the write lock."""
     chats.end_the_dead(agents__in=Task.objects.unfinished().values("owner"))
@@ -73,6 +84,7 @@ def inherit(agent: Agent, predecessor: Agent) -> None:
     """It takes the name of one who is not here, and with it what that name was to do, lead or review."""
     for role in ("owner", "lead", "reviewer"):
         Task.objects.filter(**{role: predecessor}).update(**{role: agent})
+    agent.tasks.filter(reviewer=agent).update(reviewer=None)
 
 
 @receiver(lifecycle.repository_moved)

@@ -7,7 +7,7 @@ from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.mail import lines, recipients, troubles, turns
 from rooms.members import agents, names, pauses
-from rooms.models import Agent, Message, Task, TaskEvent
+from rooms.models import Agent, Task, TaskEvent
 from rooms.work import fields
 from rooms.work.tasks import actors, finding, handover, steps, telling
 from rooms.work.tasks.actors import Actor
@@ -17,6 +17,8 @@ Action, Status = TaskEvent.Action, Task.Status
 TITLE_LENGTH = 200
 # In one room. More is a backlog, which belongs in an issue tracker.
 MOST_UNFINISHED = 1_000
+# Honest work does not assign or submit one task more often than this. Beyond it, agents may be going in a circle.
+FREE_REPEATS = 6
 
 
 def add(
@@ -36,7 +38,7 @@ def add(
         room.refresh_from_db(fields=["last_task"])
         store(room, last_task=(number := room.last_task + 1))
         earlier = _earlier(actor, after, number)
-        owner = member_named(actor, to) if to.strip() else None
+        owner = _owner_named(actor, to) if to.strip() else None
         task = room.tasks.create(
             number=number, title=title, brief=brief, paths=list(paths), owner=owner, lead=actor.agent,
             led_by_human=actor.is_human,
@@ -53,23 +55,22 @@ def assign(actor: Actor, written: int | str, to: str, note: str = "") -> str:
     if not to.strip():
         raise Refused("to is missing. Name the agent that is to do it.")
     with write():
-        task, owner = finding.unfinished(actor.room, written), member_named(actor, to)
+        task, owner = finding.unfinished(actor.room, written), _owner_named(actor, to)
         if task.owner == owner and not task.owner_left:
             return f"{task} is already {owner.name}'s. Nothing changed."
         if task.owner and not (actor.directs(task) or actor.owns(task)):
             raise Refused(f"{task} is {task.owner.name}'s. Ask its lead, {actors.lead_of(task)}, to assign it.")
-        if actor.agent and task.status == Status.REVIEW and (task.reviewed_by_human or task.is_returned_too_often):
-            raise Refused(f"{task} waits for the human. Add a note if you have findings.")
+        actors.refuse_if_the_humans(actor, task)
         if actor.agent and not task.has_lead:
             store(task, lead=actor.agent)
-        before, returns = task.owner, 0 if actor.is_human else task.returns + (task.status == Status.REVIEW)
+        before, returns = task.owner, returns_after(actor, task)
         event = steps.record(task, actor, Action.ASSIGN, note, f"to {owner.name}")
         if steps.move(task, Status.OPEN, owner, returns=returns) and before not in (None, owner, actor.agent):
             handover.tell_to_stop(task, before, f"{actor.name} assigned it to {owner.name}")
         if task.lead not in (None, actor.agent, owner):
             telling.notify(task, f"{actor.name} assigned {task} to {owner.name}.", task.lead, wakes=False)
         outcome = _brief_owner(actor, event, owner)
-        count_toward_hour(actor, event.call)
+        count_if_repeated(actor, event)
     return f"Assigned {task}. {outcome}"
 
 
@@ -104,24 +105,34 @@ def unblock(actor: Actor, finished: Task) -> list[str]:
     return told[: limits.PAGE]
 
 
-def member_named(actor: Actor, to: str) -> Agent:
-    """One that has yet to join is expected, as for a message."""
+def addressed(actor: Actor, to: str) -> Agent | None:
+    """None for the human. One that has yet to join is expected, as for a message."""
     name, label = names.split_address(to)
     if name.strip() in ("", "*") or name.startswith("#") or names.key_of(label) not in ("", actor.room.key):
         raise Refused(f"a task goes to one agent in {actor.room.label}. Give that agent's name.")
     if actor.agent and agents.named(actor.room, name) == actor.agent:
         return actor.agent
-    if not (found := recipients.resolve(name, actor.room, actor.agent).agents):
-        raise Refused(
-            "a task's owner is an agent. Ask the human with session_ask, or submit a task to them for review."
-        )
-    return found[0]
+    try:
+        return next(iter(recipients.resolve(name, actor.room, actor.agent).agents), None)
+    except recipients.NoSuchName as refusal:
+        raise Refused(f"{refusal.fault} Name one of them.") from None
 
 
-def count_toward_hour(actor: Actor, message: Message | None) -> None:
+def returns_after(actor: Actor, task: Task) -> int:
+    """Whatever sends it from its review back to work counts as a return, until the human has a say."""
+    return 0 if actor.is_human else task.returns + (task.status == Status.REVIEW)
+
+
+def count_if_repeated(actor: Actor, event: TaskEvent) -> None:
     """Handing a task to and fro spends no turn, so it is the hourly limit that ends it."""
-    if actor.agent and message:
-        store(message, counted=turns.count_toward_hour(actor.room))
+    if actor.agent and event.call and event.task.events.filter(action=event.action).count() > FREE_REPEATS:
+        store(event.call, counted=turns.count_toward_hour(actor.room))
+
+
+def _owner_named(actor: Actor, to: str) -> Agent:
+    if owner := addressed(actor, to):
+        return owner
+    raise Refused("a task's owner is an agent. Ask the human with session_ask, or submit a task to them for review.")
 
 
 def _earlier(actor: Actor, after: Sequence[int | str], own: int) -> list[Task]:

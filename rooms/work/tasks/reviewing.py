@@ -36,7 +36,8 @@ def send_back(actor: Actor, written: int | str, note: str) -> str:
         if actor.is_human or task.returns < MOST_RETURNS:
             return _send_back(actor, task, note)
         steps.record(task, actor, Action.NOTE, note, "what is still wrong")
-        store(task, returns=MOST_RETURNS + 1)
+        telling.withdraw_calls(task)
+        store(task, returns=MOST_RETURNS + 1, reviewer=None, reviewed_by_human=True)
     raise Refused(
         f"{task} has been returned {MOST_RETURNS} times, so the human now decides on it. Your note is kept for them. "
         "Go on with other work, or end your turn."
@@ -44,15 +45,17 @@ def send_back(actor: Actor, written: int | str, note: str) -> str:
 
 
 def _send_back(actor: Actor, task: Task, note: str) -> str:
-    event, returns = steps.record(task, actor, Action.RETURN, note), 0 if actor.is_human else task.returns + 1
+    event, returns = steps.record(task, actor, Action.RETURN, note), leading.returns_after(actor, task)
     owner = task.owner
     if owner and not task.owner_left:
         steps.move(task, Status.TAKEN, owner, returns=returns)
-        steps.ask_to_act(event, telling.say(event, f"Returned {task}. Put this right, and submit it again:", owner))
+        lapsed = " Its paths are not claimed: take it again first." if task.paths and not task.claimed else ""
+        said = telling.say(event, f"Returned {task}.{lapsed} Put this right, and submit it again:", owner)
+        steps.ask_to_act(event, said)
         return f"Returned {task} to {owner.name}."
     # A chat that now has its name knows nothing of it, and has to take it like anyone else.
     heir = owner if owner and owner.is_member else None
-    steps.move(task, Status.OPEN, heir, returns=returns)
+    steps.move(task, Status.OPEN, heir, returns=returns, owner_left=not heir)
     if heir:
         steps.ask_to_act(event, telling.brief(task, event, ""))
         return f"Returned {task} to {heir.name}, who is sent the brief."

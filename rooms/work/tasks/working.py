@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
 from rooms.mail import lines
-from rooms.members import names
 from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
 from rooms.work.tasks import actors, finding, handover, leading, steps, telling
@@ -61,23 +60,25 @@ def submit(actor: Actor, written: int | str, place: Workplace, files: Snapshot |
         steps.move(task, Status.REVIEW, task.owner, **review)
         steps.ask_to_act(event, telling.say(event, f"{task} is ready for review: {task.title}", reviewer))
         if was_submitted:
-            leading.count_toward_hour(actor, event.call)
+            leading.count_if_repeated(actor, event)
+    if reviewer and not reviewer.is_member:
+        whom += ", who is not here, so the human is asked too"
     return f"Submitted {task} to {whom}. Leave its files as they are, and wait for the answer."
 
 
 def drop(actor: Actor, written: int | str, note: str = "") -> str:
     with write():
         task = finding.unfinished(actor.room, written)
-        if not (task.owner and actor.directs(task) and not task.reviewed_by_human):
+        if not (task.owner and actor.directs(task)):
             actors.owner(actor, task)
-        if actor.agent and task.is_returned_too_often:
-            raise Refused(f"{task} waits for the human. Add a note if you have findings.")
+        if task.is_returned_too_often or not actor.owns(task):
+            actors.refuse_if_the_humans(actor, task)
         event, owner = steps.record(task, actor, Action.DROP, note), task.owner
-        if steps.move(task, Status.OPEN, None) and owner != actor.agent:
+        values = {"returns": leading.returns_after(actor, task), "owner_left": actor.owns(task)}
+        if steps.move(task, Status.OPEN, None, **values) and owner != actor.agent:
             handover.tell_to_stop(task, owner, f"{actor.name} took it back")
-        lead = task.lead if task.lead != actor.agent else None
-        said = telling.say(event, f"Dropped {task}. It is open again.", lead, wakes=bool(lead and lead.is_member))
-        leading.count_toward_hour(actor, said)
+        lead = task.lead if task.has_lead and task.lead != actor.agent else None
+        telling.say(event, f"Dropped {task}. It is open again.", lead)
     return f"Dropped {task}. It is open again" + (f", and {lead.name} is told." if lead else ".")
 
 
@@ -88,10 +89,14 @@ def _refuse_if_blocked(task: Task) -> None:
 
 def _reviewer(actor: Actor, task: Task, to: str) -> tuple[Agent | None, bool]:
     """The agent that is asked, and whether only the human will do. An owner cannot get round the human."""
-    if task.led_by_human or task.reviewed_by_human or names.key_of(to) == names.HUMAN:
+    if task.led_by_human or task.reviewed_by_human or task.is_returned_too_often:
         return None, True
     if not to.strip():
-        return (task.lead if task.has_lead and task.lead != actor.agent else None), False
-    if (named := leading.member_named(actor, to)) == actor.agent:
-        raise Refused(f"{task} is your own work, so someone else reviews it. Name them, or leave `to` out.")
+        lead = task.lead
+        return (lead if lead and lead.is_member and not actors.is_own_work(lead, task) else None), False
+    if not (named := leading.addressed(actor, to)):
+        return None, True
+    if actors.is_own_work(named, task):
+        whose = "your" if named == actor.agent else f"in part {named.name}'s"
+        raise Refused(f"{task} is {whose} own work, so someone else reviews it. Name them, or leave `to` out.")
     return named, False

@@ -3,9 +3,10 @@
 import pytest
 
 from rooms.models.tasks import MOST_RETURNS
+from rooms.work.tasks.leading import FREE_REPEATS
 from tests.support.cast import in_background
 from tests.support.servers import git
-from tests.support.tasks import Member, as_human, claimed, listed, standing
+from tests.support.tasks import Member, as_human, claimed, listed, needs, standing
 
 
 def test_a_task_is_assigned_taken_returned_and_accepted_without_a_turn(site, lead, ann):
@@ -191,14 +192,33 @@ def test_returning_again_and_again_ends_at_the_human(site, lead, ann, bob):
     lead.do("return", note="Once more")
 
 
-def test_handing_a_task_to_and_fro_ends_at_the_hourly_limit(site, lead, ann):
-    site.configure(max_per_hour=4)
+def test_the_hourly_limit_stops_no_hand_over_but_ends_handing_a_task_to_and_fro(site, lead, ann):
+    site.configure(max_per_hour=1)
+    lead.send("The hour's one message")
     lead.add()
-    for _ in range(2):
+    for _ in range(FREE_REPEATS):
         lead.do("assign", to="ann")
         ann.do("drop")
     assert "for this hour" in lead.cannot("assign", to="ann")
     assert standing(site) == ("open", None)
+
+    lead.do("assign", lead.add(), to="ann")
+    ann.finish("T2"), ann.do("submit", "T2"), lead.do("accept", "T2")
+
+
+def test_a_task_that_the_human_leads_is_a_need_once_its_owner_drops_it(site, ember, ann):
+    site.cli("task", "add", "Fix a", "--to", "ann", cwd=ember).check_returncode()
+    ann.do("drop", note="It needs Rust")
+    assert [need["text"] for need in needs(site, "task")] == ["T1 has lost its owner: Fix a"]
+
+
+def test_a_misspelt_owner_is_not_told_to_leave_the_name_out(lead, ann):
+    assert lead.refused("task_add", title="Fix a", to="anm").endswith("Here now: ann. Name one of them.")
+
+
+def test_a_message_to_another_room_cannot_name_a_task(site, lead):
+    site.agent("far", "elsewhere").join()
+    assert "its own tasks" in lead.refused("send", text="See", to="far@elsewhere", task=lead.add())
 
 
 @pytest.mark.parametrize(
