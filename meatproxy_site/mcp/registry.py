@@ -38,7 +38,7 @@ async def call(name: object, given: object, evidence: Evidence) -> Answer:
             f"{found.name} acts only on the server's own machine, and you are on {evidence.locator.machine}. "
             "Ask your user in this chat, or use `send` or `session_ask`."
         )
-    checked = arguments.checked(found.fn_metadata.arg_model, given, found.name)
+    checked = arguments.checked(found.fn_metadata.arg_model, _without_needless_name(found, given), found.name)
     current_evidence.set(evidence)
     current_visit.set(visit := Visit())
     try:
@@ -71,6 +71,14 @@ def load() -> Server[Any, Any]:
     server: Server[Any, Any] = mcp_server._mcp_server
     server.version = health.VERSION
     return server
+
+
+def _without_needless_name(tool: Tool, given: object) -> object:
+    """An agent that gives `me` with every `room` is not wrong where a tool only looks at the room."""
+    takes = tool.parameters["properties"]
+    if isinstance(given, dict) and "room" in takes and "me" not in takes:
+        return {name: value for name, value in given.items() if name != "me"}
+    return given
 
 
 def _hints(facts: tools.Tool) -> ToolAnnotations:

@@ -22,7 +22,7 @@ class Member(Chat):
         return self.do("submit", task)
 
     def tasks(self, **arguments):
-        return self.call("tasks", me=None, **arguments)
+        return self.call("tasks", **arguments)
 
 
 def _tool(server, name, **arguments):

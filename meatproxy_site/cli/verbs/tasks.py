@@ -18,12 +18,13 @@ ONLY_FOR_ADD = ("brief", "paths", "after")
     "meat-proxy tasks --all",
     argument("task", nargs="?", metavar="TASK", help="show this one whole, such as T3"),
     argument("--all", action="store_true", help="also those that are done or cancelled"),
+    ME,
     ROOM,
     JSON,
 )
 def tasks(options: Namespace) -> None:
     """List a room's tasks and what their owners are doing, or show one whole."""
-    asked = shell.given(options, "room", "task", "all")
+    asked = shell.given(options, "me", "room", "task", "all")
     pages = [shell.call("tasks", asked)]
     while before := pages[-1]["data"].pop("next_before", None):
         pages.append(shell.call("tasks", asked | {"before": before}))

@@ -19,4 +19,5 @@ def test_the_list_of_tools_stays_within_its_budget(site, groups, budget):
 
     listed[:] = [tool for tool in listed if tools.declared()[tool["name"]].group in groups]
 
+    # As it is sent, which is how the budgets were set.
     assert len(json.dumps(answer, separators=(",", ":"))) < budget

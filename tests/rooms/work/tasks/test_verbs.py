@@ -61,3 +61,12 @@ def test_the_human_leads_from_a_terminal_and_no_agent_reviews_in_their_place(sit
     assert shell("task accept T1") == "Accepted T1. T2 is ready. It has no owner yet.\n"
     shell("task cancel T2")
     assert (standing(site), standing(site, "T2")) == (("done", "ann"), ("cancelled", None))
+
+
+def test_a_look_at_the_room_puts_up_with_the_name_that_every_other_call_has(site, ember, lead, ann):
+    ann.do("take", lead.add())
+
+    assert "T1 taken by ann" in lead.call("tasks")
+    assert "T1 in" in lead.call("changes", of="T1")
+    assert "ann" in lead.call("who")
+    assert "T1 taken by ann" in site.cli("tasks", "--me", "lead", cwd=ember).stdout
