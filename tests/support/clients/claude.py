@@ -13,7 +13,7 @@ SIDE_PROMPTS = ("[SUGGESTION MODE", "Respond with TEXT ONLY")
 
 class Claude(ScriptedClient):
     name = "claude"
-    run_for_real = ("dialogs", "steering")
+    run_for_real = ("dialogs", "steering", "launching", "troubles")
 
     def __init__(self, rig):
         super().__init__(rig)

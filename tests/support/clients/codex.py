@@ -31,7 +31,7 @@ TITLE = "Scripted chat"
 
 class Codex(ScriptedClient):
     name = "codex"
-    run_for_real = ("dialogs", "steering")
+    run_for_real = ("dialogs", "steering", "launching", "troubles")
 
     def __init__(self, rig):
         super().__init__(rig)
