@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from claims import leases
-from claims.models import Claim, Copy, Denial, Made, PendingClaim
+from claims.models import Claim, Copy, Denial, FormerClaim, Made, PendingClaim
 from rooms import clock
 from rooms.admin import Record, rule_action
 from rooms.mail import lines
@@ -30,6 +30,13 @@ class PendingClaimAdmin(Record):
 
     def paths(self, pending: PendingClaim) -> str:
         return lines.listed(str(place.path) for place in pending.wanted)
+
+
+@admin.register(FormerClaim)
+class FormerClaimAdmin(Record):
+    list_display = ("__str__", "agent", "agent__room", "expires_at")
+    list_filter = ("agent__room",)
+    search_fields = ("agent__name",)
 
 
 @admin.register(Denial)

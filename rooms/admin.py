@@ -36,6 +36,7 @@ from rooms.models import (
     Start,
     Task,
     TaskEvent,
+    TroubleNotice,
 )
 from rooms.transcripts import search
 from rooms.work import asks, decisions, pausing
@@ -291,6 +292,13 @@ class NoticeAdmin(Record):
     list_display = ("__str__", "chat", "wakes", "created_at")
     list_filter = ("wakes", "chat__client")
     search_fields = ("text", "chat__session_id")
+
+
+@admin.register(TroubleNotice)
+class TroubleNoticeAdmin(Record):
+    list_display = ("agent", "agent__room", "chat", "message")
+    list_filter = ("agent__room",)
+    search_fields = ("agent__name", "chat__session_id")
 
 
 @admin.register(HookedCall)

@@ -15,7 +15,7 @@ from rooms.members import agents, pauses, presence, reach
 from rooms.members.callers import Caller
 from rooms.models import Agent, Message, Room
 from rooms.transcripts import search
-from rooms.work import joining, naming
+from rooms.work import fields, joining, naming
 
 DEFAULT_LIMIT = 30
 
@@ -56,6 +56,8 @@ def _summary(room: Room, newest_first: list[Message], query: str, caller: Caller
         f"Claims: {lines.listed(map(_held, claims), 20) or 'none'}."
     )
     head += f"\n{f'You are {you.name}. ' if you else ''}It is {clock.time_of_day(clock.now())}. Times are in UTC."
+    tasks = search.tasks(query, room)
+    head += "".join(f"\nTask {task} ({task.status}): {fields.shortened(task.title, 80)}" for task in tasks)
     said = (lines.of(message, read_on=machine, with_time=True) for message in newest_first)
     rows = lines.fitting(said, limits.result_bytes.get() - len(head.encode()) - 100)
     left_out = len(newest_first) - len(rows)
@@ -71,6 +73,8 @@ def _summary(room: Room, newest_first: list[Message], query: str, caller: Caller
         "claims": [{"path": c.path, "holder": c.agent.name, "expires_at": c.expires_at.isoformat()} for c in claims],
         "messages": [lines.data(message) for message in reversed(newest_first)],
     }
+    if tasks:
+        data["tasks"] = [{"id": str(task), "title": task.title, "status": str(task.status)} for task in tasks]
     return Answer("\n".join([head, *foot, *empty, *reversed(rows)]), data)
 
 

@@ -12,6 +12,7 @@ from bridge.models import Approval, Job
 from claims.models import PendingClaim
 from rooms import clock
 from rooms.models import Agent, Chat, Dialog, HookedCall, Machine, Notice, Pause, Reminder, Room
+from rooms.work.tasks import actors, leading
 from tests.support.board.browser import serious_violations
 from tests.support.chats.saved import CodexChat
 from tests.support.chats.steering import job_id
@@ -38,6 +39,7 @@ def act(site):
 def add_the_rows_that_only_last_a_moment():
     agent = Agent.objects.get(name="claude")
     Dialog.objects.create(agent=agent, tool="AskUserQuestion")
+    leading.add(actors.of_agent(agent), "Add the limiter")
     Reminder.objects.get_or_create(agent=agent)
     PendingClaim.objects.create(agent=agent, places=[["/a", "", ""]], until=clock.now())
     agent.denials.create(path="/a")
@@ -79,6 +81,9 @@ def test_actions_on_rooms_and_agents_go_through_the_rules(act, site, claude):
     act("rooms/room", "keep_going")
     assert claude.read().texts == ["The human freed your claim on src.", "Keep going."]
     claude.send("two")
+    claude.call("task_add", title="Add the limiter")
+    act("rooms/task", "cancel")
+    act("rooms/task", "cancel", "T1 is cancelled")
     act("rooms/ask", "dismiss")
     act("rooms/ask", "dismiss", "was already dismissed")
     act("rooms/agent", "pause")

@@ -172,6 +172,7 @@ def test_a_search_finds_tasks_by_their_briefs_and_notes(board, lead):
     expect(page.locator("#tasks-found b")).to_have_text(["<b>Café</b> limiter"])
     expect(visit(page, "/?q=t2").locator("#tasks-found b")).to_have_text(["Docs"])
     expect(visit(page, "/?q=ucket").locator("#tasks-found")).to_have_count(0)
+    assert "Task T2 (open): Docs" in lead.call("history", query="docs")
 
 
 def test_tasks_are_exported_and_the_finished_ones_compacted(board, site, lead, ann):
