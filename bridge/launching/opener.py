@@ -38,15 +38,19 @@ def main(file: Path) -> None:
     environment = {name: value for name, value in orders.environment.items() if name not in withheld}
     environment |= {name: os.environ[name] for name in PANE_VARIABLES if name in os.environ} | {"PWD": orders.folder}
     os.chdir(orders.folder)
-    if orders.setup:
-        print(f"$ {orders.setup}", flush=True)
-        if status := subprocess.call(orders.setup, shell=True, env=environment | orders.setup_variables):
-            sys.exit(status)
     if orders.needs_baseline:
-        own_work.record_baseline(Path(orders.folder), is_new=orders.is_new_worktree)
+        with own_work.setting_up(Path(orders.folder), is_new=orders.is_new_worktree):
+            if orders.setup:
+                _run_setup(orders.setup, environment | orders.setup_variables)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execve(orders.command[0], orders.command, environment)
+
+
+def _run_setup(command: str, environment: dict[str, str]) -> None:
+    print(f"$ {command}", flush=True)
+    if status := subprocess.call(command, shell=True, env=environment):
+        sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -28,10 +29,18 @@ SUBMODULE = "160000"
 _LEAVES = re.compile(r"\S+ (checkout: moving from [0-9a-f]{40,64} to |(rebase|[^:]*\(start\)): checkout )")
 
 
-def record_baseline(folder: Path, *, is_new: bool) -> None:
-    """In a worktree that has been used, the set-up's files cannot be told from anyone's work."""
+@contextmanager
+def setting_up(folder: Path, *, is_new: bool) -> Iterator[None]:
+    """Record what the block leaves as nobody's work. The person may go in meanwhile, so that is only what git ignores.
+
+    In a worktree that has been used, the set-up's files cannot be told from anyone's work.
+    """
+    copied = _not_ignored(folder)
+    yield
+    theirs = tuple(_not_ignored(folder) - copied)
     files = _untracked(folder) if is_new else {}
-    (worktrees.own_git_folder(folder) / BASELINE).write_text(json.dumps(files), encoding="utf-8")
+    baseline = {name: state for name, state in files.items() if not name.startswith(theirs)}
+    (worktrees.own_git_folder(folder) / BASELINE).write_text(json.dumps(baseline), encoding="utf-8")
 
 
 def has_baseline(folder: Path) -> bool:
@@ -45,7 +54,7 @@ def left_by_setup(folder: Path, *, has_failed: bool) -> Collection[str]:
     """Of one that never finished. While one hangs, the person may go in and write files of their own."""
     if not folder.is_dir() or (worktrees.own_git_folder(folder) / BASELINE).exists():
         return ()
-    theirs = () if has_failed else tuple(worktrees.paths(folder, "--others", "--exclude-standard"))
+    theirs = () if has_failed else tuple(_not_ignored(folder))
     return {name for name in _untracked(folder) if not name.startswith(theirs)}
 
 
@@ -113,6 +122,10 @@ def _own_files(folder: Path, spare: Collection[str]) -> str:
     baseline = json.loads(file.read_bytes()) if file.exists() else {}
     new = [name for name, state in _untracked(folder).items() if name not in spare and baseline.get(name) != state]
     return f"it has untracked or ignored files of its own: {_some(new)}" if new else ""
+
+
+def _not_ignored(folder: Path) -> set[str]:
+    return set(worktrees.paths(folder, "--others", "--exclude-standard"))
 
 
 def _untracked(folder: Path) -> dict[str, list[int]]:

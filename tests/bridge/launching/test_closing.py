@@ -201,6 +201,21 @@ def test_what_the_person_does_while_the_set_up_hangs_is_kept(crew, ember, home, 
     assert ("Kept" if work else "Removed") in crew.close("ada")
 
 
+def test_a_file_that_the_person_writes_during_the_set_up_is_not_taken_for_its_own(crew, ember, home):
+    (ember / ".git/info/exclude").write_text("packages\n")
+    (ember / ".worktreeinclude").write_text("local.cfg\n")
+    (ember / "local.cfg").touch()
+    setup = f"touch packages; until test -e {home}/go; do sleep 0.1; done"
+    crew.server.configure(worktree_setup=json.dumps({str(ember): setup}))
+    folder, launching = ember.parent / "ember.worktrees/ada", in_background(crew.launch, "ada")
+    wait_until((folder / "packages").exists, "the set-up")
+    untracked(folder)
+    (home / "go").touch()
+    launching.result(PATIENCE)
+
+    assert "files of its own: notes.md." in crew.close("ada")
+
+
 def test_a_worktree_in_which_another_chat_works_stays(crew):
     worker = crew.launch("ada")
     crew.server.chat("codex", worker.folder).join()

@@ -120,6 +120,7 @@ def test_worktreeinclude_copies_ignored_files_but_no_tracked_one_or_link_to_outs
 
 
 def test_the_set_up_command_runs_once_in_the_worktree_with_a_free_port(crew, ember):
+    (ember / ".git/info/exclude").write_text("made\n")
     set_up_with(crew, 'echo "$PORT $WORKER_NAME $SOURCE_CHECKOUT" >> made')
 
     first, second = crew.launch("ada"), crew.launch("bob")
