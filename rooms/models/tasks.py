@@ -73,9 +73,13 @@ class Task(models.Model):
         return self.events.filter(action=TaskEvent.Action.SUBMIT).order_by("pk").last()
 
     @property
+    def is_led_by_an_agent(self) -> bool:
+        return bool(self.lead and self.lead.is_member)
+
+    @property
     def has_lead(self) -> bool:
         """Someone is there to decide on it."""
-        return self.led_by_human or bool(self.lead and self.lead.is_member)
+        return self.led_by_human or self.is_led_by_an_agent
 
     @property
     def is_returned_too_often(self) -> bool:
@@ -83,8 +87,8 @@ class Task(models.Model):
 
     @property
     def is_abandoned(self) -> bool:
-        """Its owner has left, and no agent leads it that could find another."""
-        return self.status == self.Status.OPEN and self.owner_left and not (self.lead and self.lead.is_member)
+        """Its owner has left or dropped it, and no agent leads it that could find another."""
+        return self.status == self.Status.OPEN and self.owner_left and not self.is_led_by_an_agent
 
     @property
     def waits_for_human(self) -> bool:

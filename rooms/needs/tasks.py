@@ -1,4 +1,4 @@
-"""A task that waits for the human: to review it, or to find it another owner."""
+"""A task that waits for the human: to review it, to find it another owner, or to let it go ahead."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from rooms.work.tasks import finding
 @finds_needs
 def tasks_for_the_human() -> Iterator[Need]:
     for task in finding.waiting_for_human():
-        yield _abandoned(task) if task.is_abandoned else _review(task)
+        yield _review(task) if task.waits_for_human else _unled(task)
 
 
 def _review(task: Task) -> Need:
@@ -33,22 +33,23 @@ def _review(task: Task) -> Need:
     )
 
 
-def _abandoned(task: Task) -> Need:
+def _unled(task: Task) -> Need:
+    fault = "has lost its owner" if task.is_abandoned else f"waits for {finding.waits_for(task)}"
     return Need(
         "task",
         _identity(task),
-        f"{task} has lost its owner: {task.title}",
+        f"{task} {fault}: {task.title}",
         task.changed_at,
         task.room,
         details={"task": task},
-        alert="has a task whose owner has left",
-        commands=[_command("give it to another", task, "task", "assign", str(task), "--to", "NAME")],
+        alert="has a task that needs assigning",
+        commands=[_command("assign it", task, "task", "assign", str(task), "--to", "NAME")],
         may_hide=True,
     )
 
 
 def _identity(task: Task) -> str:
-    return f"{task.pk}-{task.changed_at:%Y%m%d%H%M%S%f}"
+    return f"{task.pk}-{task.version}"
 
 
 def _command(label: str, task: Task, *words: str) -> Command:

@@ -58,7 +58,7 @@ class Team(RuleBasedStateMachine):
         return {path: task.owner for task in self.tasks.values() if task.has_claims for path in task.paths}
 
     def is_ready(self, task):
-        return all(self.tasks[earlier].status in OVER for earlier in task.after)
+        return all(self.tasks[earlier].status == "done" for earlier in task.after)
 
     def may(self, name, action, task, to):
         is_owner, is_lead = task.owner == name, name == "lead"
@@ -84,8 +84,11 @@ class Team(RuleBasedStateMachine):
             task.has_claims = True
         elif action == "return":
             task.becomes("open" if task.owner_left else "taken", task.owner)
-        elif action == "assign" and (task.owner != to or task.owner_left):
-            task.becomes("open", to)
+        elif action == "assign":
+            if name == "lead":
+                task.after = [earlier for earlier in task.after if self.tasks[earlier].status != "cancelled"]
+            if task.owner != to or task.owner_left:
+                task.becomes("open", to)
         elif action == "drop":
             task.becomes("open", None)
         elif status := {"submit": "review", "accept": "done", "cancel": "cancelled"}.get(action):

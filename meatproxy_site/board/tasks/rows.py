@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from meatproxy_site.board.view import View
 from rooms import clock
-from rooms.mail import lines, turns
+from rooms.mail import turns
 from rooms.members import troubles
 from rooms.models import Agent, Ask, Exchange, Task
 from rooms.work.tasks import finding
@@ -60,11 +60,13 @@ def _standing(task: Task, view: View, capped: Exchange | None, asking: set[int])
         return Group.YOURS, f"Turn cap reached ({turns.used(capped)})"
     if task.status == Status.REVIEW and task.reviewer:
         return _in_the_hands_of(task.reviewer, view, Group.REVIEW, f"With {task.reviewer.name} for review")
-    if waits_for := finding.blockers(task):
-        return Group.WAITING, f"Waits for {lines.listed(map(str, waits_for), 5)}"
+    if finding.cancelled_blockers(task):
+        return Group.STUCK if task.is_led_by_an_agent else Group.YOURS, f"Waits for {finding.waits_for(task)}"
+    if waits_for := finding.waits_for(task):
+        return Group.WAITING, f"Waits for {waits_for}"
     if not task.owner:
         if task.owner_left:
-            return Group.YOURS if task.is_abandoned else Group.STUCK, "Its owner has left, and it needs another"
+            return Group.YOURS if task.is_abandoned else Group.STUCK, "Its owner has left it, and it needs another"
         return Group.WAITING, "Not assigned"
     if task.status == Status.OPEN:
         return _in_the_hands_of(task.owner, view, Group.WAITING, f"For {task.owner.name} to take")

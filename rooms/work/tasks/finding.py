@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.models import Agent, Room, Task, TaskEvent
 
-_ID = re.compile(r"#?T?-?(\d{1,9})", re.IGNORECASE)
+_ID = re.compile(r"#?(?:T(?:ask)?[ -]?#?)?(\d{1,9})", re.IGNORECASE)
 
 
 def is_id(written: str) -> bool:
@@ -24,9 +24,10 @@ def number_in(written: int | str) -> int:
 
 def ids_in(given: object) -> object:
     """A list of ids, also where a model gives one alone or several in one string."""
-    if isinstance(given, str):
-        return given.replace(",", " ").split()
-    return [given] if isinstance(given, int) else given
+    if not isinstance(given, list | str | int):
+        return given
+    written = " ".join(map(str, given)) if isinstance(given, list) else str(given)
+    return [found[0] for found in re.finditer(rf"(?:{_ID.pattern})(?![\w.])|[^\s,\[\]\"']+", written, re.IGNORECASE)]
 
 
 def named(room: Room, written: int | str) -> Task:
@@ -57,8 +58,18 @@ def finished_in(room: Room, before: int | None, most: int) -> list[Task]:
 
 
 def blockers(task: Task) -> list[Task]:
-    """What it still waits for. One that was cancelled is never going to be done, and so is not waited for."""
-    return sorted((each for each in task.after.all() if not each.finished_at), key=lambda each: each.number)
+    """What it still waits for. One that was cancelled holds it up until its lead decides."""
+    waited_for = [] if task.finished_at else [each for each in task.after.all() if each.status != Task.Status.DONE]
+    return sorted(waited_for, key=lambda each: each.number)
+
+
+def cancelled_blockers(task: Task) -> list[Task]:
+    return [each for each in blockers(task) if each.status == Task.Status.CANCELLED]
+
+
+def waits_for(task: Task) -> str:
+    """Such as `T1 (cancelled), T2`, or nothing."""
+    return lines.listed(f"{each} (cancelled)" if each.finished_at else str(each) for each in blockers(task))
 
 
 def owned_by(agents: Iterable[Agent]) -> list[Task]:
@@ -66,9 +77,15 @@ def owned_by(agents: Iterable[Agent]) -> list[Task]:
 
 
 def waiting_for_human() -> list[Task]:
-    """For a review, or for a new owner."""
-    candidates = Task.objects.unfinished().with_agents().filter(Q(status=Task.Status.REVIEW) | Q(owner_left=True))
-    return [task for task in candidates if task.waits_for_human or task.is_abandoned]
+    """For a review, for a new owner, or to be told whether it goes ahead without a cancelled one."""
+    cancelled = Task.objects.filter(before=OuterRef("pk"), status=Task.Status.CANCELLED)
+    unfinished = Task.objects.unfinished().with_agents().annotate(is_stranded=Exists(cancelled))
+    found = unfinished.filter(Q(status=Task.Status.REVIEW) | Q(owner_left=True) | Q(is_stranded=True))
+    return [
+        task
+        for task in found
+        if task.waits_for_human or task.is_abandoned or (task.is_stranded and not task.is_led_by_an_agent)
+    ]
 
 
 def paths_held_by(agent: Agent) -> set[str]:

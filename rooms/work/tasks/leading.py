@@ -56,7 +56,8 @@ def assign(actor: Actor, written: int | str, to: str, note: str = "") -> str:
         raise Refused("to is missing. Name the agent that is to do it.")
     with write():
         task, owner = finding.unfinished(actor.room, written), _owner_named(actor, to)
-        if task.owner == owner and not task.owner_left:
+        forgone = finding.cancelled_blockers(task) if actor.directs(task) else []
+        if task.owner == owner and not (task.owner_left or forgone):
             return f"{task} is already {owner.name}'s. Nothing changed."
         if task.owner and not (actor.directs(task) or actor.owns(task)):
             raise Refused(f"{task} is {task.owner.name}'s. Ask its lead, {actors.lead_of(task)}, to assign it.")
@@ -64,7 +65,9 @@ def assign(actor: Actor, written: int | str, to: str, note: str = "") -> str:
         if actor.agent and not task.has_lead:
             store(task, lead=actor.agent)
         before, returns = task.owner, returns_after(actor, task)
-        event = steps.record(task, actor, Action.ASSIGN, note, f"to {owner.name}")
+        task.after.remove(*forgone)
+        without = f", to go ahead without {lines.listed(map(str, forgone))}" if forgone else ""
+        event = steps.record(task, actor, Action.ASSIGN, note, f"to {owner.name}{without}")
         if steps.move(task, Status.OPEN, owner, returns=returns) and before not in (None, owner, actor.agent):
             handover.tell_to_stop(task, before, f"{actor.name} assigned it to {owner.name}")
         if task.lead not in (None, actor.agent, owner):
@@ -85,7 +88,7 @@ def cancel(actor: Actor, written: int | str, note: str = "") -> str:
             handover.tell_to_stop(task, owner, f"{actor.name} cancelled it")
         lead = task.lead if task.lead not in (actor.agent, owner) else None
         telling.say(event, f"Cancelled {task}.", lead, wakes=bool(lead and lead.is_member))
-        return " ".join([f"Cancelled {task}.", *unblock(actor, task)])
+        return " ".join([f"Cancelled {task}.", *_strand(actor, task)])
 
 
 def unblock(actor: Actor, finished: Task) -> list[str]:
@@ -94,7 +97,7 @@ def unblock(actor: Actor, finished: Task) -> list[str]:
     for task in finished.before.unfinished().with_agents().order_by("number"):
         if finding.blockers(task):
             continue
-        why = f"{finished} is done" if finished.status == Status.DONE else f"{finished} was cancelled, and is not done"
+        why = f"{finished} is done"
         event, whom = steps.record(task, None, Action.UNBLOCK, detail=f"since {why}"), task.owner or task.lead
         step = f'Start with task_update(task="{task}", action="take").' if task.owner else "It has no owner yet."
         if whom in (None, actor.agent):
@@ -102,6 +105,18 @@ def unblock(actor: Actor, finished: Task) -> list[str]:
         else:
             steps.ask_to_act(event, telling.notify(task, f"{task} is ready: {why}. {step}", whom))
             told.append(f"{task} is ready, and {whom} is told.")
+    return told[: limits.PAGE]
+
+
+def _strand(actor: Actor, cancelled: Task) -> list[str]:
+    """What waited for it may make no sense without it, so its owner is not set to work. Its lead decides."""
+    told = []
+    for task in cancelled.before.unfinished().with_agents().order_by("number"):
+        choice = f"{task} waits for {cancelled}, which is cancelled. Assign it to go ahead without that, or cancel it."
+        if actor.directs(task):
+            told.append(choice)
+        if task.is_led_by_an_agent and task.lead != actor.agent:
+            telling.notify(task, choice, task.lead)
     return told[: limits.PAGE]
 
 
@@ -152,7 +167,7 @@ def _earlier(actor: Actor, after: Sequence[int | str], own: int) -> list[Task]:
 
 def _brief_owner(actor: Actor, event: TaskEvent, owner: Agent) -> str:
     task = event.task
-    waits_for = lines.listed(map(str, finding.blockers(task)))
+    waits_for = finding.waits_for(task)
     if owner == actor.agent:
         telling.notify(task, f"{actor.name} is to do {task}.", None)
         return f"It is yours to take{waits_for and f', after {waits_for}'}."

@@ -27,7 +27,7 @@ def standing(task: Task) -> str:
         return f"review of {owner.name if owner else 'its last owner'}'s work, by {reviewer}"
     if owner and task.status == Status.TAKEN:
         return f"taken by {owner.name} ({activity(owner)})"
-    waits_for = lines.listed(map(str, finding.blockers(task)))
+    waits_for = finding.waits_for(task)
     return ", ".join(
         filter(
             None, ["open", f"for {owner.name} ({activity(owner)})" if owner else "", waits_for and f"after {waits_for}"]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rooms.core.database import store, write
 from rooms.home.refused import Refused
-from rooms.mail import lines
 from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
 from rooms.work.tasks import actors, finding, handover, leading, steps, telling
@@ -83,8 +82,8 @@ def drop(actor: Actor, written: int | str, note: str = "") -> str:
 
 
 def _refuse_if_blocked(task: Task) -> None:
-    if waits_for := finding.blockers(task):
-        raise Refused(f"{task} waits for {lines.listed(map(str, waits_for))}. Its owner is told when it is ready.")
+    if waits_for := finding.waits_for(task):
+        raise Refused(f"{task} waits for {waits_for}. Its owner is told when it is ready.")
 
 
 def _reviewer(actor: Actor, task: Task, to: str) -> tuple[Agent | None, bool]:

@@ -153,17 +153,50 @@ def test_a_task_waits_for_those_before_it_and_its_owner_is_told_once(site, lead,
     bob.do("take", "T3")
 
 
-def test_cancelling_stops_the_owner_and_does_not_leave_later_tasks_waiting(site, lead, ann, bob):
+def test_cancelling_stops_the_owner_and_leaves_later_tasks_to_their_lead(site, lead, ann, bob):
     lead.add(paths=["src/a.py"])
     lead.add(after=[1], to="bob")
     ann.do("take")
 
-    lead.do("cancel", note="Not needed")
+    bob.read()
+
+    assert "T2 waits for T1, which is cancelled. Assign it" in lead.do("cancel", note="Not needed")
 
     assert (standing(site), claimed(site)) == (("cancelled", "ann"), {})
     assert "T1 is no longer yours: lead cancelled it" in ann.read()
-    assert "T2 is ready: T1 was cancelled, and is not done" in bob.read()
     assert "cancelled" in lead.refused("task_add", title="Late", after=[1])
+    assert not bob.read().texts
+    assert "Nothing changed" in bob.do("assign", "T2", to="bob")
+    assert "waits for T1 (cancelled)" in bob.cannot("take", "T2")
+
+    lead.do("assign", "T2", to="bob")
+
+    assert "Start with" in bob.read()
+    assert "to go ahead without T1" in bob.do("take", "T2")
+
+
+def test_whoever_leads_a_later_task_hears_of_the_cancelling(site, ember, lead, ann):
+    lead.add(), ann.add(after=[1])
+    site.cli("task", "add", "Ship it", "--after", "T1", cwd=ember).check_returncode()
+
+    assert lead.do("cancel") == "Cancelled T1."
+
+    assert "T2 waits for T1, which is cancelled" in ann.read()
+    assert [need["text"] for need in needs(site, "task")] == ["T3 waits for T1 (cancelled): Ship it"]
+    as_human(site, "assign", "T3", to="ann")
+    assert not needs(site, "task")
+
+
+def test_ids_are_read_as_people_and_models_write_them(site, lead):
+    lead.add(), lead.add()
+    for written in ("t1", " T01 ", "T 1", "#1", "task 1", "Task #1", "T-1"):
+        assert lead.tasks(task=written).startswith("T1 open")
+    for after in (["T1, T2"], '["T1", "T2"]', "task 1, task 2", [1, "t2", ""]):
+        added = lead.add(after=after)
+        assert listed(site)[added]["after"] == ["T1", "T2"]
+    for wrong in ("-1", "1.5", "T1x"):
+        assert "not a task's id" in lead.refused("tasks", task=wrong)
+        assert "not a task's id" in lead.refused("task_add", title="Late", after=[wrong])
 
 
 def test_dropping_opens_the_task_and_tells_the_lead(site, lead, ann):
