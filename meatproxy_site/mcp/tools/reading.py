@@ -22,8 +22,8 @@ DEFAULT_LIMIT = 30
 
 @tool("talk", READS, is_repeatable=True)
 async def history(
-    room: Annotated[str | None, Field(description="Your repository's absolute path, or a name")] = None,
-    me: Annotated[str, Field(description="Your name")] = "",
+    room: Annotated[str | None, Field(description="Optional. A repository's absolute path, or a name")] = None,
+    me: Annotated[str, Field(description="Optional in every tool. Your name")] = "",
     limit: int = DEFAULT_LIMIT,
     query: Annotated[str, Field(description="Words to search for")] = "",
     claims: bool = False,

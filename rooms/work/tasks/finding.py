@@ -79,12 +79,11 @@ def owned_by(agents: Iterable[Agent]) -> list[Task]:
 def waiting_for_human() -> list[Task]:
     """For a review, for a new owner, or to be told whether it goes ahead without a cancelled one."""
     cancelled = Task.objects.filter(before=OuterRef("pk"), status=Task.Status.CANCELLED)
-    unfinished = Task.objects.unfinished().with_agents().annotate(is_stranded=Exists(cancelled))
-    found = unfinished.filter(Q(status=Task.Status.REVIEW) | Q(owner_left=True) | Q(is_stranded=True))
+    may_wait = Q(status=Task.Status.REVIEW) | Q(owner_left=True) | Q(Exists(cancelled))
     return [
         task
-        for task in found
-        if task.waits_for_human or task.is_abandoned or (task.is_stranded and not task.is_led_by_an_agent)
+        for task in Task.objects.unfinished().with_agents().filter(may_wait)
+        if task.waits_for_human or task.is_abandoned or (not task.is_led_by_an_agent and cancelled_blockers(task))
     ]
 
 
