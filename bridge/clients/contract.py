@@ -177,6 +177,8 @@ class Client(ABC):
     resumes_with_a_prompt: bool = True
     # The events that its usual hook is installed for, by its own words for them.
     events: Mapping[str, Kind]
+    # Its payloads do not say which event they are for, so each hook's command does.
+    needs_event_named = False
     # The top-level keys that name the chat, the event and the tool. They are picked out of a payload that is too large.
     essential_keys: tuple[str, ...]
     # It cuts a longer tool result before its model sees it.

@@ -26,7 +26,6 @@ from rooms.home.trouble import TroubleKind
 
 # It follows `preToolUse`, and may set the `_meta` of the call.
 BEFORE_MCP_CALL = "preMcpToolCall"
-# Most payloads do not name their event, so the hook's command does.
 EVENTS = {
     "sessionStart": Kind.CHAT_STARTED,
     "userPromptSubmitted": Kind.PROMPT,
@@ -59,7 +58,7 @@ class Copilot(Client):
     name, title = "copilot", "Copilot CLI"
     tested_version = "1.0.102"
     resume_command = ("copilot", "--resume")
-    events = EVENTS
+    events, needs_event_named = EVENTS, True
     essential_keys = ("sessionId", "toolName", "parentAgentId")
     # Past 20,480 bytes, its model gets a preview and the path of a file.
     result_bytes = 20_000

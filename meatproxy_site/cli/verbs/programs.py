@@ -51,10 +51,18 @@ def mcp(options: Namespace) -> None:
 
 def _unchecked(parser: ArgumentParser, words: list[str]) -> Namespace:
     """Bad arguments are passed over in silence: argparse would exit 2, which denies the edit."""
-    return parser.parse_args(["--help"]) if {"-h", "--help"} & set(words) else Namespace(words=words[:1])
+    if {"-h", "--help"} & set(words):
+        parser.parse_args(["--help"])
+    client = registry.CLIENTS.get(words[0]) if words else None
+    return Namespace(words=words[: 2 if client and client.needs_event_named else 1])
 
 
-@verb("meat-proxy hook claude < payload.json", argument("client", choices=registry.CLIENTS), parse=_unchecked)
+@verb(
+    "meat-proxy hook claude < payload.json",
+    argument("client", choices=registry.CLIENTS),
+    argument("event", nargs="?", help="the hook's event, for a client whose payloads do not name it"),
+    parse=_unchecked,
+)
 def hook_(options: Namespace) -> int:
     """Answer a client's hook: payload on stdin, verdict on stdout. It always exits 0."""
     from bridge import hook

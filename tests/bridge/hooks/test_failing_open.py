@@ -88,6 +88,12 @@ def test_a_payload_too_large_to_send_is_denied_while_another_agent_holds_a_claim
     assert run(program.command("claude"), edit + b" " * 2**25) == (0, b"", b"")
 
 
+def test_the_verb_is_given_the_event_that_a_payload_lacks(site, claude, ember):
+    claude.claim("README.md")
+    edit = {"sessionId": "one", "cwd": str(ember), "toolName": "edit", "toolArgs": {"path": "README.md"}}
+    assert '"deny"' in site.cli("hook", "copilot", "preToolUse", input=json.dumps(edit)).stdout
+
+
 def test_the_verb_never_exits_2(site):
     for arguments in ([], ["gemini"], ["claude", "--nonsense"]):
         done = site.cli("hook", *arguments, input="{}", env={"MEATPROXY_MAX_TURNS": "many"})
