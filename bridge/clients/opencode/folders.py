@@ -21,10 +21,12 @@ def settings_files(project: Path) -> list[Path]:
     """All that hold for a chat in that folder, the strongest first."""
     above = [project, *project.parents]
     top = next((index for index, folder in enumerate(above) if (folder / ".git").exists()), len(above))
-    folders = [*(folder / ".opencode" for folder in above[: top + 1]), *above[: top + 1]]
+    added = [Path(folder)] if (folder := os.environ.get("OPENCODE_CONFIG_DIR")) else []
+    within = above[: top + 1]
+    folders = [*added, *(each / ".opencode" for each in (Path.home(), *within)), *within]
     named = [Path(file)] if (file := os.environ.get("OPENCODE_CONFIG")) else []
     own = [settings_folder() / name for name in (*NAMES, "config.json")]
-    return [*(folder / name for folder in folders for name in NAMES), *named, *own]
+    return [*(each / name for each in folders for name in NAMES), *named, *own]
 
 
 def _under(variable: str, default: str) -> Path:

@@ -17,9 +17,7 @@ def new_chat_id() -> str:
 
 
 def arguments(start: Start) -> list[str]:
-    # Or it would be taken for one of OpenCode's own commands.
-    prompt = f"Your task: {start.prompt}" if start.prompt.lstrip().startswith("/") else start.prompt
-    given = {"model": start.model, "agent": start.mode, "prompt": prompt}
+    given = {"model": start.model, "agent": start.mode, "prompt": start.prompt}
     return [f"--{flag}={value}" for flag, value in given.items() if value]
 
 

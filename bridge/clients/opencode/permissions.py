@@ -8,16 +8,18 @@ from bridge.installing.settings_files.formats import look_up
 
 # Its own default, for the tools that matter here.
 ALLOW = "allow"
+# Under `tools`, the older way to write a rule.
+SWITCHES = {True: ALLOW, False: "deny"}
 
 
 def action_for(tool: str, layers: Layers, agent: str) -> object:
     """`allow`, `ask` or `deny`, for a call that no narrower pattern fits. An agent's own rules come last."""
     action: object = ALLOW
-    for keys in (("permission",), ("agent", agent, "permission")):
+    for keys in (("tools",), ("permission",), ("agent", agent, "tools"), ("agent", agent, "permission")):
         for names, rule in _merged([look_up(settings, *keys) for settings in layers.values()]).items():
             if fnmatchcase(tool, names):
                 action = rule.get("*", action) if isinstance(rule, dict) else rule
-    return action
+    return SWITCHES[action] if isinstance(action, bool) else action
 
 
 def default_agent(layers: Layers) -> str:

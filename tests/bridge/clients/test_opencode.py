@@ -137,6 +137,7 @@ def test_a_database_of_another_shape_is_named(peer, database):
         ({"permission": {"bash": {"*": "ask", "ls *": "allow"}}}, Level.EDITS_AND_NETWORK),
         ({"permission": {"*": "ask", "edit": "allow"}}, Level.EDITS),
         ({"permission": {"bash": "ask", "*": "allow"}}, Level.ANYTHING),
+        ({"permission": "ask", "agent": {"build": {"tools": {"bash": True}}}}, Level.ANYTHING),
         ({"permission": "ask", "agent": {"build": {"permission": {"bash": "allow"}}}}, Level.ANYTHING),
     ],
 )

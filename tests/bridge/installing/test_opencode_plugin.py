@@ -66,7 +66,33 @@ def test_status_names_each_setting_that_is_in_the_way(machine, folder):
     checks = machine.checks()
     assert "enabled = false" in checks["OpenCode: tools enabled"]["detail"]
     assert "meat-proxy_wait" in checks["OpenCode: tools allowed"]["detail"]
-    assert "npm_config_offline" in checks["OpenCode: first start"]["fix"]
+
+
+@pytest.mark.parametrize("place", [".config/opencode", ".opencode", "added"])
+def test_status_sees_tools_switched_off_in_any_folder_that_opencode_reads(machine, folder, place):
+    machine.wire()
+    (machine.user / place).mkdir(exist_ok=True)
+    (machine.user / place / "opencode.jsonc").write_text('{"tools": {"meat-proxy_*": false,},}')
+    failures = machine.failures(env={"OPENCODE_CONFIG_DIR": str(machine.user / "added")})
+    assert "meat-proxy_wait" in failures["OpenCode: tools allowed"]
+
+
+def test_npm_is_kept_from_holding_up_a_start_but_the_persons_own_settings_are_left(machine, folder):
+    machine.wire()
+    assert "fetch-retries=0" in (folder / ".npmrc").read_text()
+    assert "OpenCode: first start" not in machine.checks()
+
+    (folder / ".npmrc").write_text(theirs := "registry=http://127.0.0.1:4873\n")
+    machine.wire()
+    assert "fetch-retries=0" in machine.checks()["OpenCode: first start"]["fix"]
+    machine.run("uninstall")
+    assert (folder / ".npmrc").read_text() == theirs
+
+
+def test_an_entry_made_by_hand_is_used_and_can_wait_as_long_as_ours(plugin):
+    own = {"type": "local", "command": ["meat-proxy", "mcp"]}
+    configs = plugin(*(["config", {"mcp": {"meat-proxy": entry}}] for entry in (own, own | {"timeout": 5})))
+    assert [config["mcp"]["meat-proxy"] for _, config in configs] == [own | {"timeout": ms} for ms in (660_000, 5)]
 
 
 def test_it_approves_what_claude_has_and_the_persons_own_rules_hold(machine, plugin):

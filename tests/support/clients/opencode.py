@@ -11,7 +11,6 @@ OFFLINE = {
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
     "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
-    "npm_config_offline": "true",
 }
 SUMMARY = "A summary."
 

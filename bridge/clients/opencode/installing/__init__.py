@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridge.clients.opencode import folders
 from bridge.clients.opencode.client import CLIENT, TOOL_PREFIX
-from bridge.clients.opencode.installing import obstacles
+from bridge.clients.opencode.installing import npm, obstacles
 from bridge.hooks import program
 from bridge.installing.checks import Check
 from bridge.installing.entries import own_files, skill
@@ -24,7 +24,7 @@ def settings_folder() -> Path:
 
 def parts(with_dialogs: bool | None = None) -> list[Part]:
     file = settings_folder() / "plugins" / f"{SERVER_NAME}.js"
-    return [own_files.part("plugin", file, _plugin, "// {}"), skill.part(settings_folder())]
+    return [own_files.part("plugin", file, _plugin, "// {}"), skill.part(settings_folder()), *npm.parts()]
 
 
 def leftovers() -> list[Part]:

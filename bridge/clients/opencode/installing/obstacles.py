@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bridge.clients.opencode import folders, permissions
 from bridge.clients.opencode.client import TOOL_PREFIX
+from bridge.clients.opencode.installing import npm
 from bridge.installing.checks import Check, failed, noted
 from bridge.installing.entries import obstacles
 from bridge.installing.entries.connection import SERVER_NAME
@@ -18,9 +19,9 @@ NO_PLUGINS = "OPENCODE_PURE"
 def checks() -> Iterator[Check]:
     if os.environ.get(NO_PLUGINS, "").lower() in ("1", "true"):
         yield failed("plugins enabled", f"{NO_PLUGINS} is set, so OpenCode loads no plugin", "Unset it.")
-    if not (folders.settings_folder() / "node_modules").is_dir():
+    if not (npm.parts() or (folders.settings_folder() / "node_modules").is_dir()):
         detail = "with any plugin, OpenCode waits for a download from npm as it starts, until that has worked once"
-        yield noted("first start", detail, "With no network, start it as `npm_config_offline=true opencode`.")
+        yield noted("first start", detail, f"With no network, add `{npm.NO_RETRIES}` to {npm.file()}.")
     yield from obstacles.in_projects([], _project)
 
 
@@ -37,5 +38,5 @@ def _project(folder: Path) -> Iterator[Check]:
     agent = permissions.default_agent(layers)
     ours = (TOOL_PREFIX + tool for tool in pre_approved())
     if denied := [tool for tool in ours if permissions.action_for(tool, layers, agent) == "deny"]:
-        detail = f"`permission` in {' or '.join(map(str, layers))} denies {', '.join(denied)}"
+        detail = f"a rule in {' or '.join(map(str, layers))} denies {', '.join(denied)}"
         yield failed("tools allowed", detail, "Remove that rule, or allow each of them after it.")

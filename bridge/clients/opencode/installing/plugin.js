@@ -248,11 +248,13 @@ export const MeatProxy = async ({ client, directory }) => {
   const hooks = {
     async config(config) {
       const own = config.mcp?.[SERVER]
+      // The person's own entry needs it too, or every `wait` fails after a minute.
+      const { timeout } = INSTALLED.entry
       config.permission = withOurRules(config.permission)
       for (const agent of Object.values(config.agent ?? {})) {
         if (agent.permission?.["*"]) agent.permission = withOurRules(agent.permission)
       }
-      config.mcp = { ...config.mcp, [SERVER]: own?.type ? own : { ...INSTALLED.entry, ...own } }
+      config.mcp = { ...config.mcp, [SERVER]: { ...(own?.type ? { timeout } : INSTALLED.entry), ...own } }
       servers = Object.keys(config.mcp).map((name) => name.replace(/[^\w-]/g, "_"))
     },
 
