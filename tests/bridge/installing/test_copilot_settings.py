@@ -52,6 +52,22 @@ def test_it_is_undone_exactly(machine, folder, saved):
     assert machine.files() == before
 
 
+@pytest.mark.parametrize(
+    "entry", ['{"type": "http", "url": "http://127.0.0.1:8765/mcp"}', '{"command": "meat-proxy", "args": ["mcp"],}']
+)
+def test_an_entry_made_by_hand_gives_way_and_comes_back(machine, folder, entry):
+    (servers := folder / "mcp-config.json").write_text(f'{{"mcpServers": {{\n  "meat-proxy": {entry} // Mine\n}}}}')
+    before = machine.files()
+
+    machine.wire()
+
+    installed = COMMENTED_JSON.parse(servers.read_text())["mcpServers"]["meat-proxy"]
+    assert ("url" in installed, installed["args"][-2:]) == (False, ["--runtime", "copilot"])
+    for _ in range(2):
+        machine.run("uninstall")
+        assert machine.files() == before
+
+
 def test_no_hook_fails_when_its_program_is_broken(machine, folder):
     """Copilot denies a tool whose hook exits with anything but 0."""
     machine.wire()

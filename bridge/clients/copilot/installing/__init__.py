@@ -10,7 +10,8 @@ from bridge.hooks import program
 from bridge.installing.checks import Check
 from bridge.installing.entries import hook_entries, skill
 from bridge.installing.entries.connection import SERVER_NAME, shim_for
-from bridge.installing.settings_files.formats import COMMENTED_JSON, JSON, Settings, array, table, take_out
+from bridge.installing.entries.obstacles import listed
+from bridge.installing.settings_files.formats import COMMENTED_JSON, JSON, Settings, array, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
 
 NEXT_STEP = "Start it again. Then type `/meat-proxy listen` or `/meat-proxy lead TASK`."
@@ -53,7 +54,10 @@ def _register(settings: Settings) -> None:
 
 
 def _unregister(settings: Settings) -> None:
-    take_out(settings, "mcpServers", SERVER_NAME)
+    """An entry that was made by hand is the person's, so it is backed up, and comes back."""
+    entry = look_up(settings, "mcpServers", SERVER_NAME)
+    if look_up(entry, "env", "MEATPROXY_HOME") and listed(look_up(entry, "args"))[-2:] == ["--runtime", CLIENT.name]:
+        take_out(settings, "mcpServers", SERVER_NAME)
 
 
 def _add_hooks(settings: Settings) -> None:
