@@ -23,8 +23,7 @@ def arguments(start: Start) -> list[str]:
     given = {
         "resume" if start.resumes else "session-id": start.chat_id,
         "model": start.model,
-        # Or it would be taken for one of Copilot's own commands, or for the shell's.
-        "interactive": f"Your task: {start.prompt}" if start.prompt.lstrip().startswith(("/", "!")) else start.prompt,
+        "interactive": start.prompt,
     }
     return [f"--{flag}={value}" for flag, value in given.items() if value]
 

@@ -5,16 +5,13 @@ import json
 from bridge.clients.contract import Kind, Verdict
 from bridge.clients.copilot import waking
 from bridge.clients.copilot.client import BEFORE_MCP_CALL, META_KEY, WAITER
-from bridge.clients.shared import processes
+from bridge.clients.shared import processes, waiters
 from bridge.hooks.payloads import Hook
-from bridge.hooks.steps import Parker, Step, number_in
+from bridge.hooks.steps import Parker, Step
 from bridge.installing.entries.connection import SERVER_NAME
-from bridge.waking import waiter
 from rooms.core.tools import pre_approved
 from rooms.mail.notices import SIGNATURE
 
-# The extension then starts another.
-WAITER_S = 3600
 # How a result starts that Copilot has replaced with a preview.
 CUT = "Output too large to read at once"
 
@@ -41,14 +38,8 @@ def point_to_whole_result(hook: Hook, verdict: Verdict) -> None:
 
 
 def park_waiter(hook: Hook, verdict: Verdict) -> None:
-    if _may_wait(hook):
-        verdict.park = (f"{WAITER}.{waiter.new_ticket()}", WAITER_S)
-
-
-async def wait_to_wake(hook: Hook, ticket: str, seconds: float) -> Verdict:
-    if (number := number_in(ticket)) is None or not _may_wait(hook):
-        return Verdict()
-    return Verdict(output=await waiter.wait(hook.chat, number, seconds))
+    if waiters.is_in_its_process(hook) and waking.takes_a_waiter(hook.chat):
+        waiters.park(hook, verdict)
 
 
 def _is_denied_by_a_flag(tool: str, pid: int | None) -> bool:
@@ -57,15 +48,10 @@ def _is_denied_by_a_flag(tool: str, pid: int | None) -> bool:
     return not {SERVER_NAME, f"{SERVER_NAME}({tool})"}.isdisjoint(map(str.strip, denied.split(",")))
 
 
-def _may_wait(hook: Hook) -> bool:
-    """The chat may have been resumed in another process since."""
-    return hook.pid in (None, hook.chat.pid) and waking.takes_a_waiter(hook.chat)
-
-
 STEPS = (
     Step(approve, [Kind.BEFORE_TOOL]),
     Step(mark_call, [Kind.OTHER]),
     Step(point_to_whole_result, [Kind.AFTER_TOOL]),
     Step(park_waiter, [Kind.OTHER], handler=WAITER),
 )
-PARKERS: dict[str, Parker] = {WAITER: wait_to_wake}
+PARKERS: dict[str, Parker] = {WAITER: waiters.wait_to_wake}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bridge.clients.copilot import troubles
 from bridge.clients.copilot.client import CLIENT, TERMINAL_VARIABLE
-from bridge.clients.shared import hooked_chats, processes
+from bridge.clients.shared import hooked_chats, processes, waiters
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms.mail.wakeups import Wakeup
 from rooms.models import Chat
@@ -34,16 +34,8 @@ async def discover() -> list[OpenChat]:
 
 
 async def look(chats: Sequence[Chat]) -> list[Sighting]:
-    return await asyncio.to_thread(lambda: list(map(_sighting, chats)))
+    return await asyncio.to_thread(lambda: [waiters.sighting(chat, troubles.record_of(chat)) for chat in chats])
 
 
 async def wake(chat: Chat, wakeup: Wakeup) -> bool:
     raise Broken("nothing but the extension can start a turn in Copilot CLI.")
-
-
-def _sighting(chat: Chat) -> Sighting:
-    record = troubles.record_of(chat)
-    # A held chat has answered too, and has no waiter.
-    if chat.wake_route != REWAKE or not record.at or record.at < (chat.prompted_at or chat.started_at):
-        return Sighting()
-    return Sighting(idle=not record.is_mid_turn, interrupted_at=record.at if record.was_interrupted else None)

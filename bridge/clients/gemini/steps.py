@@ -11,6 +11,7 @@ from pathlib import Path
 from bridge.clients.contract import Json, Kind, Verdict, table_in
 from bridge.clients.gemini import processes, waking, waking_setting
 from bridge.clients.gemini.client import HANDED_BACK, SHELL_TOOL, THEN, WAITER
+from bridge.clients.shared import waiters
 from bridge.hooks.payloads import Hook
 from bridge.hooks.steps import Parker, SlowPart, Step
 from bridge.waking import waiter
@@ -21,9 +22,6 @@ from rooms.core.tools import pre_approved
 from rooms.mail import holds, waiting, wakeups
 from rooms.members import chats
 from rooms.models import Chat
-
-# The waiter then asks again.
-WAITER_S = 3600
 
 
 def start_waiter(hook: Hook, verdict: Verdict) -> SlowPart | None:
@@ -51,10 +49,6 @@ def start_waiter(hook: Hook, verdict: Verdict) -> SlowPart | None:
 def hand_result_back(hook: Hook, verdict: Verdict) -> None:
     if hook.event.name == "AfterTool" and (call := table_in(hook.event.tool.arguments, THEN)):
         verdict.output = _one_more_call(call)
-
-
-def park_waiter(hook: Hook, verdict: Verdict) -> None:
-    verdict.park = (f"{WAITER}.", WAITER_S)
 
 
 async def wait_to_wake(hook: Hook, _: str, seconds: float) -> Verdict:
@@ -101,7 +95,7 @@ def _one_more_call(call: Json) -> str:
 STEPS = (
     Step(start_waiter, [Kind.AFTER_TOOL]),
     Step(hand_result_back, [Kind.OTHER]),
-    Step(park_waiter, [Kind.OTHER], handler=WAITER),
+    Step(waiters.park, [Kind.OTHER], handler=WAITER),
     Step(end_abandoned_calls, [Kind.PROMPT]),
 )
 PARKERS: dict[str, Parker] = {WAITER: wait_to_wake}

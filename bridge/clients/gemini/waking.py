@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bridge.clients.gemini import troubles
 from bridge.clients.gemini.client import CLIENT
-from bridge.clients.shared import hooked_chats
+from bridge.clients.shared import hooked_chats, waiters
 from bridge.waking.routes import REWAKE, Broken, OpenChat, Route, Sighting
 from rooms import clock
 from rooms.mail.wakeups import Wakeup
@@ -47,8 +47,4 @@ async def wake(chat: Chat, wakeup: Wakeup) -> bool:
 def _sighting(chat: Chat) -> Sighting:
     if chat.waiter == ASKED_FOR and chat.hooked_at and chat.hooked_at < clock.now() - STARTS_WITHIN:
         return Sighting(fault=(REWAKE, NOT_STARTED) if takes_a_waiter(chat) else None)
-    record = troubles.record_in(chat.transcript)
-    # A held chat has answered too, and has no waiter.
-    if chat.wake_route != REWAKE or not record.at or record.at < (chat.prompted_at or chat.started_at):
-        return Sighting()
-    return Sighting(idle=not record.is_mid_turn, interrupted_at=record.at if record.was_interrupted else None)
+    return waiters.sighting(chat, troubles.record_in(chat.transcript))

@@ -41,6 +41,11 @@ def read(paths: Iterable[Path], format: Format) -> tuple[Layers, list[Check]]:
     return layers, faults
 
 
+def record(file: Path, format: Format) -> Settings:
+    """One of a client's own records. It takes one that it cannot read for an empty one."""
+    return read([file], format)[0].get(file, {})
+
+
 def deciding(layers: Layers, value_in: Callable[[Settings], Any]) -> tuple[Path | None, Any]:
     """The strongest file that sets a value, and that value."""
     values = ((file, value_in(settings)) for file, settings in layers.items())

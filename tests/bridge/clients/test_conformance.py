@@ -15,6 +15,7 @@ from tests.support.chats.copilot import CopilotChat
 from tests.support.chats.gemini import GeminiChat
 from tests.support.chats.opencode import OpenCodeChat
 from tests.support.quill.chat import QuillChat
+from tests.support.tasks import standing
 from tests.support.waiting import PATIENCE, wait_until
 
 PLAYERS = {
@@ -127,6 +128,14 @@ def test_its_end_frees_its_claims(chat, peer):
     chat.end()
     assert Chat.objects.get(session_id=chat.session_id).ended_at
     assert "Claimed" in peer.claim("src/a.py")
+
+
+def test_its_end_opens_its_task_again(site, chat):
+    chat.call("task_add", title="Fix a", paths=["src/a.py"])
+    chat.call("task_update", task="T1", action="take")
+    assert standing(site) == ("taken", "sam")
+    chat.end()
+    wait_until(lambda: site.advance(minutes=1) or standing(site) == ("open", None), "the chat's end to count")
 
 
 def test_results_keep_to_its_limit_and_no_mail_is_lost(client, chat, peer):

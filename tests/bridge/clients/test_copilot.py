@@ -157,10 +157,10 @@ def test_a_recorded_chat_is_listed_and_read(folder, peer):
     assert peer.attempt("read_chat", app="copilot", chat=f"../session-state/{RECORDED_ID}/..").refused
 
 
-def test_a_launch_cannot_pass_for_a_flag_or_a_command():
+def test_a_launch_cannot_pass_for_a_flag():
     assert launching.arguments(Start("ada", "/", "--yolo", chat_id="c")) == ["--session-id=c", "--interactive=--yolo"]
-    resumed = Start("ada", "/", "/allow-all", chat_id="c", resumes=True)
-    assert launching.arguments(resumed) == ["--resume=c", "--interactive=Your task: /allow-all"]
+    resumed = Start("ada", "/", "--allow-all", chat_id="c", resumes=True)
+    assert launching.arguments(resumed) == ["--resume=c", "--interactive=--allow-all"]
 
 
 def test_a_launch_has_the_rights_of_the_persons_settings(folder, ember):

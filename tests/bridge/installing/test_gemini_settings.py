@@ -131,6 +131,12 @@ def test_status_names_each_setting_that_defeats_the_install(machine, settings):
     }
 
 
+def test_status_says_that_a_trusted_entry_made_by_hand_approves_every_tool(machine, settings):
+    settings.write_text('{"mcpServers": {"meat-proxy": {"command": "meat-proxy", "args": ["mcp"], "trust": true}}}')
+    machine.wire()
+    assert "run unasked" in machine.checks()["Gemini CLI: second entry"]["detail"]
+
+
 def test_a_moved_home_is_wired_and_undone_from_any_shell(machine, settings):
     (elsewhere := machine.user / "work").mkdir()
     before = machine.files()
@@ -141,18 +147,21 @@ def test_a_moved_home_is_wired_and_undone_from_any_shell(machine, settings):
 
 
 @pytest.mark.parametrize(
-    ("script", "state", "detail"),
+    ("name", "script", "state", "detail"),
     [
-        ("echo 0.72.0", "ok", "0.72.0"),
-        ("echo v99.1.0-rc.1", "note", "99.1.0-rc.1;"),
-        ("printf '\\377'; exit 3", "note", "unknown"),
+        ("gemini", "echo 0.72.0", "ok", "0.72.0"),
+        ("gemini", "echo v99.1.0-rc.1", "note", "99.1.0-rc.1;"),
+        ("opencode", "echo 2.0.0", "note", "2.0.0;"),
+        ("copilot", "echo 'GitHub Copilot CLI 1.0.102.'", "ok", "1.0.102"),
+        ("copilot", "echo 'GitHub Copilot CLI 1.1.0-3.'", "note", "1.1.0-3;"),
+        ("gemini", "printf '\\377'; exit 3", "note", "unknown"),
     ],
 )
-def test_a_client_is_found_by_its_program_and_an_untested_version_is_only_noted(machine, script, state, detail):
-    (program := machine.programs / "gemini").write_text(f"#!/bin/sh\n{script}\n")
+def test_a_client_is_found_by_its_program_and_an_untested_version_is_only_noted(machine, name, script, state, detail):
+    (program := machine.programs / name).write_text(f"#!/bin/sh\n{script}\n")
     program.chmod(0o755)
     machine.wire()
-    check = machine.checks()["Gemini CLI: version"]
+    check = machine.checks()[f"{CLIENTS[name].title}: version"]
     assert (check["state"], check["detail"].startswith(detail)) == (state, True)
 
 

@@ -6,6 +6,7 @@ import uuid
 from tests.support.clients.claude import events_of, message_of
 from tests.support.clients.scripted import Failure, ScriptedClient, text_in
 from tests.support.clients.terminal import Terminal
+from tests.support.isolation import free_port
 
 OFFLINE = {
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
@@ -30,7 +31,8 @@ class OpenCode(ScriptedClient):
         }
         settings = {"model": "scripted/model", "enabled_providers": ["scripted"], "provider": {"scripted": provider}}
         (self.folder / "opencode.json").write_text(f"// Mine\n{json.dumps(settings, indent=2)}\n")
-        rig.env |= OFFLINE
+        # A registry that does not answer, whose retries must not hold up a start.
+        rig.env |= OFFLINE | {"npm_config_registry": f"http://127.0.0.1:{free_port()}"}
 
     def headless(self, prompt, *options):
         return self.rig.spawn("opencode", "env", f"PWD={self.rig.project}", "opencode", "run", *options, prompt)

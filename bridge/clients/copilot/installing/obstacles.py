@@ -40,5 +40,4 @@ def _project(folder: Path) -> Iterator[Check]:
 
 
 def _read(name: str) -> Settings:
-    file = folders.settings_folder() / name
-    return obstacles.read([file], COMMENTED_JSON)[0].get(file, {})
+    return obstacles.record(folders.settings_folder() / name, COMMENTED_JSON)

@@ -20,8 +20,10 @@ from rooms.home import limits
 def checks() -> Iterator[Check]:
     if look_up(_read("mcp-server-enablement.json"), SERVER_NAME, "enabled") is False:
         yield failed("tools enabled", f"{SERVER_NAME} is disabled", f"Run `gemini mcp enable {SERVER_NAME}`.")
-    if look_up(_read("settings.json"), "mcpServers", SERVER_NAME):
+    if entry := look_up(_read("settings.json"), "mcpServers", SERVER_NAME):
         detail = f"{folders.own_settings()} has an entry of its own, which takes the place of the installed one"
+        if look_up(entry, "trust") is True:
+            detail += ". With `trust`, even the tools that read other chats run unasked"
         yield noted("second entry", detail, "Delete it, unless you need something that it sets.")
     yield from obstacles.in_projects(_read("trustedFolders.json"), _project)
 
@@ -83,6 +85,4 @@ def _trust_of(folder: Path) -> object:
 
 
 def _read(name: str) -> Settings:
-    """One of Gemini's own records. It takes one that it cannot read for an empty one."""
-    file = folders.settings_folder() / name
-    return obstacles.read([file], COMMENTED_JSON)[0].get(file, {})
+    return obstacles.record(folders.settings_folder() / name, COMMENTED_JSON)
