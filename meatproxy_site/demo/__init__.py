@@ -1,1 +1,1 @@
-"""`meat-proxy demo`: two scripted chats on a server of their own. Nothing here imports Django."""
+"""`meat-proxy demo`: a scripted team on a server of its own. Nothing here imports Django."""

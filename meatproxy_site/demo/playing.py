@@ -8,7 +8,8 @@ from threading import Thread
 
 from meatproxy_site.cli.output import show
 from meatproxy_site.demo import script, stage
-from meatproxy_site.demo.player import Player
+from meatproxy_site.demo.player import LEAD, Player, ServerStopped
+from rooms.home.refused import Refused
 
 INTRODUCTION = """\
 This demo is scripted: no model is running. The server, the tool calls, the hooks and the guard are real.
@@ -35,16 +36,16 @@ async def run(pace: float, *, open_browser: bool) -> None:
 
 async def _play(pace: float, open_browser: bool) -> None:
     async with stage.set_up() as scene:
-        claude, codex = Player("claude", scene, pace, leads=True), Player("codex", scene, pace)
-        await claude.start("/meat-proxy lead add rate limiting to search; codex implements, you review")
-        await codex.start("$meat-proxy listen")
+        lead = Player(LEAD, "claude", scene.repository, scene, pace)
+        codex = Player("codex", "codex", stage.worktree(scene, "codex"), scene, pace)
+        second = Player("claude-2", "claude", stage.worktree(scene, "claude-2"), scene, pace)
+        await lead.start("/meat-proxy lead add rate limiting to search")
+        await asyncio.gather(codex.start("$meat-proxy listen"), second.start("/meat-proxy listen"))
         show(f"\nHome: {scene.home}\nBoard (this link works once): {scene.sign_in_link}\n")
         if open_browser:  # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=[scene.sign_in_link], daemon=True).start()
-        await claude.think()
-        parts = [asyncio.create_task(script.lead(claude)), asyncio.create_task(script.work(codex))]
+        await lead.think()
         try:
-            await asyncio.gather(*parts)
-        finally:
-            for part in parts:
-                part.cancel()
+            await script.Team(lead, codex, second).play()
+        except ServerStopped:
+            raise Refused("the demo's server has stopped. Run `meat-proxy demo` again.") from None

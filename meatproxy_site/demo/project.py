@@ -1,12 +1,31 @@
-"""The small project that the pair works on. Its tests really run, and really fail before the fix."""
+"""The small project that the team works on. Its tests really run, and really fail before the fix."""
 
 NAME = "ember-demo"
-API_FILE, LIMITS_FILE, TESTS_FILE = "ember/api.py", "ember/limits.py", "tests/test_limits.py"
+API_FILE, LIMITS_FILE, README_FILE = "ember/api.py", "ember/limits.py", "README.md"
+API_TESTS_FILE = "tests/test_api.py"
 
 AT_FIRST = {
     ".gitignore": "__pycache__/\n",
     "ember/__init__.py": "",
     "tests/__init__.py": "",
+    README_FILE: "# Ember\n\nA search API.\n",
+    "tests/test_limits.py": """\
+import unittest
+
+from ember.limits import Bucket
+
+
+def served(bucket, now, requests):
+    return [bucket.take(now) for _ in range(requests)].count(0)
+
+
+class Limits(unittest.TestCase):
+    def test_a_burst_is_cut_off(self):
+        self.assertEqual(served(Bucket(0), 0, 30), 20)
+
+    def test_an_idle_key_saves_nothing_up(self):
+        self.assertEqual(served(Bucket(0), 3600, 500), 20)
+""",
     API_FILE: """\
 def search(key, now):
     return 200, {}
@@ -34,6 +53,17 @@ class Bucket:
 BUG = "self.tokens += (now - self.at) * PER_SECOND"
 FIX = "self.tokens = min(BURST, self.tokens + (now - self.at) * PER_SECOND)"
 
+API_DRAFT = """\
+from ember.limits import Bucket
+
+buckets = {}
+
+
+def search(key, now):
+    wait = buckets.setdefault(key, Bucket(now)).take(now)
+    return 200, {}
+"""
+
 API = """\
 from ember.limits import Bucket
 
@@ -50,26 +80,28 @@ def search(key, now):
     return 200, {}
 """
 
-TESTS = """\
+API_TESTS = """\
 import unittest
+from unittest.mock import patch
 
 from ember.api import search
 
 
-def served(key, now, requests):
-    return [search(key, now)[0] for _ in range(requests)].count(200)
-
-
-class Limits(unittest.TestCase):
-    def test_a_burst_is_cut_off(self):
-        self.assertEqual(served("a", 0, 30), 20)
-        self.assertEqual(search("a", 0), (429, {"Retry-After": "1"}))
+@patch("ember.api.ENFORCE", True)
+class Search(unittest.TestCase):
+    def test_a_key_over_its_limit_is_told_when_to_retry(self):
+        answers = [search("a", 0) for _ in range(21)]
+        self.assertEqual(answers[-1], (429, {"Retry-After": "1"}))
 
     def test_keys_do_not_share_a_bucket(self):
-        served("b", 0, 30)
-        self.assertEqual(served("c", 0, 1), 1)
+        for _ in range(30):
+            search("b", 0)
+        self.assertEqual(search("c", 0), (200, {}))
+"""
 
-    def test_an_idle_key_saves_nothing_up(self):
-        served("d", 0, 1)
-        self.assertEqual(served("d", 3600, 500), 20)
+README = f"""\
+{AT_FIRST[README_FILE]}
+## Limits
+
+A key may make 20 requests at once, and then one a second. Beyond that it gets 429, with `Retry-After`.
 """

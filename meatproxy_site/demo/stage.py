@@ -65,10 +65,24 @@ def _make_repository(folder: Path, environment: dict[str, str]) -> None:
     for path, text in project.AT_FIRST.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    settings = ["-c", "init.defaultBranch=main", "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
     with suppress(git.NoAnswer):  # Without git, a plain folder is a room too.
-        for arguments in (["init"], ["add", "-A"], ["commit", "-m", "Start"]):
-            git.run(folder, [*settings, *arguments], environment=environment)
+        git.run(folder, ["-c", "init.defaultBranch=main", "init"], environment=environment)
+    commit_all(folder, "Start", environment)
+
+
+def commit_all(checkout: Path, subject: str, environment: dict[str, str]) -> None:
+    author = ["-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
+    with suppress(git.NoAnswer):
+        for arguments in (["add", "-A"], ["commit", "-m", subject]):
+            git.run(checkout, [*author, *arguments], environment=environment)
+
+
+def worktree(stage: Stage, name: str) -> Path:
+    """A worker's own checkout. Without git, all share the one folder."""
+    folder = stage.repository.with_name(name)
+    with suppress(git.NoAnswer):
+        git.run(stage.repository, ["worktree", "add", "-b", name, str(folder)], environment=stage.environment)
+    return folder if folder.exists() else stage.repository
 
 
 async def _sign_in_link(server: asyncio.subprocess.Process) -> str:

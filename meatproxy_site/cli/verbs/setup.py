@@ -26,7 +26,7 @@ SLOWEST_S = 60
     ),
 )
 def demo(options: Namespace) -> None:
-    """Watch a scripted pair of agents on the board. No agent or account is needed.
+    """Watch a scripted team of agents on the board. No agent or account is needed.
 
     It runs on a throw-away home, repository and port, which Ctrl+C removes.
     """

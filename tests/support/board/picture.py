@@ -1,4 +1,4 @@
-"""Takes docs/board.png from `meat-proxy demo`, as it waits for an answer: `python -m tests.support.board.picture`."""
+"""Takes docs/board.png from `meat-proxy demo`, as it waits for a review: `python -m tests.support.board.picture`."""
 
 import re
 import subprocess
@@ -15,11 +15,11 @@ PICTURE = Path(__file__).parents[3] / "docs" / "board.png"
 WINDOW = {"viewport": {"width": 1400, "height": 900}, "device_scale_factor": 2, "locale": "en-GB"}
 
 
-def transcript_until_the_ask(demo):
+def transcript_until_the_review(demo):
     printed = ""
     for line in demo.stdout:
         printed += line
-        if script.ASKING in line:
+        if script.REVIEWING in line:
             return printed
     raise SystemExit(f"The demo ended early:\n{printed}")
 
@@ -27,17 +27,19 @@ def transcript_until_the_ask(demo):
 def take(link):
     with chromium() as browser:
         page = signed_in(browser.new_context(**WINDOW), link, f"/rooms/{project.NAME}/")
-        expect(page.locator(".need")).to_be_visible()
+        expect(page.locator(".task-verdict")).to_be_visible()
         expect(page.locator("#agents h2")).to_contain_text("2 listening")
+        page.get_by_label("More", exact=True).click()
+        page.get_by_role("button", name="Mark room read").click()
         expect(page.locator(".nav-link.unread")).to_have_count(0)
-        visit(page, page.url)  # Now that it is read, it has no New line.
+        visit(page, f"{page.url}?at=end")  # Now that it is read, it has no New line.
         page.screenshot(path=PICTURE)
 
 
 if __name__ == "__main__":
     with subprocess.Popen([*MEAT_PROXY, "demo", "--print", "--pace", "0"], stdout=subprocess.PIPE, text=True) as demo:
         try:
-            take(re.search(r"http://\S+", transcript_until_the_ask(demo))[0])
+            take(re.search(r"http://\S+", transcript_until_the_review(demo))[0])
         finally:
             demo.terminate()
             demo.communicate()
