@@ -1,5 +1,6 @@
 """Opening OpenCode as a worker."""
 
+import os
 from pathlib import Path
 
 from bridge.clients.opencode import folders, permissions
@@ -10,6 +11,7 @@ from bridge.steering.rights import Level, Rights
 
 PROGRAM = "opencode"
 START_DIALOGS = {"Connect a provider": "sign-in"}
+VARIABLES_WITH_RULES = ("OPENCODE_PERMISSION", "OPENCODE_CONFIG_CONTENT")
 
 
 def new_chat_id() -> str:
@@ -23,8 +25,11 @@ def arguments(start: Start) -> list[str]:
 
 def choices(folder: str) -> list[Rights]:
     """There is only one, since no flag narrows its rights: even the agent `plan` runs any command."""
-    layers = obstacles.read(folders.settings_files(Path(folder)), COMMENTED_JSON)[0]
+    files = folders.settings_files(Path(folder))
+    layers = obstacles.read(files, COMMENTED_JSON)[0]
     agent = permissions.default_agent(layers)
+    if _has_unread_rules(agent, files):
+        return [Rights(agent, Level.ANYTHING, (folder,), sandboxed=False)]
 
     def is_unasked(tool: str) -> bool:
         return permissions.action_for(tool, layers, agent) not in ("ask", "deny")
@@ -33,6 +38,13 @@ def choices(folder: str) -> list[Rights]:
     if level is Level.EDITS and is_unasked("webfetch"):
         level = Level.EDITS_AND_NETWORK
     return [Rights(agent, level, (folder,), sandboxed=False)]
+
+
+def _has_unread_rules(agent: str, settings_files: list[Path]) -> bool:
+    """An agent that is written in Markdown, or a variable, may allow anything."""
+    kinds = ("agent", "agents", "mode", "modes")
+    in_markdown = (file.parent / kind / f"{agent}.md" for file in settings_files for kind in kinds)
+    return any(map(os.environ.get, VARIABLES_WITH_RULES)) or any(map(os.path.exists, in_markdown))
 
 
 async def stop(chat_id: str) -> None:

@@ -144,3 +144,16 @@ def test_a_database_of_another_shape_is_named(peer, database):
 def test_a_workers_rights_are_those_of_the_persons_settings(ember, settings, level):
     (ember / "opencode.jsonc").write_text(f"// Mine\n{json.dumps(settings)}")
     assert [rights.level for rights in launching.choices(str(ember))] == [level]
+
+
+@pytest.mark.parametrize("source", [".opencode/agents/build.md", "OPENCODE_PERMISSION", "OPENCODE_CONFIG_CONTENT"])
+def test_rules_that_are_not_read_count_as_allowing_anything(ember, monkeypatch, source):
+    (ember / "opencode.json").write_text('{"permission": "ask"}')
+    (ember / ".opencode/agents").mkdir(parents=True)
+    (ember / ".opencode/agents/other.md").touch()
+    assert launching.choices(str(ember))[0].level == Level.ASKS
+    if source.isupper():
+        monkeypatch.setenv(source, '{"bash": "allow"}')
+    else:
+        (ember / source).write_text("---\npermission:\n  bash: allow\n---\n")
+    assert launching.choices(str(ember))[0].level == Level.ANYTHING
