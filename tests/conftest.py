@@ -98,11 +98,15 @@ def emptied():
 @pytest.fixture
 def site(site_thread, emptied, transactional_db):
     with pytest.MonkeyPatch.context() as monkeypatch:
-        yield Site(monkeypatch)
+        yield (site := Site(monkeypatch))
     runners.stop_all()
     # Until it has hung up, a runner would take the next test's request.
     if runner := runners._running.pop("runwindows", None):
         wait_until(lambda: runner.poll() is not None and not runners._asking["runwindows", False], "the runner to end")
+    # One that was run by hand would keep the next test's runner from its jobs.
+    wait_until(lambda: not runners._asking["runbridge", True], "the hand-run runner to hang up")
+    runners._by_hand_until.clear()
+    (site.home / "config.toml").unlink(missing_ok=True)
     config.cache_clear()
     trespasses._calls.clear()  # A call that this test left running would be a suspect in the next.
     # A background task's query could deadlock with the emptying, so the database's thread is kept busy meanwhile.

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,10 @@ def test_a_worker_with_nothing_of_its_own_is_removed_whole(crew, ember):
     assert not worker.folder.parent.exists()
     assert git(ember, "branch") == "* main\n"
     assert (crew.members(), crew.terminals(), crew.needs()) == ({}, [], [])
+
+
+def everything_in(folder):
+    return {(parent, name) for parent, folders, files, _ in os.fwalk(folder) for name in folders + files}
 
 
 def untracked(folder):
@@ -74,11 +80,12 @@ def nested_among_tracked_files(folder):
 
 
 def unreadable(folder):
-    if os.geteuid() == 0:
-        pytest.skip("root reads every folder")
-    (folder / "private").mkdir()
-    untracked(folder / "private")
-    (folder / "private").chmod(0)
+    """By a path that is too long, since no permission stops root."""
+    with chdir(folder):
+        for name in ["d" * 250] * 20:
+            Path(name).mkdir()
+            os.chdir(name)
+        Path("notes.md").write_text("mine")
 
 
 def beside_a_cache(folder):
@@ -149,13 +156,13 @@ def locked(folder):
 def test_a_worktree_that_may_hold_work_stays_and_the_answer_says_why(crew, ember, work, why):
     worker = crew.launch("ada")
     work(worker.folder)
-    before = set(worker.folder.rglob("*"))
+    before = everything_in(worker.folder)
 
     answer = crew.close("ada")
 
     assert f"Kept {worker.folder}" in answer
     assert why in answer
-    assert set(worker.folder.rglob("*")) == before
+    assert everything_in(worker.folder) == before
     assert "meat-proxy/ada" in git(ember, "branch")
     assert not worker.is_running()
 

@@ -15,7 +15,7 @@ from tests.support.secrets_gate.calls import Call
 ENDINGS = {
     "has withdrawn this question": lambda chat: chat.call("session_ask"),
     "has replaced this question": lambda chat: chat.call("session_ask", text="Which cache?"),
-    "has left": lambda chat: chat.end(),
+    "has left": lambda chat: chat.server.cli("retire", "claude@ember", check=True),
     "was answered by kim: “Postgres”": lambda chat: asks.answer(Ask.objects.get(), "kim", "Postgres"),
     "was dismissed": lambda chat: asks.dismiss(Ask.objects.get()),
 }
@@ -113,7 +113,7 @@ def test_the_other_cards_that_expire_show_their_time_left(board, site):
     site.configure(max_turns=1)
     site.agent("lead").send("quick", to="codex", expires_s=300)
     page = board("/needs-you/")
-    expect(page.locator(".need", has_text="Turn cap").locator(".need-time")).to_have_text("30m left")
+    expect(page.locator(".need", has_text="Turn cap").locator(".need-time")).to_have_text("just now")  # It stays.
     mail = page.locator(".need", has_text="codex has not joined").locator(".need-time")
     expect(mail).to_have_text(re.compile("[45]m left"))
     site.say_as_human("ember", "this one keeps", to="codex")
