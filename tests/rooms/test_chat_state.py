@@ -124,7 +124,7 @@ def test_no_other_module_names_a_chats_field_in_a_write():
 
     def written_by(node):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            return {node.attr}
+            return set() if ast.unparse(node.value) == "event" else {node.attr}  # A hook's event only reports.
         is_write = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("store", "update", "_change"))
         return {keyword.arg for keyword in node.keywords} if is_write else set()
 

@@ -94,7 +94,9 @@ def test_each_worker_has_the_environment_of_its_own_terminal_and_none_is_stored(
     assert (first.env["API_KEY"], second.env.get("API_KEY")) == ("canary-one", None)
     assert first.env["TMUX"].startswith(str(sockets()[0]))
     assert "DJANGO_SETTINGS_MODULE" not in second.env
-    assert not [file for file in crew.server.home.rglob("*") if file.is_file() and b"canary-one" in file.read_bytes()]
+    # From another process: closing the database's file in this one would drop SQLite's locks on it.
+    found = subprocess.run(["grep", "-rl", "canary-one", crew.server.home], capture_output=True, check=False)
+    assert (found.returncode, found.stdout) == (1, b"")
 
 
 @pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
