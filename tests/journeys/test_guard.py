@@ -63,7 +63,8 @@ def test_each_client_is_paused_in_the_middle_of_a_task_and_resumed(rig, open_boa
     # A terminal's turn ends. A headless run is held, or it would exit and lose its claims.
     resting = "idle" if mode == "tui" else "listening"
     reader = server.agent("", rig.project)
-    wait_until(lambda: reader.attempt("history", room=reader.room).count(f" ({resting}") == 2, f"both {resting}")
+    room = ("history", "--room", reader.room, "--json")
+    wait_until(lambda: server.cli(*room).stdout.count(f'"state": "{resting}"') == 2, f"both {resting}")
     assert reader.attempt("who").count(", paused, ") == 2
     expect(page.locator("[data-presence=paused]")).to_have_count(2)
     expect(page.locator("#claims .item")).to_have_count(2)
