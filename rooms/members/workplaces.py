@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.dispatch import receiver
 
 from rooms.core import lifecycle
-from rooms.core.database import store, unsynced, write
+from rooms.core.database import store, write
 from rooms.members import sightings
 from rooms.models import Agent, Room, Start
 from rooms.repositories import checkouts
@@ -114,7 +114,7 @@ def arrived(agent: Agent) -> None:
     checkout = _at(agent.checkout)
     if not _start(agent, checkout):
         base = bases.as_of(checkout, _began_at(agent))
-        with unsynced(), write():
+        with write():
             agent.starts.filter(checkout=agent.checkout).delete()
             Start.objects.create(agent=agent, chat=agent.chat, checkout=agent.checkout, stored_base=base)
 

@@ -60,7 +60,9 @@ def test_claims_caps_and_deliveries_stay_atomic_across_processes(pair):
     readers = [one.agent("reader").join(), two.agent("reader")] * 3
     sent = [result for result in at_once(racers, "send", text="hi", to="reader", wait=False) if not result.refused]
     assert len(sent) == 12
-    assert sum(len(result.texts) for result in at_once(readers, "wait", timeout=0)) == 12
+    read = [text for result in at_once(readers, "wait", timeout=0) for text in result.texts]
+    assert read.count("hi") == 12
+    assert ["cap" in text for text in read if text != "hi"] == [True]
 
 
 def test_an_exchange_goes_on_when_one_process_is_killed(pair, ember, desk):
