@@ -53,9 +53,16 @@ async def idle():
 
 
 async def watching():
+    label = "Idle for a minute with ten chats watched"
+    used = {label: await _watched(alerts=False), f"{label}, and alerts on": await _watched(alerts=True)}
+    return [Row.under(label, percent, 0.5, "% of a core", 2) for label, percent in used.items()]
+
+
+async def _watched(*, alerts):
     """Ten chats are between turns, each with a process and a transcript to watch. A kill shows that they were."""
-    repository = new_repository(ROOT / "watching")
-    with Receiver() as phone, product(alerts=phone.url, alert_after=1) as server, ExitStack() as stack:
+    repository = new_repository(ROOT / f"watching-{alerts}")
+    with Receiver() as phone, ExitStack() as stack:
+        server = stack.enter_context(product(alerts=phone.url, alert_after=1) if alerts else product())
         for n in range(10):
             process = stack.enter_context(subprocess.Popen(["sleep", "600"]))
             stack.callback(process.kill)
@@ -68,8 +75,9 @@ async def watching():
         used = await _percent_of_a_core(server)
         process.kill()
         troubles.wait_for_trouble(server, "chat9", "died", 5)
-        phone.wait_for(1)
-    return [Row.under("Idle for a minute with ten chats watched, and alerts on", used, 0.5, "% of a core", 2)]
+        if alerts:
+            phone.wait_for(1)
+    return used
 
 
 async def _percent_of_a_core(server):
