@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def tokens(page):
@@ -28,7 +28,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_a_pages_links_lead_somewhere(page):
     for link in links(page):
         if not link.scheme:
@@ -37,6 +37,7 @@ def test_a_pages_links_lead_somewhere(page):
             assert not link.fragment or link.fragment in anchors(target), link.geturl()
 
 
-def test_the_readme_lists_every_page():
-    listed = {ROOT / link.path for link in links(ROOT / "README.md")}
-    assert set(PAGES) - listed == {ROOT / "README.md"}
+def test_every_page_is_listed_by_the_readme_or_the_index():
+    indexes = (ROOT / "README.md", ROOT / "docs/reference/README.md")
+    listed = {(index.parent / link.path).resolve() for index in indexes for link in links(index)}
+    assert set(PAGES) - listed <= set(indexes)

@@ -1,1 +1,1 @@
-"""Waking idle chats, and keeping track of which chats are still open. See docs/waking.md."""
+"""Waking idle chats, and keeping track of which chats are still open. See docs/reference/waking.md."""

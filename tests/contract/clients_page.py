@@ -5,7 +5,7 @@ from pathlib import Path
 from bridge.clients import capabilities, registry
 from tests.support.clients.rig import driver_of
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 INTRODUCTION = """
 `meat-proxy install` wires each of these that it finds. [Any other MCP client](other-clients.md) can talk and claim.
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import django
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 
 
 def generated():

@@ -20,7 +20,7 @@ from tests.support.isolation import need
 from tests.support.servers import Doors
 from tests.support.waiting import PATIENCE, wait_until
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[3] / "docs" / "reference"
 
 
 def blocks(page, language):

@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.support.isolation import SYSTEM_PATH, free_port, need
 from tests.support.machines.engine import Engine
 
-GUIDE = Path(__file__).parents[3] / "docs" / "shared-server.md"
+GUIDE = Path(__file__).parents[3] / "docs" / "reference" / "shared-server.md"
 
 
 class Proxy(Engine):
