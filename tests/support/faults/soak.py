@@ -28,7 +28,12 @@ class Soak:
             wait_until(worker.is_listening, "a wait to park")
             with unanswered(worker, "wait", timeout=600, sender="nobody"):
                 worker.cancel(worker.last_request_id)
-        unanswered(worker, "send", text="anyone?", to="claude", timeout=600).close()
+        wait_until(lambda: not worker.is_listening(), "the waits to end")
+        with unanswered(worker, "send", text="anyone?", to="claude", timeout=600):
+            wait_until(worker.is_listening, "a send to park")
+        unanswered(worker, "who").close()
+        # It opened the exchange. Left open, that would hold the lead at the end of its turn.
+        worker.send("DONE", to="claude")
         worker.read()
 
     def abandon_a_claim(self):
