@@ -41,3 +41,15 @@ def test_every_page_is_listed_by_the_readme_or_the_index():
     indexes = (ROOT / "README.md", ROOT / "docs/reference/README.md")
     listed = {(index.parent / link.path).resolve() for index in indexes for link in links(index)}
     assert set(PAGES) - listed <= set(indexes)
+
+
+def test_every_page_that_the_source_names_is_there():
+    folders = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site", "templates", "static", ".ci", ".github")
+    files = (
+        file for folder in folders for file in (ROOT / folder).rglob("*") if file.is_file() and file.suffix != ".pyc"
+    )
+    named = {found.decode() for file in files for found in re.findall(rb"\bdocs/[\w/-]+\.md[#\w-]*", file.read_bytes())}
+    assert named
+    for link in map(urlsplit, named):
+        assert (ROOT / link.path).exists(), link.geturl()
+        assert not link.fragment or link.fragment in anchors(ROOT / link.path), link.geturl()

@@ -1,1 +1,1 @@
-"""Noticing the stops that fire no hook. See docs/reference/trouble.md."""
+"""Noticing the stops that fire no hook. See docs/reference/needs.md."""

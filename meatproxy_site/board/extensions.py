@@ -1,4 +1,4 @@
-"""How a module in `panels` adds to the board. See docs/reference/board.md.
+"""How a module in `panels` adds to the board. See docs/reference/extending.md.
 
 All but actions run on every update of an open board: they must only read, and read little.
 """

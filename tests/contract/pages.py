@@ -3,49 +3,55 @@
 import json
 import re
 import textwrap
+from collections import Counter
 from inspect import cleandoc
 from itertools import groupby
 
+from bridge.clients import registry
 from meatproxy_site import cli
-from rooms.home import config, credentials, limits
-from tests.contract import clients_page, meanings, surface
+from rooms.home import config, credentials
+from tests.contract import clients_page, limits_page, meanings, surface
 
 GENERATED = "<!-- Written by `make docs` from the code. Change the code, or tests/contract/pages.py. -->"
 
-# Each group's guide, and its tools in the order in which an agent meets them.
+# Each group's page, and its tools in the order in which an agent meets them.
 GROUPS = {
     "talk": ("[Talking](talking.md) and [claims](claims.md)", "send wait history claim release"),
     "team": (
-        "[The work list](work-list.md) and [tasks](tasks.md)",
+        "[Tasks and reports](tasks.md)",
         "who task_add task_update tasks session_update session_ask message_ack message_status rename launch",
     ),
     "human": ("[Secrets, sudo and drafts](secrets.md)", "run_with_secret run_with_sudo ask_user ask_user_async"),
     "chats": ("[Reading and steering](steering.md)", "list_projects list_chats read_chat send_message wait_reply"),
 }
-TOOLS = f"""
+TOOLS = """
 The server offers these tools at `/mcp`, and through `meat-proxy mcp` on stdio. The `tools` [setting](configuration.md)
 picks the groups. Each description below is the one that a model reads.
 
 - A refusal is an error result that starts with `Refused:`, and says what to do next.
 - An argument that is null counts as left out. An unknown one is refused.
-- A result holds at most {limits.RESULT_BYTES:,} bytes and {limits.PAGE} rows. Mail that does not fit stays queued.
-- Through `meat-proxy mcp`, `me` and `room` [may be left out](other-clients.md).
+- `me` is your name in the room, and `room` the repository's absolute path or a short name. Both are strings, which a
+  known chat or the shim [may leave out](talking.md#names).
 
-[Delivery](delivery.md) says what `send` and `wait` promise.
+[Delivery](delivery.md) says what `send` and `wait` promise, and [limits](limits.md) how much fits.
 """
 # What a command is for, and the verbs in the order in which a person needs them.
 PURPOSES = {
     "Set up and run": "demo install status open serve uninstall config review",
-    "Talk and claim, from a [shell](shell.md)": "send wait history claim release restore who report ask ack receipt",
+    "Talk and claim in a [shell](scripting.md)": "send wait history claim release restore who report ask ack receipt",
     "Act [as the human](needs.md)": "needs answer dismiss say continue pause resume free pin pins unpin watch alerts",
     "Oversee the agents": "sessions discover retire tasks task changes launch attach",
     "Look after the server": "compact recover move machines",
     "Started by a client or the server": "mcp hook runwindows runbridge rundesktop",
 }
+# A flag that this many commands have, in the same words, is explained once.
+SHARED_BY = 5
 COMMANDS = f"""
 With no verb, `meat-proxy` shows [what needs you](needs.md) and what is new.
-Every verb takes `--help`, and `meat-proxy --version` prints the version. A refusal is printed on stderr and starts with
-`Refused:`.
+Every verb takes `--help`, which gives an example, and `meat-proxy --version` prints the version. A refusal is printed
+on stderr and starts with `Refused:`. Many commands share these flags:
+
+{{shared}}
 
 | Exit code | Meaning, unless the command says otherwise |
 |---|---|
@@ -87,7 +93,7 @@ Only you can read the home. Stop the server before you copy it.
 | `{credentials.AGENT_TOKEN}` | The agents' credential |
 | `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |
 | `last-look.json` | Where a bare `meat-proxy` left off |
-| `server.log`, `workers.log` | The logs |
+| `server.log`, `workers.log` | The logs of the server, and of `runwindows`, `runbridge` and `rundesktop` |
 """
 
 
@@ -100,10 +106,13 @@ def tools():
         index.append((f"`{group}`", ", ".join(map(_link, names)), guide))
         blocks.append(f"## The `{group}` group")
         for name in names:
-            rows = [_tool_row(name, each) for each in surface.arguments_of(own[name])]
+            arguments = surface.arguments_of(own[name])
+            shared = [each for each in arguments if each.name in ("me", "room") and _is_usual(name, each)]
+            rows = [_tool_row(name, each) for each in arguments if each not in shared]
             table = _table(("Argument", "Takes", "Default", "Meaning"), rows)
             blocks += [f"### `{name}`", _prose(own[name].description), table]
-    return _page("Tools", TOOLS, _table(("Group", "Tools", "Guide"), index), *blocks)
+            blocks += [f"It takes {' and '.join(f'`{each.name}`' for each in shared)}."] * bool(shared)
+    return _page("Tools", TOOLS, _table(("Group", "Tools", "See"), index), *blocks)
 
 
 def commands():
@@ -114,12 +123,27 @@ def commands():
     assert not unplaced, f"PURPOSES in tests/contract/pages.py is wrong about {unplaced}."
     groups["Programs of their own"] = [*(name for name in parsers if name not in grouped), "meatproxy-askpass"]
     index = _table(("To", "Use"), [(purpose, ", ".join(map(_link, names))) for purpose, names in groups.items()])
-    blocks = [block for name in dict.fromkeys([*grouped, *parsers]) for block in _command(name, parsers[name])]
-    return _page("Commands", index, COMMANDS, *blocks, "## `meatproxy-askpass`", ASKPASS)
+    uses = Counter(_flag_row(name, same) for name, parser in parsers.items() for same in _spellings(parser))
+    shared = [row for row, count in uses.items() if count >= SHARED_BY]
+    blocks = [block for name in dict.fromkeys([*grouped, *parsers]) for block in _command(name, parsers[name], shared)]
+    introduction = COMMANDS.format(shared=_table(("Flag", "Meaning"), shared))
+    return _page("Commands", index, introduction, *blocks, "## `meatproxy-askpass`", ASKPASS)
 
 
-def clients():
-    return _page("Clients", clients_page.INTRODUCTION, _table(*clients_page.table()))
+def limits():
+    return _page("Limits", limits_page.text())
+
+
+def with_capabilities(page):
+    """The page, with its first table written again."""
+    return re.sub(r"(?m)(^\|.*\n)+", lambda _: _table(*clients_page.table()) + "\n", page, count=1)
+
+
+def with_client_versions(page):
+    for client in registry.CLIENTS.values():
+        page, rows = re.subn(rf"(?m)^\| {client.title} \|.*?\|", f"| {client.title} | {client.tested_version} |", page)
+        assert rows == 1, f"docs/supported.md needs one row for {client.title}."
+    return page
 
 
 def configuration():
@@ -138,18 +162,24 @@ def configuration():
     )
 
 
-def _command(name, parser):
-    flags = list(surface.flags_of(parser))
-    # A flag's other spellings come right after it.
-    spellings = [list(same) for _, same in groupby(flags, lambda flag: flag.action)]
-    firsts = [same[0] for same in spellings]
-    needed = [_spelt(flag) for flag in firsts if flag.required and flag.is_option]
-    optional = ["[OPTIONS]"] * any(flag.is_option and not flag.required for flag in firsts)
-    positional = [_spelt(flag) if flag.required else f"[{_spelt(flag)}]" for flag in firsts if not flag.is_option]
-    usage = f"Usage: `{' '.join([name, *needed, *optional, *positional])}`" if flags else ""
-    spellings.sort(key=lambda same: (same[0].is_option, not same[0].required))
-    table = _table(("Argument", "Takes", "Meaning"), [_flag_row(name, same) for same in spellings])
+def _spellings(parser):
+    """Each flag with its other spellings, which come right after it. What is required comes first."""
+    spellings = [list(same) for _, same in groupby(surface.flags_of(parser), lambda flag: flag.action)]
+    return sorted(spellings, key=lambda same: (same[0].is_option, not same[0].required))
+
+
+def _command(name, parser, shared):
+    flags = [(same[0], _flag_row(name, same)) for same in _spellings(parser)]
+    options = [_in_usage(flag) for flag, row in flags if flag.is_option and (flag.required or row in shared)]
+    positional = [_in_usage(flag) for flag, _ in flags if not flag.is_option]
+    rest = ["[OPTIONS]"] * (len(options + positional) < len(flags))
+    usage = f"`{' '.join([name, *options, *rest, *positional])}`" if options or positional else ""
+    table = _table(("Argument", "Meaning"), [row for _, row in flags if row not in shared])
     return f"## `{name}`", _prose(parser.description), usage, table, _epilog(parser.epilog or "")
+
+
+def _in_usage(flag):
+    return _spelt(flag) if flag.required else f"[{_spelt(flag)}]"
 
 
 def _spelt(flag):
@@ -161,8 +191,15 @@ def _flag_row(command, spellings):
     meaning = meanings.of(command, flag)
     if _shown(flag.default) and "default" not in meaning:
         meaning += f" (default: {flag.default})"
-    takes = "" if flag.type == "switch" else _takes(flag).removeprefix("list of ")
-    return ", ".join(f"`{_spelt(each)}`" for each in spellings), takes, _sentence(meaning)
+    if not all(str(choice) in meaning for choice in flag.choices):
+        meaning += ". One of " + ", ".join(f"`{choice}`" for choice in flag.choices)
+    if "repeatable" in flag.type and "repeatable" not in meaning:
+        meaning += " (repeatable)"
+    return ", ".join(f"`{_spelt(each)}`" for each in spellings), _sentence(meaning)
+
+
+def _is_usual(tool, argument):
+    return not argument.required and meanings.of(tool, argument) == meanings.MEANINGS[argument.name]
 
 
 def _tool_row(tool, argument):
@@ -194,9 +231,8 @@ def _prose(text):
 
 
 def _epilog(text):
-    words, _, example = text.partition("example:\n")
-    said = f"{_sentence(words.strip())}.\n\n" if words.strip() else ""
-    return said + (f"```sh\n{textwrap.dedent(example).strip()}\n```" if example else "")
+    words = text.partition("example:\n")[0].strip()
+    return words and f"{_sentence(words)}."
 
 
 def _shown(default):

@@ -12,14 +12,17 @@ from pathlib import Path
 
 import django
 
-DOCS = Path(__file__).parents[2] / "docs" / "reference"
+DOCS = Path(__file__).parents[2] / "docs"
+REFERENCE = DOCS / "reference"
 
 
 def generated():
     from tests.contract import pages, snapshot
 
-    every_page = (pages.tools, pages.commands, pages.configuration, pages.clients)
-    written = {DOCS / f"{page.__name__}.md": page() for page in every_page}
+    every_page = (pages.tools, pages.commands, pages.configuration, pages.limits)
+    written = {REFERENCE / f"{page.__name__}.md": page() for page in every_page}
+    partly = {REFERENCE / "clients.md": pages.with_capabilities, DOCS / "supported.md": pages.with_client_versions}
+    written |= {file: update(file.read_text(encoding="utf-8")) for file, update in partly.items()}
     return written | {snapshot.CURRENT: snapshot.text_of(snapshot.take())}
 
 

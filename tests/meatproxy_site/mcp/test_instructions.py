@@ -39,7 +39,7 @@ def entry_for(doors, client, *flags):
 
 def test_the_exchange_in_curl_prints_what_the_page_shows(site, home):
     need("curl")
-    page = (DOCS / "other-clients.md").read_text()
+    page = (DOCS / "scripting.md").read_text()
     printed = run(blocks(page, "sh")[-1], site, home).splitlines()
     results = [json.loads(line)["result"] for line in printed]
     assert [result["isError"] for result in results] == [False] * 4
@@ -49,7 +49,7 @@ def test_the_exchange_in_curl_prints_what_the_page_shows(site, home):
 
 def test_the_shell_pages_example_claims_asks_and_releases(site, ember, claude):
     listening = claude.park()
-    script = in_background(run, blocks((DOCS / "shell.md").read_text(), "sh")[0], site, ember)
+    script = in_background(run, blocks((DOCS / "scripting.md").read_text(), "sh")[0], site, ember)
     assert listening.result().texts == ["The limiter is in `src/api/limits.py`. Please review it."]
     assert claude.try_edit("src/api/limits.py").refused
     claude.send("It is right.")
