@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Collection
 from concurrent.futures import Future
 from threading import Thread
 
@@ -10,6 +11,7 @@ from rooms.core import changes
 from rooms.core.database import in_database
 from rooms.home.config import config
 from rooms.home.refused import Refused
+from rooms.needs import standstills
 from rooms.needs.alerts import outbox, services
 from rooms.needs.alerts.services import Alert, Service
 from rooms.needs.registry import Need
@@ -18,8 +20,10 @@ logger = logging.getLogger(__name__)
 
 # A look is dear. After a change, one within `alert_after` is soon enough, and none follows another sooner than this.
 QUICKEST_LOOK_S = 1
-# For the needs that come with time alone, such as a stall. With the default `alert_after`, that is still in time.
+# For the needs that come with time alone. With the default `alert_after`, that is still in time.
 SLOWEST_LOOK_S = 60
+# The first of those to come is a stall, this long after the last change.
+STALL_LOOK_S = standstills.QUIET.total_seconds()
 # The pause after a failure doubles from the first to the second.
 FIRST_RETRY_S, LAST_RETRY_S = 2, 120
 
@@ -31,12 +35,18 @@ async def run() -> None:
     sending: dict[str, asyncio.Task[None]] = {}
     pauses = dict.fromkeys(by_mark, FIRST_RETRY_S)
     arrivals, has_changed, is_free = outbox.Arrivals(), asyncio.Event(), asyncio.Event()
-    with changes.following(lambda _: has_changed.set()):
+
+    def note_change(topics: Collection[str]) -> None:
+        if set(topics) != {changes.WAKE}:  # By itself that changes no need, and an idle server sends it often.
+            has_changed.set()
+
+    with changes.following(note_change):
         async with asyncio.TaskGroup() as group:
+            follows_change = True
             while True:
                 has_changed.clear()
                 free = [mark for mark in by_mark if mark not in sending or sending[mark].done()]
-                rest: float = SLOWEST_LOOK_S
+                rest = STALL_LOOK_S if follows_change else SLOWEST_LOOK_S
                 for mark, batch in (await _batches(free, arrivals)).items():
                     if (left := (batch.send_at - clock.now()).total_seconds()) > 0:
                         rest = min(rest, left)
@@ -46,8 +56,7 @@ async def run() -> None:
                         sending[mark].add_done_callback(lambda _: has_changed.set())
                 latest = changes.deadline_in(rest)
                 earliest = min(latest, changes.deadline_in(max(config().alert_after, QUICKEST_LOOK_S)))
-                if not await changes.park(is_free, earliest):
-                    await changes.park(has_changed, latest)
+                follows_change = await changes.park(is_free, earliest) or await changes.park(has_changed, latest)
 
 
 async def _batches(marks: list[str], arrivals: outbox.Arrivals) -> dict[str, outbox.Batch]:
