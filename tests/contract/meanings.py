@@ -9,6 +9,7 @@ from rooms.mail import drafts
 from rooms.transcripts import search
 from rooms.work import asks, reports
 
+LABELS = reports.LABEL_LENGTHS
 WAIT = f"Seconds to wait, from 0 to {limits.MAX_WAIT_S}. 0 only checks"
 
 MEANINGS = {
@@ -54,17 +55,17 @@ MEANINGS = {
     "who fresh": "Only those heard from within 5 minutes",
     "who all": "Also those that finished over 6 hours ago",
     "who after": "From the previous page",
-    "session_update ticket": "Only the key, such as ENG-12 or repo#7",
+    "session_update ticket": f"Only the key, such as ENG-12 or repo#7, up to {LABELS['ticket']} characters",
     "session_update ask": "As in `session_ask`. Left out, your ask stays",
     "session_ask to": "A person's name",
     "session_ask kind": "decide (the default), act or approve",
     "rename name": "The new name. One that is in use gets a number",
     "session_update task": f"One line, up to {reports.TASK_LENGTH} characters",
     "session_update detail": f"More about the task, up to {reports.DETAIL_LENGTH:,} characters",
-    "session_update repository": "The repository that the work is in",
-    "session_update branch": "The branch that the work is on",
-    "session_update lane": "The stream of work, such as api",
-    "session_update stage": "How far it is, such as REVIEW",
+    "session_update repository": f"The repository that the work is in, up to {LABELS['repository']} characters",
+    "session_update branch": f"The branch that the work is on, up to {LABELS['branch']} characters",
+    "session_update lane": f"The stream of work, such as api, up to {LABELS['lane']} characters",
+    "session_update stage": f"How far it is, such as REVIEW, up to {LABELS['stage']} characters",
     "session_ask text": f"What you need, up to {asks.TEXT_LENGTH:,} characters. Left out, it clears your ask",
     **{f"ask.{field}": f"As `{field}` in `session_ask`" for field in ("text", "to", "kind", "options")},
     "launch name": "The worker's name in the room",

@@ -15,7 +15,7 @@ from rooms.home.refused import Refused
 
 @verb("meat-proxy discover --table", argument("--table", action="store_true", help="print a table instead of JSON"))
 def discover(options: Namespace) -> None:
-    """List the Claude Code and Codex chats that are open on this machine, without joining them to a room."""
+    """List the chats that are open on this machine, without joining them to a room."""
     answer = shell.request("discover", {})
     if not options.table:
         show(as_json(answer))
