@@ -27,9 +27,13 @@ WAKE = 75
 INSPECT = 203
 # Never the whole environment, which holds API keys.
 SCREEN = "TMUX TMUX_PANE DISPLAY WAYLAND_DISPLAY XAUTHORITY"
-REPORTED = f"PATH LANG SSH_AUTH_SOCK {SCREEN}"
 # For a client that does not tell its hooks its pid. The installed command sets it to that of its shell's parent.
 PARENT_PID = "MEATPROXY_CLIENT_PID"
+# PowerShell cannot cheaply name its parent, so there the command sets this to the shell's own.
+SHELL_PID = "MEATPROXY_SHELL_PID"
+REPORTED = f"PATH LANG SSH_AUTH_SOCK {SCREEN} {SHELL_PID}"
+# How a payload from `meat-proxy status` begins. The server is not asked about it.
+TRIAL = b"trial:"
 # Those that the clients ask for. They are written into the copy.
 CLIENTS_VARIABLES = ""
 
@@ -47,6 +51,11 @@ def variables(names: str) -> bytes:
 
 def cut(payload: bytes) -> bytes:
     return f"{CUT}=1\0".encode() + payload[:END] + payload[-END:]
+
+
+def answer_to_trial(payload: bytes) -> bytes:
+    """It shows that every byte arrived. Like any verdict it is ASCII, which no code page changes."""
+    return payload.hex().encode()
 
 
 def post(home: str, route: str, body: bytes, patience: float) -> tuple[int, bytes]:
@@ -94,7 +103,8 @@ def main(home: str, arguments: list[str], post: "Post" = post, clients_variables
     try:
         payload = sys.stdin.buffer.read()
         body = variables(f"{REPORTED} {clients_variables}") + (cut(payload) if len(payload) > MAX_PAYLOAD else payload)
-        verdict = ask(home, "/".join(arguments), body, post)
+        is_trial = payload.startswith(TRIAL)
+        verdict = answer_to_trial(payload) if is_trial else ask(home, "/".join(arguments), body, post)
         sys.stdout.buffer.write(verdict)
         sys.stdout.buffer.flush()
     except (Exception, KeyboardInterrupt):

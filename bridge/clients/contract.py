@@ -166,6 +166,19 @@ class Snippet(NamedTuple):
         return words
 
 
+class HookShell(NamedTuple):
+    """What runs the command of a client's hook."""
+
+    # On Linux and macOS. Empty for the person's own shell.
+    posix: str = "sh"
+    # On Windows it is PowerShell, which gets the line under this key of a handler.
+    windows_key: str = "command"
+    # There it falls back on cmd, with the same line.
+    may_be_cmd: bool = False
+    # It starts a handler that has `args` without any shell. On Windows that is the quickest way by far.
+    can_do_without: bool = False
+
+
 class Client(ABC):
     # As in `hook.py NAME` and `--runtime NAME`, and as people write it.
     name: str
@@ -186,6 +199,7 @@ class Client(ABC):
     # What its Stop hook prints may be lost, or pass for the person's words. So it is told of mail, and then reads it.
     is_held_with_a_notice: bool = False
     snippet: Snippet = Snippet("your client's MCP settings")
+    hook_shell: HookShell = HookShell()
 
     # The `SHELL` in its folder's `__init__.py`.
     shell: Shell = Shell()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bridge.clients import registry
 from bridge.clients.contract import Client, Event, Verdict
-from bridge.hook import CUT, MAX_PAYLOAD, SCREEN
+from bridge.hook import CUT, MAX_PAYLOAD, PARENT_PID, SCREEN, SHELL_PID
 from claims.guard.calls import ToolCall
 from rooms.home import limits
 from rooms.home.refused import Refused
@@ -110,10 +110,20 @@ def _essentials(client: Client, document: bytes) -> dict[str, str]:
 
 
 def _environment(client: Client, sent: dict[str, str], machine: str) -> dict[str, str]:
+    if (shell := sent.pop(SHELL_PID, "")) and not machine:
+        sent[PARENT_PID] = _parent_of(shell)
     kept = set(sent) if client.hooks_know_the_screen else set(sent) - set(SCREEN.split())
     if machine:  # The server must not take another machine's sockets, screens and programs for its own.
         kept &= set(client.hook_variables) - set(client.local_variables)
     return {name: value[:VARIABLE_LENGTH] for name, value in sent.items() if name in kept}
+
+
+def _parent_of(pid: str) -> str:
+    import psutil  # Another machine's hook loads this module, and never needs it.
+
+    with suppress(psutil.Error, ValueError, OverflowError):
+        return str(psutil.Process(int(pid)).ppid())
+    return ""
 
 
 def _trim(event: Event) -> None:

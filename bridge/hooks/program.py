@@ -1,5 +1,6 @@
 """The copy of `hook.py` in the home, and the commands that run it."""
 
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from bridge import hook
 from bridge.clients import registry
+from rooms.home import command_lines
 from rooms.home.config import config
 from rooms.home.interpreter import PYTHON
 from rooms.storage import disk
@@ -26,6 +28,20 @@ from bridge.remote_hook import main
 
 sys.exit(main(sys.argv[1:]))
 """
+# The exit code by which a background hook wakes its chat.
+WAKING_EXIT = 2
+# With no shell, this does what the ends of `command` and `rewake_command` do.
+STARTER = f"""\
+import sys
+try:
+    __file__ = sys.argv.pop(1)
+    if 'rewake' in sys.argv: sys.stdout = sys.stderr
+    with open(__file__, 'rb') as script: source = script.read()
+    exec(source)
+except BaseException as end:
+    sys.exit({WAKING_EXIT} if getattr(end, 'code', 0) == {hook.WAKE} else 0)"""
+_IN_SH = re.compile(r" -I -S (.*/hook\.py'? [\w -]+?)(?: >&2)? 2>/dev/null")
+_IN_POWERSHELL = re.compile(r" -I -S (.*/hook\.py'? [\w -]+) 2>\$null")
 
 
 def source() -> bytes:
@@ -60,23 +76,54 @@ def remove() -> None:
         (config().home / name).unlink(missing_ok=True)
 
 
-def handler(*arguments: str, timeout: int = TIMEOUT_S) -> dict[str, Any]:
-    """As both clients' settings take it."""
-    return {"type": "command", "command": command(*arguments), "timeout": timeout}
+def handler(client: str, *arguments: str, timeout: int = TIMEOUT_S) -> dict[str, Any]:
+    """In the form that most clients' settings share."""
+    return {"type": "command", **running(client, *arguments), "timeout": timeout}
+
+
+def running(client: str, *arguments: str) -> dict[str, Any]:
+    """The keys of a handler that say what to run, for the shell that this client has on this system."""
+    found = registry.named(client)
+    shell, with_pid = found.hook_shell, found.shell.pid_variable == hook.PARENT_PID
+    in_sh = rewake_command(client) if "rewake" in arguments else command(client, *arguments, with_pid=with_pid)
+    if not command_lines.ON_WINDOWS:
+        return {"command": in_sh}
+    python, *flags, script = plain = words()
+    if shell.can_do_without:
+        return {"command": python, "args": [*flags, "-c", STARTER, script, client, *arguments]}
+    plain += [client, *arguments]
+    line = f"try {{ {command_lines.for_powershell(plain)} 2>$null }} catch {{}}; exit 0"
+    line = f"$env:{hook.SHELL_PID} = $PID; " * with_pid + line
+    if shell.may_be_cmd:
+        line = command_lines.in_powershell_or_cmd(line, f"{command_lines.for_cmd(plain)} 2>nul & exit 0")
+    return {"command": in_sh, shell.windows_key: line}
+
+
+def arguments_of(handler: object) -> list[str]:
+    """The script, the client and what follows, if `running` made this handler, with whichever Python and home."""
+    match handler:
+        case {"args": ["-I", "-S", "-c", _, str(script), *rest]} if script.endswith("/hook.py"):
+            return [script, *map(str, rest)]
+        case {"command": str(line)} if found := _IN_SH.search(line):
+            with suppress(ValueError):
+                return shlex.split(found[1])
+        case {"command": str(line)} if found := _IN_POWERSHELL.search(line):
+            return command_lines.words_in_powershell(found[1])
+    return []
 
 
 def command(*arguments: str, with_pid: bool = False) -> str:
-    """Silent and successful even when Python or the script is gone: to a client, exit 2 means "deny"."""
+    """For sh. Silent and successful even when Python or the script is gone: to a client, exit 2 means "deny"."""
     return f"{hook.PARENT_PID}=$PPID " * with_pid + f"{invocation(*arguments)} 2>/dev/null || true"
 
 
 def rewake_command(client: str) -> str:
-    """Exits 2, with the notice on stderr, only when the script asks for a wake-up."""
-    return f"{invocation(client, 'rewake')} >&2 2>/dev/null; [ $? != {hook.WAKE} ] || exit 2"
+    """For sh. It wakes the chat, with the notice on stderr, only when the script asks for that."""
+    return f"{invocation(client, 'rewake')} >&2 2>/dev/null; [ $? != {hook.WAKE} ] || exit {WAKING_EXIT}"
 
 
 def invocation(*arguments: str) -> str:
-    return shlex.join(words(*arguments))
+    return command_lines.for_sh(words(*arguments))
 
 
 def words(*arguments: str) -> list[str]:

@@ -3,7 +3,6 @@
 On a shared server, each person can also have an account with a password.
 """
 
-import shlex
 import shutil
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from rooms.core.database import write
-from rooms.home import interpreter
+from rooms.home import command_lines, interpreter
 from rooms.home.config import Config, config
 from rooms.members import names
 
@@ -114,9 +113,11 @@ def _open_command() -> str:
         return "meat-proxy open"
     usual = Config(Path.home() / ".meat-proxy")
     own = {key: getattr(config(), key) for key in ("home", "port") if getattr(config(), key) != getattr(usual, key)}
-    variables = [f"MEATPROXY_{key.upper()}={shlex.quote(str(value))}" for key, value in own.items()]
+    variables = {f"MEATPROXY_{key.upper()}": str(value) for key, value in own.items()}
     is_installed = not own or shutil.which("meat-proxy")
-    return " ".join([*variables, "meat-proxy open" if is_installed else shlex.join(interpreter.meat_proxy("open"))])
+    return command_lines.for_typing(
+        ["meat-proxy", "open"] if is_installed else interpreter.meat_proxy("open"), variables
+    )
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

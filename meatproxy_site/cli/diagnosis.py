@@ -12,6 +12,7 @@ from bridge.clients.registry import CLIENTS
 from bridge.hooks import program as hook_program
 from bridge.installing import choices, offers, profiles, services, versions, wiring
 from bridge.installing.checks import Check, failed, noted, passed
+from bridge.installing.entries import trials
 from bridge.installing.server import remote_server, running
 from bridge.installing.settings_files import files
 from meatproxy_site.database import engines
@@ -159,6 +160,8 @@ def _client(each: Client, facts: Facts) -> Iterator[Check]:
     parts = list(wiring.checks(each))
     yield from parts
     try:
+        if all(check.state == "ok" for check in (*parts, _token(), _hook_program())):
+            yield from trials.checks(each, INSTALLING.require(each.name).parts())
         yield from INSTALLING.require(each.name).checks()
         yield from offers.check(each)
     except Refused as refusal:

@@ -2,10 +2,10 @@
 
 import os
 import re
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
+from rooms.home import command_lines
 from rooms.home.refused import Refused
 from rooms.repositories import git
 from rooms.storage import disk
@@ -22,12 +22,12 @@ def install(repository: Path | None, in_a_chat: str) -> Path:
             remove(None)
         _write(hook := _configured_hook(), hook_scripts.configured(in_a_chat))
         _git(None, "config", "--global", f"{SECTION}.event", "commit-msg", check=True)
-        _git(None, "config", "--global", f"{SECTION}.command", shlex.quote(str(hook)), check=True)
+        _git(None, "config", "--global", f"{SECTION}.command", command_lines.for_sh([str(hook)]), check=True)
         return hook
     hook = _hooks_folder(repository) / "commit-msg"
     if hook.parent == _own_folder():
         _write_forwarders(in_a_chat)
-        _git(None, "config", "--global", "core.hooksPath", str(hook.parent), check=True)
+        _git(None, "config", "--global", "core.hooksPath", hook.parent.as_posix(), check=True)
         return hook
     if os.path.lexists(hook) and not _is_ours(hook):
         _set_aside(hook)

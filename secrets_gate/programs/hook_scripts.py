@@ -5,7 +5,7 @@
 
 import shlex
 
-from rooms.home import interpreter
+from rooms.home import command_lines, interpreter
 
 SIGNATURE = "# Written by `meat-proxy review`."
 ABORT = 75  # Python's own failures exit with 1 or 2, and a broken install must not stop commits.
@@ -93,7 +93,7 @@ def configured(in_a_chat: str) -> str:
 
 
 def _review(in_a_chat: str) -> str:
-    program = shlex.join(interpreter.running("secrets_gate.commit_review"))
+    program = command_lines.for_sh(interpreter.running("secrets_gate.commit_review"))
     return REVIEW.format(in_a_chat=in_a_chat, program=program, abort=ABORT)
 
 

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import replace
 
 from bridge.clients.claude import SHELL, failures
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
+from bridge.clients.contract import Event, HookShell, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
 from bridge.installing.entries.connection import TOOL_TIMEOUT_S
@@ -37,6 +37,7 @@ class Claude(SharedFormatClient):
     events = EVENTS
     tool_prefix = "mcp__meat-proxy__"
     shell = SHELL
+    hook_shell = HookShell(can_do_without=True)
     local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET", JOB_VARIABLE)
     hook_variables = (shell.pid_variable, "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", *local_variables)
     chat_variables = (

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from bridge.clients.codex import SHELL
-from bridge.clients.contract import Event, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
+from bridge.clients.contract import Event, HookShell, Json, Kind, McpCall, Origin, Snippet, Verdict, text_in
 from bridge.clients.shared import tool_inputs
 from bridge.clients.shared.hook_format import SharedFormatClient, block
 from bridge.installing.entries.connection import TOOL_TIMEOUT_S
@@ -38,6 +38,7 @@ class Codex(SharedFormatClient):
     events = EVENTS
     tool_prefix = "mcp__meat_proxy__"
     shell = SHELL
+    hook_shell = HookShell(posix="", windows_key="commandWindows", may_be_cmd=True)
     hooks_know_the_screen = False
     chat_variables = (shell.session_variable, "CODEX_THREAD_ID")
     in_its_shell = '[ -n "$CODEX_THREAD_ID" ]'

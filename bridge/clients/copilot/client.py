@@ -8,6 +8,7 @@ from bridge.clients.contract import (
     AFTER_A_TOOL,
     Client,
     Event,
+    HookShell,
     Json,
     Kind,
     McpCall,
@@ -64,6 +65,7 @@ class Copilot(Client):
     result_bytes = 20_000
     is_held_with_a_notice = True
     shell = SHELL
+    hook_shell = HookShell(posix="bash", windows_key="powershell")
     local_variables = (shell.pid_variable, folders.VARIABLE)
     hook_variables = (*local_variables, TERMINAL_VARIABLE)
     chat_variables = (shell.session_variable, TERMINAL_VARIABLE, "COPILOT_PROJECT_DIR")

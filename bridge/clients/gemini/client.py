@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from bridge.clients.contract import (
     Client,
     Event,
+    HookShell,
     Json,
     Kind,
     McpCall,
@@ -56,6 +57,7 @@ class Gemini(Client):
     result_bytes = 39_000
     is_held_with_a_notice = True
     shell = SHELL
+    hook_shell = HookShell(posix="bash")
     hook_variables = local_variables = (shell.pid_variable, folders.VARIABLE)
     chat_variables = shell.unnamed_chat_variables
     in_its_shell = '[ "$GEMINI_CLI" = 1 ]'

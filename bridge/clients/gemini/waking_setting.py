@@ -1,6 +1,5 @@
 """Only the end of a background command starts a turn in an idle Gemini CLI, and only with two settings."""
 
-import shlex
 from collections.abc import Mapping
 from os import environ as own_environ
 from pathlib import Path
@@ -13,6 +12,7 @@ from bridge.installing.entries import obstacles, own_files
 from bridge.installing.entries.connection import SERVER_NAME
 from bridge.installing.settings_files.formats import COMMENTED_JSON, look_up
 from bridge.installing.settings_files.parts import Part
+from rooms.home import command_lines
 
 VALUES: dict[str, object] = {"experimental.modelSteering": True, "tools.shell.backgroundCompletionBehavior": "inject"}
 EFFECT = "Then any background command that ends starts a turn, and what you type during a turn steers that turn."
@@ -50,7 +50,7 @@ def policy(environ: Mapping[str, str] = own_environ) -> Path:
 
 def command(environ: Mapping[str, str] = own_environ) -> str:
     """It takes the pid of Gemini's process."""
-    return shlex.join(["sh", _script(environ).as_posix()])
+    return command_lines.for_sh(["sh", _script(environ).as_posix()])
 
 
 def holds_in(project: Path, environ: Mapping[str, str]) -> bool:

@@ -1,10 +1,8 @@
 """What every client is told about the server."""
 
-import shlex
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from rooms.home import credentials, interpreter
+from rooms.home import command_lines, credentials, interpreter
 from rooms.home.config import config
 
 SERVER_NAME = "meat-proxy"
@@ -39,8 +37,9 @@ def shim(*flags: str) -> dict[str, Any]:
 
 def headers_command(client: str) -> str:
     """The shell command that gives a client the token."""
-    python, *arguments = interpreter.running("bridge.installing.headers")
-    return shlex.join([Path(python).as_posix(), *arguments, client, config().home.as_posix()])
+    return command_lines.for_system_shell(
+        [*interpreter.running("bridge.installing.headers"), client, str(config().home)]
+    )
 
 
 def shim_for(client: str) -> dict[str, Any]:

@@ -1,23 +1,18 @@
 """Our handlers among the person's own, in the `hooks` table of a client's settings."""
 
-import json
-import re
-import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from bridge.clients.capabilities import DIALOGS
 from bridge.clients.registry import CLIENTS
+from bridge.hooks import program
 from bridge.installing.settings_files.formats import JSON, Settings, array, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
 
 NAME = "hooks"
 Groups = list[dict[str, Any]]
 Handlers = Callable[[], dict[str, Groups]]
-# Whichever Python and home it was installed from, so that a move leaves no second copy behind.
-_OUR_COMMAND = re.compile(r" -I -S .*/hook\.py'? ([\w-]+).* 2>/dev/null")
-_DIALOG_COMMAND = re.compile(r"/hook\.py'? [\w-]+ dialog ")
 
 
 def part(client: str, file: Path, usual: Handlers, with_dialogs: bool | None) -> Part:
@@ -25,7 +20,8 @@ def part(client: str, file: Path, usual: Handlers, with_dialogs: bool | None) ->
 
     def add(settings: Settings) -> None:
         wanted = usual()
-        is_on = with_dialogs or (with_dialogs is None and _DIALOG_COMMAND.search(json.dumps(settings.get("hooks"))))
+        was_on = any("dialog" in program.arguments_of(handler) for handler in _ours_in(settings.get("hooks")))
+        is_on = was_on if with_dialogs is None else with_dialogs
         if is_on and (dialogs := DIALOGS.of(client)):
             for event, groups in dialogs.handlers().items():
                 wanted[event] = [*wanted.get(event, ()), *groups]
@@ -35,22 +31,26 @@ def part(client: str, file: Path, usual: Handlers, with_dialogs: bool | None) ->
 
 
 def is_ours(handler: object) -> bool:
-    found = _OUR_COMMAND.search(str(look_up(handler, "command")))
-    return bool(found and found[1] in CLIENTS)
+    """Whichever Python and home it was installed from, so that a move leaves no second copy behind."""
+    return any(client in CLIENTS for client in program.arguments_of(handler)[1:2])
+
+
+def ours_in(parts: list[Part]) -> list[Settings]:
+    """Our handlers in a client's settings."""
+    return [handler for part in parts if part.name == NAME for handler in _ours_in(part.settings())]
 
 
 def homes_in(parts: list[Part]) -> set[Path]:
     """The homes whose hook program a client's settings run."""
-    commands = (command for part in parts if part.name == NAME for command in _our_commands(part.settings()))
-    return {Path(word).parent for command in commands for word in shlex.split(command) if word.endswith("/hook.py")}
+    return {Path(program.arguments_of(handler)[0]).parent for handler in ours_in(parts)}
 
 
-def _our_commands(settings: Any) -> Iterator[str]:
+def _ours_in(settings: Any) -> Iterator[Settings]:
     if is_ours(settings):
-        yield settings["command"]
+        yield settings
     elif isinstance(settings, dict | list):
         for inner in settings.values() if isinstance(settings, dict) else settings:
-            yield from _our_commands(inner)
+            yield from _ours_in(inner)
 
 
 def _install(settings: Settings, wanted: dict[str, Groups]) -> None:

@@ -1,11 +1,10 @@
 """The playbook that a chat loads as the skill `meat-proxy`."""
 
-import shlex
 from pathlib import Path
 
 from bridge.installing.entries import own_files
 from bridge.installing.settings_files.parts import Part
-from rooms.home import interpreter
+from rooms.home import command_lines, interpreter
 
 
 def part(settings_folder: Path) -> Part:
@@ -14,6 +13,5 @@ def part(settings_folder: Path) -> Part:
 
 def text() -> str:
     playbook = Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
-    python, *arguments = interpreter.meat_proxy()
-    program = shlex.join([Path(python).as_posix(), *arguments])
-    return playbook.replace("{program}", program)
+    in_sh, typed = command_lines.for_sh(interpreter.meat_proxy()), command_lines.for_typing(interpreter.meat_proxy())
+    return playbook.replace("{program}", in_sh if typed == in_sh else f"{in_sh}`, or in PowerShell `{typed}")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.installing.machine import edit_json, read
+from tests.support.isolation import need
 from tests.support.servers import new_repository
 
 
@@ -152,3 +153,17 @@ def test_another_homes_server_on_the_port_is_not_taken_for_ours(machine, site):
     machine.wire()
     assert f"is not for {machine.home}" in machine.failures()["Server: server"]
     assert "a Meat Proxy with another home" in machine.cli("install").stderr
+
+
+def test_a_hook_line_that_does_not_run_in_the_clients_shell_is_a_failure(installed):
+    assert installed.checks()["Codex: hooks run"]["state"] == "ok"
+    (shell := installed.programs / "sh").write_text("#!/bin/sh\necho 'no such syntax' >&2\n")
+    shell.chmod(0o755)
+    failures = installed.failures()
+    assert list(failures) == ["Claude Code: hooks run"]
+    assert "does not run the hook program (no such syntax)" in failures["Claude Code: hooks run"]
+
+
+def test_a_shell_whose_start_up_file_prints_is_a_failure(installed):
+    (installed.user / ".zshenv").write_text("echo Welcome back\n")
+    assert "prints 'Welcome back' too" in installed.failures(env={"SHELL": need("zsh")})["Codex: hooks run"]

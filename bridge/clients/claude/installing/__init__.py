@@ -36,9 +36,7 @@ def handlers() -> dict[str, hook_entries.Groups]:
     """The groups that `install` adds under each event."""
     quick = program.handler(CLIENT.name)
     waiter = {
-        "type": "command",
-        "command": program.rewake_command(CLIENT.name),
-        "timeout": WAITER_S + 60,
+        **program.handler(CLIENT.name, "rewake", timeout=WAITER_S + 60),
         # A version that does not know `asyncRewake` must still run it in the background.
         "async": True,
         "asyncRewake": True,

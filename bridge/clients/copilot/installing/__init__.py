@@ -81,5 +81,4 @@ def _remove_hooks(settings: Settings) -> None:
 def _handler(event: str) -> Settings:
     seconds = program.STOP_TIMEOUT_S if event == "agentStop" else program.TIMEOUT_S
     only = {"matcher": "|".join(PROMPTS)} if event == "notification" else {}
-    command = program.command(CLIENT.name, event, with_pid=True)
-    return {"type": "command", **only, "command": command, "timeoutSec": seconds}
+    return {"type": "command", **only, **program.running(CLIENT.name, event), "timeoutSec": seconds}

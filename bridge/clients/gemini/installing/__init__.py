@@ -39,8 +39,7 @@ def parts(with_dialogs: bool | None = None) -> list[Part]:
 
 def handlers() -> dict[str, hook_entries.Groups]:
     def groups(seconds: int = program.TIMEOUT_S, **only: str) -> hook_entries.Groups:
-        command = program.command(CLIENT.name, with_pid=True)
-        handler = {"type": "command", "name": SERVER_NAME, "command": command, "timeout": seconds * 1000}
+        handler = {"type": "command", "name": SERVER_NAME, **program.running(CLIENT.name), "timeout": seconds * 1000}
         return [{**only, "hooks": [handler]}]
 
     unusual = {"AfterAgent": groups(program.STOP_TIMEOUT_S), "PreCompress": groups(matcher="manual")}
