@@ -30,6 +30,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "server", "probed", "rig"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("slow")
+    if config().database_url:  # The others have no database, or a server with its own SQLite file.
+        items[:] = [item for item in items if {"db", "transactional_db"} & set(getattr(item, "fixturenames", ()))]
 
 
 class Site(Doors):
@@ -83,7 +85,9 @@ def site_thread(django_db_setup, django_db_blocker):
     for task in loops._running:  # Or they would go on calling a database that is gone.
         task.get_loop().call_soon_threadsafe(task.cancel)
     wait_until(lambda: all(task.done() for task in loops._running), "the background tasks to end")
-    for thread in (database._thread, database._reader):
+    from meatproxy_site.board import live
+
+    for thread in (database._thread, database._reader, live._thread):
         thread.submit(connections.close_all).result()
 
 

@@ -2,14 +2,13 @@
 
 import json
 import re
-import signal
 from pathlib import Path
 
 import pytest
 
 from tests.support.clients import product
 from tests.support.servers import MEAT_PROXY, git
-from tests.support.waiting import PATIENCE, wait_until
+from tests.support.waiting import wait_until
 from tests.support.waking.players import Player, notice
 
 
@@ -107,12 +106,4 @@ def test_it_is_launched_and_a_hung_server_stops_nothing(rig):
 
     rig.run(*MEAT_PROXY, "retire", "ada", "--close")
 
-    server.process.send_signal(signal.SIGSTOP)
-    rig.callback(server.process.send_signal, signal.SIGCONT)
-    (file := rig.project / "free.txt").write_text("one\n")
-    run = copilot.headless("edit it")
-    assert "edit it" in copilot.shown().text
-    copilot.edit(file, "one", "two")
-    copilot.shown()
-    copilot.say("Edited.")
-    assert (run.wait(PATIENCE), file.read_text()) == (0, "two\n")
+    assert product.edits_while_hung(rig, server, copilot)

@@ -1,14 +1,13 @@
 """What only the real Gemini CLI can show: its Esc, its /clear, its quota, its shell, and a server that is away."""
 
 import json
-import signal
 from itertools import count
 
 import pytest
 
 from tests.support.clients import product
 from tests.support.servers import MEAT_PROXY, git
-from tests.support.waiting import PATIENCE, wait_until
+from tests.support.waiting import wait_until
 from tests.support.waking.players import Player, notice
 
 
@@ -98,12 +97,4 @@ def test_it_is_launched_and_a_hung_server_stops_nothing(rig):
 
     rig.run(*MEAT_PROXY, "retire", "ada", "--close")
 
-    server.process.send_signal(signal.SIGSTOP)
-    rig.callback(server.process.send_signal, signal.SIGCONT)
-    (file := rig.project / "free.txt").write_text("one\n")
-    run = gemini.headless("edit it")
-    assert "edit it" in gemini.shown().text
-    gemini.edit(file, "one", "two")
-    gemini.shown()
-    gemini.say("Edited.")
-    assert (run.wait(PATIENCE), file.read_text()) == (0, "two\n")
+    assert product.edits_while_hung(rig, server, gemini)

@@ -1,6 +1,9 @@
 """Meat Proxy inside a rig: installed as a person would, and running."""
 
+import signal
+
 from tests.support.servers import MEAT_PROXY, Server
+from tests.support.waiting import PATIENCE
 
 SERVER = "meat-proxy"
 
@@ -13,3 +16,16 @@ def start(rig, *install_options, **settings):
     rig.run(*MEAT_PROXY, "install", "--no-service", *install_options)
     rig.codex.trust_hooks()
     return server
+
+
+def edits_while_hung(rig, server, client):
+    """Whether a headless run edits a file and ends well, with the server stopped in its tracks."""
+    server.process.send_signal(signal.SIGSTOP)
+    rig.callback(server.process.send_signal, signal.SIGCONT)
+    (file := rig.project / "free.txt").write_text("one\n")
+    run = client.headless("edit it")
+    assert "edit it" in client.shown().text
+    client.edit(file, "one", "two")
+    client.shown()
+    client.say("Edited.")
+    return (run.wait(PATIENCE), file.read_text()) == (0, "two\n")
