@@ -53,10 +53,12 @@ def _free_paths() -> set[tuple[str, str]]:
     free = set(Denial.objects.values_list(Coalesce("agent__machine", "chat__machine"), "path").distinct())
     if not free:
         return free
-    taken = [(place.machine, place.path) for pending in leases.in_line() for place in pending.wanted]
+    taken = [(place.machine, place.folding, place.path) for pending in leases.in_line() for place in pending.wanted]
     denied = [path for _, path in free]
     for start in range(0, len(denied), limits.PAGE):
         some = denied[start : start + limits.PAGE]
-        taken += Claim.objects.filter(above(some) | beneath(some)).values_list("machine", "path")
-    on = {machine: ClaimedPaths(path for where, path in taken if where == machine) for machine in dict(free)}
-    return {(machine, path) for machine, path in free if not on[machine].touches(path)}
+        taken += Claim.objects.filter(above(some) | beneath(some)).values_list("machine", "folding", "path")
+    for machine, folding in {each[:2] for each in taken}:
+        held = ClaimedPaths((each[2] for each in taken if each[:2] == (machine, folding)), folding)
+        free = {(where, path) for where, path in free if not (where == machine and held.touches(path))}
+    return free

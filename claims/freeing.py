@@ -26,17 +26,17 @@ def free_named(named: Sequence[str], address: directory.Address) -> list[Claim]:
 def _meant(path: str, held: list[Claim], room: Room | None, checkout: str) -> list[Claim]:
     """A file that nobody holds in this checkout stands for the same in the one other where somebody does."""
     here = [claim for claim in held if not claim.machine]
-    if found := [claim for claim in here if paths.covers(path, claim.path)]:
+    if found := [claim for claim in here if paths.covers(path, claim.path, claim.folding)]:
         return found
-    wider = [claim for claim in here if paths.covers(claim.path, path)]
+    wider = [claim for claim in here if paths.covers(claim.path, path, claim.folding)]
     in_room = [claim for claim in held if claim.agent.room == room]
     if not wider and checkout and paths.covers(checkout, path):
         inner = path[len(checkout.rstrip(os.sep)) :]
-        found = [claim for claim in in_room if claim.checkout and paths.covers(inner, claim.place.in_checkout)]
+        found = [c for c in in_room if c.checkout and paths.covers(inner, c.place.in_checkout, c.folding)]
         if len({(claim.machine, claim.checkout) for claim in found}) > 1:
             raise Refused(f"that is claimed in several checkouts: {_listed(found, '')}. Give the whole path of one.")
-        wider = [claim for claim in in_room if claim.checkout and paths.covers(claim.place.in_checkout, inner)]
-    if found := found or [claim for claim in in_room if paths.covers(path, claim.path)]:
+        wider = [c for c in in_room if c.checkout and paths.covers(c.place.in_checkout, inner, c.folding)]
+    if found := found or [claim for claim in in_room if paths.covers(path, claim.path, claim.folding)]:
         return found
     shown = paths.shown(path, checkout)
     if wider:

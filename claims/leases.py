@@ -33,6 +33,8 @@ MAX_MINUTES = 240
 MAX_HELD = 5_000
 # The topic on which a claim taken or freed, or a change in the line for one, is announced.
 CHANGED = "claims"
+# What may have changed about a path that is claimed again.
+WHERE = ("checkout", "repository", "origin", "folding", "inner_key")
 
 
 @dataclass(frozen=True)
@@ -144,11 +146,11 @@ def grant(request: Request) -> Granted:
             [Claim.on(place, agent, request.minutes) for place in wanted],
             update_conflicts=True,
             unique_fields=["agent", "path"],
-            update_fields=["checkout", "repository", "origin", "inner_key", "minutes", "used_at", "expires_at"],
+            update_fields=[*WHERE, "minutes", "used_at", "expires_at"],
         )
         if new := [claim for claim in taken if claim.path not in had]:
             messages.record_event(agent, Message.Kind.CLAIM, wording.listed(new, agent))
-        met = [d.pk for d in agent.denials.all() if any(paths.overlap(d.path, place.path) for place in wanted)]
+        met = [d.pk for d in agent.denials.all() if any(paths.overlap(d.path, p.path, p.folding) for p in wanted)]
         agent.denials.filter(pk__in=met).delete()
         others = [claim for claim in _matching(_mirroring(wanted)) if not claim.agent.is_same_as(agent)]
         changes.announce(CHANGED, changes.of_room(agent.room_id))
@@ -211,9 +213,9 @@ def release(agent: Agent, named: Sequence[str] = ()) -> str:
     start = paths.start_of(agent)
     with write():
         held = _matching(Q(agent=agent) & (above(named) | beneath(named) if named else Q()))
-        chosen = [claim for claim in held if not named or any(paths.covers(path, claim.path) for path in named)]
+        chosen = [c for c in held if not named or any(paths.covers(path, c.path, c.folding) for path in named)]
         for path in named:
-            if wider := next((c for c in held if paths.covers(c.path, path) and c not in chosen), None):
+            if wider := next((c for c in held if paths.covers(c.path, path, c.folding) and c not in chosen), None):
                 raise Refused(
                     f"{paths.shown(path, start)} is part of your claim on {paths.shown(wider.path, start)}. "
                     "Release that, then claim what you still need."

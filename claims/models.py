@@ -40,6 +40,7 @@ class Claim(models.Model):
     repository = models.TextField(blank=True, help_text="What that working tree shares with the others.")
     origin = models.TextField(blank=True, help_text="On a shared server, what that repository was cloned from.")
     machine = machine_name()
+    folding = models.PositiveSmallIntegerField(default=0, help_text="Its volume disregards: 1 case, 2 Unicode forms.")
     key = models.BinaryField(db_index=True, help_text="The path as it is looked up.")
     inner_key = models.BinaryField(db_index=True, help_text="The same for its path inside the working tree.")
     minutes = models.FloatField(help_text="The length of the lease, which starts again while the holder works.")
@@ -78,7 +79,7 @@ class Claim(models.Model):
 
     @property
     def place(self) -> Place:
-        return Place(self.path, self.checkout, self.repository, self.origin, self.machine)
+        return Place(self.path, self.checkout, self.repository, self.origin, self.machine, self.folding)
 
 
 class FormerClaim(models.Model):

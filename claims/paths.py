@@ -1,8 +1,6 @@
 """Paths as claims compare and show them."""
 
 import os
-import sys
-import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path, PurePath
@@ -12,13 +10,12 @@ from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.repositories.checkouts import Checkout, check_path, has_worktrees
 from rooms.repositories.resources import is_resource
+from rooms.repositories.volumes import Folding, folded, folding_at
 
 if TYPE_CHECKING:
     from rooms.members.callers import Caller
     from rooms.models import Agent
 
-# The usual disks of macOS and Windows take every spelling of a name for the same file.
-FOLDS = sys.platform in ("darwin", "win32")
 # Enough to tell nearly all paths apart. A query has a key for each folder above each path, so they must stay small.
 KEY_BYTES = 500
 
@@ -31,17 +28,20 @@ class Place(NamedTuple):
     repository: str
     origin: str = ""
     machine: str = ""
+    # Of a place that is claimed: how its volume compares names. The server cannot ask another machine's later.
+    folding: int = Folding.NONE
 
     def covers(self, other: "Place") -> bool:
         """A worktree kept inside the main checkout is not part of it."""
-        return self.machine == other.machine and covers(self.path, other.path) and not self._in_sibling_of(other)
+        is_inside = self.machine == other.machine and covers(self.path, other.path, self.folding)
+        return is_inside and not self._in_sibling_of(other)
 
     def overlaps(self, other: "Place") -> bool:
         return self.covers(other) or other.covers(self)
 
     def mirrors(self, other: "Place") -> bool:
         """Whether they are the same file in two worktrees or clones, which will meet in a merge."""
-        return self._in_sibling_of(other) and overlap(self.in_checkout, other.in_checkout)
+        return self._in_sibling_of(other) and overlap(self.in_checkout, other.in_checkout, self.folding | other.folding)
 
     def down_to(self, depth: int) -> "Place":
         """Itself, or the folder around it that is so many levels into its working tree."""
@@ -50,8 +50,12 @@ class Place(NamedTuple):
 
     def _in_sibling_of(self, other: "Place") -> bool:
         are_clones = bool(self.origin) and self.origin == other.origin
-        related = are_clones or (self.machine, self.repository) == (other.machine, other.repository)
-        return related and (self.machine, self.checkout) != (other.machine, other.checkout)
+
+        def is_same(own: str, others: str) -> bool:
+            return self.machine == other.machine and key(own, self.folding) == key(others, self.folding)
+
+        related = are_clones or is_same(self.repository, other.repository)
+        return related and not is_same(self.checkout, other.checkout)
 
     @property
     def in_checkout(self) -> str:
@@ -66,7 +70,7 @@ def place(path: Path, checkout: Checkout) -> Place:
 def locate(path: Path, caller: "Caller") -> Place:
     if is_resource(str(path)):
         return Place(str(path), "", "", machine=caller.locator.machine)
-    return place(path, caller.locator.locate(path))
+    return place(path, caller.locator.locate(path))._replace(folding=caller.locator.folding_at(path))
 
 
 def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Path]:
@@ -74,7 +78,7 @@ def resolve(written: Sequence[str], agent: "Agent", caller: "Caller") -> list[Pa
     meant: list[str] = []
     start, locator = start_of(agent), caller.locator
     # In the same checkout, a chat that works in a subfolder may mean a path from there.
-    cwd = caller.cwd if start and covers(start, caller.cwd) else ""
+    cwd = caller.cwd if start and covers(start, caller.cwd, Folding.NONE if agent.machine else None) else ""
     if sum(map(len, written)) > limits.PATHS_LENGTH:
         raise Refused(f"paths may have {limits.PATHS_LENGTH:,} characters in all. Name a folder to cover many.")
     for each in written:
@@ -108,12 +112,19 @@ def start_of(agent: "Agent") -> str:
     return agent.checkout or ("" if agent.machine else agent.room.folder)
 
 
-def covers(claimed: str | PurePath, path: str | PurePath) -> bool:
-    return key(path).startswith(key(claimed))
+def covers(claimed: str | PurePath, path: str | PurePath, folding: int | None = None) -> bool:
+    """Without a `folding`, this machine's volume is asked, in the rare case that only their spelling differs."""
+
+    def under(folding: int) -> bool:
+        return key(path, folding).startswith(key(claimed, folding))
+
+    if folding is not None:
+        return under(folding)
+    return under(Folding.NONE) or (under(Folding.ALL) and under(folding_at(str(claimed))))
 
 
-def overlap(one: str | PurePath, other: str | PurePath) -> bool:
-    return covers(one, other) or covers(other, one)
+def overlap(one: str | PurePath, other: str | PurePath, folding: int | None = None) -> bool:
+    return covers(one, other, folding) or covers(other, one, folding)
 
 
 def shown(path: str | PurePath, start: str) -> str:
@@ -124,11 +135,10 @@ def shown(path: str | PurePath, start: str) -> str:
 
 
 def index_key(path: str) -> bytes:
-    """What the database finds a path by. It ignores case on every system, so what it finds is then compared."""
-    return key(path, folds=True).encode(errors="replace")[:KEY_BYTES]
+    """What the database finds a path by. It ignores case on every volume, so what it finds is then compared."""
+    return key(path).encode(errors="replace")[:KEY_BYTES]
 
 
-def key(path: str | PurePath, folds: bool = FOLDS) -> str:
+def key(path: str | PurePath, folding: int = Folding.ALL) -> str:
     """A path as it is compared. With a slash at the end, a folder is a prefix of what it holds and of no namesake."""
-    text = str(path).rstrip(os.sep) + os.sep
-    return unicodedata.normalize("NFC", text).casefold() if folds else text
+    return folded(str(path).rstrip(os.sep) + os.sep, folding)

@@ -16,6 +16,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines, troubles
 from rooms.members import pauses
 from rooms.models import Agent
+from rooms.repositories.volumes import Folding
 
 # One call waits 50 s by default. A model that then calls again has not left the line.
 KEPT_IN_LINE = timedelta(minutes=2)
@@ -127,7 +128,7 @@ class Line:
         return any(agent.is_same_as(holder) for agent in reached)
 
     def _earlier(self, agent: Agent, wanted: list[Place], own: PendingClaim | None) -> list[PendingClaim]:
-        mine = ClaimedPaths(place.path for place in wanted)
+        mine = ClaimedPaths((place.path for place in wanted), Folding.ALL)
 
         def meets(place: Place) -> bool:
             return mine.touches(place.path) and any(map(place.overlaps, wanted))

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claims.claimed import ClaimedPaths
+from claims.guard.pathspecs import exactly
 from rooms.repositories.git import printed_by
+from rooms.repositories.volumes import folded
 
 # No hook waits this out. Past it, files are taken to be uncommitted.
 TIMEOUT_S = 30
@@ -34,14 +36,17 @@ def status(top: Path, paths: Collection[str]) -> Status:
 
 
 def committed(top: Path, paths: Collection[str], since: datetime) -> set[tuple[str, str]]:
-    """Each path with the blob ids that it has in HEAD, or was given by a commit on a branch since then."""
+    """Each path, folded, with the blob ids that it has in HEAD, or was given by a commit on a branch since then."""
     start = int((since - timedelta(seconds=1)).timestamp())
     log = ["log", "HEAD", "--branches", f"--since=@{start}", "--format=", "--raw", "--no-abbrev", "--no-renames"]
     recent = (printed_by(top, [*log, "-z", "--", *_pathspecs(paths)], TIMEOUT_S) or "").split("\0")
-    found = {(str(top / name), facts.split()[-2]) for facts, name in zip(recent[::2], recent[1::2], strict=False)}
-    head = printed_by(top, ["ls-tree", "-rz", "HEAD", "--", *_pathspecs(paths)], TIMEOUT_S) or ""
+    found = {(name, facts.split()[-2]) for facts, name in zip(recent[::2], recent[1::2], strict=False)}
+    # `ls-tree` cannot disregard letter case, so there it lists everything.
+    named = [spec for spec in _pathspecs(paths) if spec.startswith(":(literal)")]
+    head = printed_by(top, ["ls-tree", "-rz", "HEAD", "--", *named], TIMEOUT_S) or ""
     entries = (entry.partition("\t") for entry in head.split("\0") if entry)
-    return found | {(str(top / name), facts.split()[-1]) for facts, _, name in entries}
+    found |= {(name, facts.split()[-1]) for facts, _, name in entries}
+    return {(folded(str(top / name)), blob) for name, blob in found}
 
 
 def blob_id(data: bytes) -> str:
@@ -50,4 +55,4 @@ def blob_id(data: bytes) -> str:
 
 
 def _pathspecs(paths: Collection[str]) -> list[str]:
-    return [f":(literal){path}" for path in paths] if len(paths) <= MAX_PATHSPECS else []
+    return exactly(paths) if len(paths) <= MAX_PATHSPECS else []

@@ -18,7 +18,7 @@ from claims.models import Copy
 from claims.paths import Place
 from rooms import clock
 from rooms.models import Agent
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 
 # For one agent. More than this is a data set or build output that git was not told to ignore.
 MAX_KEPT_FILES = 5_000
@@ -207,4 +207,4 @@ def already_committed(top: str, copies: list[Copy]) -> set[Copy]:
     if not (top and copies):
         return set()
     committed = git.committed(Path(top), [copy.path for copy in copies], min(copy.kept_at for copy in copies))
-    return {copy for copy in copies if (copy.path, git.blob_id(_data(copy))) in committed}
+    return {copy for copy in copies if (volumes.folded(copy.path), git.blob_id(_data(copy))) in committed}

@@ -95,11 +95,11 @@ class News:
 
     def _still_claimed(self, found: Sequence[Trespass]) -> Iterable[tuple[Trespass, Claim]]:
         if found:
-            claims = {paths.key(claim.path): claim for claim in self.holder.claims.all()}
-            claimed = ClaimedPaths(claim.path for claim in claims.values())
+            claims = {claim.path: claim for claim in self.holder.claims.all()}
+            claimed = ClaimedPaths(claims)
             for each in found:
                 if around := claimed.covering(each.place.path):
-                    yield each, claims[paths.key(around[0])]
+                    yield each, claims[str(around[0])]
 
     def _is_fresh(self, trespass: Trespass, claim: Claim) -> bool:
         blame, path = trespass.blame, trespass.place.path

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claims import paths
-from claims.claimed import ClaimedPaths
+from claims.claimed import ClaimedPaths, respelled
 from claims.copies import git
 from claims.paths import Place
 from claims.shell.view import NOT_WORK
@@ -68,6 +68,11 @@ class Tree:
             return False
         claim = self.places.get(str(around[0]))
         return bool(claim and claim.covers(paths.place(Path(path), checkouts.locate(Path(path).parent))))
+
+    def own(self, files: Iterable[str]) -> list[str]:
+        """Those that it covers, spelled as their claims are. A file claimed as `New.py` may be made as `new.py`."""
+        around = ((path, self.claimed.covering(path)) for path in files if self.covers(path))
+        return [str(respelled(path, claims[-1])) for path, claims in around if claims]
 
     def learn_ignored(self, claimed: Iterable[str]) -> None:
         """Before the first walk of a claimed folder, since build output can be far larger than the rest."""

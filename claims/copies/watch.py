@@ -273,7 +273,7 @@ async def _glance(
             spare -= min(spare, len(holding.kept))
 
     def compare(holding: Holding, latest: list[str] | None) -> list[str]:
-        differing = holding.tree.differing([*filter(holding.tree.covers, named), *(latest or ())])
+        differing = holding.tree.differing([*holding.tree.own(named), *(latest or ())])
         return list({*differing, *(holding.tree.all_differing() if latest is None else ())})
 
     started = time.time()
@@ -289,7 +289,9 @@ async def keep_own_edit(holding: Holding, files: Collection[str]) -> bool:
     at = time.time()
     if len(files) > GLANCE or holding.unseen or holding.lock.locked():
         return False
-    captured = await asyncio.to_thread(lambda: all(map(holding.tree.covers, files)) and keeping.capture(files))
+    captured = await asyncio.to_thread(
+        lambda: len(own := holding.tree.own(files)) == len(files) and keeping.capture(own)
+    )
     if not captured or holding.lock.locked():
         return False
     _start(holding.keep_edit(captured, at))

@@ -10,7 +10,7 @@ from claims.guard import sought
 from claims.guard.disk import Disk
 from claims.shell import effects_of
 from claims.shell.effects import Change, Effects
-from rooms.repositories.checkouts import MAX_PATH
+from rooms.repositories.checkouts import MAX_PATH, joined
 
 if TYPE_CHECKING:
     from rooms.models import Chat
@@ -42,10 +42,10 @@ class ToolCall:
 
     def effects(self, claimed: Iterable[Path], disk: Disk | None = None) -> Effects:
         disk = disk or self.disk
-        start = Path(self.cwd) if Path(self.cwd).is_absolute() else None
+        start = cwd if (cwd := joined(".", self.cwd)).is_absolute() else None
         if self.command:
             return effects_of(self.command, start and disk.real(start), claimed, disk)
-        named = (Path(self.cwd, path) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
+        named = (joined(path, self.cwd) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
         found = sought.among(self.edited, disk.real(start), claimed, disk) if self.searches and start else ()
         changes = [Change(disk.real(path), "write") for path in (*named, *found) if path.is_absolute()]
         return Effects(changes, opaque=not self.edited)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 from rooms.repositories.git import Outcome, look, printed_by
 
 GIT_TIMEOUT_S = 1.0  # A hook gives up after two seconds, and a late denial is no denial.
@@ -28,7 +28,10 @@ class Disk:
         return Path.home()
 
     def real(self, path: Path) -> Path:
-        return Path(os.path.realpath(path))
+        return volumes.real(path)
+
+    def listed_name(self, folder: Path, name: str) -> str:
+        return volumes.listed_name(str(folder), name)
 
     def exists(self, path: Path) -> bool:
         return os.path.lexists(path)

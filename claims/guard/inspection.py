@@ -119,4 +119,6 @@ def _doubted(doubt: Doubt, disk: Disk) -> Swept:
 def _located(found: list[Path], disk: Disk) -> list[Place]:
     """A name that is not UTF-8 fits neither a database nor JSON. With `?` in it, it is still in its folder."""
     places = (paths.place(path, disk.checkout(path)) for path in found[: limits.PAGE])
-    return [Place(*(text.encode(errors="replace").decode() for text in place)) for place in places]
+    return [
+        Place._make(f.encode(errors="replace").decode() if isinstance(f, str) else f for f in place) for place in places
+    ]

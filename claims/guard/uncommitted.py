@@ -7,9 +7,11 @@ from pathlib import Path
 from claims.claimed import ClaimedPaths
 from claims.guard import ignored
 from claims.guard.disk import Disk
+from claims.guard.pathspecs import exactly
 from claims.shell.commands.patches import unquoted
 from claims.shell.effects import Sweep, Work
 from claims.shell.view import NOT_WORK
+from rooms.repositories import windows_paths
 from rooms.repositories.git import NoAnswer
 
 # Git compares each file with each pathspec. Past this many, it is quicker to ask about the folder that holds them.
@@ -39,7 +41,7 @@ def in_reach(sweep: Sweep, claimed: ClaimedPaths, disk: Disk) -> list[Path]:
         or any(set(spec) & set(":*?[") for spec in sweep.pathspecs)
     ):
         return list(claimed.parts_of(where.top))
-    named = (disk.real(where.folder / spec) for spec in sweep.pathspecs)
+    named = (disk.real(where.folder / windows_paths.native(spec)) for spec in sweep.pathspecs)
     return [part for path in named if path.is_relative_to(where.top) for part in claimed.parts_of(path)]
 
 
@@ -59,7 +61,7 @@ def _with_work(sweep: Sweep, reach: list[Path], disk: Disk) -> Iterator[Path]:
     arguments = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules"]
     arguments += ["-uall" if sweep.takes & (Work.NEW | Work.IGNORED) else "-uno"]
     arguments += ["--ignored=matching"] * (Work.IGNORED in sweep.takes)
-    pathspecs = sweep.pathspecs or [f":(literal){path}" for path in narrowed]
+    pathspecs = sweep.pathspecs or exactly(narrowed)
     for name, work in _entries(_ask(sweep, [*arguments, "--", *pathspecs], disk)):
         is_another_checkout = name.endswith("/") and disk.exists(top / name / ".git")
         if work & sweep.takes and not is_another_checkout:

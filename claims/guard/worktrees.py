@@ -22,6 +22,7 @@ from rooms.models import Room
 from rooms.repositories import checkouts
 from rooms.repositories.diffs import reading
 from rooms.repositories.diffs.shadow import Unreadable
+from rooms.repositories.volumes import folded
 
 # A hook gives up after 1.6 s. A look that takes longer goes on, and serves the next edit.
 BEFORE_AN_EDIT_S, WITH_A_CLAIM_S = 0.7, 5
@@ -140,9 +141,12 @@ def _last_touched(file: Path) -> float:
 
 
 def _among(files: Iterable[str], named: Sequence[str]) -> list[str]:
-    """The files that are named, or in a folder that is. The empty name is the whole checkout."""
-    folders = tuple(f"{name}/" if name else "" for name in named)
-    return [file for file in files if file in named or file.startswith(folders)]
+    """The files that are named, or in a folder that is. The empty name is the whole checkout.
+
+    In any spelling: once merged, two of them are one file on most people's volumes.
+    """
+    folders = tuple(folded(f"{name}/") if name else "" for name in named)
+    return [file for file in files if folded(f"{file}/").startswith(folders)]
 
 
 def _relative(place: Place) -> str:

@@ -71,10 +71,11 @@ class Call:
 
     def path(self, word: str, *, follow: bool = True) -> Path | None:
         """The real path that a word names. Without `follow`, a link stands for itself, as it does for `rm`."""
-        start = Path("/") if word.startswith("/") else self.cwd
-        if not 0 < len(word) <= MAX_WORD or UNKNOWN in word or start is None:
+        if not 0 < len(word) <= MAX_WORD or UNKNOWN in word or not (path := self.view.at(word, self.cwd)):
             return None
-        return self.view.real(start / word, follow=follow or word.endswith("/"))
+        if word.startswith("/dev/") and is_device(Path(word)):
+            return Path(word)  # Resolved, it would be this process's own, or on Windows a file on some drive.
+        return self.view.real(path, follow=follow or word.endswith("/"))
 
     def contents(self, word: str) -> Output:
         """What a file will hold by now, if that is known."""
@@ -131,7 +132,8 @@ def in_full(option: str, known: str) -> str:
 
 
 def is_device(path: Path) -> bool:
-    return path.parts[1:2] == ("dev",) and path.parts[2:3] != ("shm",)
+    r"""`C:\dev` is a folder like any other."""
+    return not path.drive and path.parts[1:2] == ("dev",) and {"shm", ".."}.isdisjoint(path.parts)
 
 
 Rule = Callable[[Call], Output | None]

@@ -11,6 +11,7 @@ from claims.guard.disk import Disk
 from claims.shell.commands import COMMANDS, git
 from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes
 from claims.shell.effects import Doubt
+from rooms.repositories import windows_paths
 
 FAULT = "the guard hit an error while reading it (see server.log)"
 # Past these, even a rough look takes too long, and the whole checkout counts as in reach.
@@ -65,6 +66,6 @@ def _places(words: Iterable[str], folders: list[Path], disk: Disk) -> list[Path]
         fixed, *rest = VARIES.split(word, maxsplit=1)
         stem = fixed[: fixed.rfind("/") + 1] if rest else fixed
         stem = f"{disk.home()}{stem[1:]}" if stem.startswith("~") else stem
-        found |= {os.path.normpath(f"{folder}/{stem}") for folder in folders if not stem.startswith("/")}
-        found |= {os.path.normpath(stem)} if stem.startswith("/") else set()
+        path = Path(windows_paths.native(stem))
+        found |= {os.path.normpath(path)} if path.root else {os.path.normpath(folder / path) for folder in folders}
     return [Path(path) for path in found if "\0" not in path]

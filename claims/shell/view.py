@@ -10,6 +10,7 @@ from pathlib import Path
 from claims.claimed import ClaimedPaths
 from claims.guard import ignored
 from claims.guard.disk import Disk
+from rooms.repositories import windows_paths
 
 # Hundreds of times what a usual command takes. It is processor time, so a busy machine gives the same verdicts.
 BUDGET_S = 0.3
@@ -42,11 +43,17 @@ class View:
             if time.thread_time() > self._deadline or self.disk.is_late():
                 raise TooMuch
 
+    def at(self, word: str, cwd: Path | None) -> Path | None:
+        """Where a word leads, by its text alone. None if it is relative and the folder is not known."""
+        path = Path(windows_paths.native(word))
+        return cwd / path if cwd else path if path.root else None
+
     def real(self, path: Path, *, follow: bool) -> Path:
         self.spend(STEPS_PER_CHECK)
         if path.name in ("", "..") or (follow and self.disk.is_link(path)):
             return self.disk.real(path)
-        return self.real_folder(path.parent) / path.name
+        folder = self.real_folder(path.parent)
+        return folder / self.disk.listed_name(folder, path.name)
 
     def is_in_cache(self, path: Path) -> bool:
         """In a cache or the like, which a claim on the folder around it is not meant to cover."""

@@ -84,19 +84,21 @@ class Words:
         plain = ESCAPED.sub(r"\1", marked)
         if UNKNOWN in marked or not is_pattern(marked):
             return [plain]
-        start = Path("/") if plain.startswith("/") else self.cwd
-        if start is None:
+        if not self.view.at(plain, self.cwd):
             return [UNKNOWN]
         matches = [""]
         for part in marked.split("/"):
             self.view.spend()
             if is_pattern(part):
                 pattern = ESCAPED.sub(lambda found: glob.escape(found[1]), part).replace("[^", "[!")
-                matches = [f"{to}{name}/" for to in matches for name in self.view.names_matching(start / to, pattern)]
+                matches = [f"{to}{name}/" for to in matches for name in self.view.names_matching(self.at(to), pattern)]
             else:
                 matches = [to + ESCAPED.sub(r"\1", part) + "/" for to in matches]
         were_listed = is_pattern(marked.rpartition("/")[2])
-        return [match[:-1] for match in matches if were_listed or self.view.disk.exists(start / match[:-1])] or [plain]
+        return [match[:-1] for match in matches if were_listed or self.view.disk.exists(self.at(match))] or [plain]
+
+    def at(self, word: str) -> Path:
+        return self.view.at(word, self.cwd) or Path(word)
 
 
 def is_quoted(part: Part) -> bool:

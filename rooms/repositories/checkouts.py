@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rooms.home.config import config
 from rooms.home.refused import Refused
-from rooms.repositories import reftables
+from rooms.repositories import reftables, volumes, windows_paths
 
 # Linux's PATH_MAX.
 MAX_PATH = 4096
@@ -33,8 +33,9 @@ class Checkout(NamedTuple):
     # Both are empty unless several machines share the server.
     origin: str = ""
     machine: str = ""
-    # Only another machine sends it. For its own, the server looks when it needs one.
+    # Only another machine sends these. For its own, the server looks when it needs one.
     birthmark: str = ""
+    folding: int = volumes.Folding.NONE
 
     @property
     def is_worktree(self) -> bool:
@@ -52,10 +53,15 @@ def is_path(room: str) -> bool:
 
 
 def real_path(written: str, start: str = "") -> Path:
-    """The path with `~`, `..` and links resolved. A relative one begins at `start`."""
+    """The path with `~`, `..` and links resolved, spelled as on the disk. A relative one begins at `start`."""
     check_path(written)
-    path = Path(start, os.path.expanduser(written))  # noqa: PTH111 - Path's raises for an unknown user
-    return Path(os.path.realpath(absolute(path, written)))
+    return volumes.real(absolute(joined(written, start), written))
+
+
+def joined(written: str, start: str) -> Path:
+    """Where a path that begins at `start` leads, by its text alone."""
+    whole = os.path.expanduser(windows_paths.native(written))  # noqa: PTH111 - Path's raises for an unknown user
+    return Path(windows_paths.native(start), whole)
 
 
 def check_path(written: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.repositories import birthmarks, checkouts, spellings
+from rooms.repositories import birthmarks, checkouts, spellings, volumes
 from rooms.repositories.checkouts import Checkout
 
 # The plain paths that each one meant, by how it was written and where it started.
@@ -28,6 +28,9 @@ class Locator:
 
     def locate(self, path: Path) -> Checkout:
         return checkouts.locate(path)
+
+    def folding_at(self, path: Path) -> int:
+        return volumes.folding_at(path)
 
 
 class RemoteLocator(Locator):
@@ -50,6 +53,9 @@ class RemoteLocator(Locator):
         around = (checkout for checkout in self._found if path.is_relative_to(checkout.root))
         nearest = max(around, key=lambda checkout: len(checkout.root.parts), default=checkouts.of_folder(path))
         return nearest._replace(machine=self.machine)
+
+    def folding_at(self, path: Path) -> int:
+        return self.locate(path).folding
 
 
 OWN = Locator()
@@ -86,7 +92,10 @@ def locate_for_server(arguments: Mapping[str, Any], cwd: str) -> dict[str, Any]:
                     meant = meanings[_joined(written, str(start))] = spellings.meant(written, str(start), cwd)
                     for path in meant:
                         look(path, str(start))
-    marked = (checkout._replace(birthmark=birthmarks.of(checkout.repository)) for checkout in found.values())
+    marked = (
+        checkout._replace(birthmark=birthmarks.of(checkout.repository), folding=volumes.folding_at(root / ".git"))
+        for root, checkout in found.items()
+    )
     plain = [{name: str(value) for name, value in checkout._asdict().items()} for checkout in marked]
     return {"links": links, "checkouts": plain, "meanings": meanings}
 

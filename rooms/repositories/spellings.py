@@ -6,7 +6,6 @@ A name that exists is never anything else. One that could be both a new file and
 import glob
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -15,8 +14,9 @@ from urllib.parse import unquote
 
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.repositories import resources
-from rooms.repositories.checkouts import check_path
+from rooms.repositories import resources, windows_paths
+from rooms.repositories.checkouts import check_path, joined
+from rooms.repositories.volumes import folded
 
 EXTENSION = r"\.[A-Za-z]\w{0,9}"
 # Each holds the path in a group: in quotes, as a Markdown link, as an item of a list, or in a JSON array.
@@ -58,7 +58,7 @@ class Reading:
         self.budget = MAX_CHARACTERS
 
     def exists(self, text: str, test: Callable[[Path], bool] = os.path.lexists) -> bool:
-        path = Path(self.start, os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown user
+        path = joined(text, self.start)
         return self.has_disk and path.is_absolute() and test(path)
 
     def read(self, written: str, depth: int = 0) -> list[str]:
@@ -69,6 +69,8 @@ class Reading:
         check_path(text)
         if self.budget < 0 or depth > MAX_STEPS:
             raise Refused(f"{text[:200]!r} names too many paths. Name their folder, or each one plainly.")
+        if os.name == "nt" and not resources.is_resource(text):
+            text = windows_paths.plain(text)
         if self.exists(text):
             return [f"./{text}" if resources.is_resource(text) else text]
         if plainer := self._plainer(text):
@@ -145,7 +147,7 @@ class Reading:
     def _doubles(self, text: str) -> Iterator[str]:
         """The other things that the name of a file yet to be made could mean."""
         there, rest = self._split(text)
-        folder = Path(self.start, os.path.expanduser(there))  # noqa: PTH111 - as above
+        folder = joined(str(there), self.start)
         if not (self.has_disk and folder.is_absolute()):
             return
         yield unquote(text)
@@ -161,9 +163,5 @@ class Reading:
             yield from (str(there / match) for match in sorted(islice(matches, limits.PAGE)))
         with suppress(OSError, StopIteration):  # In other capitals, or with its accents encoded the other way.
             for name in rest.parts:
-                folder /= next(each for each in os.listdir(folder) if _folded(each) == _folded(name))  # noqa: PTH208
+                folder /= next(each for each in os.listdir(folder) if folded(each) == folded(name))  # noqa: PTH208
             yield str(folder)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
