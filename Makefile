@@ -8,7 +8,7 @@ CLIENTS := @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-a
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
-.PHONY: run demo quick test test-postgresql clients-latest lint bench docs
+.PHONY: run demo quick test test-tools test-postgresql clients-latest lint bench docs
 
 run: .venv/.product
 	$(BIN)/meat-proxy serve
@@ -22,6 +22,10 @@ quick: .venv/.dev
 
 test: .venv/.dev tests/support/clients/node_modules
 	$(PYTEST) $(ARGS)
+
+# Every program whose absence makes a test skip.
+test-tools: | $(BIN)/python
+	.ci/tools
 
 test-postgresql: .venv/.dev
 	PYTEST_DATABASE=postgresql $(PYTEST) tests/rooms tests/claims

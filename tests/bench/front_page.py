@@ -40,7 +40,7 @@ def opening_ms(page, server):
 def rows():
     with ExitStack() as stack:
         servers = {size: stack.enter_context(product()) for size in ROOMS}
-        page = stack.enter_context(chromium("chromium-headless-shell")).new_page(viewport=WIDE)
+        page = stack.enter_context(chromium()).new_page(viewport=WIDE)
         for size, server in servers.items():
             fill(server, size)
             page.goto(server.sign_in_link())

@@ -10,20 +10,17 @@ import pytest
 from secrets_gate.programs import commit_hook
 from secrets_gate.programs.hook_scripts import SIGNATURE
 from tests.secrets_gate.test_commit_review import COMMIT, add_hook, message, review
-from tests.support.isolation import need
+from tests.support.isolation import need, need_tool
 from tests.support.servers import Unprepared, git, new_repository
-
-NEW_GIT = os.environ.get("PYTEST_NEW_GIT")
 
 
 @pytest.fixture
 def new_git(monkeypatch, home):
-    if NEW_GIT:
-        (home / "bin").mkdir()
-        (home / "bin/git").symlink_to(NEW_GIT)
-        monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+    (home / "bin").mkdir()
+    (home / "bin/git").symlink_to(need_tool("git"))
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
     if not commit_hook.takes_configured_hooks():
-        pytest.skip("PYTEST_NEW_GIT names no git of 2.54 or later")
+        pytest.skip("git 2.54 or later is not installed")
 
 
 @pytest.fixture(params=["installed git", "new git"])

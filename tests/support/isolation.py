@@ -14,10 +14,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.browsers import find_chromium
+
+ON_WINDOWS = sys.platform == "win32"
 # What a test needs to reach a package index, and what pytest tells itself.
 KEPT = ("CI", "CLIENT_SANDBOX", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+# Windows cannot open a socket or start a program without these.
+KEPT += ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERNAME", "PROCESSOR_ARCHITECTURE")
 KEPT_PREFIXES = ("PYTEST_", "PIP_", "UV_")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
+# Where `make test-tools` puts what must not be on every test's PATH.
+TOOLS = Path(sys.prefix, "tools", "bin")
 
 
 def free_port():
@@ -27,15 +34,26 @@ def free_port():
 
 def private_folders(root):
     folders = {"HOME": root / "home", "TMPDIR": root / "tmp", "XDG_RUNTIME_DIR": root / "run"}
-    for folder in folders.values():
+    if ON_WINDOWS:
+        folders |= {"USERPROFILE": root / "home", "TEMP": root / "tmp", "TMP": root / "tmp"}
+        folders |= {"APPDATA": root / "roaming", "LOCALAPPDATA": root / "local"}
+    for folder in set(folders.values()):
         folder.mkdir(mode=0o700)
     return {name: str(folder) for name, folder in folders.items()} | {"TMUX_TMPDIR": str(folders["TMPDIR"])}
 
 
+def search_path():
+    if not ON_WINDOWS:
+        return f"{Path(sys.executable).parent}:{SYSTEM_PATH}"
+    programs = [sys.executable, *filter(None, map(shutil.which, ("cmd", "git", "powershell", "pwsh")))]
+    return os.pathsep.join(str(Path(program).parent) for program in programs)
+
+
 def scrub_environment():
+    os.environ.setdefault("PYTEST_CHROMIUM", find_chromium())
     kept = {name: value for name, value in os.environ.items() if name in KEPT or name.startswith(KEPT_PREFIXES)}
     # The sandbox builds its own PATH, which holds the real clients.
-    path = os.environ["PATH"] if "CLIENT_SANDBOX" in kept else f"{Path(sys.executable).parent}:{SYSTEM_PATH}"
+    path = os.environ["PATH"] if "CLIENT_SANDBOX" in kept else search_path()
     os.environ.clear()
     os.environ.update(kept, PATH=path, LANG="C.UTF-8", TERM="xterm-256color", SHELL="/bin/bash")
     os.environ.update(private_folders(ROOT), MEATPROXY_HOME=str(ROOT / "site"), MEATPROXY_PORT=str(free_port()))
@@ -46,7 +64,7 @@ def scrub_environment():
 
 
 # Directly under /tmp, because the path of a Unix socket is limited to about 100 bytes.
-ROOT = Path(tempfile.mkdtemp(prefix="mp-", dir="/tmp")).resolve()
+ROOT = Path(tempfile.mkdtemp(prefix="mp-", dir=None if ON_WINDOWS else "/tmp")).resolve()
 atexit.register(shutil.rmtree, ROOT, ignore_errors=True)
 scrub_environment()
 # A script's background job ignores Ctrl+C, and every program that a test starts would inherit that.
@@ -69,6 +87,19 @@ def need(*programs):
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
     return shutil.which(programs[0])
+
+
+def need_tool(program):
+    """As `need`, for a program that `make test-tools` keeps off the PATH."""
+    return shutil.which(program, path=TOOLS) or need(program)
+
+
+def pytest_unconfigure(config):
+    """The very last line of a run that lacked a program. Every such skip says "not installed"."""
+    if terminal := config.pluginmanager.get_plugin("terminalreporter"):
+        lacking = sum("not installed" in str(report.longrepr) for report in terminal.stats.get("skipped", ()))
+        if lacking:
+            terminal.write_line(f"{lacking} skipped for want of a program. To install the rest, run: make test-tools")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -15,7 +15,7 @@ from bridge.hooks import payloads, program
 from bridge.installing.entries import hook_entries, trials
 from bridge.installing.settings_files import parts
 from rooms.home import command_lines
-from tests.support.isolation import need
+from tests.support.isolation import need, need_tool
 
 AWKWARD = "Zoë O'Neil\u2019s $HOME %PATH% & (世界) [1] `x`;#"
 CLIENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
@@ -36,7 +36,7 @@ def folder(site, home, monkeypatch):
 
 @pytest.fixture
 def windows(monkeypatch):
-    pwsh = os.environ.get("PYTEST_PWSH") or need("pwsh")
+    pwsh = need_tool("pwsh")
     monkeypatch.setattr(trials, "POWERSHELLS", (pwsh,))
     monkeypatch.setattr(command_lines, "ON_WINDOWS", True)
     monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.isolation import ROOT, need
+from tests.support.isolation import ROOT, need, need_tool
 from tests.support.servers import git
 
 REPOSITORY = Path(__file__).resolve().parents[3]
@@ -63,7 +63,7 @@ def test_a_wheel_installed_with_pip_serves_the_board_and_carries_an_exchange(mac
 
 
 def test_a_git_url_installed_with_uv_on_another_python_restarts_when_only_the_code_has_changed(machine, clone):
-    python = os.environ.get("PYTEST_OTHER_PYTHON") or need("python3.13")
+    python = need_tool("python3.15")
     program = machine.user / ".local/bin/meat-proxy"
     get = [need("uv"), "tool", "install", "--force", "--refresh-package", "meat-proxy", "--python", python]
     run(*get, f"git+{clone.as_uri()}")

@@ -5,15 +5,15 @@ from tests.support.board.browser import browser, open_board  # noqa: F401
 page = open_board(site.sign_in_link(), "/rooms/ember/")
 """
 
-import shutil
+import os
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urljoin
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
-from tests.support.isolation import need
+import tests.support.isolation  # noqa: F401 - it finds the browser
 from tests.support.waiting import PATIENCE
 
 AXE = Path(__file__).parents[1] / "clients" / "node_modules" / "axe-core" / "axe.min.js"
@@ -23,12 +23,17 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @contextmanager
-def chromium(program="chromium"):
-    executable = need(program)
+def chromium():
+    if not (executable := os.environ["PYTEST_CHROMIUM"]):
+        pytest.skip("Chromium is not installed, nor Chrome or Edge")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop on this thread, which Django would take for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=executable)
+        try:
+            launched = playwright.chromium.launch(executable_path=executable)
+        except Error as error:  # Ubuntu's may be only a script that asks for the snap.
+            pytest.skip(f"{executable} does not start, so name another in PYTEST_CHROMIUM: {error}")
+        yield launched
 
 
 def visit(page, path):
@@ -78,7 +83,7 @@ def lose_next_answer(page):
 def serious_violations(page):
     """What axe-core holds against the page as it stands."""
     if not AXE.exists():
-        pytest.skip("axe-core is not installed: run `npm install` in tests/support/clients")
+        pytest.skip("axe-core is not installed")
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text())
     # Its preloading inserts styles, which the content policy would report.
@@ -90,8 +95,7 @@ def serious_violations(page):
 @pytest.fixture(scope="module")
 def browser():
     """By the module, because no other test can run an event loop on this thread while it is open."""
-    # The same engine without the browser around it takes under half the processor time.
-    with chromium(shutil.which("chromium-headless-shell") or "chromium") as running:
+    with chromium() as running:
         yield running
 
 

@@ -23,6 +23,7 @@ REPOSITORY = CLIENTS.parents[2]
 SYSTEM_FOLDERS = ("/etc/alternatives", "/etc/fonts", "/etc/chromium.d")
 # Under the suite's own limit, so that a hung journey still reports its screens.
 JOURNEY_TIMEOUT_S = 220
+CHROMIUM = os.environ["PYTEST_CHROMIUM"] and Path(os.environ["PYTEST_CHROMIUM"]).resolve()
 INSIDE = "CLIENT_SANDBOX" in os.environ
 
 
@@ -82,6 +83,8 @@ class Journey(pytest.Item):
     def _shared_folders(self):
         asked = self.get_closest_marker("sandbox", pytest.mark.sandbox.mark).kwargs
         system = [folder for folder in SYSTEM_FOLDERS if Path(folder).is_dir()]
+        if CHROMIUM and not CHROMIUM.is_relative_to("/usr"):
+            system.append(CHROMIUM.parent)
         # For `make clients-latest`. The earlier a folder is named, the earlier its programs are on the PATH.
         clients = [*filter(None, [os.environ.get("PYTEST_CLIENTS")]), CLIENTS]
         for folder in (REPOSITORY, sys.prefix, *clients, migrated_database().parent, *system, *asked.get("ro", ())):
@@ -92,7 +95,7 @@ class Journey(pytest.Item):
     def _pytest(self):
         limit = self.get_closest_marker("timeout")
         return [
-            "env", "-C", REPOSITORY, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+            "env", "-C", REPOSITORY, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", f"PYTEST_CHROMIUM={CHROMIUM}",
             f"PYTEST_MIGRATED_DATABASE={migrated_database()}", sys.executable, "-m", "pytest",
             "--noconftest", "-p", "no:cacheprovider", "-p", "timeout", "-p", __name__, "-q", "-rsP", "--tb=short",
             "-W", "ignore::pytest.PytestConfigWarning", *([] if limit else [f"--timeout={JOURNEY_TIMEOUT_S}"]),
@@ -111,7 +114,7 @@ def _what_is_missing():
         if not shutil.which(program):
             return f"{program} is not installed"
     if not all((CLIENTS / "node_modules/.bin" / name).exists() for name in CLIENT_NAMES):
-        return "the real clients are not installed: run `npm install --prefix tests/support/clients`"
+        return "the real clients are not installed"
     if subprocess.run([CLIENTS / "sandbox", "--", "true"], capture_output=True).returncode:
         return "bubblewrap cannot make a sandbox here: it needs user namespaces"
     return None

@@ -20,9 +20,9 @@ class Accounts:
     """mp-ann runs the server and logs in over ssh as mp-bob. mp-eve's password has expired."""
 
     def __init__(self):
-        need("sudo", "sshd", "unshare", "useradd")
-        if os.geteuid() or subprocess.run(["unshare", "--mount", "true"]).returncode:
+        if os.geteuid() or subprocess.run([need("unshare"), "--mount", "true"]).returncode:
             pytest.skip("test accounts need root and a mount namespace")
+        need("sudo", "sshd", "useradd")
         self.root = Path(tempfile.mkdtemp(prefix="mp-accounts-", dir="/tmp"))
         self.root.chmod(0o755)
         self.port = free_port()
