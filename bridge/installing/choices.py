@@ -19,8 +19,6 @@ class Choices(NamedTuple):
     declined: tuple[str, ...] = ()
     # By file, the values that those settings replaced. None where there was none.
     replaced: Mapping[str, dict[str, Any]] = {}
-    # The folders that were there before our files went into them. They stay, even if empty.
-    their_folders: tuple[str, ...] = ()
 
 
 def recalled() -> Choices:
@@ -28,8 +26,8 @@ def recalled() -> Choices:
         stored = json.loads(_file().read_bytes())
         profiles = {name: list(map(str, found)) for name, found in dict(stored.get("profiles", {})).items()}
         replaced = {file: dict(values) for file, values in dict(stored.get("replaced", {})).items()}
-        declined, folders = tuple(stored.get("declined", ())), tuple(map(str, stored.get("their_folders", ())))
-        return Choices(bool(stored["service"]), tuple(stored["left_out"]), profiles, declined, replaced, folders)
+        declined = tuple(stored.get("declined", ()))
+        return Choices(bool(stored["service"]), tuple(stored["left_out"]), profiles, declined, replaced)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Choices()
 

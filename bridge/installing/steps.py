@@ -6,7 +6,7 @@ from pathlib import Path
 from bridge.clients.capabilities import DIALOGS, INSTALLING
 from bridge.clients.contract import Client
 from bridge.hooks import program
-from bridge.installing import choices, folders, offers, profiles, wiring
+from bridge.installing import choices, offers, profiles, wiring
 from bridge.installing.choices import Choices
 from bridge.installing.progress import Run
 from bridge.installing.server import own_server, remote_server, running
@@ -77,8 +77,6 @@ def uninstall(run: Run, names: list[str]) -> None:
         before = choices.recalled()
         left_out = tuple(sorted({*before.left_out, *names}))
         still_to_undo = Choices(profiles=before.profiles, replaced=before.replaced)
-        if run.failures:
-            still_to_undo = still_to_undo._replace(their_folders=before.their_folders)
         choices.remember(before._replace(left_out=left_out) if names else still_to_undo)
     run.finish()
 
@@ -114,10 +112,8 @@ def _prepare_home(run: Run, chosen: Choices, token: str) -> None:
 def _wire(run: Run, client: Client, dialogs: bool | None, with_waking: bool) -> bool:
     wanted = [*INSTALLING.require(client.name).parts(dialogs), *(offers.parts(client) if with_waking else ())]
     changes = list(map(parts.adding, parts.by_file(wanted)))
-    if not run.dry:
-        folders.note_theirs(client, [change.file for change in changes])
-        if with_waking:
-            offers.note_what_is_replaced(client)
+    if with_waking and not run.dry:
+        offers.note_what_is_replaced(client)
     has_changed = run.make(changes, "wrote", "write")
     return has_changed if with_waking else _take_out(run, client, []) or has_changed
 
@@ -148,17 +144,20 @@ def _take_out(run: Run, client: Client, unwanted: list[parts.Part]) -> bool:
     if not run.dry:
         offers.forget_what_was_replaced(client)
         for change in needed:
-            _settle_backup(run, change.file)
-            folders.remove_ours(client, change.file)
+            _tidy_beside(run, change.file, INSTALLING.require(client.name).settings_folder())
     return bool(needed)
 
 
-def _settle_backup(run: Run, file: Path) -> None:
+def _tidy_beside(run: Run, file: Path, settings_folder: Path) -> None:
     backup = files.backup_of(file)
     if backup.exists() and files.read(backup) == files.read(file):
         backup.unlink()
     elif backup.exists():
         run.tell(f"kept      the file as it was before the first install: {backup}")
+    with suppress(OSError):  # It stops at the first folder that is not empty.
+        for folder in file.parents:
+            if settings_folder in folder.parents:
+                folder.rmdir()
 
 
 def _remove_server(run: Run) -> None:

@@ -10,6 +10,7 @@ from rooms.home.refused import Refused
 from rooms.mail import notices
 from rooms.members.callers import Caller
 from rooms.models import Chat
+from rooms.repositories import volumes
 from rooms.work import joining
 
 
@@ -34,7 +35,7 @@ def admit_if_heard_from(worker: Worker) -> bool:
 def _is_its_chat(worker: Worker, chat: Chat, prompt: str) -> bool:
     if chat.session_id == worker.session_id:
         return True
-    if (worker.session_id and worker.is_here) or not chat.cwd or Path(chat.cwd).resolve() != Path(worker.folder):
+    if (worker.session_id and worker.is_here) or not chat.cwd or volumes.real(chat.cwd) != Path(worker.folder):
         return False
     if worker.is_here:  # The person's own chats start there too.
         return prompt.split() == worker.prompt.split()

@@ -16,7 +16,7 @@ from rooms.home.refused import Refused
 from rooms.mail import lines
 from rooms.members import directory
 from rooms.models import Agent
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 
 # More than a person wants to be asked at once. An agent in a loop is stopped here.
 UNANSWERED_PER_ROOM = 10
@@ -33,7 +33,7 @@ class Terms(NamedTuple):
 def terms_for(worker: Worker, own: Rights | None) -> Terms:
     """The widest mode that both the person's settings and the lead's rights allow. It reads the disk."""
     lead = own or Rights("not known", Level.ASKS, (worker.source,), sandboxed=False)
-    home, source = checkouts.locate(Path(lead.folders[0]).resolve()), checkouts.locate(Path(worker.source))
+    home, source = checkouts.locate(volumes.real(lead.folders[0])), checkouts.locate(Path(worker.source))
     if lead.level < Level.MODEL_DECIDES and home.repository != source.repository:
         raise Refused(f"you work in {home.root}, so you cannot have a worker in {source.main}. Ask your user.")
     # A worktree stands in for the lead's own folder.

@@ -8,7 +8,7 @@ from bridge.steering.rights import Level, Rights
 from rooms.core.database import write
 from rooms.mail import lines
 from rooms.models import Chat
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 
 
 def rights_of(chat: Chat | None) -> Rights | None:
@@ -33,7 +33,7 @@ def concern(caller: Chat | None, job: Job, own: Rights | None) -> str:
     if theirs and (files := own.lacks(theirs)):
         return f"That chat loads {lines.listed(files)}, which can start programs and which an agent may have written."
     if job.kind == Job.Kind.IMAGE:
-        checkout = checkouts.locate(Path(own.folders[0]).resolve()).root
+        checkout = checkouts.locate(volumes.real(own.folders[0])).root
         if not Path(job.dest_dir).is_relative_to(checkout):
             return "The image would be written outside the caller's checkout."
         return "The caller may only read, and this writes a file." if own.level == Level.READS else ""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from bridge.steering import project_settings
 from bridge.steering.project_settings import SettingsFile
+from rooms.repositories import volumes
 
 
 class Level(IntEnum):
@@ -62,7 +63,7 @@ class Rights(NamedTuple):
         return [] if self.level >= Level.MODEL_DECIDES else [f.path for f in other.settings if f not in self.settings]
 
     def reaches(self, path: Path) -> bool:
-        own, path = [Path(folder).resolve() for folder in self.folders], path.resolve()
+        own, path = [volumes.real(folder) for folder in self.folders], volumes.real(path)
         # A sandbox shields .git and .codex only at the top of its folders. A chat begun further down could write
         # git's hooks, or would start the MCP servers of a .codex folder that the first chat had put there.
         return path in own if self.level >= Level.EDITS else any(map(path.is_relative_to, own))

@@ -8,7 +8,7 @@ from bridge.clients.capabilities import TRANSCRIPTS
 from bridge.clients.registry import CLIENTS
 from bridge.transcripts.saved_chat import Activity, App, SavedChat
 from rooms.home.refused import Refused
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 
 # Fewer characters of an id would match by accident.
 ID_PREFIX = 8
@@ -43,7 +43,7 @@ def chats_of(app: App, project: str = "", cwd: str = "") -> list[SavedChat]:
     if not project.strip():
         return chats
     folder = folder_named(project, chats, cwd)
-    spellings = {written for written in {chat.cwd for chat in chats} if Path(written).resolve() == folder}
+    spellings = {written for written in {chat.cwd for chat in chats} if volumes.real(written) == folder}
     return [chat for chat in chats if chat.cwd in spellings]
 
 
@@ -52,7 +52,7 @@ def folder_named(project: str, chats: list[SavedChat], cwd: str) -> Path:
     if checkouts.is_path(project):
         return checkouts.real_path(project, cwd)
     known = list(dict.fromkeys(chat.cwd for chat in chats))
-    found = sorted({Path(folder).resolve() for folder in known if _key(Path(folder).name) == _key(project)})
+    found = sorted({volumes.real(folder) for folder in known if _key(Path(folder).name) == _key(project)})
     if len(found) > 1:
         raise Refused(f"several projects are called {project!r}. Give one path:{_choices(list(map(str, found)))}")
     if not found:

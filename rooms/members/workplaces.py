@@ -12,7 +12,7 @@ from rooms.core import lifecycle
 from rooms.core.database import store, write
 from rooms.members import sightings
 from rooms.models import Agent, Room, Start
-from rooms.repositories import checkouts
+from rooms.repositories import checkouts, volumes
 from rooms.repositories.checkouts import Checkout
 from rooms.repositories.diffs import bases, merging, reading, reflog
 from rooms.repositories.diffs.bases import Base
@@ -101,7 +101,7 @@ def of(agent: Agent) -> Workplace:
 
 def set_base(checkout: Path | str, commit: str, branch: str) -> None:
     """For a worktree that was made from this commit of that branch. It holds for whoever works there."""
-    root, base = os.path.realpath(checkout), bases.forked(commit, branch)
+    root, base = str(volumes.real(checkout)), bases.forked(commit, branch)
     with write():
         Start.objects.filter(checkout=root).delete()
         Start.objects.create(checkout=root, stored_base=base)
