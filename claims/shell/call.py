@@ -77,6 +77,9 @@ class Call:
             return Path(word)  # Resolved, it would be this process's own, or on Windows a file on some drive.
         return self.view.real(path, follow=follow or word.endswith("/"))
 
+    def is_folder(self, word: str) -> bool:
+        return bool((path := self.path(word)) and self.view.disk.is_folder(path))
+
     def contents(self, word: str) -> Output:
         """What a file will hold by now, if that is known."""
         if word in ("-", "/dev/stdin"):

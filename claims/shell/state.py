@@ -22,7 +22,7 @@ class State:
     def builtin(self, name: str, call: Call) -> bool:
         """Carry out a command that changes the shell itself. False for any other."""
         match [name, *call.words]:
-            case ["cd" | "pushd", *_]:
+            case ["cd" | "chdir" | "pushd", *_]:
                 self.pushed += (self.cwd,) if name == "pushd" else ()
                 self.change_folder(call)
             case ["popd", *_]:

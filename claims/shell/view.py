@@ -82,11 +82,11 @@ class View:
                 if is_folder:
                     yield from self._beneath(path, skipped)
 
-    def names_matching(self, folder: Path, pattern: str) -> list[str]:
-        """As in the shell, a name with a leading dot is matched only by a pattern with one."""
+    def names_matching(self, folder: Path, pattern: str, *, dotted: bool = False) -> list[str]:
+        """As in the shell, a name with a leading dot is matched only by a pattern with one, unless `dotted`."""
         names = []
         for name, _ in self.disk.entries(folder):
             self.spend()
-            if fits(name, pattern) and (pattern.startswith(".") or not name.startswith(".")):
+            if fits(name, pattern) and (dotted or pattern.startswith(".") or not name.startswith(".")):
                 names.append(name)
         return sorted(names)

@@ -104,15 +104,16 @@ class Deletes:
 class Copies:
     """Puts its sources at its last operand, or inside it if that is a folder."""
 
-    valued: str = "-S --suffix"
+    valued: str = "--suffix"
     into: str = "-t --target-directory"
     unless: str = "-n --no-clobber"
     moves: bool = False
-    slash_means_contents: bool = False
+    # Of a source such as `src/`. None for `cp`, where BSD's says yes and GNU's no, so that both count.
+    slash_means_contents: bool | None = False
     replaces_links: bool = False
 
     def __call__(self, call: Call) -> None:
-        options = call.options(f"{self.valued} {self.into}")
+        options = call.options(f"{self.valued} {self.into}", attached="-S")  # BSD's `-S` takes no suffix.
         if options.has(f"{self.unless} {ONLY_EXPLAINS}"):
             call.may_write_more()
             return
@@ -120,8 +121,9 @@ class Copies:
         if folder is None and len(sources) < 2:
             return
         target = sources.pop() if folder is None else folder
-        path = call.path(target)
-        is_folder = bool(folder) or target.endswith("/") or (path is not None and call.view.disk.is_folder(path))
+        path = call.path(target, follow=not (self.replaces_links and options.has("-h -n --no-dereference")))
+        is_folder = path is not None and call.view.disk.is_folder(path) and not call.view.disk.is_link(path)
+        is_folder |= bool(folder) or target.endswith("/")
         prunes = any(name.startswith("--del") for name in options.values)  # rsync's
         for source in sources:
             if self.moves or options.has("--remove-source-files"):
@@ -129,6 +131,8 @@ class Copies:
             contents = source.endswith("/.") or (self.slash_means_contents and source.endswith("/"))
             inside = is_folder and not contents and not options.has("-T --no-target-directory")
             self.arrive(call, source, f"{target}/{Path(source).name}" if inside else target, prunes=prunes)
+            if inside and self.slash_means_contents is None and source.endswith("/") and call.is_folder(source):
+                self.arrive(call, source, target, prunes=False)
 
     def arrive(self, call: Call, source_word: str, target_word: str, *, prunes: bool) -> None:
         source, target = call.path(source_word), call.path(target_word, follow=not self.replaces_links)
@@ -160,7 +164,7 @@ def matching(call: Call, pattern: Path) -> Iterator[str]:
 
 def touch(call: Call) -> None:
     """Only a new file is a change."""
-    options = call.options("-d -r -t --date --reference")
+    options = call.options("-A -d -r -t --date --reference")
     if not options.has("-c --no-create"):
         paths = map(call.path, options.operands)
         call.note("write", (path for path in paths if path is None or not call.view.disk.exists(path)))

@@ -5,26 +5,30 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 
 from claims.shell.call import Call
+from claims.shell.commands import regexes
 from claims.shell.commands.listings import claimed_in, listing
 from claims.shell.effects import UNKNOWN, Output
 from claims.shell.view import fits
 
 ACTIONS = {"-delete", "-exec", "-execdir", "-ok", "-okdir", "-fprint"}
-ALWAYS_TRUE = {"-a", "-and", "-depth", "-xdev", "-mount", "-follow", "-true", "-daystart", "-noleaf", "-ls"}
+ALWAYS_TRUE = {"-a", "-and", "-d", "-xdev", "-mount", "-follow", "-true", "-daystart", "-noleaf", "-ls"}
 AMOUNT = re.compile(r"([+-]?)(\d{1,12})([cbkMG]?)")
 BYTES = {"c": 1, "": 512, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 SECONDS = {"-mtime": 24 * 3600, "-mmin": 60}
-# A regular expression that a glob can stand for.
-SIMPLE_REGEX = re.compile(r"(?:\.\*?|\\\.|[\w/-])+\$?")
+# The options before the paths, GNU's and BSD's. An `f` at the end takes a path.
+LEADING = re.compile(r"-[EHLPXdsx]*f|-[EHLPXdsx]+|-O\d|--")
+EXTENDED = ("posix-extended", "posix-egrep", "egrep", "posix-awk", "awk", "gnu-awk")
 
 
 @dataclass
 class Entry:
     shown: str
     is_folder: bool
+    depth: int
     pruned: bool = False
 
     @property
@@ -44,9 +48,10 @@ def find(call: Call) -> Output | None:
 
 
 def search(call: Call) -> str:
-    words = [word for word in call.words if word not in ("-H", "-L", "-P", "-E")]
-    tops = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
-    expression = Expression(call, words[len(tops) :])
+    head = list(takewhile(lambda word: LEADING.fullmatch(word) or not word.startswith(("-", "(", "!")), call.words))
+    tops = [word for word in head if not word.startswith("-")]
+    is_extended = any("E" in word for word in head if word.startswith("-"))
+    expression = Expression(call, list(call.words[len(head) :]), is_extended)
     test = expression.either()
     matched = [shown for top in tops or ["."] for shown in expression.visit(top, test)]
     return listing(expression.printed if expression.prints else matched)
@@ -56,6 +61,7 @@ def search(call: Call) -> str:
 class Expression:
     call: Call
     words: list[str]
+    is_extended: bool
     depths: dict[str, int] = field(default_factory=dict)
     prints: bool = False
     printed: list[str] = field(default_factory=list)
@@ -68,7 +74,7 @@ class Expression:
             for depth in range(len(steps) + 1):
                 name = "/".join((stem, *steps[:depth])) if depth else top
                 if name not in seen:
-                    seen[name] = Entry(name, depth < len(steps) or is_folder)
+                    seen[name] = Entry(name, depth < len(steps) or is_folder, depth)
                     in_range = self.depths.get("-mindepth", 0) <= depth <= self.depths.get("-maxdepth", depth)
                     if in_range and test(seen[name]) is not False:
                         yield name
@@ -98,8 +104,18 @@ class Expression:
             case "!" | "-not":
                 negated = self.single()
                 return lambda entry: None if (result := negated(entry)) is None else not result
-            case "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-regex":
+            case "-name" | "-iname" | "-path" | "-ipath" | "-wholename":
                 return named(word, self.take())
+            case "-regex" | "-iregex":
+                pattern = self.take()
+                fits_regex = partial(regexes.matches, pattern, extended=self.is_extended, any_case="i" in word)
+                return lambda entry: UNKNOWN not in pattern and fits_regex(entry.shown)
+            case "-regextype":
+                self.is_extended = self.take() in EXTENDED
+                return lambda entry: True
+            case "-depth":  # With a number, it is BSD's test.
+                level = AMOUNT.fullmatch(self.words[0]) and AMOUNT.fullmatch(self.take()) if self.words else None
+                return lambda entry: not level or compares(entry.depth, level)
             case "-type":
                 kinds = self.take()
                 return lambda entry: ("d" if entry.is_folder else "f") in kinds
@@ -127,7 +143,7 @@ class Expression:
             actual = int((time.time() - stamp[0] / 1e9) // SECONDS[test])
         else:
             actual = math.ceil(stamp[1] / BYTES[wanted[3]])
-        return {"+": actual > int(wanted[2]), "-": actual < int(wanted[2]), "": actual == int(wanted[2])}[wanted[1]]
+        return compares(actual, wanted)
 
     def act(self, action: str, entry: Entry) -> bool:
         if action == "-prune":
@@ -142,11 +158,15 @@ class Expression:
         """A search for text is tried. After any other command that may be a test, nothing is taken to happen."""
         folder, name = (entry.shown.rpartition("/")[0] or ".", entry.name) if in_its_folder else (None, entry.shown)
         words = [word.replace("{}", name) for word in command]
-        if words[:1] == ["grep"]:
+        if words[:1] in (["grep"], ["ggrep"]):
             words = ["grep", "-l", *(word for word in words[1:] if word != "-q")]
             return name in self.call.inside(folder).run(words)().splitlines()
         self.call.inside(folder).run(words)
         return words[:1] in (["echo"], ["cp"], ["ls"], ["chmod"])
+
+
+def compares(actual: int, amount: re.Match[str]) -> bool:
+    return {"+": actual > int(amount[2]), "-": actual < int(amount[2]), "": actual == int(amount[2])}[amount[1]]
 
 
 def until(decisive: bool, results: Iterator[bool | None]) -> bool | None:
@@ -162,9 +182,5 @@ def until(decisive: bool, results: Iterator[bool | None]) -> bool | None:
 def named(test: str, pattern: str) -> Test:
     if UNKNOWN in pattern:
         return lambda entry: False
-    if test == "-regex":
-        if not SIMPLE_REGEX.fullmatch(pattern):
-            return lambda entry: None
-        pattern = re.sub(r"\.\*|\\\.|\.|\$", lambda found: {".*": "*", r"\.": ".", ".": "?"}.get(found[0], ""), pattern)
     fold = str.lower if test.startswith("-i") else str
     return lambda entry: fits(fold(entry.name if test in ("-name", "-iname") else entry.shown), fold(pattern))

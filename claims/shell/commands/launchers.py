@@ -15,7 +15,10 @@ TAKES_A_LINE = re.compile(r"-[a-z]{0,3}[cx]|--(?:run|command|cmd|exec|execute|sh
 # After one of these, the words are packages or topics.
 NAMES_FOLLOW = re.compile("install|uninstall|add|remove|upgrade|search|info|show|help|explain")
 # As a program, one of these leads to nothing. More likely it is a value, as in `wrapper --env test COMMAND`.
-EVERYDAY_WORD = re.compile(r"test|true|false|set|date|file|tree|stat|sleep|wait|exec|source|help|info|\.")
+EVERYDAY_WORD = re.compile(
+    r"test|true|false|set|date|file|tree|stat|sleep|wait|exec|source|help|info|gcp|open|print|where|\."
+)
+XARGS_VALUED = "-I -J -R -S -n -P -L -d -s -E -a --max-args --max-procs --delimiter --arg-file"
 PRINTER = re.compile("echo|printf|e?grep|rg|man|which|type")
 
 
@@ -45,7 +48,7 @@ class Runs:
 
 def shell(call: Call) -> Output | None:
     options = replace(call, words=[re.sub(r"^\+(?=\w+$)", "-", word) for word in call.words]).options(
-        "-o -O --rcfile", leading=True
+        "-o -O --rcfile --emulate", leading=True
     )
     if options.has("-n"):
         return None
@@ -88,15 +91,17 @@ def parallel(call: Call) -> None:
 
 
 def xargs(call: Call) -> Output | None:
-    options = call.options("-I -n -P -L -d -s -E -a --max-args --max-procs --delimiter --arg-file", leading=True)
+    options = call.options(XARGS_VALUED, attached="-i", leading=True)
     text = UNKNOWN if options.has("-a --arg-file") else call.stdin()
-    call, placeholder = replace(call, stdin=unknown), options.last("-I")
-    if placeholder:
+    call, placeholder = replace(call, stdin=unknown), options.last("-I -i --replace")
+    if placeholder is not None:
         for line in text.splitlines():
-            call.run([word.replace(placeholder, line) for word in options.operands])
+            call.run([word.replace(placeholder or "{}", line) for word in options.operands])
     elif options.operands:
         items = text.splitlines() if options.has("-0 --null -d --delimiter") else split(text)
-        return call.run([*options.operands, *(items or [UNKNOWN])])
+        words, marker = options.operands, options.last("-J")  # BSD's puts them all in the place of that word.
+        at = words.index(marker) if marker in words else len(words)
+        return call.run([*words[:at], *(items or [UNKNOWN]), *words[at + 1 :]])
     return None
 
 

@@ -42,6 +42,12 @@ def echo(call: Call) -> Output:
     return lambda: (c_unescaped if "e" in flags else str)(" ".join(words)) + "\n"
 
 
+def zsh_print(call: Call) -> Output | None:
+    options = call.options("-f -u -v -C", leading=True)
+    between = "\n" if options.has("-l -N") else " "
+    return None if options.has("-f -v") else lambda: between.join(options.operands) + "\n"
+
+
 def printf(call: Call) -> Output | None:
     if not call.words or re.search("%[^s]|^-v", call.words[0]):
         return None

@@ -23,7 +23,9 @@ def apply_patch(call: Call) -> None:
 
 def patch(call: Call) -> None:
     call.may_write_more()
-    options = call.options("-p --strip -i --input -d --directory -o --output -r -F -B -z", flags="--dry-run --check")
+    options = call.options(
+        "-p --strip -i --input -d --directory -o --output -r -F -B -D -V -z", flags="--dry-run --check"
+    )
     call = call.inside(options.last("-d --directory"))
     if options.has("--dry-run -C --check -o --output"):
         call.writes(options.all("-o --output"))

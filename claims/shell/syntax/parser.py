@@ -13,36 +13,44 @@ CLOSING = rf"(?:then|elif|else|fi|do|done|esac|\}}){ENDS_WORD}"
 OPENING = re.compile(rf"(?:if|for|select|while|until|case|function|coproc|\{{|\[\[){ENDS_WORD}|\(")
 ENDS_LIST = re.compile(rf"{CLOSING}|\)|;;|;&|\Z")
 PREFIX = re.compile(rf"(?:!|time(?:[ \t]+-p)?(?![ \t]+-)){ENDS_WORD}")
-SEPARATOR = re.compile(r";(?![;&])|&")
+SEPARATOR = re.compile(r";(?![;&])|&[|!]?")
 AND_OR = re.compile(r"&&|\|\|")
 PIPE = re.compile(r"\|&|\|(?!\|)")
-REDIRECT = re.compile(r"(\d*+|\{\w+\})(<<<|<<-|<<|<>|<&|>>|>&|>\||[<>](?!\())|()(&>>?)")
+# `>|`, and zsh's `>!`, write even where the shell is set not to overwrite.
+FORCED = r"(?:\||!(?=[ \t]*+[^\s|&;()<>#]))?"
+REDIRECT = re.compile(rf"(\d*+|\{{\w+\}})(<<<|<<-|<<|<>|<&|<(?!\()|(?:>>&?|>&|>(?!\()){FORCED})|()(&>>?{FORCED})")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+(?:\[[^\]\n]*+\])?)(\+?)=", re.ASCII)
 FUNCTION_NAME = re.compile(r"([\w.:+@/-](?:[\w.:+@/-]|\$\w)*+)[ \t]*+\([ \t]*+\)")
 NO_PARAMETERS = re.compile(r"[ \t]*+\([ \t]*+\)")
 COPROCESS_NAME = re.compile(r"[ \t]*+\w++[ \t]++(?=[{(])")
 TEST_OPERATOR = re.compile(r"[|&()<>]")
+CLOSING_BRACE = re.compile(rf"\}}{ENDS_WORD}")
 ARM_END = re.compile(r";;&?|;&")
 NOT_A_COMMAND = re.compile(rf"{CLOSING}|{OPENING.pattern}|{PREFIX.pattern}")
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 
 
-def lines_of(text: str, spend: Callable[[], None]) -> Iterator[Node]:
-    """One line at a time, as the shell reads them. From a line that is not bash on, whatever looks like a command."""
-    parser = Parser(text, spend)
+def lines_of(text: str, spend: Callable[[], None], *, is_zsh: bool = False) -> Iterator[Node]:
+    """One line at a time, as the shell reads them. From one that neither shell reads, whatever looks like a command."""
+    parser = Parser(text, spend, is_zsh=is_zsh)
     while parser.at < len(text):
         start = parser.at
         try:
             line = parser.line()
         except (Unreadable, RecursionError):
-            yield from Parser(text[start:], spend).salvage()
+            if is_zsh:
+                yield from Parser(text[start:], spend, is_zsh=True).salvage()
+            else:
+                yield from lines_of(text[start:], spend, is_zsh=True)
             return
         yield line
 
 
 class Parser(Scanner):
-    def __init__(self, text: str, spend: Callable[[], None]) -> None:
+    def __init__(self, text: str, spend: Callable[[], None], *, is_zsh: bool = False) -> None:
+        """The one thing that the two read differently is `{ command }`, where bash takes the `}` for a word."""
         super().__init__(text, spend)
+        self.is_zsh = is_zsh
         # Here-documents whose bodies begin on the next line, each with its delimiter.
         self.awaited: list[tuple[Redirect, Word]] = []
         self.is_in_substitution = False
@@ -121,16 +129,18 @@ class Parser(Scanner):
             self.expect(closing)
         return parts[0] if len(parts) == 1 else Sequence(parts)
 
-    def statement(self) -> Node:
+    def chain(self) -> Node:
         first, rest = self.pipeline(), []
         while operator := self.token(AND_OR):
             self.newlines()
             rest.append((operator, self.pipeline()))
-        node = tree.Chain(first, rest) if rest else first
-        separator = self.token(SEPARATOR)
+        return tree.Chain(first, rest) if rest else first
+
+    def statement(self) -> Node:
+        node, separator = self.chain(), self.token(SEPARATOR)
         if not (separator or self.sees("\n") or ENDS_LIST.match(self.text, self.at)):
             raise Unreadable
-        return tree.Subshell(node) if separator == "&" else node
+        return tree.Subshell(node) if separator.startswith("&") else node
 
     def pipeline(self) -> Node:
         if prefix := self.token(PREFIX):
@@ -164,6 +174,8 @@ class Parser(Scanner):
                 command.redirects.append(redirect)
             elif may_assign and (name := self.match(ASSIGNMENT)):
                 command.assignments.append(self.assignment(name[1], appends=bool(name[2])))
+            elif self.is_zsh and CLOSING_BRACE.match(self.text, self.at):
+                return command
             elif word := self.word():
                 command.words.append(word)
             else:
@@ -183,7 +195,7 @@ class Parser(Scanner):
         if not (found := self.match(REDIRECT)):
             return None
         start = self.at
-        redirect = Redirect(found[2] or found[4], self.needed_word(), found[1] or "")
+        redirect = Redirect((found[2] or found[4]).rstrip("|!"), self.needed_word(), found[1] or "")
         if redirect.operator in ("<<", "<<-"):
             as_written: Word = [Text(self.text[start : self.at].strip(), quoted=False)]
             self.awaited.append((redirect, as_written if tree.spelling(redirect.target) is None else redirect.target))
@@ -243,16 +255,23 @@ class Parser(Scanner):
         if sums := self.arithmetic("(("):
             return self.loop(items=[[sums]])
         name = tree.spelling(self.needed_word()) or ""
+        if self.keyword("("):  # zsh's `for name (items) command`
+            items = self.words()
+            self.expect(")")
+            return self.loop(name, items)
         self.newlines()
         return self.loop(name, self.words() if self.keyword("in") else [[tree.Parameter("@", quoted=True)]])
 
     def loop(self, name: str = "", items: list[Word] | None = None, condition: Node | None = None) -> Node:
         self.token(SEPARATOR)
         self.newlines()
-        start, is_braced = self.at, self.keyword("{")
-        if not is_braced:
-            self.expect("do")
-        body = self.block("}" if is_braced else "done")
+        start = self.at
+        if self.keyword("{"):
+            body = self.block("}")
+        elif self.keyword("do"):
+            body = self.block("done")
+        else:  # zsh's short form
+            body = self.chain()
         return tree.Loop(body, self.text[start : self.at], name, items or [], condition)
 
     def test(self) -> Node:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 
-from claims.shell.syntax.tree import Computed, Node, Parameter, Part, Substitution, Text, Word
+from claims.shell.syntax.tree import Computed, Node, Parameter, Part, Qualifiers, Substitution, Text, Word
 
 BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?")
 BARE = re.compile(r"""[^ \t\n|&;()<>\\'"`$]++""")
@@ -18,6 +18,11 @@ C_QUOTED = re.compile(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
 BACKTICKS = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
 PLAIN_PARAMETER = re.compile(r"\$([A-Za-z_]\w*+|[\d@*#?$!-])", re.ASCII)
 BRACED_PARAMETER = re.compile(r"\$\{(\w++(?:\[[@*\d]\])?|[@*])(:?[-=]|%%?|##?|(?=\}))", re.ASCII)
+# In zsh's globs: `*(.N)` or `*.log(om[1,3])` at the end, and `*.(js|ts)` or `part<1-9>` anywhere.
+QUALIFIER = r"[-./@*^NDFUnrwx]|[oO][nLlamcdN]|[amcL][Mwhmskd]?[-+]?\d++|\[[-\d,]++\]"
+QUALIFIERS = re.compile(rf"\((?:#q)?((?:{QUALIFIER})++)\)(?![^\s|&;<>)`])")
+ALTERNATIVES = re.compile(r"(?<![?*+@!])\(([\w.*?-]*+(?:\|[\w.*?-]*+)++)\)")
+NUMBERS = re.compile(r"<\d*+-\d*+>")
 
 
 class Unreadable(Exception):
@@ -59,16 +64,29 @@ class Scanner(ABC):
         parts: Word = []
         while True:
             self.spend()
-            if bare := self.match(BARE):
+            if not parts and self.takes("=("):  # zsh's `<(`, with a real file.
+                parts.append(Substitution(self.substitution(), quoted=True, is_file=True))
+            elif bare := self.match(BARE):
                 parts.append(Text(bare[0], quoted=False))
-                if bare[0][-1] in "?*+@!" and self.takes("("):  # An extended glob.
-                    parts.append(Computed(self.enclosed("(", ")")))
+            elif parts and self.sees("(", "<") and (pattern := self.pattern(parts[-1])):
+                parts.append(pattern)
             elif self.takes("<(") or self.takes(">("):
                 parts.append(Substitution(self.substitution(), quoted=True, is_file=True))
             elif self.sees("\\", "'", '"', "`", "$"):
                 parts += self.special()
             else:
                 return parts
+
+    def pattern(self, before: Part) -> Part | None:
+        """A piece of a glob in parentheses or angle brackets."""
+        if found := self.match(QUALIFIERS):
+            return Qualifiers(found[1])
+        if found := self.match(ALTERNATIVES):
+            return Text("{" + found[1].replace("|", ",") + "}", quoted=False)
+        if self.match(NUMBERS):
+            return Text("[0-9]*", quoted=False)
+        is_extended = isinstance(before, Text) and not before.quoted and before.text[-1] in "?*+@!"
+        return Computed(self.enclosed("(", ")")) if is_extended and self.takes("(") else None
 
     def special(self) -> Word:
         if self.takes("\\\n"):

@@ -35,7 +35,15 @@ class Computed:
     inner: "Word"
 
 
-Part = Text | Parameter | Substitution | Computed
+@dataclass
+class Qualifiers:
+    """What zsh lets follow a glob, as in `*(.)` for plain files only."""
+
+    letters: str
+    quoted: bool = False
+
+
+Part = Text | Parameter | Substitution | Computed | Qualifiers
 Word = list[Part]
 
 
