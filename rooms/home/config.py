@@ -13,7 +13,7 @@ LOOPBACK = "http://127.0.0.1:"
 TOOL_GROUPS = ("talk", "team", "human", "chats")
 # A window backend is a module in this folder. One that is not named here is tried after these.
 _FOUND = sorted(file.stem for file in Path(__file__).parents[2].glob("secrets_gate/windows/backends/[!_.]*.py"))
-BACKENDS = tuple(dict.fromkeys(("exec", "tmux", "zenity", "terminal", "tk", *_FOUND)))
+BACKENDS = tuple(dict.fromkeys(("exec", "tmux", "osascript", "zenity", "terminal", "tk", *_FOUND)))
 
 
 class Config(NamedTuple):

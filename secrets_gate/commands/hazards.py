@@ -11,15 +11,31 @@ HAZARDS = {
         r"rsync --delete\S*",
         r"dd of=\S+",
     ),
-    "rewrites a disk": (r"mkfs\S*|mkswap|wipefs|fdisk|sfdisk|sgdisk|parted|blkdiscard|lvremove|vgremove",),
+    "rewrites a disk": (
+        r"mkfs\S*|mkswap|wipefs|fdisk|sfdisk|sgdisk|parted|blkdiscard|lvremove|vgremove",
+        r"diskutil (?i:erase|partition|zero|delete)\S*",
+    ),
     "stops the machine or a service": (
         "shutdown|reboot|poweroff|halt|killall|pkill|kill",
         "systemctl stop|disable|mask|isolate",
         "service stop",
+        "launchctl bootout|unload|disable|remove",
     ),
-    "changes accounts or permissions": ("userdel|deluser|groupdel|passwd|chpasswd", "chmod|chown -[a-z]*R|--recursive"),
-    "can cut this machine off the network": ("iptables|ip6tables|nft -F|--flush|flush", "ufw enable|disable|reset"),
-    "removes packages": ("apt|apt-get|dnf|yum|zypper|snap remove|purge|autoremove|erase", r"pacman -R\w*"),
+    "changes accounts or permissions": (
+        "userdel|deluser|groupdel|passwd|chpasswd",
+        "chmod|chown -[a-z]*R|--recursive",
+        "dscl|sysadminctl -delete|-passwd|-deleteUser",
+    ),
+    "can cut this machine off the network": (
+        "iptables|ip6tables|nft -F|--flush|flush",
+        "ufw enable|disable|reset",
+        "pfctl -e|-f|-F",
+    ),
+    "removes packages": (
+        "apt|apt-get|dnf|yum|zypper|snap remove|purge|autoremove|erase",
+        r"pacman -R\w*",
+        "brew|port uninstall|remove",
+    ),
     "discards git history or work": (r"git push -f|--force\S*|--delete|--mirror", "git reset --hard", r"git clean"),
     "publishes or withdraws a release": ("npm|pnpm|yarn|cargo|uv|poetry publish|unpublish|yank", "twine upload"),
     "destroys data or infrastructure": (

@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import IO
 
 from rooms.home.refused import Refused
@@ -17,7 +16,9 @@ from rooms.home.refused import Refused
 TICK_S = 0.02  # How often a wait looks up to see whether it is still wanted. Too short for a person to notice.
 GRACE_S = 3  # Between asking a process to end and killing it.
 DRAIN_S = 1  # A daemon that the command started may hold its pipes open for ever.
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE = 1, 4
+PR_SET_DUMPABLE = 4
+# Its input ends when we do, however we die, and it then ends that process group. macOS has no signal for a lost parent.
+LIFELINE = ("/bin/sh", "-c", 'read -r line; kill -s TERM -- "-$1"', "lifeline")
 
 
 def own_program(name: str) -> str:
@@ -70,6 +71,13 @@ class Capture:
                 self.add(chunk)
 
 
+def _lifeline_of(group: int) -> subprocess.Popen[bytes]:
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        [*LIFELINE, str(group)], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={}, start_new_session=True
+    )
+
+
 class Child:
     """A process in a session of its own, so that it has no terminal to read and can be ended with its children."""
 
@@ -77,9 +85,6 @@ class Child:
         self, argv: Sequence[str], environ: Mapping[str, str], stdout: Capture, stderr: Capture, cwd: str | None = None
     ) -> None:
         self.stdout, self.stderr = stdout, stderr
-        die_with_us = None
-        if sys.platform == "linux":
-            die_with_us = partial(ctypes.CDLL(None).prctl, PR_SET_PDEATHSIG, int(signal.SIGTERM), 0, 0, 0)
         self.process = subprocess.Popen(
             argv,
             bufsize=0,
@@ -89,8 +94,13 @@ class Child:
             cwd=cwd,
             env=environ,
             start_new_session=True,
-            preexec_fn=die_with_us,
         )
+        try:
+            self._lifeline = None if sys.platform == "win32" else _lifeline_of(self.process.pid)
+        except OSError:
+            with self.process:
+                self.process.kill()
+            raise
         self._fed = False
         self._readers = [
             threading.Thread(target=capture.fill, args=[pipe], daemon=True)
@@ -105,6 +115,9 @@ class Child:
     def __exit__(self, *error: object) -> None:
         self.feed(b"")
         self.end()
+        if self._lifeline:
+            with self._lifeline:
+                self._lifeline.kill()
 
     def feed(self, data: bytes) -> bool:
         """Write all of the input and close it. False if that was done before."""

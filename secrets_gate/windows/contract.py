@@ -14,6 +14,7 @@ MAX_ANSWER_BYTES = 1024 * 1024  # Far over any answer that is accepted. It only 
 CHORD = "Ctrl+Y"
 QUIET_S = 0.5  # A key that comes sooner than this after another is part of that typing, even if it is the chord.
 UNLOCKED = b'{"unlocked": true}\n'  # What a window's program may say ahead of its answer.
+ACTIONS = {"secret": "Run", "text": "Send", "confirm": "Allow"}  # The button that answers, by kind.
 # Why a window's time ran out although the human was there.
 UNFINISHED = "the human had begun to answer"
 BUSY = "the human was answering another window"

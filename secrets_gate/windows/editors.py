@@ -32,6 +32,7 @@ FLAGS = {
     "emacs": ("-nw", "--eval", EMACS, "--eval", EMACS_ALWAYS_SAVES),
     "micro": ("-backup", "false", "-savecursor", "false", "-saveundo", "false", "-savehistory", "false"),
     "nano": ("--ignorercfiles",),
+    "pico": (),
     "hx": ("--log", os.devnull),
     "helix": ("--log", os.devnull),
     "kak": ("-n",),
@@ -47,7 +48,7 @@ def command(environ: Mapping[str, str]) -> list[str]:
     name, *arguments = chosen or [next(filter(shutil.which, FALLBACKS), FALLBACKS[0])]
     if not (program := shutil.which(name)):
         raise CannotOpen(f"the editor {name} was not found")
-    # `vi` and `editor` are often links, to a file such as vim.basic or emacs-nox.
-    families = (file.name.replace("-", ".").partition(".")[0] for file in (Path(program), Path(program).resolve()))
+    # `vi` and `editor` are often links, to a file such as vim.basic or emacs-nox. A Mac's `nano` is one to pico.
+    families = (file.name.replace("-", ".").partition(".")[0] for file in (Path(program).resolve(), Path(program)))
     flags = next((FLAGS[family] for family in families if family in FLAGS), ())
     return [program, *arguments, *flags]

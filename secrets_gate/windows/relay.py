@@ -4,6 +4,7 @@ A terminal's command line holds nothing but the socket's path, and its exit code
 """
 
 import json
+import os
 import socket
 import tempfile
 import time
@@ -19,6 +20,16 @@ from secrets_gate.windows import editors
 from secrets_gate.windows.contract import MAX_ANSWER_BYTES, UNLOCKED, CannotOpen, Closed, Lifetime
 
 START_S = 20  # A terminal that has not started the prompt by now never will.
+# A socket's path has 104 bytes on macOS, with its closing NUL. The rest is for our own folder and the socket's name.
+MAX_PLACE_BYTES = 103 - len("/meatproxy-12345678/socket")
+
+
+def _place(environ: Mapping[str, str]) -> str:
+    """The runtime folder comes first. It is in memory, so an editor's file there never reaches a disk."""
+    folders = (environ.get("XDG_RUNTIME_DIR", ""), tempfile.gettempdir())
+    return next(
+        (each for each in folders if 0 < len(os.fsencode(each)) <= MAX_PLACE_BYTES and Path(each).is_dir()), "/tmp"
+    )
 
 
 class Relay:
@@ -26,11 +37,7 @@ class Relay:
         edits = question.kind == "text" or (question.kind == "secret" and config().secret_input == "editor")
         self._request = {"question": question._asdict(), "editor": editors.command(environ) if edits else None}
         self._lifetime = lifetime
-        # The runtime folder is in memory, so an editor's file there never reaches a disk.
-        runtime = environ.get("XDG_RUNTIME_DIR", "")
-        self._folder = tempfile.TemporaryDirectory(
-            prefix="meatproxy-", dir=runtime if runtime and Path(runtime).is_dir() else None, ignore_cleanup_errors=True
-        )
+        self._folder = tempfile.TemporaryDirectory(prefix="meatproxy-", dir=_place(environ), ignore_cleanup_errors=True)
         path = str(Path(self._folder.name, "socket"))
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(path)

@@ -12,11 +12,10 @@ from typing import Any
 
 from secrets_gate.question import WIDTH
 from secrets_gate.runwindows.processes import guard_memory
-from secrets_gate.windows.contract import CHORD, QUIET_S, UNLOCKED
+from secrets_gate.windows.contract import ACTIONS, CHORD, QUIET_S, UNLOCKED
 
 MAX_ROWS = 24  # More than this scrolls, so that the buttons stay on a small screen.
 COLOURS = {"SECRET": "#b3261e", "SHARED": "#1a5fb4", "CONFIRM": "#8a5a00"}
-ACTIONS = {"secret": "Run", "text": "Send", "confirm": "Allow"}
 LOCKED = f"Click the field below, or press {CHORD}, to answer. Until then your typing is ignored."
 
 

@@ -54,7 +54,10 @@ def broken(promised, offered):
             yield f"{name} is gone"
             continue
         for field, was in fact.items():
-            if not _keeps(field, was, now := offered[name].get(field)):
+            now = offered[name].get(field)
+            if (name, field) == ("setting backends", "default"):  # A new kind of window may come between the old.
+                now = [backend for backend in now if backend in was]
+            if not _keeps(field, was, now):
                 yield f"{name} had {field} {was!r} and now has {now!r}"
     for name in offered:
         owner = name.rpartition("." if "." in name else ": ")[0]

@@ -68,6 +68,7 @@ def test_the_snapshot_holds_what_a_client_is_offered(site, snapshot):
         ("tool run_with_secret: via", {"choices": ["env"]}, True),
         ("meat-proxy open: --browser", {"required": True}, True),
         ("setting port", {"default": 9000}, True),
+        ("setting backends", {"default": ["tk", "exec"]}, True),
         ("meat-proxy open: --browser", {"required": False}, False),
         ("tool read_chat", {"readOnlyHint": True}, True),
         ("tool history", {"readOnlyHint": False}, False),

@@ -66,6 +66,24 @@ def test_a_draft_is_sent_only_if_it_was_saved_even_unchanged(launch, tmux, draft
     assert (edit.wait(60), draft.read_text()) == (code, "Dear Sam,\n")
 
 
+def test_a_nano_that_is_pico_gets_none_of_nanos_flags(launch, tmux, draft, home):
+    (home / "pico").write_text('#!/bin/sh\n[ $# = 1 ] && echo "From pico" > "$1"\n')
+    (home / "pico").chmod(0o755)
+    (home / "nano").symlink_to("pico")
+    edit = launch("meatproxy-edit", draft, EDITOR=str(home / "nano"), **tmux.env)
+    tmux.unlock("")
+    assert (edit.wait(60), draft.read_text()) == (0, "From pico\n")
+
+
+def test_a_window_opens_though_the_temporary_folders_are_too_long_for_a_socket(launch, tmux, draft, home):
+    (deep := home / ("é" * 50)).mkdir()
+    folders = {"TMPDIR": str(deep), "XDG_RUNTIME_DIR": str(deep)}
+    edit = launch("meatproxy-edit", draft, EDITOR=need("vim"), **tmux.env | folders)
+    tmux.unlock(MARKER)
+    tmux.type(":wq\r")
+    assert edit.wait(60) == 0
+
+
 def test_an_editor_that_returns_at_once_sends_nothing(launch, tmux, draft):
     edit = launch("meatproxy-edit", draft, EDITOR="true", **tmux.env)
     tmux.unlock("")
@@ -142,7 +160,8 @@ def test_no_window_exits_with_2_and_gives_each_backends_reason(launch, draft):
     edit = launch("meatproxy-edit", draft, DISPLAY=":7391")
     complaint = edit.communicate()[1]
     assert edit.returncode == 2
-    assert "tmux: not inside tmux; zenity: the display :7391 does not answer" in complaint
+    assert "tmux: not inside tmux; osascript: " in complaint
+    assert "; zenity: the display :7391 does not answer" in complaint
 
 
 def test_a_backend_that_fails_to_open_gives_way_to_the_next(launch, desk, display, draft):
