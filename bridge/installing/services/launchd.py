@@ -13,8 +13,12 @@ from rooms.home.starting import SERVE, START_LOG
 
 TITLE = "launchd agent"
 LABEL = "com.meatproxy.server"
-# launchd kills a job that has not left 20 seconds after it was told to.
-UNLOAD_S = 25
+# launchd kills a job that has not left this long after it was told to. Its own default differs between versions.
+EXIT_S = 20
+UNLOAD_S = EXIT_S + 5
+# Even once a job is no longer listed, loading it again can fail with this for a few seconds.
+STILL_UNLOADING, RELOAD_S = "Bootstrap failed: 5:", 8
+LOGIN_ITEMS = "Check that it is allowed in System Settings > General > Login Items."
 
 
 def is_available() -> bool:
@@ -33,6 +37,7 @@ def definition() -> bytes:
             "ProgramArguments": SERVE,
             "EnvironmentVariables": environment(),
             "RunAtLoad": True,
+            "ExitTimeOut": EXIT_S,
             "KeepAlive": {"SuccessfulExit": False},
             # Every tool call of every chat waits on a hook, so it must not be throttled as background work.
             "ProcessType": "Interactive",
@@ -54,7 +59,9 @@ def is_running() -> bool:
 
 def start() -> None:
     run("launchctl", "enable", _job())
-    run("launchctl", "bootstrap", _domain(), str(file()))
+    _load()
+    if not is_running():  # launchd may put off a start that nothing has asked for.
+        succeeds("launchctl", "kickstart", _job())
 
 
 def stop() -> None:
@@ -63,6 +70,20 @@ def stop() -> None:
     deadline = time.monotonic() + UNLOAD_S
     while is_enabled() and time.monotonic() < deadline:
         time.sleep(0.2)
+
+
+def _load() -> None:
+    deadline = time.monotonic() + RELOAD_S
+    while True:
+        try:
+            run("launchctl", "bootstrap", _domain(), str(file()))
+            return
+        except Refused as refusal:
+            if STILL_UNLOADING not in refusal.reason:
+                raise
+            if time.monotonic() > deadline:  # Its second line, which advises root, is wrong for an agent.
+                raise Refused(f"{refusal.reason.splitlines()[0].rstrip('.')}. {LOGIN_ITEMS}") from None
+        time.sleep(0.5)
 
 
 def _domain() -> str:

@@ -74,6 +74,14 @@ def test_the_service_runs_with_the_settings_given_at_install_until_uninstall(mac
     assert (machine.home / "meat-proxy.db").exists()
 
 
+def test_launchd_starts_the_server_though_it_is_still_unloading_the_last_and_puts_off_the_start(machine):
+    give_manager(machine, "launchctl")
+    for quirk in ("unloading", "on-demand"):
+        (machine.programs / quirk).touch()
+    assert "and at every login" in machine.run("install")
+    assert machine.pid() == int((machine.programs / "job").read_text())
+
+
 def test_systemd_itself_accepts_the_unit_and_a_failed_registration_is_reported(machine):
     analyze = need("systemd-analyze")
     unit = give_manager(machine, "systemctl")

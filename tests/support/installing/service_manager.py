@@ -16,6 +16,7 @@ import psutil
 
 JOB = Path(sys.argv[0]).with_name("job")
 UNIT = Path.home() / ".config/systemd/user/meat-proxy.service"
+AGENT = Path.home() / "Library/LaunchAgents/com.meatproxy.server.plist"
 
 
 def process():
@@ -56,10 +57,15 @@ def main():
     match [word for word in sys.argv[1:] if word != "--user"]:
         case ["enable", "--now", _] | ["bootstrap", _, _] if JOB.with_name("broken").exists():
             return "Failed to connect to bus"
+        case ["bootstrap", _, _] if (unloading := JOB.with_name("unloading")).exists():
+            unloading.unlink()
+            return "Bootstrap failed: 5: Input/output error\nTry re-running the command as root for richer errors."
         case ["enable", "--now", _]:
             start_unit()
-        case ["bootstrap", _, file]:
-            agent = plistlib.loads(Path(file).read_bytes())
+        case ["bootstrap", _, _] if JOB.with_name("on-demand").exists():
+            pass
+        case ["bootstrap", _, _] | ["kickstart", _]:
+            agent = plistlib.loads(AGENT.read_bytes())
             start(agent["ProgramArguments"], agent["EnvironmentVariables"], agent["StandardErrorPath"])
         case ["disable", "--now", _] | ["bootout", _]:
             if running := process():
