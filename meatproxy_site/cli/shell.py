@@ -114,8 +114,9 @@ def _innermost(named: list[str], unnamed: list[str]) -> tuple[str, int]:
     import psutil
 
     from bridge.clients.registry import CLIENTS
+    from rooms.home.processes import UNREADABLE
 
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         for process in psutil.Process().parents():
             for name in named:
                 if os.environ.get(SHELLS[name].pid_variable) == str(process.pid) or process.name() == name:

@@ -4,9 +4,20 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+
+def sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's cache, which may write it after the rename that follows."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Network volumes do not offer it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 @contextmanager
@@ -18,7 +29,7 @@ def replacing(file: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
         with os.fdopen(descriptor, "wb") as stream:
             yield stream
             stream.flush()
-            os.fsync(descriptor)
+            sync(descriptor)
         draft.chmod(mode)
         draft.replace(file)
     finally:
@@ -30,6 +41,6 @@ def sync_names(*folders: Path) -> None:
     for folder in folders if sys.platform != "win32" else ():
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)

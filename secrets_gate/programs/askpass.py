@@ -4,8 +4,12 @@ import getopt
 import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+from rooms.home import processes
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from secrets_gate import windows
@@ -16,6 +20,7 @@ from secrets_gate.runwindows.processes import guard_memory, unwind_on_signals
 SUDO_NAMES = ("sudo", "sudoedit", "sudo-rs", "sudo.ws")
 SUDO_FLAGS = "ABbEeHiKklNnPSsVvC:D:g:p:R:r:T:t:U:u:"
 SUDO_LONG_FLAGS = ["askpass", "user=", "group=", "prompt=", "login", "shell", "set-home", "reset-timestamp"]
+SPLIT_AT_SPACES = "This system does not say where one argument ends, so the command is split at every space."
 
 
 def main() -> int:
@@ -36,34 +41,52 @@ def main() -> int:
     return 0
 
 
-def _question(sudo: int, prompt: str) -> Question:
-    status = _status(sudo)
-    # Any program can take the name. Only the real one runs with root's effective uid.
-    if status.get("Name") not in SUDO_NAMES or status["Uid"].split()[1] != "0":
+def _question(pid: int, prompt: str) -> Question:
+    try:
+        sudo = psutil.Process(pid)
+        # Any program can take the name. Only the real one runs with root's effective uid.
+        is_sudo = sudo.name() in SUDO_NAMES and sudo.uids().effective == 0
+    except processes.UNREADABLE:
+        is_sudo = False
+    if not is_sudo:
         raise Refused(
-            "only sudo may start this program, on Linux, because it prints a password. "
+            "only sudo may start this program, because it prints a password. "
             "Set SUDO_ASKPASS to its path and run `sudo -A COMMAND`."
         )
-    argv = os.fsdecode(Path(f"/proc/{sudo}/cmdline").read_bytes()).removesuffix("\0").split("\0")
-    facts = {"Host": f"this machine ({socket.gethostname()})", "Runs as": _target(argv), "Prompt": prompt.strip()}
+    argv, is_exact = _command_of(sudo)
+    target = _target(argv) if is_exact else ""
+    facts = {"Host": f"this machine ({socket.gethostname()})", "Runs as": target, "Prompt": prompt.strip()}
     return Question(
         "secret",
-        caller=f"{_status(int(status['PPid'])).get('Name', 'a program')} (pid {status['PPid']}), through sudo -A",
+        caller=f"{_caller_of(sudo)}, through sudo -A",
         purpose="",
         argv=argv,
-        cwd=os.path.realpath("/proc/self/cwd"),
+        cwd=_folder(),
         via="askpass",
         facts={label: fact for label, fact in facts.items() if fact},
-        warnings=hazards.warnings(argv),
+        warnings=[*hazards.warnings(argv), *([] if is_exact else [SPLIT_AT_SPACES])],
     ).checked()
 
 
-def _status(pid: int) -> dict[str, str]:
-    try:
-        lines = Path(f"/proc/{pid}/status").read_text(errors="replace").splitlines()
-    except OSError:
-        return {}
-    return dict(line.partition(":\t")[::2] for line in lines)
+def _command_of(sudo: psutil.Process) -> tuple[list[str], bool]:
+    """And whether its arguments are told apart. macOS shows a root process's only through `ps`, as one line."""
+    with suppress(*processes.UNREADABLE):
+        return sudo.cmdline(), True
+    if line := processes.told_by_ps(sudo.pid, "args"):
+        return line.split(" "), False
+    raise Refused("sudo's command could not be read, so it cannot be shown for approval.")
+
+
+def _caller_of(sudo: psutil.Process) -> str:
+    with suppress(*processes.UNREADABLE):
+        return f"{psutil.Process(sudo.ppid()).name()} (pid {sudo.ppid()})"
+    return "a program"
+
+
+def _folder() -> str:
+    with suppress(OSError):  # It may have been deleted.
+        return str(Path.cwd())
+    return ""
 
 
 def _target(argv: list[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from bridge.clients.claude.folders import settings_folder
+from rooms.home import processes
 
 # A process writes `startedAt` after it starts. This allows for the coarse clock behind a process's start time.
 CLOCK_SLACK_S = 2
@@ -51,7 +52,7 @@ def _read(file: Path) -> LiveSession | None:
     try:
         entry = json.loads(file.read_bytes())
         return _session(entry, file) if _still_runs(entry) else None
-    except (OSError, ValueError, TypeError, KeyError, psutil.Error):
+    except (*processes.UNREADABLE, ValueError, TypeError, KeyError):
         return None  # Half written, just removed, or not an entry.
 
 
@@ -62,7 +63,7 @@ def _still_runs(entry: dict[str, Any]) -> bool:
     if sys.platform == "linux" and "procStart" in entry:
         after_name = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()
         return after_name[19].decode() == str(entry["procStart"])  # Field 22: clock ticks from boot to its start.
-    return process.create_time() <= float(entry["startedAt"]) / 1000 + CLOCK_SLACK_S
+    return processes.created_at(process) <= float(entry["startedAt"]) / 1000 + CLOCK_SLACK_S
 
 
 def _session(entry: dict[str, Any], file: Path) -> LiveSession:

@@ -68,16 +68,17 @@ def running() -> list[Process]:
 
 
 def _running() -> list[int]:
-    return [process.pid for process in psutil.process_iter(["name"]) if str(process.info["name"]).startswith("codex")]
+    return [process.pid for process in processes.matching(lambda process: process.name().startswith("codex"))]
 
 
 def _described(pids: list[int]) -> Iterator[Process]:
     locks, scratches = locks_folder().resolve(), (settings_folder() / "tmp").resolve()
     for pid in pids:
-        with suppress(psutil.Error):
+        with suppress(*processes.UNREADABLE):
             process = psutil.Process(pid)
             files = [Path(file.path) for file in process.open_files()]
             threads = [file.stem for file in files if file.parent == locks]
             scratch = next((file for file in files if file.name == ".lock" and file.is_relative_to(scratches)), None)
             if (started := processes.started_at(pid)) is not None:
-                yield Process(pid, process.cwd(), process.cmdline(), threads, process.create_time(), started, scratch)
+                created = processes.created_at(process)
+                yield Process(pid, process.cwd(), process.cmdline(), threads, created, started, scratch)

@@ -6,6 +6,7 @@ from pathlib import Path
 import psutil
 
 from bridge.clients.shared import processes
+from rooms.home.processes import UNREADABLE, created_at
 
 PROGRAMS = ("node", "bun", "gemini")
 HEADLESS_FLAGS = ("-p", "--prompt", "--acp", "--experimental-acp")
@@ -22,7 +23,7 @@ def is_interactive(pid: int) -> bool:
 
 def began_after(pid: int, file: Path) -> bool:
     """Gemini reads its policies only as it starts."""
-    with suppress(psutil.Error, OSError):
+    with suppress(*UNREADABLE):
         # A process's start is known only to the second.
-        return psutil.Process(pid).create_time() + 1 >= file.stat().st_mtime
+        return created_at(psutil.Process(pid)) + 1 >= file.stat().st_mtime
     return False

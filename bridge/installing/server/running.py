@@ -14,6 +14,7 @@ import psutil
 from bridge.installing.settings_files import files
 from rooms.home import client, credentials, starting
 from rooms.home.config import config
+from rooms.home.processes import UNREADABLE, matching
 from rooms.home.refused import Refused
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
@@ -58,12 +59,7 @@ def fault() -> dict[str, Any]:
 
 def processes() -> list[psutil.Process]:
     """Found by the home's locks, which also finds one that is stuck, on its old port or on its old database."""
-    locks, found = {str(lock.resolve()) for lock in config().home.glob("server*.lock")}, []
-    for process in psutil.process_iter(["cmdline"]):
-        with suppress(psutil.Error):
-            if "serve" in (process.info["cmdline"] or ()) and any(file.path in locks for file in process.open_files()):
-                found.append(process)
-    return found or _without_a_home()
+    return matching(lambda process: "serve" in process.cmdline() and _holds_a_lock(process)) or _without_a_home()
 
 
 def stop() -> bool:
@@ -101,16 +97,22 @@ def wait_until_up() -> None:
         time.sleep(0.1)
 
 
+def _holds_a_lock(process: psutil.Process) -> bool:
+    """The system may spell the home otherwise: through a link, or in another letter case."""
+    files = (Path(file.path) for file in process.open_files())
+    return any(file.match("server*.lock") and file.parent.samefile(config().home) for file in files)
+
+
 def _without_a_home() -> list[psutil.Process]:
     """One whose home was deleted or moved, and its lock with it."""
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         if (pid := fault().get("pid")) and "serve" in (process := psutil.Process(pid)).cmdline() and _listens(process):
             return [process]
     return []
 
 
 def _listens(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         return any(found.laddr and found.laddr.port == config().port for found in process.net_connections("tcp"))
     return False
 

@@ -61,7 +61,7 @@ class Identity:
 def _client_pid() -> int:
     """The nearest ancestor that is not just a launcher, such as `uvx meat-proxy mcp` or `sh -c 'meat-proxy mcp'`."""
     ending = " ".join(["", *sys.argv[1:]])
-    with suppress(psutil.Error):
+    with suppress(*processes.UNREADABLE):
         for process in psutil.Process().parents():
             if not " ".join(process.cmdline()).endswith(ending):
                 return process.pid

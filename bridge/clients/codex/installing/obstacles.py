@@ -17,6 +17,7 @@ from bridge.installing.entries.mcp_entries import ProxyRules, proxy_check
 from bridge.installing.entries.obstacles import deciding, listed, remedy
 from bridge.installing.settings_files.formats import TOML, Settings, look_up
 from rooms.core.tools import pre_approved
+from rooms.home.processes import UNREADABLE
 
 PROXY_RULES = ProxyRules(("http_proxy", "all_proxy"), ("NO_PROXY", "no_proxy"), star_excepts_addresses=False)
 _ASSIGNMENT = re.compile(
@@ -76,7 +77,7 @@ def proxy_of_a_new_chat() -> str:
 
 def proxy_of_our_parent() -> str:
     """The same for the Codex that started this process, which passes on hardly any of its environment."""
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         for process in psutil.Process().parents():
             if process.name().startswith("codex"):
                 return _with_dotenv(process.environ())

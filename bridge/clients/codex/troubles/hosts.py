@@ -17,6 +17,7 @@ from bridge.clients.codex.processes import Process
 from bridge.clients.contract import Json, table_in, text_in
 from bridge.troubles.conditions import count
 from rooms.home import limits
+from rooms.home.processes import UNREADABLE
 from rooms.home.refused import Refused
 from rooms.models import Chat
 from rooms.needs.places import TMUX_VARIABLES
@@ -96,7 +97,7 @@ class Host:
 
 
 def _tmux_of(window: Process) -> dict[str, str]:
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         found = psutil.Process(window.pid).environ()
         return {name: limits.storable(found[name]) for name in TMUX_VARIABLES if name in found}
     return {}
