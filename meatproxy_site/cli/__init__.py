@@ -5,6 +5,7 @@ import os
 import sys
 
 from meatproxy_site.cli import parsers
+from meatproxy_site.cli.upgraded import naming_an_older_server
 from rooms.home.refused import Refused
 
 INTERRUPTED = 130
@@ -16,12 +17,14 @@ def main() -> None:
             from meatproxy_site.cli import glance
 
             if glance.is_for_this_shell():
-                glance.show()
+                with naming_an_older_server():
+                    glance.show()
                 return
         verb, *arguments = sys.argv[1:] or ["--help"]
         if quick := parsers.find(verb):
             gc.freeze()  # Otherwise Python's exit searches every module for garbage, which is a tenth of a verb's time.
-            sys.exit(quick.run(quick.parse(quick.parser(verb), arguments)))
+            with naming_an_older_server():
+                sys.exit(quick.run(quick.parse(quick.parser(verb), arguments)))
         _run_with_django(verb, arguments)
     except Refused as refusal:
         print(refusal, file=sys.stderr)

@@ -58,7 +58,8 @@ def _own_server() -> tuple[Facts, list[Check]]:
     try:
         facts = running.describe()
         server = [passed("server", f"running at {config().url}, pid {facts['pid']}"), _version(facts)]
-        server += [Check(**row) for route in ("waking", "alerts") for row in client.call(route)]
+        if server[-1].state == "ok":  # An older one may not know these routes.
+            server += [Check(**row) for route in ("waking", "alerts") for row in client.call(route)]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
     return facts, [*server, *_alerts_setting(), *_storage(), _service()]
