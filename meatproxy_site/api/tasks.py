@@ -36,4 +36,6 @@ async def update(room: str, cwd: str, task: str, action: str, note: str, to: str
     known = await in_database(directory.existing, room, cwd)
     action = fields.choice(action, "action for the human", actions.FOR_THE_HUMAN, required=True)
     told = await actions.carry_out(actors.of_human("", known), task, action, note, to)
-    return {"text": told, "data": await in_database(lambda: wording.data(finding.named(known, task)))}
+    after = await in_database(finding.named, known, task)
+    merge = await actions.merge_commands(after) if action == "accept" else []
+    return {"text": told, "merge": merge, "data": await in_database(wording.data, after)}

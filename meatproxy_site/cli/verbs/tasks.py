@@ -67,7 +67,11 @@ def task(options: Namespace) -> None:
         raise Refused(f"only an agent can {options.action} a task. Give its name with --me.")
     route = "tasks/add" if is_new else "tasks/update"
     answer = shell.call_as_human("task", route, shell.room_of(options) | arguments)
-    show(as_json(answer["data"]) if options.json else answer["text"])
+    show(as_json(answer["data"]) if options.json else answer["text"] + _how_to_merge(answer.get("merge")))
+
+
+def _how_to_merge(commands: list[str] | None) -> str:
+    return " Nothing is merged until you run:\n" + " &&\n".join(commands) if commands else ""
 
 
 def _to_add(options: Namespace) -> dict[str, Any]:

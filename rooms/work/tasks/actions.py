@@ -8,6 +8,7 @@ from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
 from rooms.members.workplaces import Workplace
 from rooms.models import Task
+from rooms.repositories.diffs.shadow import Unreadable
 from rooms.work.tasks import actors, finding, leading, progress, reviewing, working
 from rooms.work.tasks.actors import Actor
 
@@ -44,6 +45,15 @@ async def changed_since_submitted(task: Task) -> str:
         return ""
     work = await in_database(progress.submitted_work, task)
     return await asyncio.to_thread(work.since, task.submitted)
+
+
+async def merge_commands(task: Task) -> list[str]:
+    """For the person to run, once it is accepted. There are none for work that cannot be read from here."""
+    try:
+        work = await in_database(progress.reviewed_work, task)
+        return await asyncio.to_thread(work.place.merge_commands, task.title, work.has)
+    except Unreadable:
+        return []
 
 
 async def account_of_the_work(task: Task) -> list[str]:

@@ -55,7 +55,7 @@ def refuse_unless_reviewer(actor: Actor, task: Task) -> None:
 
 
 def refuse_if_the_humans(actor: Actor, task: Task) -> None:
-    if actor.agent and task.reviewed_by_human:
+    if actor.agent and task.reviewed_by_human and task.status == Task.Status.REVIEW:
         raise Refused(f"{task} waits for the human's review. Add a note if you have findings.")
 
 

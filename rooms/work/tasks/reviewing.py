@@ -48,7 +48,9 @@ def _send_back(actor: Actor, task: Task, note: str) -> str:
     event, returns = steps.record(task, actor, Action.RETURN, note), leading.returns_after(actor, task)
     owner = task.owner
     if owner and not task.owner_left:
-        steps.move(task, Status.TAKEN, owner, returns=returns)
+        # What was submitted to the human comes back to them, or its lead could accept what they have turned down.
+        stays_theirs = task.reviewed_by_human and not task.is_returned_too_often
+        steps.move(task, Status.TAKEN, owner, returns=returns, reviewed_by_human=stays_theirs)
         lapsed = " Its paths are not claimed: take it again first." if task.paths and not task.claimed else ""
         said = telling.say(event, f"Returned {task}.{lapsed} Put this right, and submit it again:", owner)
         steps.ask_to_act(event, said)

@@ -1,6 +1,8 @@
 """An acceptance is of the work as it was submitted."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -69,3 +71,39 @@ def test_submitting_again_makes_the_later_work_the_one_that_is_accepted(ember, l
 
     assert len(lead.read().texts) == 1
     assert lead.do("accept") == "Accepted T1."
+
+
+def test_accepting_in_a_terminal_prints_the_commands_that_commit_and_merge(site, ember, tree):
+    said, commands = site.cli("task", "accept", "T1", cwd=ember).stdout.split("\n", 1)
+    assert said == "Accepted T1. Nothing is merged until you run:"
+    assert (ember / "src/a.py").read_text() != "new\n"
+
+    author = {f"GIT_{who}_{what}": "sam" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    subprocess.run(commands, shell=True, check=True, env=os.environ | author)
+
+    assert (ember / "src/a.py").read_text() == "new\n"
+
+
+def test_accepting_in_a_terminal_needs_no_worktree(site, ember, tree):
+    shutil.rmtree(tree)
+    done = site.cli("task", "accept", "T1", cwd=ember)
+    assert (done.returncode, "merged" in done.stdout, standing(site)[0]) == (0, False, "done")
+
+
+def test_what_was_submitted_to_the_human_comes_back_to_them(site, lead, ann):
+    ann.do("take", lead.add())
+    ann.do("submit", to="human")
+    as_human(site, "return", note="Not yet")
+
+    assert "Submitted T1 to the human" in ann.do("submit")
+    assert "waits for the human's review" in lead.cannot("accept")
+
+
+def test_a_lead_can_still_hand_over_what_the_human_has_returned(site, lead, ann, bob):
+    ann.do("take", lead.add())
+    ann.do("submit", to="human")
+    as_human(site, "return", note="Not yet")
+
+    lead.do("assign", to="bob")
+
+    assert standing(site) == ("open", "bob")
