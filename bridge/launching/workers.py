@@ -76,6 +76,11 @@ def chat_of(worker: Worker) -> Chat | None:
     return Chat.objects.filter(client=worker.client, session_id=worker.session_id, machine="").first()
 
 
+def running(chat: Chat) -> Worker | None:
+    """The worker in whose terminal this chat is."""
+    return next((worker for worker in every().filter(state=State.RUNNING) if chat_of(worker) == chat), None)
+
+
 def runs(worker: Worker, chat: Chat) -> bool:
     if chat.machine or chat.client != worker.client:
         return False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from bridge.clients.registry import CLIENTS
+from bridge.launching import workers
 from rooms.core.database import write
 from rooms.home.trouble import TroubleKind
 from rooms.mail import notices
@@ -19,7 +20,9 @@ def _approval(need: Need, chat: Chat) -> Need | None:
     """Meat Proxy never answers it, so there is nothing to press. A dialog that the board shows is a need already."""
     if dialogs.unclosed(agent__chat=chat).exists():
         return None
-    return need._replace(body=f"{need.body} Answer it in the chat.")
+    worker = workers.running(chat)
+    commands = [Command("go to its chat", worker.attach_command)] if worker else []
+    return need._replace(body=f"{need.body} Answer it in the chat.", commands=commands)
 
 
 def _limit(need: Need, chat: Chat) -> Need:

@@ -12,6 +12,7 @@ import pytest
 from tests.support.cast import SAMPLES, in_background
 from tests.support.launching.crew import Crew, sockets, tmux
 from tests.support.servers import MEAT_PROXY, Server, git, new_repository
+from tests.support.troubles import ask_permission
 from tests.support.waiting import PATIENCE, wait_until
 
 
@@ -263,6 +264,14 @@ def test_a_start_that_stalls_for_no_known_reason_is_a_need(crew):
     assert "The stand-in is ready." in crew.cli("needs").stdout
     assert "Removed" in crew.close("ada")
     assert crew.needs() == []
+
+
+def test_a_workers_permission_prompt_is_reached_with_attach(crew):
+    ask_permission(crew.launch("ada"))
+
+    [need] = crew.needs()
+
+    assert (need["kind"], need["command"]) == ("approval", "meat-proxy attach ada@ember")
 
 
 def test_attach_takes_over_from_inside_another_tmux(crew, ember):
