@@ -1,4 +1,4 @@
-"""From `send` to the model request of an idle chat, with the real terminals: `python -m tests.bench.wake`."""
+"""How long a wake-up takes and what it costs, with the real terminals: `python -m tests.bench.wake`."""
 
 import os
 import statistics
@@ -8,7 +8,7 @@ import time
 import psutil
 
 import tests.support.isolation  # noqa: F401 - before anything of the product can see the real home
-from tests.bench import sandboxed
+from tests.bench import context, sandboxed
 from tests.bench.table import HEAD, Row
 from tests.support.cast import in_background
 from tests.support.clients import product
@@ -35,7 +35,7 @@ def latency(server, player):
     yield Row.under(f"Send to an idle {player.name}'s model, slowest of {ROUNDS}", max(spent), 500, "ms")
 
 
-def idle(server, room):
+def idle(server, room, requests):
     """Beside the two real chats, eight stand-ins keep a waiter parked."""
     for number in range(8):
         chat = server.chat("claude", room, f"chat{number}")
@@ -44,18 +44,26 @@ def idle(server, room):
         in_background(chat.hook_output, "Stop", "rewake")
     time.sleep(3)
     process = psutil.Process(server.process.pid)
-    before = sum(process.cpu_times()[:2])
+    before, asked = sum(process.cpu_times()[:2]), sum(map(len, requests))
     time.sleep(IDLE_S)
     used = sum(process.cpu_times()[:2]) - before
     yield Row.under("Idle for a minute with ten chats that can be woken", 100 * used / IDLE_S, 0.5, "% of a core", 2)
+    made = sum(map(len, requests)) - asked
+    yield Row("Model requests of the two real chats in that minute", str(made), "0", not made)
 
 
 def measure():
     with Rig() as rig:
         os.environ.update(rig.env)
+        clients = rig.claude, rig.codex
+        requests = {client: context.count_requests(client) for client in clients}
+        bare = {client: context.new_chat(client) for client in clients}
         server = product.start(rig, max_turns=0)
-        players = [Player(server, client).join().rest() for client in (rig.claude, rig.codex)]
-        rows = [row for player in players for row in latency(server, player)] + list(idle(server, rig.project))
+        rows = [row for client in clients for row in context.installed(client, bare[client])]
+        for player in [Player(server, client).join().rest() for client in clients]:
+            rows += [*latency(server, player), *context.wake_up(server, player, requests[player.client])]
+        rows += idle(server, rig.project, requests.values())
+        rows += context.cache_on_a_plan(rig.claude)
     print(HEAD, *rows, sep="\n")
     return 0 if all(row.holds for row in rows) else 1
 
