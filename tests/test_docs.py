@@ -1,14 +1,19 @@
-"""Every relative link in the docs leads to a file, and to a heading in it."""
+"""Every relative link in the docs leads to a file and a heading, and every command in a guide parses."""
 
 import re
+import shlex
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
 
+from meatproxy_site.cli import overview
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+GUIDES = [ROOT / f"docs/{name}.md" for name in ("get-started", "pair", "team", "review", "secrets", "troubleshooting")]
+WORDS_A_MINUTE = 200
 
 
 def tokens(page):
@@ -53,3 +58,26 @@ def test_every_page_that_the_source_names_is_there():
     for link in map(urlsplit, named):
         assert (ROOT / link.path).exists(), link.geturl()
         assert not link.fragment or link.fragment in anchors(ROOT / link.path), link.geturl()
+
+
+def commands(page):
+    """The words after `meat-proxy` in each line of a shell block, and in each code span."""
+    parsed = tokens(page)
+    lines = [line for token in parsed if token.info in ("sh", "console") for line in token.content.splitlines()]
+    spans = [child.content for token in parsed for child in token.children or () if child.type == "code_inline"]
+    found = (re.fullmatch(r"(?:\$ )?(?:[A-Z_]+=\S+ )*meat-proxy (.+)", text) for text in (*lines, *spans))
+    return [shlex.split(match[1], comments=True) for match in found if match]
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *GUIDES], ids=lambda page: page.name)
+def test_each_command_in_a_guide_is_one_that_the_program_takes(page):
+    parsers, shown = overview.parsers(), commands(page)
+    assert shown
+    for verb, *arguments in shown:
+        assert verb in parsers
+        if arguments:  # Prose may name a verb without those that it requires.
+            parsers[verb].parse_args(arguments)
+
+
+def test_the_guides_take_twenty_minutes_to_read():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in GUIDES) <= 20 * WORDS_A_MINUTE
