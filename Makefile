@@ -8,7 +8,7 @@ CLIENTS := @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-a
 # The checkers import Django's settings, which must not come from your own home.
 CHECK := MEATPROXY_HOME="$$scratch" $(BIN)
 
-.PHONY: run demo quick test test-tools test-postgresql clients-latest lint bench docs
+.PHONY: run demo quick test test-tools test-postgresql test-wine clients-latest lint bench docs
 
 run: .venv/.product
 	$(BIN)/meat-proxy serve
@@ -29,6 +29,10 @@ test-tools: | $(BIN)/python
 
 test-postgresql: .venv/.dev
 	PYTEST_DATABASE=postgresql $(PYTEST) tests/rooms tests/claims
+
+# Windows's Python under Wine. The first run makes a prefix in .venv/wine, or says what to install for that.
+test-wine: .venv/.dev
+	$(BIN)/python -m tests.wine $(ARGS)
 
 # The journeys of the clients, on their newest releases in place of the pinned ones.
 clients-latest: .venv/.dev tests/support/clients/node_modules

@@ -1,0 +1,1 @@
+"""Windows's own build of Python, under Wine. `make test-wine` runs `journey.py`, which `make test` does not collect."""
