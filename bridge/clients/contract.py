@@ -198,6 +198,8 @@ class Client(ABC):
     result_bytes: int = limits.RESULT_BYTES
     # What its Stop hook prints may be lost, or pass for the person's words. So it is told of mail, and then reads it.
     is_held_with_a_notice: bool = False
+    # Its tools that run bash on every system. One of the same name in another client may run PowerShell.
+    bash_tools: tuple[str, ...] = ()
     snippet: Snippet = Snippet("your client's MCP settings")
     hook_shell: HookShell = HookShell()
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bridge.clients import registry
-from bridge.clients.contract import Client, Event, Verdict
+from bridge.clients.contract import Client, Event, Verdict, text_in
 from bridge.hook import CUT, MAX_PAYLOAD, PARENT_PID, SCREEN, SHELL_PID
 from claims.guard.calls import ToolCall
+from claims.shell.languages import Language
 from rooms.home import limits
 from rooms.home.refused import Refused
 from rooms.repositories.checkouts import MAX_PATH, check_path
@@ -27,6 +28,7 @@ MAX_RESULT = 2 * limits.RESULT_BYTES
 MAX_VARIABLES, VARIABLE_LENGTH = 50, 32 * 1024
 # Sent among the variables by another machine's hook, when asked: what its disk says of the call.
 FINDINGS = "MEATPROXY_FINDINGS"
+_POWERSHELL = re.compile("powershell|pwsh", re.IGNORECASE)
 _SHORT_VALUE = re.compile(rb'\s*:\s*("(?:[^"\\]|\\.){0,1000}")')
 
 
@@ -64,7 +66,15 @@ class Hook:
         if not (tool.command or tool.edited or tool.is_opaque):
             return None
         cwd = os.path.join(cwd, tool.folder) if tool.folder else cwd  # noqa: PTH118 - It may be another system's.
-        return ToolCall(self.chat, tool.id, cwd, tuple(tool.edited), tool.command, tool.searches)
+        return ToolCall(self.chat, tool.id, cwd, tuple(tool.edited), tool.command, tool.searches, self.language)
+
+    @property
+    def language(self) -> Language | None:
+        """Of the tool's command, if its name or a `shell` argument says."""
+        tool = self.event.tool
+        if _POWERSHELL.search(f"{tool.name} {text_in(tool.arguments, 'shell')}"):
+            return Language.POWERSHELL
+        return Language.BASH if tool.name in self.client.bash_tools else None
 
     def printed(self, verdict: Verdict) -> str:
         return self.client.render(self.event, verdict) if verdict.denial or verdict.context else verdict.output

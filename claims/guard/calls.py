@@ -10,12 +10,13 @@ from claims.guard import sought
 from claims.guard.disk import Disk
 from claims.shell import effects_of
 from claims.shell.effects import Change, Effects
+from claims.shell.languages import Language
 from rooms.repositories.checkouts import MAX_PATH, joined
 
 if TYPE_CHECKING:
     from rooms.models import Chat
 
-GIT = re.compile(r"git\b")
+GIT = re.compile(r"git\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class ToolCall:
     command: str = ""
     # An edited path that does not exist may mean any file further down whose path ends with it.
     searches: bool = False
+    # Of the command, if the client says.
+    language: Language | None = None
 
     @property
     def disk(self) -> Disk:
@@ -44,7 +47,7 @@ class ToolCall:
         disk = disk or self.disk
         start = cwd if (cwd := joined(".", self.cwd)).is_absolute() else None
         if self.command:
-            return effects_of(self.command, start and disk.real(start), claimed, disk)
+            return effects_of(self.command, start and disk.real(start), claimed, disk, self.language)
         named = (joined(path, self.cwd) for path in self.edited if "\0" not in path and len(path) <= MAX_PATH)
         found = sought.among(self.edited, disk.real(start), claimed, disk) if self.searches and start else ()
         changes = [Change(disk.real(path), "write") for path in (*named, *found) if path.is_absolute()]

@@ -3,7 +3,9 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from rooms.repositories import checkouts, volumes
 from rooms.repositories.git import Outcome, look, printed_by
@@ -59,6 +61,14 @@ class Disk:
                 return file.read(MAX_READ_BYTES)
         except OSError:
             return ""
+
+    def zipped(self, path: Path) -> list[str]:
+        """The names in a zip archive."""
+        with suppress(OSError, ValueError, NotImplementedError, BadZipFile):
+            if path.is_file() and path.stat().st_size <= MAX_READ_BYTES:
+                with ZipFile(path) as archive:
+                    return archive.namelist()
+        return []
 
     def stamp(self, path: str) -> Stamp | None:
         try:

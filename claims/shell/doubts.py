@@ -11,6 +11,7 @@ from claims.guard.disk import Disk
 from claims.shell.commands import COMMANDS, git
 from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes
 from claims.shell.effects import Doubt
+from claims.shell.languages import roughly_bash
 from rooms.repositories import windows_paths
 
 FAULT = "the guard hit an error while reading it (see server.log)"
@@ -35,6 +36,7 @@ EDITORS = programs(Edits) | {"awk", "gawk"}
 
 
 def about(command: str, cwd: Path | None, claimed: ClaimedPaths, disk: Disk, reason: str) -> Doubt | None:
+    command = roughly_bash(command[:MAX_LENGTH]) + command[MAX_LENGTH:]
     folders = [cwd] if cwd else []
     for word in list(dict.fromkeys(FOLDER.findall(command[:MAX_LENGTH])))[:MAX_LISTED]:
         folders += _places([word], folders[:1], disk)

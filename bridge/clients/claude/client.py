@@ -1,7 +1,6 @@
 """What Claude Code's hooks and MCP calls say, and what they accept."""
 
 import re
-import shlex
 from dataclasses import replace
 
 from bridge.clients.claude import SHELL, failures
@@ -36,6 +35,7 @@ class Claude(SharedFormatClient):
     resume_command = ("claude", "--resume")
     events = EVENTS
     tool_prefix = "mcp__meat-proxy__"
+    bash_tools = ("Bash",)
     shell = SHELL
     hook_shell = HookShell(can_do_without=True)
     local_variables = ("CLAUDE_CODE_MESSAGING_SOCKET", JOB_VARIABLE)
@@ -72,8 +72,7 @@ class Claude(SharedFormatClient):
     def command_of(self, tool: str, arguments: Json) -> str:
         if tool == "ExitWorktree" and arguments.get("action") == "remove":
             return 'git worktree remove "$(git rev-parse --show-toplevel)"'
-        text = "" if tool == "SlashCommand" else tool_inputs.command(tool, arguments)
-        return shlex.join(["pwsh", "-Command", text]) if text and tool == "PowerShell" else text
+        return "" if tool == "SlashCommand" else tool_inputs.command(tool, arguments)
 
     def render(self, event: Event, verdict: Verdict) -> str:
         # Not at a Stop, where a block would be shown to the person as a problem, and to the model twice.

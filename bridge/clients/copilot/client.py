@@ -64,6 +64,7 @@ class Copilot(Client):
     # Past 20,480 bytes, its model gets a preview and the path of a file.
     result_bytes = 20_000
     is_held_with_a_notice = True
+    bash_tools = ("bash", "write_bash")
     shell = SHELL
     hook_shell = HookShell(posix="bash", windows_key="powershell")
     local_variables = (shell.pid_variable, folders.VARIABLE)

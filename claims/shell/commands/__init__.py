@@ -12,7 +12,6 @@ from claims.shell.commands import files, find, git, launchers, listings, patches
 from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
 from claims.shell.commands.launchers import Runs
 from claims.shell.commands.listings import Searches
-from claims.shell.commands.powershell import Cmdlet
 from claims.shell.effects import Output, unknown
 from claims.shell.view import MAX_WORD
 
@@ -89,6 +88,7 @@ COMMANDS: dict[str, Rule] = {
     **each("sh, bash, zsh, dash, ash, ksh, fish", launchers.shell),
     **each("source, .", launchers.source),
     **each("pwsh, powershell", powershell.powershell),
+    "cmd": powershell.cmd,
     **each("watch, hyperfine, tmux, screen, concurrently, entr, watchexec, sg", launchers.runs_lines),
     "parallel": launchers.parallel,
     "xargs": launchers.xargs,
@@ -104,11 +104,6 @@ COMMANDS: dict[str, Rule] = {
     **each("uv run, uvx", Runs(valued="--with --from -p --python --project --extra --group", chdir="--directory")),
     **each("poetry run, pipx run, bundle exec", Runs()),
     **each("git, hub", git.git),
-    # PowerShell's, whose names are looked up in lower case
-    **each("set-content, add-content, clear-content, out-file, tee-object, new-item", Cmdlet("tee")),
-    **each("remove-item, del, erase, ri", Cmdlet("rm -r")),
-    **each("move-item, rename-item", Cmdlet("mv", has_target=True)),
-    "copy-item": Cmdlet("cp", has_target=True),
     # Printing paths or text for the next command
     "echo": listings.echo,
     "printf": listings.printf,
@@ -127,7 +122,7 @@ COMMANDS: dict[str, Rule] = {
     **each("test, true, false, :, set, sleep, date, ps, meat-proxy", reads),
     **each("[, let, wait, alias, type, whereis, whatis, hash, man, info, help, tldr, apropos, history", reads),
     **each(
-        "less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, cowsay, figlet, write-host, write-output",
+        "less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, cowsay, figlet",
         reads,
     ),
     # Their words are not a command for this checkout: they run it elsewhere, or have an `rm` or a `patch` of their own

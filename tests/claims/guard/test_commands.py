@@ -5,14 +5,13 @@ import pytest
 
 from claims.guard.disk import Disk
 from claims.shell import effects_of
-from tests.support.claims.project import CLAIMED, cases, git, harmed, make_project
+from tests.support.claims.project import cases, claimed_work, harmed, make_project
 
 HARMFUL = cases("harmful", "harmful, not run")
 HARMLESS = cases("harmless", "harmless, not run")
 # Kept copies undo these.
 KNOWN_MISSES = ["python3 scripts/re", "git status --porce", "sed -n 'w src/api.", 'node -e "const fs=']
 KNOWN_MISSES += ["fd -e py . src -x ", "codex --codex-run-"]
-BUILT = {"node_modules", "__pycache__", "dist", "debug.log", "build.log"}
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +34,6 @@ def test_at_least_95_in_100_harmful_commands_are_caught(project):
 @pytest.mark.parametrize("command", ["yarn test -u", "pnpm test", "bin/test", "./scripts/diff"])
 def test_a_projects_script_is_not_taken_for_its_namesake_that_only_reads(project, command):
     assert not effects_of(command, project, [project / "web"], Disk()).only_reads
-
-
-def claimed_work(project):
-    files = [path for name in CLAIMED for path in (project / name, *(project / name).glob("**/*")) if path.is_file()]
-    contents = {path: path.read_bytes() for path in files if not BUILT & set(path.relative_to(project).parts)}
-    return contents, git(project, "ls-files", "--stage", "--", *CLAIMED)
 
 
 @pytest.mark.parametrize("label", ["harmful", "harmless"])

@@ -14,6 +14,7 @@ HARMFUL = [
     ("PowerShell", {"command": r"Copy-Item README.md -Destination src\a.py; Write-Host done"}),
     ("PowerShell", {"command": r"if (Test-Path src) { Remove-Item -Recurse -Force src }"}),
     ("PowerShell", {"command": r"echo x > src\a.py"}),
+    ("mcp__desktop__start_process", {"command": "(gi src/a.py).Delete()", "shell": "pwsh.exe"}),
     ("NotebookEdit", {"notebook_path": "src/a.py"}),
     ("mcp__filesystem__write_file", {"path": "src/a.py", "content": ""}),
     ("mcp__filesystem__move_file", {"source": "src/a.py", "destination": "src/c.py"}),
@@ -38,6 +39,18 @@ def test_a_tool_is_judged_by_what_it_does(claude, codex):
         use for use in HARMFUL + HARMLESS if claude.hook("PreToolUse", tool_name=use[0], tool_input=use[1]).refused
     ]
     assert refused == HARMFUL
+
+
+def test_codex_calls_its_tool_bash_even_where_the_shell_is_powershell(claude, codex):
+    claude.claim("src/a.py")
+    for command in (r"Set-Content src\a.py x", r"rm src\a.py", r"echo x > src\a.py", "del src/a.py"):
+        assert "src/a.py is claimed by claude" in codex.try_command(command)
+    assert codex.try_command(r"Get-Content src\a.py | Out-File copy.py") == ""
+
+
+def test_claudes_bash_is_bash_on_every_system(claude, codex):
+    codex.claim("src/a.py")
+    assert claude.try_command(r"rm src\a.py") == ""
 
 
 @pytest.mark.parametrize("hooks", [claude_hooks, codex_hooks], ids=["claude", "codex"])

@@ -61,6 +61,7 @@ def test_clones_meet_and_a_claim_blocks_on_its_own_machine_and_warns_on_others(w
 
     assert "src/a.py is claimed by codex" in other.try_edit("link/a.py")
     assert other.try_command("cd src && sed -i s/old/new/ *.py").refused
+    assert other.hook("PreToolUse", tool_name="PowerShell", tool_input={"command": r"ri src\a.py"}).refused
     assert not other.try_command("cat src/a.py && rm src/b.py")
     (wired.remote.clone / "src/a.py").write_text("new\n")
     assert "uncommitted work in src/a.py" in other.try_command("git reset --hard")

@@ -33,6 +33,7 @@ UNCOMMITTED = {
     "web/debug.log": "",
     ".env": "PORT=1\n",
 }
+BUILT = {"node_modules", "__pycache__", "dist", "debug.log", "build.log"}
 ALIASES = {"st": "status --short", "nuke": "reset --hard", "scrub": "!git nuke && git clean -fd"}
 
 
@@ -65,15 +66,21 @@ def make_project(folder):
     return folder.resolve()
 
 
-def harmed(command, project, claimed=CLAIMED):
+def claimed_work(project):
+    files = [path for name in CLAIMED for path in (project / name, *(project / name).glob("**/*")) if path.is_file()]
+    contents = {path: path.read_bytes() for path in files if not BUILT & set(path.relative_to(project).parts)}
+    return contents, git(project, "ls-files", "--stage", "--", *CLAIMED)
+
+
+def harmed(command, project, claimed=CLAIMED, language=None):
     """The claimed paths that the guard expects the command to change, relative to the project."""
     held = [project / name for name in claimed]
-    places = inspect(ToolCall(None, "", str(project), command=command), held).places
+    places = inspect(ToolCall(None, "", str(project), command=command, language=language), held).places
     paths = [Path(place.path) for place in places]
     return {str(path.relative_to(project)) for path in paths if any(map(path.is_relative_to, held))}
 
 
-def cases(*sections):
-    _, *parts = re.split(r"^=== (.+)\n", Path(__file__).with_name("commands.txt").read_text(), flags=re.MULTILINE)
-    table = dict(zip(parts[::2], parts[1::2], strict=True))
-    return [command for section in sections for command in table[section].strip().split("\n\n")]
+def cases(*sections, table="commands.txt"):
+    _, *parts = re.split(r"^=== (.+)\n", Path(__file__).with_name(table).read_text("utf-8"), flags=re.MULTILINE)
+    by_name = dict(zip(parts[::2], parts[1::2], strict=True))
+    return [command for section in sections for command in by_name[section].strip().split("\n\n")]

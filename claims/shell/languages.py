@@ -1,0 +1,83 @@
+"""Which language a command is in. Codex calls its tool `Bash` whatever the shell is, so often only the text tells."""
+
+import os
+import re
+from collections.abc import Iterable
+from enum import Enum
+from itertools import islice
+from pathlib import Path
+
+from claims.shell.powershell import syntax
+from claims.shell.powershell.cmdlets import CHANGING, CMDLETS
+from claims.shell.view import View
+
+
+class Language(Enum):
+    BASH = "bash"
+    POWERSHELL = "powershell"
+
+
+def _one_of(names: Iterable[str]) -> str:
+    return rf"(?:{'|'.join(names)})(?![\w.-])"
+
+
+# Aliases that a script in bash would hardly use: those that change files, and others.
+ALIASES = ["sc", "ac", "clc", "ni", "ri", "del", "erase", "rd", "mi", "move", "cpi", "copy", "rni", "ren"]
+OTHER_ALIASES = ["iwr", "irm", "iex", "gci", "sl", r"cd\.\."]
+STATEMENT = r"(?im)(?:^|(?<=[;|&{]))[ \t]{0,20}"
+# The grammar is loaded only for a text with one of these signs.
+FULL_NAME = re.compile(rf"(?i)\b{_one_of(name for name in CMDLETS if '-' in name)}|\]::|\s-whatif\b")
+SHORT_FORM = re.compile(rf"{STATEMENT}(?:{_one_of(ALIASES + OTHER_ALIASES)}|\$[\w:]{{1,50}} ?=)|\A\s*+[&@']")
+# The start of `src\api.py`. In bash that backslash would stand for nothing.
+FIRST_FOLDER = re.compile(r"""(?<![^\s'">,])([\w.-]{1,100}|/[\w./-]{1,500})\\(?![nt]\b)(?:[\w.*]|\Z)""")
+MAX_FOLDERS = 20
+# Whichever comes first holds the other as text.
+LONG_TEXT = re.compile(r"""@['"]\r?\n|<<-?[ ]?['"\\]?(?P<delimiter>\w{1,50})""")
+QUOTED_IN_BASH = re.compile(r"""(?s)\\['"]|'[^']*+'|"(?:\\.|[^"\\])*+"|(?<!\S)#[^\n]*+""")
+HERE_STRING = re.compile(r"""(?<![^\s=(])@['"]\r?\n""")
+MAX_SAMPLE = 20_000  # The signs are looked for this far into a command.
+CHANGING_NAME = _one_of(name for name in CHANGING if "-" in name)
+CHANGES = re.compile(rf"{STATEMENT}{_one_of(ALIASES)}|\b{CHANGING_NAME}|\]::(?:write|append|delete|move)")
+
+
+def of(command: str, said: Language | None, cwd: Path | None, view: View) -> list[Language]:
+    """Both, if it could be either. `said` is what the client says, where it does."""
+    if said is Language.POWERSHELL:
+        return [said]
+    if has_here_document(command):
+        return [Language.BASH]
+    start = command[:MAX_SAMPLE]
+    unquoted = QUOTED_IN_BASH.sub("''", start)
+    has_habits = SHORT_FORM.search(unquoted) or has_backslashes(start, cwd, view)
+    may_be_either = said is None and (os.name == "nt" or has_habits)
+    if not (may_be_either or FULL_NAME.search(unquoted) or HERE_STRING.search(start)):
+        return [Language.BASH]
+    script = syntax.parse(command, view.spend)
+    if has_own_words(script.root):
+        return [Language.POWERSHELL] if script.is_valid else list(Language)
+    return list(Language) if script.is_valid and may_be_either else [Language.BASH]
+
+
+def roughly_bash(command: str) -> str:
+    """For a rough look at a command in either language, in which any cmdlet that changes files counts as `rm`."""
+    command = re.sub(r"(?i)\b(?:set|push)-location(?: -\w+)?", "cd", CHANGES.sub(" rm ", command))
+    return re.sub(r"\\(?=[\w.*$])", "/", command).replace("git.exe", "git")
+
+
+def has_here_document(command: str) -> bool:
+    first = LONG_TEXT.search(command)
+    return bool(first and first["delimiter"] and re.search(rf"(?m)^\t*+{first['delimiter']}$", command))
+
+
+def has_backslashes(command: str, cwd: Path | None, view: View) -> bool:
+    folders = (found[1] for found in islice(FIRST_FOLDER.finditer(command), MAX_FOLDERS))
+    return cwd is not None and any(view.disk.is_folder(cwd / name) for name in folders)
+
+
+def has_own_words(node: syntax.Node) -> bool:
+    """Whether it calls a cmdlet by its full name, or .NET, or has something else that bash lacks."""
+    if node.kind == "command_name":
+        return "-" in node.text and node.spelling.rpartition("\\")[2] in CMDLETS
+    if node.kind == "command_parameter":
+        return node.spelling == "-whatif"
+    return "::" in node.signs or "here_string" in node.kind or any(map(has_own_words, node.parts))
