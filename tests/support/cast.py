@@ -35,7 +35,7 @@ def in_background(function, *args, **kwargs):
 
 def sample(client, name):
     """A hook payload as the real client sent it."""
-    return json.loads((SAMPLES / client / "hooks" / f"{name}.json").read_text())
+    return json.loads((SAMPLES / client / "hooks" / f"{name}.json").read_bytes())
 
 
 class Result(str):

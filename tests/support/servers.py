@@ -106,7 +106,8 @@ class Server(Doors):
 
     def launch(self):
         self.lay_database()
-        if "CLIENT_SANDBOX" in os.environ:  # It holds one test, so forking would save nothing.
+        # The sandbox holds one test, so forking would save nothing. Windows cannot fork, and macOS not safely.
+        if "CLIENT_SANDBOX" in os.environ or sys.platform != "linux":
             return self.execute(MEAT_PROXY)
         return Forked(self.script, self.env, self.output)
 
