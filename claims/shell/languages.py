@@ -26,15 +26,17 @@ ALIASES = ["sc", "ac", "clc", "ni", "ri", "del", "erase", "rd", "mi", "move", "c
 OTHER_ALIASES = ["iwr", "irm", "iex", "gci", "sl", r"cd\.\."]
 STATEMENT = r"(?im)(?:^|(?<=[;|&{]))[ \t]{0,20}"
 # The grammar is loaded only for a text with one of these signs.
-FULL_NAME = re.compile(rf"(?i)\b{_one_of(name for name in CMDLETS if '-' in name)}|\]::|\s-whatif\b")
+CMDLET = re.compile(rf"(?i:{_one_of(name for name in CMDLETS if '-' in name)})|(?:[A-Z][a-z]{{1,12}}){{1,2}}-[A-Z]\w++")
+FULL_NAME = re.compile(rf"\b(?:{CMDLET.pattern})|\]::|(?i:\[(?:system\.)?io\.|\s-whatif\b)")
 SHORT_FORM = re.compile(rf"{STATEMENT}(?:{_one_of(ALIASES + OTHER_ALIASES)}|\$[\w:]{{1,50}} ?=)|\A\s*+[&@']")
 # The start of `src\api.py`. In bash that backslash would stand for nothing.
 FIRST_FOLDER = re.compile(r"""(?<![^\s'">,])([\w.-]{1,100}|/[\w./-]{1,500})\\(?![nt]\b)(?:[\w.*]|\Z)""")
-MAX_FOLDERS = 20
+MAX_FOLDERS = 20  # Each costs a look at the disk.
 # Whichever comes first holds the other as text.
 LONG_TEXT = re.compile(r"""@['"]\r?\n|<<-?[ ]?['"\\]?(?P<delimiter>\w{1,50})""")
 QUOTED_IN_BASH = re.compile(r"""(?s)\\['"]|'[^']*+'|"(?:\\.|[^"\\])*+"|(?<!\S)#[^\n]*+""")
 HERE_STRING = re.compile(r"""(?<![^\s=(])@['"]\r?\n""")
+OWN_KINDS = ("cast_expression", "verbatim_here_string_characters", "expandable_here_string_literal")
 MAX_SAMPLE = 20_000  # The signs are looked for this far into a command.
 CHANGING_NAME = _one_of(name for name in CHANGING if "-" in name)
 CHANGES = re.compile(rf"{STATEMENT}{_one_of(ALIASES)}|\b{CHANGING_NAME}|\]::(?:write|append|delete|move)")
@@ -50,11 +52,12 @@ def of(command: str, said: Language | None, cwd: Path | None, view: View) -> lis
     unquoted = QUOTED_IN_BASH.sub("''", start)
     has_habits = SHORT_FORM.search(unquoted) or has_backslashes(start, cwd, view)
     may_be_either = said is None and (os.name == "nt" or has_habits)
-    if not (may_be_either or FULL_NAME.search(unquoted) or HERE_STRING.search(start)):
+    has_signs = FULL_NAME.search(unquoted) or HERE_STRING.search(start)
+    if not (may_be_either or has_signs):
         return [Language.BASH]
     script = syntax.parse(command, view.spend)
-    if has_own_words(script.root):
-        return [Language.POWERSHELL] if script.is_valid else list(Language)
+    if has_signs and has_own_words(script.root):
+        return [Language.POWERSHELL] if script.is_valid and said is None else list(Language)
     return list(Language) if script.is_valid and may_be_either else [Language.BASH]
 
 
@@ -77,7 +80,7 @@ def has_backslashes(command: str, cwd: Path | None, view: View) -> bool:
 def has_own_words(node: syntax.Node) -> bool:
     """Whether it calls a cmdlet by its full name, or .NET, or has something else that bash lacks."""
     if node.kind == "command_name":
-        return "-" in node.text and node.spelling.rpartition("\\")[2] in CMDLETS
+        return bool(CMDLET.fullmatch(node.text.rpartition("\\")[2]))
     if node.kind == "command_parameter":
         return node.spelling == "-whatif"
-    return "::" in node.signs or "here_string" in node.kind or any(map(has_own_words, node.parts))
+    return "::" in node.signs or node.kind in OWN_KINDS or any(map(has_own_words, node.parts))

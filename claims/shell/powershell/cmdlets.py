@@ -78,6 +78,7 @@ CMDLETS = {
     **each("set-location sl cd chdir", None, "path", "literalpath"),
     **each("push-location pushd", None, "path", "literalpath stackname"),
     **each("pop-location popd", None),
+    **each("set-variable sv new-variable nv", None, "name value", "scope"),
     **each("foreach-object foreach %", None, "process", "begin end parallel membername inputobject throttlelimit"),
     **each("where-object where ?", None, "property value", "filterscript inputobject"),
     **each("invoke-expression iex", None, "command"),

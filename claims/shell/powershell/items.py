@@ -68,6 +68,7 @@ def copy(call: Call, given: Given) -> None:
     is_whole = given.has("recurse") and not given.is_choosy
     if given.has("recurse") and given.is_choosy:
         call.may_write_more()
+        call.writes([given.path("destination") or "."])
     sources = [path for path in given.items(call) if is_whole or (given.wants(path) and not is_folder(call, path))]
     call.run(["cp", "--", *sources, given.path("destination") or "."])
 

@@ -1,11 +1,13 @@
 """Binds a command's arguments to its parameters, by name, by the start of a name or by position."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from claims.shell.call import Call
 from claims.shell.effects import UNKNOWN
 from claims.shell.powershell.values import Stream, Value, is_like, slashed, text_of, truth
+from claims.shell.view import MAX_WORD
 from claims.shell.words import Words
 
 # Every cmdlet has these.
@@ -97,6 +99,15 @@ class Signature:
 
 
 def matches(call: Call, word: str) -> Value:
-    """The paths that fit a word's wildcards, or else the word."""
+    """The paths that fit a word's wildcards, in any letter case, or else the word."""
     words = Words(call.view, call.cwd, call.variables, lambda _: UNKNOWN)
-    return words.globbed(words.at_home(slashed(word)))
+    plain = words.at_home(slashed(word))
+    pattern = "/".join(map(in_any_case, plain.split("/"))) if len(plain) <= MAX_WORD else plain
+    found = words.globbed(pattern)
+    return found if found != [pattern] else [plain]
+
+
+def in_any_case(name: str) -> str:
+    if "[" in name or not {"*", "?"} & set(name):
+        return name
+    return re.sub("[A-Za-z]", lambda letter: f"[{letter[0]}{letter[0].swapcase()}]", name)

@@ -15,12 +15,14 @@ from claims.shell.powershell.values import Stream, Value, joined, lines_of, slas
 
 # They hand on whatever their parts do.
 SEQUENCES = re.compile(
-    r"program|statement_(?:list|block)|script_block(?:_body)?|named_block(?:_list)?|(?:else|finally)_clause"
-    r"|(?:parenthesized|sub|array)_expression|try_statement|redirected_file_name"
+    r"program|statement_(?:list|block)|script_block(?:_body)?|named_block(?:_list)?|else_clause"
+    r"|(?:parenthesized|sub|array)_expression|redirected_file_name"
 )
 SKIPPED = ("param_block", "block_name", "type_literal", "function_name", "function_parameter_declaration")
 # Aliases on Windows, and elsewhere programs. What the cmdlet would refuse, such as `rm -rf`, is meant for the program.
 ALSO_PROGRAMS = ("rm", "rmdir", "cp", "mv", "tee", "mkdir", "ls", "cat", "sort", "curl", "wget")
+# Unlike a program that is not known, one of these is no wrapper around the command in its words.
+OTHER_CMDLET = re.compile(r"(?:get|set|new|add|remove|clear|read|write|out|test|import|export|convert\w*)-\w+")
 # In any other argument of a program, such as a line of code, a backslash is no separator.
 LIKE_A_PATH = re.compile(r"""(?:-[\w-]+=)?(?:[A-Za-z]:)?[^:"'|;<>\n]*""")
 # A loop over more, such as the lines of a file, is followed for the first ones and for those that are claimed.
@@ -70,6 +72,8 @@ class PowerShell(Expressions):
                 return self.branches(condition, then, others)
             case "foreach_statement", [*_, name, items, body]:
                 return self.loop(variable_name(name), self.value(items), body)
+            case "try_statement", [body, *clauses]:
+                return self.attempt(body, clauses)
             case "function_statement", [name, *_]:
                 self.functions[name.spelling] = node
                 return list
@@ -91,7 +95,10 @@ class PowerShell(Expressions):
 
     def assign(self, target: Node, operator: str, value: Value) -> None:
         target = target.parts[-1] if target.kind == "cast_expression" else target
-        if target.kind not in ("variable", "braced_variable"):
+        if target.kind == "array_literal_expression" and len(target.parts) == len(value):
+            for each, item in zip(target.parts, value, strict=True):
+                self.assign(each, operator, [item])
+        elif target.kind not in ("variable", "braced_variable"):
             for variable in target.all("variable"):
                 self.set(variable_name(variable), unknown())
         elif operator == "+=":  # Far more often to an array than to a text.
@@ -124,6 +131,17 @@ class PowerShell(Expressions):
         with self.may_not_run():
             otherwise()
         return unknown
+
+    def attempt(self, body: Node, clauses: list[Node]) -> Stream:
+        """Whatever ends the `try`, the rest may still run."""
+        output = self.body(body)
+        for clause in clauses:
+            if clause.kind == "finally_clause":
+                self.body(clause)
+            else:
+                with self.may_not_run():
+                    self.run(clause)
+        return output
 
     def forget_items(self) -> None:
         """A loop that tests its items in a way that is not understood may well skip the claimed one."""
@@ -177,10 +195,10 @@ class PowerShell(Expressions):
     def named(self, name: str, arguments: list[Argument], piped: Stream | None) -> Stream:
         key = re.sub(r"^microsoft\.powershell\.\w+\\", "", name.lower())
         if name in self.blocks:
-            return self.enter(self.blocks[name], arguments)
+            return self.enter(self.blocks[name], arguments, piped)
         if key in self.functions:
             function = self.functions.pop(key)  # It is not followed into itself.
-            output = self.enter(function, arguments)
+            output = self.enter(function, arguments, piped)
             self.functions[key] = function
             return output
         if key in ("cd..", "cd\\"):
@@ -195,6 +213,9 @@ class PowerShell(Expressions):
                 if cmdlet.rule is None:
                     return self.follow(cmdlet.name, given)
                 return cmdlet.rule(self.call(), given) or unknown
+        elif OTHER_CMDLET.fullmatch(key):
+            self.started.may_write_more()
+            return unknown
         return self.program(self.call(), name, arguments, piped)
 
     def program(self, call: Call, name: str, arguments: list[Argument], piped: Stream | None) -> Stream:
@@ -209,7 +230,7 @@ class PowerShell(Expressions):
         output = replace(call, stdin=lambda: lines_of((piped or unknown)())).run(words)
         return lambda: output().splitlines()
 
-    def enter(self, node: Node, arguments: list[Argument]) -> Stream:
+    def enter(self, node: Node, arguments: list[Argument], piped: Stream | None) -> Stream:
         """A function or a script block."""
         heads = [part for each in node.parts for part in (each, *each.parts) if part.kind in SKIPPED]
         declared = [next(each.all("variable")) for head in heads for each in head.all("script_parameter")]
@@ -217,6 +238,7 @@ class PowerShell(Expressions):
         for name in map(variable_name, declared):
             self.set(name, given[name[1:]] or unknown())
         self.set("$args", given.rest)
+        self.set("$input", piped() if piped else [])
         return self.body(node)
 
     def follow(self, name: str, given: Given) -> Stream:
@@ -226,6 +248,9 @@ class PowerShell(Expressions):
             case "set-location" | "push-location" | "pop-location":
                 builtin = {"set": "cd", "push": "pushd", "pop": "popd"}[name.removesuffix("-location")]
                 self.builtin(builtin, replace(call, words=given.items(call) or ["."] * (builtin == "pushd")))
+                return list
+            case "set-variable":
+                self.set(f"${text_of(given['name']).lower()}", given["value"] or given.input())
                 return list
             case "foreach-object":
                 return self.for_each(given)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The parser cannot be interrupted. It is given the text in pieces of this size, while there is time.
 PIECE = 1024
+MAX_LENGTH = 1 << 20  # Even to prepare a longer text for it takes more time than there is.
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b", "'")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
@@ -29,7 +30,7 @@ STAND_INS = {
     r"(?<=\s)1(?=>)": "2",
     r"(?<=\s)&(?=[ \t]*+[\r\n;])": ";",
 }
-# Then a filler is put in at each of these places.
+# Then a filler is put in after each of these places.
 FILLERS = {
     "x": r"""(?<=[ \t])(?=
         --(?![%$]) | -[ \t]*+[\r\n|;<&]  # `git checkout -- a`, `python -`
@@ -37,7 +38,10 @@ FILLERS = {
         | \$\([^()\n]{1,200}\)[\\/]  # `$(pwd)\a`
     )""",
     " ": r"""(?<=>)(?=[^\s>&]) | (?<=["')])(?=[1-6*]?>)""",  # `"a">b`
-    "\n": r"""(?<=\})(?=[ ]{1,9}(?:default|\d{1,9}|'[^'\n]{0,99}'|"[^"\n]{0,99}")[ ]?\{)""",  # A `switch` on one line
+    "\n": r"""
+        (?<=\})(?=[ ]{1,9}(?:default|\d{1,9}|'[^'\n]{0,99}'|"[^"\n]{0,99}")[ ]?\{)  # A `switch` on one line
+        | \b[Pp]aram[ ]?\((?:[^()\n]|\([^()\n]{0,99}\)){0,300}+\)  # `param($a) rm $a`
+    """,
 }
 GAP = re.compile("|".join(f"({place})" for place in FILLERS.values()), re.VERBOSE)
 # Any other node with a single part stands for that part.
@@ -92,6 +96,8 @@ def language() -> "tree_sitter.Language":
 
 
 def parse(text: str, spend: Callable[[int], None]) -> Script:
+    if len(text) > MAX_LENGTH:
+        raise TooMuch
     plain = text.translate(TYPOGRAPHY) + "\n"
     for pattern, character in STAND_INS.items():
         plain = re.sub(pattern, partial(_as_long, character), plain)
@@ -99,8 +105,8 @@ def parse(text: str, spend: Callable[[int], None]) -> Script:
 
     def filler(found: re.Match[str]) -> str:
         spend(1)
-        fillers.append(found.start() + len(fillers))
-        return list(FILLERS)[(found.lastindex or 1) - 1]
+        fillers.append(found.end() + len(fillers))
+        return found[0] + list(FILLERS)[(found.lastindex or 1) - 1]
 
     def converted(node: "tree_sitter.Node") -> Node:
         spend(1)

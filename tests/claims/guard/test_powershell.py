@@ -88,10 +88,15 @@ def test_it_is_read_inside_a_line_of_bash(project, command):
         "echo 'first\nRemove-Item src/api.py' > notes.md",
         r"printf 'src\n' > notes.md; false && rm src/api.py",
         "# Remove-Item src/api.py\ncat src/api.py",
+        "ni && for f in src/*.py; do [ -s $f ] && cp $f tests; done",
     ],
 )
 def test_bash_that_only_mentions_powershell_stays_bash(project, command):
     assert harmed(command, project) == set()
+
+
+def test_a_cmdlet_does_not_hide_the_rest_of_what_is_said_to_be_bash(project):
+    assert harmed("Get-Date; f=src/api.py; rm $f", project, language=Language.BASH) == {"src/api.py"}
 
 
 def test_a_backslash_is_no_separator_in_what_is_said_to_be_bash(project):
