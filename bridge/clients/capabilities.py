@@ -146,6 +146,8 @@ class WakingSetting(Protocol):
     VALUES: dict[str, Any]
     # What else they change for the person, in a sentence.
     EFFECT: str
+    # If not, they are not offered there.
+    WORKS_ON_WINDOWS: bool
 
     def file(self) -> Path: ...
 

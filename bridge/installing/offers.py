@@ -13,6 +13,7 @@ from bridge.installing.checks import Check, noted
 from bridge.installing.progress import Run
 from bridge.installing.settings_files.formats import COMMENTED_JSON, Settings, look_up, table, take_out
 from bridge.installing.settings_files.parts import Part
+from rooms.home import command_lines
 from rooms.home.refused import Refused
 
 NAME = "settings for waking"
@@ -20,27 +21,27 @@ NAME = "settings for waking"
 
 def parts(client: Client) -> list[Part]:
     """All that goes in when the offer is taken."""
-    offer = WAKING_SETTING.of(client.name)
+    offer = _offer_of(client)
     return [_settings(offer), *offer.parts()] if offer else []
 
 
 def to_undo(client: Client) -> list[Part]:
     """A settings file that we have not changed is not even read."""
-    offer = WAKING_SETTING.of(client.name)
+    offer = _offer_of(client)
     return offer.parts() if offer and not _replaced(offer) else parts(client)
 
 
 def is_taken(client: Client) -> bool:
     """Whether through `install` or by hand. A file that cannot be read is for `check` to name."""
     with suppress(Refused):
-        offer = WAKING_SETTING.of(client.name)
+        offer = _offer_of(client)
         return bool(offer and client.name not in choices.recalled().declined and not _missing(offer))
     return False
 
 
 def is_wanted(run: Run, client: Client, asked_for: bool | None) -> bool:
     """By the flag, else by the settings as they are, else by asking once at a terminal."""
-    if not (offer := WAKING_SETTING.of(client.name)):
+    if not (offer := _offer_of(client)):
         return False
     before = choices.recalled()
     if asked_for is None and not is_taken(client):
@@ -64,17 +65,22 @@ def note_what_is_replaced(client: Client) -> None:
 
 
 def forget_what_was_replaced(client: Client) -> None:
-    if (offer := WAKING_SETTING.of(client.name)) and _replaced(offer):
+    if (offer := _offer_of(client)) and _replaced(offer):
         before = choices.recalled()
         others = {file: values for file, values in before.replaced.items() if file != str(offer.file())}
         choices.remember(before._replace(replaced=others))
 
 
 def check(client: Client) -> Iterator[Check]:
-    if (offer := WAKING_SETTING.of(client.name)) and not is_taken(client):
+    if (offer := _offer_of(client)) and not is_taken(client):
         missing = {key: offer.VALUES[key] for key in _missing(offer)}
         why = f"{offer.file()} lacks {_spelled(missing)}" if missing else "you turned that down"
         yield noted(NAME, f"idle chats are not woken, because {why}", _how_to_take(client))
+
+
+def _offer_of(client: Client) -> WakingSetting | None:
+    offer = WAKING_SETTING.of(client.name)
+    return offer if offer and (offer.WORKS_ON_WINDOWS or not command_lines.ON_WINDOWS) else None
 
 
 def _settings(offer: WakingSetting) -> Part:

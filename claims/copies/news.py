@@ -15,7 +15,7 @@ from claims.guard import memory
 from claims.guard.trespasses import Holder, Trespass, Watched
 from claims.models import Claim, Copy
 from rooms.core.database import write
-from rooms.home import interpreter, limits
+from rooms.home import command_lines, interpreter, limits
 from rooms.mail import inboxes, lines, notices
 from rooms.members import agents
 from rooms.models import Agent, Delivery
@@ -37,7 +37,7 @@ def program_for(holder: Agent) -> str:
     """`meat-proxy`, or where it is if the holder's shell would not find it. It reads the disk."""
     search_path = holder.chat and holder.chat.environment.get("PATH")
     if search_path and not shutil.which(PROGRAM, path=search_path):
-        return shlex.quote(shutil.which(PROGRAM, path=Path(interpreter.PYTHON).parent) or PROGRAM)
+        return command_lines.for_sh([shutil.which(PROGRAM, path=Path(interpreter.PYTHON).parent) or PROGRAM])
     return PROGRAM
 
 

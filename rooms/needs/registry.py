@@ -1,10 +1,10 @@
 """The one list of needs. It is worked out from the database at each look, and never stored."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from rooms.home import command_lines
 from rooms.models import Agent, Chat, Room
 from rooms.needs import places, records
 from rooms.needs.places import Place
@@ -26,7 +26,7 @@ class Command(NamedTuple):
     words: Sequence[str]
 
     def __str__(self) -> str:
-        return shlex.join(self.words)
+        return command_lines.for_typing(self.words)
 
 
 class Need(NamedTuple):

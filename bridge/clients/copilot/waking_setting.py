@@ -13,6 +13,7 @@ from bridge.installing.settings_files.parts import Part
 
 VALUES: dict[str, object] = {"experimental": True}
 EFFECT = "That turns on all of its experimental features, and starts any other extensions that you have."
+WORKS_ON_WINDOWS = True
 
 
 def file() -> Path:

@@ -16,6 +16,8 @@ from rooms.home import command_lines
 
 VALUES: dict[str, object] = {"experimental.modelSteering": True, "tools.shell.backgroundCompletionBehavior": "inject"}
 EFFECT = "Then any background command that ends starts a turn, and what you type during a turn steers that turn."
+# The waiter needs sh, and Gemini's shell there is PowerShell.
+WORKS_ON_WINDOWS = False
 SCRIPT = """\
 # Gemini CLI runs this in the background, with its pid. It wakes the chat by ending, so it ends only when there is news.
 while kill -0 "$1" 2>/dev/null; do

@@ -24,6 +24,7 @@ POWERSHELLS = ("pwsh", "powershell")
 OWN_SHELLS = ("zsh", "bash")
 FIX = "Run it yourself to see why, then run `meat-proxy install`."
 
+# Text is for the system's shell.
 Command = list[str] | str
 
 
@@ -47,20 +48,23 @@ def _hooks(client: Client, handlers: list[dict[str, Any]]) -> Check:
         done = _run(command)
         printed = done.stderr if wakes else done.stdout
         if done.returncode != (program.WAKING_EXIT if wakes else 0) or answer not in printed:
-            line = command_lines.for_typing(command)
+            line = command if isinstance(command, str) else command_lines.for_typing(command)
             return failed(name, f"`{line}` does not run the hook program{_complaint(done)}", FIX)
         if not wakes and (extra := printed.replace(answer, b"").decode(errors="replace").strip()):
-            detail = f"{command[0]} prints {extra.splitlines()[0]!r} too, which spoils every verdict"
+            detail = f"its shell prints {extra.splitlines()[0]!r} too, which spoils every verdict"
             return failed(name, detail, "Have its start-up files print only in a terminal.")
     return passed(name, "tried as the client runs them")
 
 
-def as_client_runs(client: Client, handler: dict[str, Any]) -> list[str]:
+def as_client_runs(client: Client, handler: dict[str, Any]) -> Command:
     if "args" in handler:
         return [handler["command"], *handler["args"]]
     if command_lines.ON_WINDOWS:
-        shell = next(filter(None, map(shutil.which, POWERSHELLS)), POWERSHELLS[-1])
-        return [shell, "-NoProfile", "-NonInteractive", "-Command", handler[client.hook_shell.windows_key]]
+        line: str = handler[client.hook_shell.windows_key]
+        powershell = next(filter(None, map(shutil.which, POWERSHELLS)), None)
+        if client.hook_shell.may_be_cmd and not powershell:
+            return line
+        return [powershell or POWERSHELLS[-1], "-NoProfile", "-NonInteractive", "-Command", line]
     own = os.environ.get("SHELL", "")
     shell = client.hook_shell.posix or (own if own.endswith(OWN_SHELLS) else "sh")
     path = os.pathsep.join([*os.get_exec_path(), os.defpath])

@@ -1,11 +1,11 @@
 """What a merge of the work would meet, and the commands that would make it. Nothing is merged here."""
 
-import shlex
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from rooms.home import command_lines
 from rooms.repositories import git
 from rooms.repositories.diffs import bases, reading
 from rooms.repositories.diffs.bases import Base
@@ -65,7 +65,7 @@ def commands(root: Path, base: Base, message: str, is_own: Callable[[str], bool]
             there = ["git", "-C", holder or str(view.checkout.main)]
             steps += [] if holder or not tip else [[*there, "switch", target]]
             steps.append([*there, "merge", _name_of_head(view, head, is_dirty)])
-        return [shlex.join(step) for step in steps]
+        return [command_lines.for_typing(step) for step in steps]
 
 
 def _committing(view: Shadow, head: str, message: str, is_own: Callable[[str], bool]) -> list[list[str]]:

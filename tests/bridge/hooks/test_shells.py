@@ -12,9 +12,10 @@ from bridge import hook
 from bridge.clients import registry
 from bridge.clients.capabilities import INSTALLING
 from bridge.hooks import payloads, program
+from bridge.installing import offers
 from bridge.installing.entries import hook_entries, trials
 from bridge.installing.settings_files import parts
-from rooms.home import command_lines
+from rooms.home import command_lines, interpreter
 from tests.support.isolation import need, need_tool
 
 AWKWARD = "Zoë O'Neil\u2019s $HOME %PATH% & (世界) [1] `x`;#"
@@ -128,3 +129,16 @@ def test_a_line_to_type_into_powershell_keeps_its_words_and_variables(folder, wi
     line = command_lines.for_typing([str(folder / "python"), "-c", echo, "NAME", *words], {"NAME": AWKWARD})
     printed = subprocess.check_output([trials.POWERSHELLS[0], "-NoProfile", "-Command", line])
     assert json.loads(printed) == [AWKWARD, *words]
+
+
+def test_on_windows_no_setting_is_offered_that_could_not_wake_a_chat(monkeypatch):
+    monkeypatch.setattr(command_lines, "ON_WINDOWS", True)
+    assert [name for name, client in registry.CLIENTS.items() if offers.parts(client)] == ["copilot"]
+
+
+def test_a_token_command_that_does_not_run_is_a_failure(folder, monkeypatch):
+    monkeypatch.setattr(interpreter, "PYTHON", str(folder / "gone"))
+    [entry, *_] = INSTALLING.require("codex").parts()
+    parts.adding([entry]).apply()
+    failures = [check for check in trials.checks(registry.named("codex"), [entry]) if check.state == "fail"]
+    assert [check.name for check in failures] == ["token command"]

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -17,17 +16,13 @@ import pytest
 
 from bridge.installing.services import run_key
 from rooms.home.config import config
-from tests.support.installing.machine import Machine, headers_from, read
+from tests.support.installing.machine import SERVICE_FILES, Machine, give_manager, headers_from, read
 from tests.support.isolation import free_port, need
 from tests.support.launching.crew import Crew, stand_ins  # noqa: F401
 from tests.support.waiting import PATIENCE, wait_until
 
 IMPORTS = "from bridge.clients.registry import chat_variables; from rooms.home.starting import ensure_server"
 ENSURE_SERVER = [sys.executable, "-I", "-c", f"{IMPORTS}; print(ensure_server(chat_variables()))"]
-FILES = {
-    "systemctl": ".config/systemd/user/meat-proxy.service",
-    "launchctl": "Library/LaunchAgents/com.meatproxy.server.plist",
-}
 
 
 @pytest.fixture
@@ -38,14 +33,7 @@ def machine(home):
     machine.switch_off()
 
 
-def give_manager(machine, name):
-    script = (Path(__file__).parents[2] / "support/installing/service_manager.py").read_text()
-    (machine.programs / name).write_text(f"#!{sys.executable} -I\n{script}")
-    (machine.programs / name).chmod(0o755)
-    return machine.user / FILES[name]
-
-
-@pytest.mark.parametrize("manager", FILES)
+@pytest.mark.parametrize("manager", SERVICE_FILES)
 def test_the_service_runs_with_the_settings_given_at_install_until_uninstall(machine, manager):
     file = give_manager(machine, manager)
     given = {"MEATPROXY_MAX_TURNS": "7", "CODEX_HOME": str(machine.user / ".codex"), "OPENAI_API_KEY": "sk-x"}
@@ -197,7 +185,7 @@ def test_a_server_url_at_which_another_program_answers_is_refused(machine, body)
     assert machine.files() == {}
 
 
-@pytest.mark.parametrize("manager", FILES)
+@pytest.mark.parametrize("manager", SERVICE_FILES)
 def test_a_worker_outlives_a_restart_by_the_service_manager(machine, manager, stand_ins, ember):  # noqa: F811
     give_manager(machine, manager)
     (machine.programs / "claude").symlink_to(stand_ins / "claude")

@@ -11,9 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bridge.installing.test_service import give_manager
 from tests.support import isolation
-from tests.support.installing.machine import Machine
+from tests.support.installing.machine import Machine, give_manager
 from tests.support.servers import git, new_repository
 
 KEPT = Path(__file__).parents[2] / "faults" / "wirings"

@@ -2,8 +2,10 @@
 
 import json
 import subprocess
+import sys
 import tomllib
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -28,6 +30,10 @@ THEIR_SETTINGS = {
     "hooks": {"PreToolUse": [THEIR_HOOK]},
 }
 THEIR_STATE = {"numStartups": 3, "mcpServers": {"search": {"command": "search-server"}}}
+SERVICE_FILES = {
+    "systemctl": ".config/systemd/user/meat-proxy.service",
+    "launchctl": "Library/LaunchAgents/com.meatproxy.server.plist",
+}
 
 
 class Machine(Doors):
@@ -99,6 +105,13 @@ class Machine(Doors):
         for server in self.servers():
             with suppress(psutil.NoSuchProcess):
                 server.kill()
+
+
+def give_manager(machine, name):
+    script = Path(__file__).with_name("service_manager.py").read_text()
+    (machine.programs / name).write_text(f"#!{sys.executable} -I\n{script}")
+    (machine.programs / name).chmod(0o755)
+    return machine.user / SERVICE_FILES[name]
 
 
 def read(file):
