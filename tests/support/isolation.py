@@ -23,8 +23,8 @@ KEPT = ("CI", "CLIENT_SANDBOX", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BU
 KEPT += ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERNAME", "PROCESSOR_ARCHITECTURE")
 KEPT_PREFIXES = ("PYTEST_", "PIP_", "UV_")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
-# Where `make test-tools` puts what must not be on every test's PATH.
-TOOLS = Path(sys.prefix, "tools", "bin")
+# Where make puts what must not be on every test's PATH.
+TOOLS = (Path(sys.prefix, "tools/bin"), Path(__file__).with_name("clients") / "node_modules/.bin")
 
 
 def free_port():
@@ -90,8 +90,8 @@ def need(*programs):
 
 
 def need_tool(program):
-    """As `need`, for a program that `make test-tools` keeps off the PATH."""
-    return shutil.which(program, path=TOOLS) or need(program)
+    """As `need`, for a program that make keeps off the PATH."""
+    return shutil.which(program, path=os.pathsep.join(map(str, TOOLS))) or need(program)
 
 
 def pytest_unconfigure(config):

@@ -5,14 +5,14 @@ import os
 import select
 from pathlib import Path
 
-from tests.support.isolation import need
+from tests.support.isolation import need_tool
 from tests.support.secrets_gate.calls import has_ended
 from tests.support.waiting import PATIENCE, wait_until
 
 
 class MacScreen:
     def __init__(self, folder):
-        node = need("node")
+        node = need_tool("node")
         self.folder = Path(folder, "mac")
         self.folder.mkdir()
         program = self.folder / "osascript"
