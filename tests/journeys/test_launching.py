@@ -132,7 +132,8 @@ def test_a_worker_waits_at_the_trust_dialog_gets_its_prompt_as_text_and_is_resum
     first = team.members()["ada"]
     assert team.needs() == []
     assert git(first["checkout"], "status", "--porcelain") == ""
-    git(first["checkout"], "commit", "-qm", "Work", "--allow-empty")
+    client.shell("git commit --allow-empty -m Work")
+    sees(client, "] Work")
     assert "Kept" in team.close("ada")  # In the middle of its turn.
 
     assert team.cli("launch", "ada", "--client", name, "--prompt", "update").stdout.startswith("Resumed")

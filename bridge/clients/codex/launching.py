@@ -33,8 +33,13 @@ def new_chat_id() -> str:
 def arguments(start: Start) -> list[str]:
     words = ["-C", start.folder]
     words += ["-m", start.model] if start.model else []
-    words += ["-s", start.mode] if start.mode else []
-    if _is_sure_to_write(start):  # In any other sandbox, Codex exits at this flag.
+    settings = _settings(start.folder)
+    trust = _trust_in(settings, start.folder)
+    will_write = trust != "untrusted" and (start.mode or _mode_in(settings)) == WRITES
+    # Codex counts as read-only until the person trusts the folder. Told the mode that follows, it still asks them first.
+    mode = WRITES if will_write and not trust else start.mode
+    words += ["-s", mode] if mode else []
+    if will_write:  # In any other sandbox, Codex exits at this flag.
         words += [word for folder in start.git_folders for word in ("--add-dir", folder)]
     return ["resume", *words, "--", start.chat_id, start.prompt] if start.resumes else [*words, "--", start.prompt]
 
@@ -60,20 +65,16 @@ async def stop(chat_id: str) -> None:
             await turns.interrupt(codex, chat_id)
 
 
-def _is_sure_to_write(start: Start) -> bool:
-    settings = _settings(start.folder)
-    return _is_trusted(settings, start.folder) and (start.mode or _mode_in(settings)) == WRITES
-
-
 def _mode_in(settings: dict[str, Any]) -> str:
     """In a trusted folder. Empty if that is not known."""
     return "" if INDIRECT_KEYS & settings.keys() else text_in(settings, "sandbox_mode") or WRITES
 
 
-def _is_trusted(settings: dict[str, Any], folder: str) -> bool:
+def _trust_in(settings: dict[str, Any], folder: str) -> str:
+    """Empty if Codex has yet to ask."""
     projects = table_in(settings, "projects")
     entry = table_in(projects, folder) or table_in(projects, str(checkouts.locate(Path(folder)).main))
-    return text_in(entry, "trust_level") == "trusted"
+    return text_in(entry, "trust_level")
 
 
 def _settings(folder: str) -> dict[str, Any]:

@@ -22,9 +22,9 @@ def persons_mode(home, mode):
     (home / ".claude/settings.json").write_text(json.dumps({"permissions": {"defaultMode": mode}}))
 
 
-def trust(home, ember, settings=""):
+def trust(home, ember, settings="", level="trusted"):
     (home / ".codex").mkdir(exist_ok=True)
-    (home / ".codex/config.toml").write_text(f'{settings}\n[projects."{ember}"]\ntrust_level = "trusted"\n')
+    (home / ".codex/config.toml").write_text(f'{settings}\n[projects."{ember}"]\ntrust_level = "{level}"\n')
 
 
 @pytest.fixture
@@ -128,10 +128,15 @@ def test_a_set_up_command_is_no_way_out_of_a_sandbox(crew, sandboxed, ember):
     assert "Asked the human" in sandboxed.call("launch", name="ada", client="codex")
 
 
-@pytest.mark.parametrize(("settings", "may_commit"), [("", True), ('sandbox_mode = "read-only"', False), (None, False)])
-def test_codex_may_commit_only_where_it_may_write_and_never_reaches_gits_hooks(crew, home, ember, settings, may_commit):
-    if settings is not None:
-        trust(home, ember, settings)
+@pytest.mark.parametrize(
+    ("settings", "level", "may_commit"),
+    [("", "trusted", True), ('sandbox_mode = "read-only"', "trusted", False), ("", "untrusted", False), ("", "", True)],
+)
+def test_codex_may_commit_only_where_it_may_write_and_never_reaches_gits_hooks(
+    crew, home, ember, settings, level, may_commit
+):
+    if level:
+        trust(home, ember, settings, level)
 
     argv = crew.launch("ada", client="codex").argv
 
