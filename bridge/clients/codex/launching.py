@@ -36,7 +36,7 @@ def arguments(start: Start) -> list[str]:
     settings = _settings(start.folder)
     trust = _trust_in(settings, start.folder)
     will_write = trust != "untrusted" and (start.mode or _mode_in(settings)) == WRITES
-    # Codex counts as read-only until the person trusts the folder. Told the mode that follows, it still asks them first.
+    # Codex is read-only until the person trusts the folder. Told the mode that follows, it still asks them first.
     mode = WRITES if will_write and not trust else start.mode
     words += ["-s", mode] if mode else []
     if will_write:  # In any other sandbox, Codex exits at this flag.
