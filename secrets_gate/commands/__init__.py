@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +21,13 @@ STEERING_VARIABLES = re.compile(
     r"(LD|DYLD|BASH_FUNC|GIT_CONFIG|LC)_.*|PYTHON[A-Z]*|PERL5?(LIB|OPT)|RUBY(LIB|OPT)|NODE_(OPTIONS|PATH)"
     r"|_?JAVA_(TOOL_)?OPTIONS|CLASSPATH|GCONV_PATH|GIT_(SSH|SSH_COMMAND|EXEC_PATH)|(GIT|SSH|SUDO)_ASKPASS"
     r"|(GIT_)?(EDITOR|PAGER)|VISUAL|PATH|HOME|SHELL|IFS|ENV|BASH_ENV|SHELLOPTS|BASHOPTS|PS[0-4]|PROMPT_COMMAND"
-    r"|CDPATH|ZDOTDIR|TMPDIR|LANG",
+    r"|CDPATH|ZDOTDIR|TMPDIR|LANG"
+    r"|COMSPEC|PATHEXT|SYSTEM(ROOT|DRIVE)|WINDIR|TE?MP|USERPROFILE|HOME(DRIVE|PATH)|(LOCAL)?APPDATA|PROGRAM(DATA|FILES)"
+    r"|PROMPT|PSMODULEPATH|PSEXECUTIONPOLICYPREFERENCE|__COMPAT_LAYER|DOTNET_STARTUP_HOOKS|COR(ECLR)?_PROFILER.*",
     re.IGNORECASE,
 )
+# Windows runs a batch file, such as npm.cmd, through cmd, which acts on these however an argument is quoted.
+SPECIAL_TO_CMD = re.compile(r'[&|<>^%!"\r\n]')
 
 
 class Asker(NamedTuple):
@@ -59,6 +64,8 @@ def with_sudo(asker: Asker, argv: Sequence[str], server: str | None, cwd: str | 
         facts = {**question.facts, **({} if cwd else {"Folder": "the login's home"})}
         host = hosts.find(server.strip())
         return question._replace(host=host, cwd=cwd or "", facts=facts, warnings=hazards.warnings(argv)).checked()
+    if sys.platform == "win32":
+        raise Refused("run_with_sudo cannot elevate on Windows. Name a `server`, or ask the human to run the command.")
     own_program("sudo")
     facts = {"Host": "this machine", "Login": _login(), **question.facts}
     path = os.pathsep.join(filter(None, [ROOT_PATH, asker.path]))
@@ -93,6 +100,12 @@ def _on_this_machine(question: Question, asker: Asker, cwd: str | None, path: st
     folder = _folder(asker, cwd)
     program = _program(question.argv[0], folder, path)
     argv = [str(program), *question.argv[1:]]
+    is_batch_file = sys.platform == "win32" and program.suffix.lower() in (".bat", ".cmd")
+    if is_batch_file and (special := SPECIAL_TO_CMD.search(" ".join(argv[1:]))):
+        raise Refused(
+            f"{program.name} is a batch file, so cmd would act on the {special[0]!r} in its arguments, and the window "
+            "would not show what runs. Leave that out, or name the program that the file starts."
+        )
     warnings = hazards.warnings([program.name, *argv[1:]])
     projects = {Path(place).resolve() for place in (folder, asker.cwd) if place} - {Path(folder.anchor)}
     if any(file.is_relative_to(project) for project in projects for file in (program, program.resolve())):

@@ -45,7 +45,7 @@ def _question(pid: int, prompt: str) -> Question:
     try:
         sudo = psutil.Process(pid)
         # Any program can take the name. Only the real one runs with root's effective uid.
-        is_sudo = sudo.name() in SUDO_NAMES and sudo.uids().effective == 0
+        is_sudo = sys.platform != "win32" and sudo.name() in SUDO_NAMES and sudo.uids().effective == 0
     except processes.UNREADABLE:
         is_sudo = False
     if not is_sudo:

@@ -68,10 +68,12 @@ def run(
         return {"status": "failed", "detail": "The password had several lines, so it was not used. Nothing ran."}
     redactor = Redactor(value)
     sudo = SudoDialogue(value) if question.via == "sudo" else None
+    # On Windows `Token` is TOKEN, which the environment may hold already.
+    env_name = question.env_name.upper() if os.name == "nt" else question.env_name
     try:
         child = Child(
             sudo.command(question) if sudo else question.argv,
-            {**environ, question.env_name: value} if question.via == "env" else environ,
+            {**environ, env_name: value} if question.via == "env" else environ,
             redactor.capture(),
             redactor.capture(),
             None if question.host else question.cwd,

@@ -13,6 +13,9 @@ from typing import IO
 
 from rooms.home.refused import Refused
 
+if sys.platform == "win32":
+    from rooms.home import win32
+
 TICK_S = 0.02  # How often a wait looks up to see whether it is still wanted. Too short for a person to notice.
 GRACE_S = 3  # Between asking a process to end and killing it.
 DRAIN_S = 1  # A daemon that the command started may hold its pipes open for ever.
@@ -79,12 +82,18 @@ def _lifeline_of(group: int) -> subprocess.Popen[bytes]:
 
 
 class Child:
-    """A process in a session of its own, so that it has no terminal to read and can be ended with its children."""
+    """A process in a session of its own, or on Windows a job, so that it can be ended with its children.
+
+    Without our session it also has no terminal to read.
+    """
 
     def __init__(
         self, argv: Sequence[str], environ: Mapping[str, str], stdout: Capture, stderr: Capture, cwd: str | None = None
     ) -> None:
         self.stdout, self.stderr = stdout, stderr
+        flags = 0
+        if sys.platform == "win32":
+            flags = win32.CREATE_SUSPENDED
         self.process = subprocess.Popen(
             argv,
             bufsize=0,
@@ -94,7 +103,10 @@ class Child:
             cwd=cwd,
             env=environ,
             start_new_session=True,
+            creationflags=flags,
         )
+        if sys.platform == "win32":
+            self._job = win32.Job(self.process.pid)
         try:
             self._lifeline = None if sys.platform == "win32" else _lifeline_of(self.process.pid)
         except OSError:
@@ -146,9 +158,11 @@ class Child:
     def end(self) -> None:
         """End it and what it started, unless it has finished by itself."""
         if self.process.poll() is not None:
+            if sys.platform == "win32":
+                self._job.release()
             return
         if sys.platform == "win32":
-            self.process.kill()
+            self._job.end()
             self.finished(GRACE_S)
             return
         for request in (signal.SIGTERM, signal.SIGKILL):

@@ -26,7 +26,7 @@ class Answer(NamedTuple):
 
 def availability(environ: Mapping[str, str]) -> dict[str, str | None]:
     """Each configured backend, in order: None if it can open a window, else the reason."""
-    return {name: _backend(name).obstacle(environ) for name in config().backends}
+    return {name: _tried(_backend(name), environ) for name in config().backends}
 
 
 def obstacles(environ: Mapping[str, str]) -> str | None:
@@ -78,6 +78,12 @@ def ask(
 
 def _backend(name: str) -> Backend:
     return cast(Backend, import_module(f"{__name__}.backends.{name}"))
+
+
+def _tried(backend: Backend, environ: Mapping[str, str]) -> str | None:
+    """A backend may have a `trial`, which is surer than its `obstacle` and too slow to run before each window."""
+    trial: Callable[[Mapping[str, str]], str | None] = getattr(backend, "trial", lambda environ: None)
+    return backend.obstacle(environ) or trial(environ)
 
 
 def _show(question: Question, environ: Mapping[str, str], lifetime: Lifetime) -> Answer:

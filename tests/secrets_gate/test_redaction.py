@@ -265,10 +265,46 @@ def test_a_mangled_value_leaves_next_to_nothing(mangler, value):
 
 
 @pytest.mark.parametrize(
-    ("value", "charset"), [("пароль", "cp866"), ("пароль", "koi8-r"), ("合言葉", "shift_jis"), ("né1", "cp850")]
+    ("value", "charset"),
+    [
+        ("пароль", "cp866"),
+        ("пароль", "koi8-r"),
+        ("合言葉", "shift_jis"),
+        ("né1", "cp850"),
+        ("รหัส", "cp874"),
+        ("κλειδί", "cp737"),
+    ],
 )
 def test_a_short_value_is_masked_in_any_character_set(value, charset):
     assert shown(value, f"<{value}>".encode(charset)) == "<[secret]>"
+
+
+@pytest.mark.parametrize(
+    ("value", "printed"),
+    [
+        ("hunter2-sécret", b"hunter2-s\xe9cret"),
+        ("pä5wö", b"p?5w?"),
+        ("pä5wö", b"p??5w??"),
+        ("pä5wö", b"pa5wo"),
+        ("pä5wö", "p\ufffd5w\ufffd"),
+        ("pä5wö", "pÃ¤5wÃ¶"),
+        ("pä5wö", "p├ñ5w├╢"),
+        ("Zażółć7", b"Zaz\xf3lc7"),
+        ("Zażółć7", b"Za?\xa2??7"),
+        ("søß9x", b"soss9x"),
+        ("k9\u2019x\u2013", b"k9'x-"),
+        ("密码密码ab12", b"????ab12"),
+        ("k9😀x", b"k9??x"),
+        ("ak9éx", b"ak9x"),
+        ("se\u0301c7", b"s\xe9c7"),
+    ],
+)
+def test_a_value_is_masked_when_a_code_page_has_changed_some_of_its_letters(value, printed):
+    assert shown(value, printed) == "[secret]"
+
+
+def test_what_a_code_page_leaves_of_a_value_is_not_masked_if_it_says_nothing():
+    assert shown("合言葉1", "??? 1 ???1") == "??? 1 ???1"
 
 
 @pytest.mark.parametrize(

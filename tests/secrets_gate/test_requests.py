@@ -219,7 +219,7 @@ def test_bad_calls_are_refused_at_once_and_open_no_window(site, claude, human):
         ("run_with_secret", secret | {"env_name": "TOKEN"}, 'Pass via="env"'),
         *(
             ("run_with_secret", secret | {"via": "env", "env_name": name}, "changes what a program runs")
-            for name in ("PATH", "LD_PRELOAD", "BASH_ENV", "NODE_OPTIONS")
+            for name in ("PATH", "LD_PRELOAD", "BASH_ENV", "NODE_OPTIONS", "ComSpec", "pathext", "PSModulePath")
         ),
         ("run_with_sudo", {"argv": ["sudo", "id"]}, "without sudo"),
         ("run_with_sudo", {"argv": ["id"], "server": "-oProxyCommand=false"}, "The hosts are: none"),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from unicodedata import normalize
 
 from secrets_gate.runwindows.processes import Capture
-from secrets_gate.runwindows.redaction import runs, spellings
+from secrets_gate.runwindows.redaction import charsets, runs, spellings
 from secrets_gate.runwindows.redaction.parts import secret_parts
 from secrets_gate.runwindows.redaction.runs import Span
 
@@ -73,7 +73,7 @@ class Redactor:
                 yield from spellings.find(pattern, data)
 
     def _runs(self, data: bytes, parts: set[str]) -> Iterator[Span]:
-        plain = {raw for part in parts for raw in (*spellings.in_any_charset(part), part[::-1].encode())}
+        plain = {raw for part in parts for raw in (*charsets.in_any_charset(part), part[::-1].encode())}
         plain |= {form.encode() for part in parts for form in (part.upper(), normalize("NFD", part))}
         raws = {text.encode() for text in (self.value, *parts)}
         once = {form for raw in raws for form in runs.encodings(raw)}

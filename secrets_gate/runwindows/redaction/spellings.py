@@ -1,15 +1,13 @@
 """Finds a whole secret, however short, in the ways that programs spell it."""
 
-import encodings.aliases
 import itertools
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
+from secrets_gate.runwindows.redaction.charsets import in_any_charset
 from secrets_gate.runwindows.redaction.runs import Span, base64_cores
 
 MIN_ENCODED = 4  # The base64 or hex of a shorter value is found all over ordinary output.
-WIDE_CHARSETS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 SHORT_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\x1b": "[eE]"}
@@ -34,14 +32,6 @@ def find(pattern: re.Pattern[bytes], data: bytes) -> Iterator[Span]:
     while match := pattern.search(data, position):
         yield match.span()
         position = match.start() + 1
-
-
-def in_any_charset(text: str) -> set[bytes]:
-    spelled = {text.encode()}
-    for charset in WIDE_CHARSETS if text.isascii() else set(encodings.aliases.aliases.values()):
-        with suppress(UnicodeError, LookupError):
-            spelled.add(text.encode(charset))
-    return spelled
 
 
 def _escaped(text: str) -> bytes:

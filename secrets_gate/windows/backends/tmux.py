@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ ANSWER_S = 5  # A tmux server that takes longer to list its clients is stuck.
 
 
 def obstacle(environ: Mapping[str, str]) -> str | None:
+    if sys.platform == "win32":
+        return "its prompt needs a Unix terminal"
     if not shutil.which("tmux"):
         return "tmux is not installed"
     if environ.get("TMUX"):
