@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bridge.clients import registry
 from bridge.clients.capabilities import LAUNCHING
-from bridge.clients.shared.programs import find_program
+from bridge.clients.shared.programs import find_program, find_tmux
 from bridge.launching import briefing, handover, workers, worktrees
 from bridge.launching.workers import State
 from bridge.models import Worker
@@ -47,7 +47,7 @@ def checked(wish: Wish, environment: Mapping[str, str] | None = None) -> Plan:
     launching, name, model = LAUNCHING.require(client), names.agent_name(wish.name), wish.model.strip()
     _check_words(wish, model)
     source = worktrees.checkout_at(Path(wish.folder)).root
-    find_program("tmux")
+    find_tmux()
     find_program(launching.PROGRAM, environment)
     base = worktrees.Base("", "") if wish.here else worktrees.base_at(source, wish.base.strip())
     worker = Worker(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rooms.home.config import config
+from rooms.storage import disk
 
 # Far above any source file, and still copied in a moment.
 MAX_FILE_BYTES = 20 << 20
@@ -90,7 +91,7 @@ def write(path: Path, content: Content) -> None:
             draft.symlink_to(os.fsdecode(content.data))
         else:
             draft.chmod(stat.S_IMODE(content.mode))
-        draft.replace(path)
+        disk.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """`meat-proxy VERB`. Those in `verbs` run without Django; any other is a management command."""
 
 import gc
+import io
 import os
 import sys
 
@@ -12,6 +13,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    _print_in_utf8()
     try:
         if not sys.argv[1:]:
             from meatproxy_site.cli import glance
@@ -31,6 +33,15 @@ def main() -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _print_in_utf8() -> None:
+    """On Windows a pipe would get the code page, which lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding="utf-8", errors="backslashreplace" if stream.errors == "strict" else stream.errors
+            )
 
 
 def _run_with_django(verb: str, arguments: list[str]) -> None:

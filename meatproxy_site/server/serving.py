@@ -18,6 +18,7 @@ from meatproxy_site.asgi import application
 from meatproxy_site.server import hooks, loops
 from rooms.core import changes, database, runners
 from rooms.core.database import in_database
+from rooms.home import processes
 from rooms.home.config import config
 from rooms.mail import restarts
 from rooms.members import directory, sightings
@@ -68,6 +69,7 @@ def run(ready: Callable[[], None], *, signal_handlers: bool = True) -> None:
 
     async def begin() -> None:
         server.http_factory.buildProtocol = partial(_limited, server.http_factory.buildProtocol)
+        processes.hear_requests_to_stop(twisted_loop.call_soon_threadsafe)
         changes.start()
         loops.start()
         await in_database(ready)

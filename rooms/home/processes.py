@@ -1,5 +1,7 @@
-"""Looking at this machine's processes, in ways that also hold on macOS."""
+"""Looking at this machine's processes, and ending them, in ways that also hold on macOS and Windows."""
 
+import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -50,6 +52,48 @@ def matching(is_wanted: Callable[[psutil.Process], object]) -> list[psutil.Proce
             if is_wanted(process):
                 found.append(process)
     return found
+
+
+class Parent:
+    """The process that ran this one of our programs."""
+
+    def __init__(self) -> None:
+        self._pid = os.getppid()
+        if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+            with suppress(*UNREADABLE):  # A virtual environment's python.exe only starts the real one.
+                self._pid = psutil.Process(self._pid).ppid()
+        self._started = started_at(self._pid)
+
+    def is_gone(self) -> bool:
+        if sys.platform == "win32":  # An orphan keeps its parent's pid there.
+            return self._started is None or not is_running(self._pid, self._started)
+        return os.getppid() != self._pid
+
+
+def ask_to_stop(process: psutil.Process) -> None:
+    """SIGTERM. Windows has none, and there only a process that called `hear_requests_to_stop` gets to clean up."""
+    if sys.platform == "win32":
+        from rooms.home import win32
+
+        if win32.ask_to_stop(process.pid):
+            return
+    process.terminate()
+
+
+def hear_requests_to_stop(on_main_thread: Callable[..., object]) -> None:
+    if sys.platform == "win32":
+        from rooms.home import win32
+
+        win32.when_asked_to_stop(lambda: on_main_thread(signal.raise_signal, signal.SIGTERM))
+
+
+def terminate_launched(pid: int) -> None:
+    """For a client. npm's launcher passes SIGTERM on to the real program, but its .cmd file passes on nothing."""
+    with suppress(*UNREADABLE):
+        launcher = psutil.Process(pid)
+        for process in [launcher, *(launcher.children(recursive=True) if sys.platform == "win32" else ())]:
+            with suppress(*UNREADABLE):
+                process.terminate()
 
 
 def told_by_ps(pid: int, column: str) -> str:

@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rooms.home import client, credentials, limits
+from rooms.home.processes import Parent
 from rooms.home.refused import Refused
 
 logger = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Runner:
 
     def __init__(self, verb: str, carry_out: CarryOut, *, by_hand: bool, outlives_server: bool) -> None:
         self._verb, self._carry_out, self._by_hand = verb, carry_out, by_hand
-        self._server_pid = None if by_hand or outlives_server else os.getppid()
+        self._server = None if by_hand or outlives_server else Parent()
         # A job that has ended stays here until the server drops it, so that it is never begun twice.
         self._jobs: dict[int, asyncio.Task[None]] = {}
 
@@ -88,7 +89,7 @@ class Runner:
 
     def _is_orphan(self) -> bool:
         """The server that would have stopped it was killed."""
-        return self._server_pid not in (None, os.getppid())
+        return self._server is not None and self._server.is_gone()
 
     def _accept(self, orders: list[dict[str, Any]], dropped: list[int]) -> None:
         for job_id in dropped:

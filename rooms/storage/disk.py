@@ -3,10 +3,14 @@
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+# Windows cannot replace a file that any program has open. A reader or a virus scanner soon lets go.
+IN_USE_S = 2
 
 
 def sync(descriptor: int) -> None:
@@ -31,9 +35,19 @@ def replacing(file: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
             stream.flush()
             sync(descriptor)
         draft.chmod(mode)
-        draft.replace(file)
+        replace(draft, file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def replace(draft: Path, file: Path) -> None:
+    deadline = time.monotonic() + IN_USE_S
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            draft.replace(file)
+            return
+        time.sleep(0.02)
+    draft.replace(file)
 
 
 def sync_names(*folders: Path) -> None:

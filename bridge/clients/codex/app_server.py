@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import json
 import subprocess
+import sys
 import uuid
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -20,6 +21,7 @@ from websockets.exceptions import InvalidHandshake, WebSocketException
 
 from bridge.clients.codex.folders import control_socket
 from bridge.clients.shared.programs import client_environment, find_program, own_socket
+from rooms.home.processes import terminate_launched
 from rooms.home.refused import Refused
 
 Json = dict[str, Any]
@@ -192,7 +194,7 @@ async def private(*, experimental: bool = False) -> AsyncIterator[AppServer]:
         try:
             await asyncio.wait_for(process.wait(), EXIT_TIMEOUT_S)
         except TimeoutError:
-            process.terminate()  # npm's launcher passes this on to the real program, as it could not a kill.
+            terminate_launched(process.pid)
 
 
 async def loaded_threads(server: AppServer) -> list[str]:
@@ -223,6 +225,15 @@ async def queue_message(thread_id: str, text: str) -> None:
     Success says nothing about the chat being open: a closed one runs the message when it is next resumed.
     `codex queue` does the same, but takes the text on its command line, where other users can read it.
     """
+    if sys.platform == "win32":  # The server's event loop cannot start a program there.
+        from rooms.home import win32
+
+        await asyncio.to_thread(win32.run_with_subprocesses, _queue_message(thread_id, text))
+    else:
+        await _queue_message(thread_id, text)
+
+
+async def _queue_message(thread_id: str, text: str) -> None:
     async with private(experimental=True) as codex:
         await codex.request(
             "thread/queue/add",

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -24,6 +25,15 @@ def find_program(name: str, environment: Mapping[str, str] | None = None) -> str
     raise Refused(f"`{name}` is not installed, or not on Meat Proxy's PATH. Install it, then restart the server.")
 
 
+def find_tmux(environment: Mapping[str, str] | None = None) -> str:
+    if sys.platform == "win32":
+        raise Refused(
+            "workers run in tmux, which Windows does not have. Open the chat yourself and have it join the room, "
+            "or run Meat Proxy and the clients inside WSL."
+        )
+    return find_program("tmux", environment)
+
+
 def client_environment(environment: Mapping[str, str] | None = None) -> dict[str, str]:
     """From this process's, unless another is given."""
     environment = environment or os.environ
@@ -40,7 +50,7 @@ def own_socket(path: Path) -> Path:
 
     The clients put their sockets under /tmp, where another user could have got there first.
     """
-    if not hasattr(os, "getuid"):
+    if sys.platform == "win32":
         raise OSError(f"{path} cannot be reached: this system has no Unix sockets")
     real = path.resolve()
     found = real.stat()

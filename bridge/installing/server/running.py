@@ -14,7 +14,7 @@ import psutil
 from bridge.installing.settings_files import files
 from rooms.home import client, credentials, starting
 from rooms.home.config import config
-from rooms.home.processes import UNREADABLE, matching
+from rooms.home.processes import UNREADABLE, ask_to_stop, matching
 from rooms.home.refused import Refused
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
@@ -65,7 +65,7 @@ def processes() -> list[psutil.Process]:
 def stop() -> bool:
     """True if there was one to stop."""
     found = processes()
-    for end in (psutil.Process.terminate, psutil.Process.kill):
+    for end in (ask_to_stop, psutil.Process.kill):
         for process in processes():
             with suppress(psutil.NoSuchProcess):
                 end(process)

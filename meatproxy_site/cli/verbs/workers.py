@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from bridge.clients.registry import CLIENTS
-from bridge.clients.shared.programs import find_program
+from bridge.clients.shared.programs import find_tmux
 from meatproxy_site.cli import shell
 from meatproxy_site.cli.output import as_json, harmless, show
 from meatproxy_site.cli.parsers import JSON, ROOM, argument, one_of, verb
@@ -46,7 +46,7 @@ def _with_any_prompt(parser: ArgumentParser, arguments: list[str]) -> Namespace:
 def launch(options: Namespace) -> None:
     """Start a worker: a client in tmux, with a worktree and a branch of its own, as a member of this room."""
     shell.refuse_in_an_agents_shell("launch")
-    find_program("tmux", os.environ)  # For `attach`. The server looks for its own.
+    find_tmux(os.environ)  # For `attach`. The server looks for its own.
     wish = shell.given(options, "name", "client", "prompt", "task", "model", "base", "here")
     environment = {name: value for name, value in os.environ.items() if limits.storable(name + value) == name + value}
     here = {"cwd": shell.caller({})["cwd"], "environment": environment}
@@ -70,7 +70,7 @@ def attach(options: Namespace) -> None:
     found = shell.call_as_human("attach", "workers/terminal", {"who": options.who} | shell.room_of(options))
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused("`meat-proxy attach` needs a terminal. Run it in one.")
-    tmux, target = [find_program("tmux", os.environ), "-S", found["socket"]], ["-t", f"={found['session']}"]
+    tmux, target = [find_tmux(os.environ), "-S", found["socket"]], ["-t", f"={found['session']}"]
     if os.environ.get("TMUX", "").rsplit(",", 2)[0] == found["socket"]:
         os.execv(tmux[0], [*tmux, "switch-client", *target])
     os.environ.pop("TMUX", None)  # Or it would refuse to run inside the person's own tmux.

@@ -12,6 +12,7 @@ from typing import IO, Any
 from bridge.clients.shared.programs import client_environment, find_program
 from bridge.transcripts.jsonl import LINE_BYTES
 from bridge.transcripts.turns import Turn
+from rooms.home.processes import terminate_launched
 
 SEND_NOW = "interrupt_send_now_v1"
 ERROR_CHARACTERS = 500
@@ -114,5 +115,5 @@ async def run(chat_id: str, cwd: str, mode: str, *, resume: bool) -> AsyncIterat
             await listening
         finally:
             listening.cancel()
-            with suppress(ProcessLookupError):
-                process.terminate()
+            if process.returncode is None:
+                terminate_launched(process.pid)
