@@ -9,6 +9,8 @@ from pathlib import Path
 from tests.wine import machine, prefix
 
 PACKAGES = ("rooms", "claims", "secrets_gate", "bridge", "meatproxy_site")
+# They would write to the checkout.
+UNUSED_PLUGINS = ("-p", "no:cacheprovider", "-p", "no:hypothesispytest")
 
 
 def main(arguments):
@@ -26,7 +28,7 @@ def main(arguments):
     if arguments[:1] == ["run"]:
         command = ["tests.wine", "inside", *arguments[1:]]
     else:
-        command = ["pytest", "tests/wine/journey.py", "--noconftest", "-p", "no:cacheprovider", *arguments]
+        command = ["pytest", "tests/wine/journey.py", "--noconftest", *UNUSED_PLUGINS, *arguments]
     with prefix.copy_of(built) as copy:
         return subprocess.call(machine.in_sandbox(copy, sys.executable, "-m", *command))
 

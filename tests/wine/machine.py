@@ -1,6 +1,9 @@
 """A throw-away Windows machine: Wine, in a sandbox with no network and nothing to write to but its own prefix."""
 
+import os
+import select
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,7 +23,7 @@ ENVIRONMENT = {
     "TCL_LIBRARY": "C:/Python311/Library/lib/tcl8.6",
 }
 SCREEN = ":7"  # The sandbox has its own /tmp, so no number is taken.
-PATIENCE = 200
+PATIENCE = 120
 
 
 def in_sandbox(prefix, *command):
@@ -69,7 +72,20 @@ def start(*argv, cwd="C:\\", **variables):
 
 
 def run(*argv, input="", **options):
-    """Its output is read as UTF-8, strictly."""
-    process = start(*argv, **options)
-    streams = process.communicate(input.encode(), PATIENCE)
-    return subprocess.CompletedProcess(argv, process.returncode, *(s.decode().replace("\r\n", "\n") for s in streams))
+    """Its output is read as UTF-8, strictly. The pipes' end is not waited for: Wine hands them on to a server."""
+    with start(*argv, **options) as process:
+        process.stdin.write(input.encode())
+        process.stdin.close()
+        printed, deadline = {process.stdout: b"", process.stderr: b""}, time.monotonic() + PATIENCE
+        while True:
+            has_ended = process.poll() is not None
+            chunks = {pipe: os.read(pipe.fileno(), 65536) for pipe in select.select(printed, [], [], 0)[0]}
+            printed = {pipe: so_far + chunks.get(pipe, b"") for pipe, so_far in printed.items()}
+            if not any(chunks.values()):
+                if has_ended:
+                    break
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.02)
+    streams = (stream.decode().replace("\r\n", "\n") for stream in printed.values())
+    return subprocess.CompletedProcess(argv, process.returncode, *streams)
