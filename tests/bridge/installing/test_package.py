@@ -6,12 +6,16 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import httpx
 import pytest
+from websockets.sync.client import connect
 
+from meatproxy_site.demo.script import REVIEWING
 from tests.support.isolation import ROOT, need, need_tool
 from tests.support.servers import git
+from tests.support.waiting import PATIENCE
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 pytestmark = pytest.mark.timeout(600)
@@ -50,22 +54,43 @@ def assert_it_serves(machine, program):
             assets = [browser.get(url) for url in re.findall(r'<(?:link|script)[^>]* (?:href|src)="(/[^"]+)"', page)]
             assert all(asset.status_code == 200 and asset.content for asset in assets)
             assert any(asset.headers["content-type"].startswith("text/css") for asset in assets)
+        cookie = {"Cookie": "; ".join(map("=".join, browser.cookies.items()))}
+    with connect(f"ws://127.0.0.1:{machine.port}/live/", additional_headers=cookie, proxy=None) as socket:
+        socket.send('{"next": true, "after": 0}')
+        assert "Add the limiter" in socket.recv(PATIENCE)
 
 
-def test_a_wheel_installed_with_pip_serves_the_board_and_carries_an_exchange(machine, clone):
-    venv = machine.user / "venv"
-    run(need("uv"), "build", "--wheel", "--python", sys.executable, clone)
-    run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin/pip", "install", "--no-compile", *clone.glob("dist/*.whl"))
+def test_the_wheel_holds_every_file_and_installed_with_pipx_plays_the_demo(home, clone):
+    run(need("uv"), "build", "--python", sys.executable, clone)  # The sdist, and the wheel from that.
+    (wheel,) = clone.glob("dist/*.whl")
+    packed = {name.removeprefix("meatproxy_site/") for name in ZipFile(wheel).namelist()}
+    wanted = git(clone, "ls-files", "*/*", ":!docs", ":!.*").splitlines()
+    assert {name.removeprefix("meatproxy_site/") for name in wanted} - packed == set()
+    run(need("pipx"), "install", "--backend=uv", wheel)
     shutil.rmtree(clone)
-    run(venv / "bin/meat-proxy", "install", env=machine.env)
-    assert_it_serves(machine, venv / "bin/meat-proxy")
+    command = [home / ".local/bin/meat-proxy", "demo", "--print", "--pace", "0"]
+    with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            assert any(REVIEWING in line for line in demo.stdout)
+        finally:
+            demo.terminate()
+            demo.communicate()
+    assert demo.returncode == 0
 
 
-def test_a_git_url_installed_with_uv_on_another_python_restarts_when_only_the_code_has_changed(machine, clone):
+def held_back_on_a_mac(clone):
+    """A file of the older releases that only a Mac gets, so that they are run somewhere."""
+    pinned = (clone / ".ci/constraints.txt").read_text().splitlines()
+    file = clone.with_name("mac.txt")
+    file.write_text("\n".join(line.partition(";")[0] for line in pinned if line.endswith("; sys_platform == 'darwin'")))
+    return file
+
+
+def test_a_git_url_installed_with_uv_on_the_newest_python_restarts_when_only_the_code_has_changed(machine, clone):
     python = need_tool("python3.15")
     program = machine.user / ".local/bin/meat-proxy"
     get = [need("uv"), "tool", "install", "--force", "--refresh-package", "meat-proxy", "--python", python]
+    get += ["--overrides", held_back_on_a_mac(clone)]
     run(*get, f"git+{clone.as_uri()}")
     run(program, "install", env=machine.env)
     assert_it_serves(machine, program)
