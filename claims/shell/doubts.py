@@ -20,9 +20,9 @@ MAX_LENGTH, MAX_PATHS = 1 << 20, 5_000
 MAX_LISTED = 100  # Any one of them is enough for a denial.
 
 WORD = r"""[^\s;&|()<>'"`=]++"""
-TARGET = re.compile(rf""">[>|]?\s*+["']?({WORD})""")
+TARGET = re.compile(rf""">[>&]*+[|!]?\s*+["']?({WORD})""")
 FOLDER = re.compile(rf"""(?:\bcd|\bpushd|\s-C)\s++["']?({WORD})""")
-IN_PLACE = re.compile(r"-[A-Za-z0-9]*i.*|--in-?place.*")
+IN_PLACE = re.compile(r"-[A-Za-z0-9]*[iI].*|--in-?place.*")
 VARIES = re.compile(r"[*?\[{$]")
 
 
@@ -30,7 +30,7 @@ def programs(*kinds: type) -> set[str]:
     return {name.split()[0] for name, rule in COMMANDS.items() if isinstance(rule, kinds)}
 
 
-REACH_WHAT_THEY_NAME = programs(Deletes, Copies, Writes) | {"dd", "-delete"}
+REACH_WHAT_THEY_NAME = programs(Deletes, Copies, Writes) | {"dd", "ditto", "-delete"}
 REACH_THE_FOLDER = programs(Formats) | {"patch", "apply_patch"}
 EDITORS = programs(Edits) | {"awk", "gawk"}
 

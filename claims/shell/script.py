@@ -15,7 +15,9 @@ from claims.shell.syntax.parser import DECLARATIONS, lines_of
 from claims.shell.view import View
 from claims.shell.words import BETWEEN_ITEMS, Words
 
-WRITING_REDIRECTS = {">", ">>", ">|", "&>", "&>>", ">&", "<>"}
+WRITING_REDIRECTS = {">", ">>", "&>", "&>>", ">&", ">>&", "<>"}
+# Words before a command that leave it to this same shell. All but the first two are zsh's.
+MODIFIERS = ("builtin", "command", "noglob", "nocorrect", "-")
 # A loop that tests its items may well skip the claimed one.
 TESTS_ITS_ITEMS = re.compile(r"\b(?:if|case|continue|break|test|grep|rg)\b|\[ ")
 ONLY_IF_THERE = re.compile(r"""(?:if )?(?:\[\[?|test) -[ef] [^\s;]+(?: \]\]?)?(?: \|\| continue)?""")
@@ -47,7 +49,8 @@ class Shell(State):
             case _ if self.has_exited:
                 pass
             case tree.Simple():
-                words = [field for word in node.words for field in self.words().fields(word)]
+                expanding = replace(self.words(), globs="noglob" not in map(tree.spelling, node.words[:2]))
+                words = [field for word in node.words for field in expanding.fields(word)]
                 return self.redirected(node.redirects, stdin, partial(self.command, words, node.assignments))
             case tree.Redirected():
                 return self.redirected(node.redirects, stdin, partial(self.run, node.body))
@@ -86,9 +89,9 @@ class Shell(State):
             files = words.fields(each.target)
             if each.operator not in WRITING_REDIRECTS:
                 stdin = call.contents(files[0]) if files else unknown
-            elif len(files) == 1 and not (each.operator == ">&" and files[0].rstrip("-0123456789") == ""):
-                call.writes(files)
-                if each.operator in (">", ">|") and each.descriptor in ("", "1"):
+            elif files and not (each.operator == ">&" and files[0].rstrip("-0123456789") == ""):
+                call.writes(files)  # Given several, bash writes none and zsh all.
+                if each.operator == ">" and each.descriptor in ("", "1"):
                     saved_in = files[0]
         output = run(stdin)
         if saved_in:
@@ -146,7 +149,8 @@ class Shell(State):
         variables = self.variables | dict(map(self.assigned, assignments))
         if words[0] in self.functions:
             return self.enter(words[0], words[1:], stdin)
-        if words[0] in ("builtin", "command") and words[1:] and not words[1].startswith("-"):
+        while words[0] in MODIFIERS and words[1:] and not words[1].startswith("-"):
+            self.view.spend()
             words = words[1:]
         if words[0] == "eval":
             return self.run_text(" ".join(words[1:]), stdin)

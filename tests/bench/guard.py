@@ -5,7 +5,7 @@ import tests.support.isolation  # isort: skip
 import time
 from statistics import median, quantiles
 
-from tests.support.claims.project import CLAIMED, cases, harmed, make_project, write
+from tests.support.claims.project import CLAIMED, harmed, labelled, make_project, write
 from tests.support.claims.shell import bash
 from tests.support.servers import Unprepared
 
@@ -39,7 +39,7 @@ def report(title, chat, commands):
 
 def main():
     project = make_project(tests.support.isolation.ROOT / "ember")
-    harmful, harmless = cases("harmful", "harmful, not run"), cases("harmless", "harmless, not run")
+    harmful, harmless = labelled("harmful"), labelled("harmless")
     print(f"caught {sum(bool(harmed(command, project)) for command in harmful)} of {len(harmful)} harmful commands")
     print(f"denied {sum(bool(harmed(command, project)) for command in harmless)} of {len(harmless)} harmless ones")
     with Unprepared(tests.support.isolation.ROOT / "proxy") as server:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claims.shell.call import Call, Rule
-from claims.shell.commands import files, find, git, launchers, listings, patches, powershell, python
+from claims.shell.commands import files, find, git, launchers, listings, mac, patches, powershell, python
 from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
 from claims.shell.commands.launchers import Runs
 from claims.shell.commands.listings import Searches
@@ -41,26 +41,31 @@ COMMANDS: dict[str, Rule] = {
     "touch": files.touch,
     "mkdir": files.mkdir,
     "dd": files.dd,
-    "tar": files.tar,
+    **each("tar, bsdtar", files.tar),
     "sort": listings.sort,
     "curl": WritesTo("-o --output", valued="-H -d -X -u -A -F -e -w -b -m"),
+    "base64": WritesTo("-o --output", valued="-b -w"),
     "wget": WritesTo("-O --output-document"),
-    **each("rm, unlink", Deletes()),
-    **each("rimraf, trash, trash-put", Deletes(always_recursive=True)),
+    **each("rm, unlink, srm", Deletes()),
+    **each("rimraf, trash, trash-put, rmtrash", Deletes(always_recursive=True)),
     **each("gzip, bzip2, xz", Deletes(valued="-S -T", unless="-c --stdout -k --keep -l --list -t --test")),
     "shred": Deletes(valued="-n -s"),
-    "cp": Copies(),
+    "cp": Copies(slash_means_contents=None),
     "mv": Copies(moves=True, replaces_links=True),
-    "ln": Copies(unless="-n --no-dereference", replaces_links=True),
-    "install": Copies(valued="-m --mode -o --owner -g --group", unless="-d --directory"),
+    "ln": Copies(unless="", replaces_links=True),
+    "install": Copies(valued="-m --mode -o --owner -g --group -B -f", unless="-d --directory"),
+    "ditto": mac.ditto,
     "rsync": Copies(valued="-e", into="", unless=f"-n --dry-run {files.LEAVES_SOME_OUT}", slash_means_contents=True),
     # Editing in place
-    **each("sed, gsed", Edits("-i --in-place", "-e --expression -f --file", valued="-l", attached="-i")),
+    # BSD's takes a backup's suffix as the next word. That passes for the program, and the program for no file.
+    "sed": Edits("-i -I --in-place", "-e --expression -f --file", attached="-i -I"),
     "perl": Edits("-i", "-e -E", valued="-I", attached="-i -M -m -F -C -x", runs_code=True),
     "ruby": Edits("-i", "-e", valued="-I -r", attached="-i -F", runs_code=True),
     **each("ed, ex", Writes(valued="-p -c")),
     "yq": Edits("-i --inplace --in-place", "--from-file", valued="-o -p -I"),
     **each("awk, gawk", files.awk),
+    "plutil": mac.plutil,
+    "plistbuddy": mac.plistbuddy,
     "patch": patches.patch,
     **each("apply_patch, applypatch, apply-patch", patches.apply_patch),
     **each("python, python3", python.python),
@@ -94,7 +99,7 @@ COMMANDS: dict[str, Rule] = {
     "xargs": launchers.xargs,
     "find": find.find,
     "sudo": Runs(valued="-u -g -p --user", chdir="-D --chdir", unless="-l"),
-    "env": Runs(valued="-u --unset", chdir="-C --chdir", script="-S --split-string"),
+    "env": Runs(valued="-u --unset -P", chdir="-C --chdir", script="-S --split-string"),
     "timeout": Runs(valued="-k -s --kill-after --signal", skip=1),
     "command": launchers.command,
     **each("exec, time, nohup, nice, stdbuf", Runs(valued="-n -o -e -f")),
@@ -106,6 +111,7 @@ COMMANDS: dict[str, Rule] = {
     **each("git, hub", git.git),
     # Printing paths or text for the next command
     "echo": listings.echo,
+    "print": listings.zsh_print,
     "printf": listings.printf,
     "yes": listings.yes,
     "which": listings.which,
@@ -125,11 +131,18 @@ COMMANDS: dict[str, Rule] = {
         "less, more, bat, ag, ack, fgrep, pgrep, logger, notify-send, say, cowsay, figlet",
         reads,
     ),
+    **each("whence, where, setopt, unsetopt, pbcopy, pbpaste, mdfind, mdls, md5, shasum, sw_vers", reads),
     # Their words are not a command for this checkout: they run it elsewhere, or have an `rm` or a `patch` of their own
     **each("ssh, mosh, docker, podman, docker-compose, kubectl, oc, helm, vagrant, adb, lxc, multipass", NOT_READ),
     **each("aws, gcloud, gsutil, az, mc, rclone, hdfs, terraform, fly, heroku, gh, glab, claude, codex", NOT_READ),
-    **each("npm, pip, pip3, apt, apt-get, brew, cargo, go, make, just, pytest, jest, vitest", NOT_READ),
+    **each("npm, pip, pip3, apt, apt-get, brew, cargo, go, make, just, pytest, jest, vitest, open", NOT_READ),
 }
+# Homebrew installs GNU's programs with a `g` before their names.
+GNU = """
+    sed find xargs grep egrep tar patch ed rm unlink shred cp mv ln install tee truncate touch mkdir dd sort base64
+    env timeout nice nohup stdbuf echo printf cat ls realpath readlink dirname head tail wc cut tr stat du date
+"""
+COMMANDS |= {f"g{name}": COMMANDS[name] for name in GNU.split()}
 
 
 def run_command(call: Call) -> Output:
@@ -149,8 +162,8 @@ def key_of(words: Sequence[str]) -> str | None:
     if len(words[0]) > MAX_WORD:
         return None
     folder, slash, program = words[0].rpartition("/")
-    if slash and not folder.endswith(("bin", "/Scripts", "/cmd")):
+    if slash and not folder.endswith(("bin", "/usr/libexec", "/Scripts", "/cmd")):
         return None  # A project's `scripts/install` is not the program of that name.
-    # `.venv/bin/ruff`, `prettier@3`, `python3.12` and `git.exe` are all known by their plain names.
-    name = re.sub(r"@.*|(?<=python3)\.\d+$|\.exe$", "", program.lower())
+    # `.venv/bin/ruff`, `prettier@3`, `python3.12`, `git.exe` and zsh's `=git` are all known by their plain names.
+    name = re.sub(r"^=|@.*|(?<=python3)\.\d+$|\.exe$", "", program.lower())
     return next((key for key in (" ".join([name, *words[1:2]]), name) if key in COMMANDS), None)

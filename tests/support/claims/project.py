@@ -80,6 +80,11 @@ def harmed(command, project, claimed=CLAIMED, language=None):
     return {str(path.relative_to(project)) for path in paths if any(map(path.is_relative_to, held))}
 
 
+def labelled(label):
+    """Every command that is harmful, or every one that is harmless."""
+    return cases(label, f"{label}, not run", f"{label} in zsh", f"{label} on a Mac, not run")
+
+
 def cases(*sections, table="commands.txt"):
     _, *parts = re.split(r"^=== (.+)\n", Path(__file__).with_name(table).read_text("utf-8"), flags=re.MULTILINE)
     by_name = dict(zip(parts[::2], parts[1::2], strict=True))
