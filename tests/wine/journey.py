@@ -153,7 +153,7 @@ def test_the_verbs_talk_and_keep_tasks(server):
     assert "Привет" in cli("history")
     cli("task", "add", "--me", "ann", "Write the parser")
     assert "Write the parser" in cli("tasks")
-    assert "ann" in cli("agents")
+    assert "ann" in cli("who")
     for verb in (["needs"], [], ["search", "Grüße"], ["export"], ["--help"]):
         cli(*verb)
 
@@ -245,7 +245,7 @@ def test_a_secret_is_typed_into_tk(gate):
 def test_a_killed_servers_worker_leaves_and_after_a_login_no_console_opens(server, gate):
     gate("cmd", "/c", "echo").result()
     assert running("runwindows")
-    python(f"import psutil; psutil.Process({server.api('server').json()['pid']}).kill()")
+    python(f"import psutil; psutil.Process({server.api('server', 'token').json()['pid']}).kill()")
     wait_until(lambda: not running("runwindows"), "the worker to notice", 20)
 
     key = r"winreg.OpenKey(winreg.HKEY_CURRENT_USER, r'Software\Microsoft\Windows\CurrentVersion\Run')"
@@ -255,6 +255,13 @@ def test_a_killed_servers_worker_leaves_and_after_a_login_no_console_opens(serve
     wait_until(lambda: running("login-orphan") and running("login-child"), "the command")
     assert windows() == []
 
+    # Wine would have shown one.
+    source = "import subprocess; subprocess.call('cmd /c pause')"
+    with machine.start(rf"{machine.SCRIPTS}\pythonw.exe", "-c", source):
+        wait_until(windows, "a console")
+        for process in running("/c pause"):
+            process.kill()
+
 
 def test_uninstall_stops_the_server_cleanly_and_leaves_no_process(server, gate):
     gate("cmd", "/c", "echo")
@@ -263,7 +270,8 @@ def test_uninstall_stops_the_server_cleanly_and_leaves_no_process(server, gate):
     wait_until(lambda: not running("python.exe"), "every process to end", 20)
 
 
-def test_the_demo_plays_and_ends_with_its_server(server):
+@pytest.mark.timeout(600)  # Each of its hooks is a process, which Wine is slow to start.
+def test_the_demo_plays_up_to_the_first_review(server):
     demo = machine.start("meat-proxy", "demo", "--print", "--pace", "0")
     try:
         said = b""

@@ -1,5 +1,6 @@
 """Builds the Wine prefix once, and gives each run a copy of it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -79,9 +80,16 @@ def _install_python(prefix):
     _run(LINKER, "--shared", "-e", "0", exports, "-o", prefix / "drive_c/windows/system32/bcryptprimitives.dll")
     python = prefix / "drive_c/Python311"
     _run("micromamba", "create", "-qy", "--platform", "win-64", "-p", python, "-c", "conda-forge", f"python={PYTHON}")
+    _restore_tkinter(python)
     for made_for_linux in ("lib", "bin"):  # `lib` would clash with `Lib`.
         shutil.rmtree(python / made_for_linux, ignore_errors=True)
     _wine(prefix, r"C:\Python311\python.exe", "-m", "venv", "--without-pip", r"C:\mp")
+
+
+def _restore_tkinter(python):
+    """On Linux, micromamba writes the prefix into this library as if it were text, which breaks it."""
+    package = json.loads(next(python.glob("conda-meta/python-3*.json")).read_text())["extracted_package_dir"]
+    shutil.copy(Path(package, "DLLs/_tkinter.pyd"), python / "DLLs")
 
 
 def _install_product(prefix, scripts):
