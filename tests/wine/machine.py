@@ -23,7 +23,7 @@ ENVIRONMENT = {
     "TCL_LIBRARY": "C:/Python311/Library/lib/tcl8.6",
 }
 SCREEN = ":7"  # The sandbox has its own /tmp, so no number is taken.
-PATIENCE = 120
+PATIENCE = 200
 
 
 def in_sandbox(prefix, *command):
