@@ -71,6 +71,8 @@ def test_another_servers_call_is_not_marked(copilot):
         ("apply_patch", PATCH),
         ("apply_patch", {"input": PATCH}),
         ("write_bash", {"shellId": "0", "input": "rm src/a.py{enter}"}),
+        ("powershell", {"command": r"(gi src\a.py).Delete()"}),
+        ("write_powershell", {"shellId": "0", "input": r"ri src\a.py{enter}"}),
         ("my-files-write_file", {"path": "src/a.py"}),
     ],
 )
