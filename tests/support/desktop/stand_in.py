@@ -23,13 +23,17 @@ from tests.support.isolation import ROOT, need, private_folders
 PAGE = Path(__file__).with_name("stand_in.html")
 CALLER = Path(__file__).with_name("caller.py")
 PATIENCE_S = 90
-# Like an Electron app, it is the engine without the browser, whose own controls would be most of the tree.
-SHELL = "chromium-shell"
+# Each program that has a window, and its name on the accessibility bus. The first is the engine without the browser,
+# like an Electron app. A browser is opened as an app, since its own controls would be most of the tree.
+WINDOWED = {"chromium-shell": "chromium-shell", "chromium": "Chromium", "google-chrome": "Google Chrome"}
+PROGRAM = next(filter(shutil.which, WINDOWED), "chromium-shell")
+SHELL = WINDOWED[PROGRAM]
 LABELS = {"codex": {"app": SHELL}, "claude_code": {"app": SHELL}}
 CHROMIUM_FLAGS = (
     "--force-renderer-accessibility",
     "--no-sandbox",
     "--content-shell-hide-toolbar",
+    "--no-first-run",
     "--no-proxy-server",
     "--disable-gpu",
     "--disable-dev-shm-usage",
@@ -116,10 +120,10 @@ class Desktop:
         self.env = screen.env | self.register_links(port)
         self.env |= {"MEATPROXY_DESKTOP": "1", "MEATPROXY_DESKTOP_LABELS": json.dumps(LABELS)}
         screen.start(
-            SHELL,
+            PROGRAM,
             *CHROMIUM_FLAGS,
             f"--user-data-dir={screen.folder}/profile",
-            f"{PAGE.as_uri()}#{port}",
+            f"{'' if PROGRAM == 'chromium-shell' else '--app='}{PAGE.as_uri()}#{port}",
             env={"ACCESSIBILITY_ENABLED": "1"},
         )
         until(lambda: self.page)
@@ -178,7 +182,7 @@ class Desktop:
 
 @pytest.fixture(scope="session")
 def screen():
-    need(SHELL, "Xvfb", "dbus-daemon", "openbox", "xclip", "xdotool", "xprop", "xdg-open")
+    need(PROGRAM, "Xvfb", "dbus-daemon", "openbox", "xclip", "xdotool", "xprop", "xdg-open")
     pytest.importorskip("xa11y")
     with ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="x", dir=ROOT))
