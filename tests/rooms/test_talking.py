@@ -63,12 +63,12 @@ def test_a_newcomer_gets_the_latest_twenty_and_a_pointer_to_history(site):
     assert "`history`" not in newcomer.read()
 
 
-def test_a_finished_exchange_is_old_to_a_newcomer_and_does_not_answer_its_send(site):
+def test_a_finished_exchange_is_old_to_a_newcomer_and_does_not_answer_its_send(site, home):
     earlier = site.agent("earlier")
     earlier.send("yesterday's plan")
     earlier.send("DONE shipped")
     lead = site.agent("lead")
-    lead.claim("/code/a.py")
+    lead.claim(str(home / "a.py"))
     brief = lead.park("send", text="today's plan")
     assert not brief.done()
     earlier.send("on it")
@@ -160,9 +160,9 @@ def test_history_searches_whole_words_and_their_starts_in_one_room(site):
         ("wait", {"room": "/a\0b"}, "NUL"),
         ("wait", {"room": "./here"}, "absolute path"),
         ("history", {"limit": 101}, "limit must be from 1 to 100"),
-        ("claim", {"paths": ["/a", "/b\0"]}, "NUL"),
+        ("claim", {"paths": [__file__, "/b\0"]}, "NUL"),
         ("claim", {"paths": []}, "paths must name"),
-        ("claim", {"paths": ["/a"], "minutes": 241}, "at most 240"),
+        ("claim", {"paths": [__file__], "minutes": 241}, "at most 240"),
         ("claim", {"paths": ["src/a.py"]}, "absolute path"),
         ("teleport", {}, "no tool 'teleport'"),
     ],

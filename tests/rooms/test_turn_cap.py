@@ -193,9 +193,9 @@ def test_done_never_waits_and_frees_the_senders_claims_then_the_recipients(site,
     assert not bystander.try_edit("src/b.py").refused
 
 
-def test_a_done_with_no_open_exchange_wakes_nobody(site):
+def test_a_done_with_no_open_exchange_wakes_nobody(site, home):
     lead, worker = site.agent("lead"), site.agent("worker")
-    worker.claim("/code/a.py")
+    worker.claim(str(home / "a.py"))
     parked = worker.park()
     assert "nobody is woken" in lead.send("DONE")
     assert worker.is_listening()

@@ -157,6 +157,7 @@ def test_silence_exits_with_5_and_closes_the_popup(launch, tmux, draft):
 
 
 def test_no_window_exits_with_2_and_gives_each_backends_reason(launch, draft):
+    need("tmux", "zenity")
     edit = launch("meatproxy-edit", draft, DISPLAY=":7391")
     complaint = edit.communicate()[1]
     assert edit.returncode == 2
