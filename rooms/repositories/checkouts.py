@@ -61,7 +61,7 @@ def real_path(written: str, start: str = "") -> Path:
 def joined(written: str, start: str) -> Path:
     """Where a path that begins at `start` leads, by its text alone."""
     whole = os.path.expanduser(windows_paths.native(written))  # noqa: PTH111 - Path's raises for an unknown user
-    return Path(windows_paths.native(start), whole)
+    return Path(windows_paths.native(start)) / whole
 
 
 def check_path(written: str) -> None:
