@@ -1,7 +1,6 @@
 """The guard reads PowerShell, whichever tool or command line carries it."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from claims.guard.disk import Disk
 from claims.shell import effects_of
 from claims.shell.languages import Language
 from tests.support.claims.project import cases, claimed_work, harmed, make_project, write
-from tests.support.isolation import need
+from tests.support.isolation import need_tool
 
 HARMFUL = cases("harmful", "harmful, not run", table="powershell.txt")
 HARMLESS = cases("harmless", "harmless, not run", table="powershell.txt")
@@ -53,7 +52,7 @@ def test_it_is_known_for_powershell_where_the_client_does_not_say(project):
 @pytest.mark.slow
 @pytest.mark.parametrize("label", ["harmful", "harmless"])
 def test_powershell_itself_agrees_with_the_labels(project, tmp_path, label):
-    pwsh = os.environ.get("PYTEST_PWSH") or need("pwsh")
+    pwsh = need_tool("pwsh")
     commands = cases(label, table="powershell.txt")
     copies = [shutil.copytree(project, tmp_path / str(at) / "ember", symlinks=True) for at in range(len(commands))]
     before = list(map(claimed_work, copies))
