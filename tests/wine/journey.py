@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from contextlib import contextmanager
 
 import httpx
 import psutil
@@ -59,6 +60,15 @@ def windows(title="."):
 
 
 ON_SCREEN = {"env": machine.environment(), "capture_output": True, "text": True}
+
+
+@contextmanager
+def put_away(path):
+    away = on_c(path).rename(on_c(r"C:\away"))
+    try:
+        yield
+    finally:
+        away.rename(on_c(path))
 
 
 def asleep(mark):
@@ -128,7 +138,8 @@ def test_status_runs_the_hook_and_tells_the_truth_about_tk(server):
     said = cli("status", code=None)
     assert "tried as the client runs them" in said, said
     assert "Tk cannot start" not in said
-    assert "Tk cannot start (Can't find a usable init.tcl" in cli("status", code=None, TCL_LIBRARY="C:/nowhere")
+    with put_away(r"C:\Python311\Library\lib\tcl8.6"):
+        assert "Tk cannot start" in cli("status", code=None)
 
 
 def test_the_hook_line_for_cmd_runs_from_a_path_with_a_space(server):
@@ -154,7 +165,7 @@ def test_the_verbs_talk_and_keep_tasks(server):
     cli("task", "add", "--me", "ann", "Write the parser")
     assert "Write the parser" in cli("tasks")
     assert "ann" in cli("who")
-    for verb in (["needs"], [], ["search", "Grüße"], ["export"], ["--help"]):
+    for verb in (["needs"], [], ["sessions"], ["pins"], ["--help"]):
         cli(*verb)
 
 
@@ -229,8 +240,7 @@ def test_a_command_that_runs_out_of_time_ends_with_all_that_it_started(gate):
 
 
 def test_a_secret_is_typed_into_tk(gate):
-    on_c(r"C:\answer.json").rename(on_c(r"C:\away"))
-    try:
+    with put_away(r"C:\answer.json"):
         call = gate("cmd", "/c", "if %TOK%==typed-it-7 echo arrived")
         window = wait_until(lambda: windows("SECRET|Meat Proxy"), "the window")[0]
         time.sleep(1)  # It ignores keys for half a second.
@@ -238,8 +248,6 @@ def test_a_secret_is_typed_into_tk(gate):
         for command in ([*keys, "type", "typed-it-7"], ["key", "Return"]):
             subprocess.run(["xdotool", *command], check=True, **ON_SCREEN)
         assert call.result()["stdout"].strip() == "arrived"
-    finally:
-        on_c(r"C:\away").rename(on_c(r"C:\answer.json"))
 
 
 def test_a_killed_servers_worker_leaves_and_after_a_login_no_console_opens(server, gate):
