@@ -165,6 +165,12 @@ def test_serve_on_a_locked_database_says_so_and_does_not_come_up_by_half(probed)
     assert not worker.is_listening()
 
 
+def overwrite(file, content):
+    """In place. Emptied first, the file could be read by the running server as no database at all."""
+    with file.open("r+b") as opened:
+        opened.write(content)
+
+
 def test_a_damaged_database_is_refused_and_left_as_it_is_until_it_is_restored(probed):
     lead, worker = probed.agent("lead").join(), probed.agent("worker").join()
     lead.send("kept")
@@ -173,10 +179,10 @@ def test_a_damaged_database_is_refused_and_left_as_it_is_until_it_is_restored(pr
     sound = file.read_bytes()
     damaged = sound[:100].ljust(len(sound), b"\xa5")
 
-    file.write_bytes(damaged)
+    overwrite(file, damaged)
     assert "malformed" in lead.refused("send", text="refused")
     assert UNUSABLE in worker.refused("wait", timeout=0)
-    file.write_bytes(sound)
+    overwrite(file, sound)
     assert "kept" in lead.call("history")
 
     probed.stop()

@@ -37,23 +37,44 @@ def converse():
     messages.post(codex, Draft("Yes.\nMind the burst size.", reply_to=asked.message.pk))
     messages.post_as_human("sam", claude.room, Draft("Keep it small.", "claude"))
     leases.grant(leases.request(codex, Caller(), ["src/api"], leases.DEFAULT_MINUTES))
-    messages.post(joining.enter(Caller(), "plain", "launch"), Draft("Anyone here?"))
+    plain = joining.enter(Caller(), "plain", "launch")
+    messages.post(plain, Draft("Anyone here?"))
+    plan(plain, joining.enter(Caller(), "writer", "launch"))
     return claude, codex
+
+
+def plan(lead, worker):
+    from rooms.work import decisions
+    from rooms.work.tasks import actors, leading, working
+
+    leading.add(actors.of_agent(lead), "Write the notes", "For the café.", worker.name, ["NOTES.md"])
+    leading.add(actors.of_agent(lead), "Publish them", after=["T1"])
+    working.note(actors.of_agent(worker), "T1", "Half done.")
+    decisions.pin("sam", lead.room, "No new dependencies.")
 
 
 def particulars(claude, codex):
     """What a row needs in order to make sense, where its field's type does not say."""
+    from claims import paths
     from rooms import clock
+    from rooms.repositories.diffs.bases import Base
     from secrets_gate.question import Question
 
     question = Question("secret", "claude", "Publish", ["npm", "publish"], ROOM, "stdin")
+    file, tree = f"{ROOM}/README.md", f"{ROOM}.worktrees/api"
     return {
+        "rooms.Start": {"agent": codex, "chat": codex.chat, "checkout": ROOM, "stored_base": Base("a" * 40, "main")},
         "rooms.Pause": {"agent": codex, "room": codex.room},
         "rooms.Ask": {"options": ["api first", "mobile first"]},
         "claims.PendingClaim": {"places": [[f"{ROOM}/src/api", ROOM, f"{ROOM}/.git"]]},
         "claims.Denial": {"agent": claude, "path": f"{ROOM}/src/api"},
+        "claims.FormerClaim": {"place": paths.Place(file, ROOM, f"{ROOM}/.git")},
+        "claims.Copy": {"name": os.fsencode(file), "key": paths.index_key(file), "digest": "b" * 64, "mode": 0o100644},
+        "claims.Made": {"kind": "commit", "commit": "c" * 40, "repository": f"{ROOM}/.git", "checkout": ROOM},
         "secrets_gate.SecretRequest": {"shown": question._asdict(), "status": "ran", "finished_at": clock.now()},
         "bridge.Job": {"state": "done", "app": "codex", "cwd": ROOM},
+        "bridge.Worktree": {"main": ROOM, "folder": tree, "branch": "meat-proxy/api"},
+        "bridge.Worker": {"name": "api", "key": "api", "client": "codex", "state": "closed", "source": ROOM},
         "sessions.Session": {"expire_date": clock.now() + timedelta(days=1)},
     }
 
