@@ -1,7 +1,6 @@
 """A dialog drawn with Python's own Tk, for desktops that have neither tmux nor zenity."""
 
 import re
-import subprocess
 import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -10,7 +9,7 @@ from rooms.home import interpreter
 from secrets_gate.question import Question
 from secrets_gate.windows.backends import display_obstacle
 from secrets_gate.windows.backends.exec import exchange
-from secrets_gate.windows.contract import Lifetime
+from secrets_gate.windows.contract import Lifetime, start
 
 TRIAL = "import tkinter; tkinter.Tk().withdraw()"
 TRIAL_S = 20  # It takes a fraction of a second.
@@ -24,17 +23,13 @@ def obstacle(environ: Mapping[str, str]) -> str | None:
 
 def trial(environ: Mapping[str, str]) -> str | None:
     """The module may be there without Tcl's own files, or the display may turn us away."""
-    try:
-        done = subprocess.run(
-            [interpreter.PYTHON, "-I", "-X", "utf8", "-c", TRIAL],
-            env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=TRIAL_S,
-        )  # fmt: skip
-    except subprocess.TimeoutExpired:
-        return f"Tk did not start in {TRIAL_S} s"
-    if not done.returncode:
+    with start([interpreter.PYTHON, "-I", "-X", "utf8", "-c", TRIAL], environ) as tried:
+        if not tried.finished(TRIAL_S):
+            return f"Tk did not start in {TRIAL_S} s"
+    if not (code := tried.process.returncode):
         return None
-    said = re.search(r"Error: (.+)", done.stderr.decode(errors="replace"))
-    reason = said[1].strip().rstrip(":") if said else f"exit {done.returncode}"
+    said = re.search(r"Error: (.+)", tried.stderr.data().decode(errors="replace"))
+    reason = said[1].strip().rstrip(":") if said else f"exit {code}"
     return f"Tk cannot start ({reason})"
 
 
