@@ -94,6 +94,7 @@ Only you can read the home. Stop the server before you copy it.
 | `{credentials.HUMAN_TOKEN}`, `{credentials.SECRET_KEY}` | Your own credentials. Never give them to a client |
 | `last-look.json` | Where a bare `meat-proxy` left off |
 | `server.log`, `workers.log` | The logs of the server, and of `runwindows`, `runbridge` and `rundesktop` |
+| `start.log` | Why a server that was started in the background did not come up |
 """
 
 

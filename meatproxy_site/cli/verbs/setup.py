@@ -61,7 +61,7 @@ def open_(options: Namespace) -> None:
 def config_(options: Namespace) -> None:
     """Print the settings that connect an MCP client to Meat Proxy.
 
-    For Claude Code and Codex, `meat-proxy install` does this for you, and adds the hooks as well.
+    For the clients that it knows, `meat-proxy install` does this for you, and adds the hooks as well.
     """
     print(snippets.snippet(options.client, http=options.http), flush=True)
     # Only the snippet is on stdout, so that it can be piped.
