@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 
 import psutil
 import pytest
@@ -36,6 +37,19 @@ def test_a_variable_reaches_a_command_found_on_the_chats_path_and_run_in_its_fol
     kept = SecretRequest.objects.get()
     assert (kept.status, kept.exit_code, kept.output, kept.question.purpose) == ("ran", 3, "", "log in")
     canary.assert_not_kept_by(site, result)
+
+
+def test_a_value_is_masked_in_whichever_code_page_the_command_prints_it(claude, human):
+    pages = ["cp1252", "cp437", "cp850", "cp932", "latin-1", "ascii", "utf-16-le"]
+    script = (
+        "import os, sys\n"
+        "for stream, errors in ((1, 'replace'), (2, 'backslashreplace')):\n"
+        "    os.write(stream, b' '.join(os.environ['T'].encode(page, errors) for page in sys.argv[1:]))"
+    )
+    call = with_secret(claude, [sys.executable, "-X", "utf8", "-c", script, *pages], via="env", env_name="T")
+    human.window().answer("Zó'ż\"密😀k9")
+    result = call.result()
+    assert result["stdout"].split() == result["stderr"].split() == ["[secret]"] * len(pages)
 
 
 def test_a_slow_human_gives_pending_and_a_retry_joins_so_nothing_runs_twice(claude, human, ember, monkeypatch):

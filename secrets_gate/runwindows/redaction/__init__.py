@@ -67,6 +67,7 @@ class Redactor:
                 patterns = [re.compile(rb"(?<![^\W_])%b(?![^\W_])" % re.escape(text.encode()))]
             elif len(text) <= (MAX_SPELLED if text == self.value else MAX_SPELLED_PART):
                 patterns = spellings.patterns(text)
+                yield from spellings.garbled(text, data)
             else:
                 patterns = [re.compile(re.escape(text.encode()))]
             for pattern in patterns:
@@ -75,7 +76,7 @@ class Redactor:
     def _runs(self, data: bytes, parts: set[str]) -> Iterator[Span]:
         plain = {raw for part in parts for raw in (*charsets.in_any_charset(part), part[::-1].encode())}
         plain |= {form.encode() for part in parts for form in (part.upper(), normalize("NFD", part))}
-        raws = {text.encode() for text in (self.value, *parts)}
+        raws = {raw for text in (self.value, *parts) for raw in charsets.before_base64(text)}
         once = {form for raw in raws for form in runs.encodings(raw)}
         twice = {core for form in once for core in runs.base64_cores(form)}
         wide = {core for part in parts for core in runs.base64_cores(part.encode("utf-16-le"))}  # As PowerShell does.

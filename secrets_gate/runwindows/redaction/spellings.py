@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from secrets_gate.runwindows.redaction.charsets import in_any_charset
+from secrets_gate.runwindows.redaction.charsets import before_base64, in_any_charset, says_enough, with_escapes
 from secrets_gate.runwindows.redaction.runs import Span, base64_cores
 
 MIN_ENCODED = 4  # The base64 or hex of a shorter value is found all over ordinary output.
@@ -13,12 +13,19 @@ ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 SHORT_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\x1b": "[eE]"}
 LINE_WRAP = rb"(?:\s|\\[rn])*+"
 BASE64_LETTERS = {ord("+"): rb"(?:[-+]|%2[bB])", ord("/"): rb"(?:[_/]|\\/|%2[fF])"}
+# A piece of what a letter beyond ASCII has become: a byte of any code page, a mark for a lost one, an escape.
+GARBLED = (
+    rb"(?i:[\x80-\xff?]|%(?:[89a-f][0-9a-f]|3f)|&#?\w{2,8};"
+    rb"|\\{1,8}+(?:x[89a-f][0-9a-f]|u000[01][0-9a-f]{4}|u[0-9a-f]{4}|[23][0-7]{2}|N\{[\w -]{1,90}\}))"
+)
+GARBLED_PIECES = 12  # Of one letter: it has up to four bytes, and each may be misread as a letter of three.
+MAX_GARBLED_PIECES = 100  # In a row. More would be slow to look for in output that is all beyond ASCII.
 
 
 def patterns(text: str) -> list[re.Pattern[bytes]]:
     raw = text.encode()
-    sources = {_escaped(text), *map(re.escape, in_any_charset(text))}
-    for core in base64_cores(raw):
+    sources = {_escaped(text), *map(re.escape, in_any_charset(text) | with_escapes(text))}
+    for core in itertools.chain(*map(base64_cores, before_base64(text))):
         if len(core) >= MIN_ENCODED:
             sources.add(LINE_WRAP.join(BASE64_LETTERS.get(letter, bytes([letter])) for letter in core))
     if len(raw) >= MIN_ENCODED:
@@ -32,6 +39,18 @@ def find(pattern: re.Pattern[bytes], data: bytes) -> Iterator[Span]:
     while match := pattern.search(data, position):
         yield match.span()
         position = match.start() + 1
+
+
+def garbled(text: str, data: bytes) -> Iterator[Span]:
+    """Where the text's ASCII stands in order, with anything but ASCII for its other letters."""
+    if text.isascii() or not says_enough(text.encode("ascii", "ignore").decode()):
+        return
+    source = b"".join(
+        _escaped(plain) if plain else GARBLED + b"{1,%d}+" % min(GARBLED_PIECES * len(other), MAX_GARBLED_PIECES)
+        for other, plain in re.findall(r"([^\0->@-\x7f]+)|([\0->@-\x7f]+)", text)  # A ? may stand for a letter.
+    )
+    # An intact copy is found exactly, and so without the quotation marks or letters that stand next to it.
+    yield from (match.span() for match in re.finditer(source, data) if text.encode() not in match[0])
 
 
 def _escaped(text: str) -> bytes:
