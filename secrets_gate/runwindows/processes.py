@@ -21,7 +21,7 @@ GRACE_S = 3  # Between asking a process to end and killing it.
 DRAIN_S = 1  # A daemon that the command started may hold its pipes open for ever.
 PR_SET_DUMPABLE = 4
 # Its input ends when we do, however we die, and it then ends that process group. macOS has no signal for a lost parent.
-LIFELINE = ("/bin/sh", "-c", 'read -r line; kill -s TERM -- "-$1"', "lifeline")
+LIFELINE = f'read -r line; kill -s TERM -- "-$1" && sleep {GRACE_S} && kill -s KILL -- "-$1"'
 
 
 def own_program(name: str) -> str:
@@ -75,9 +75,9 @@ class Capture:
 
 
 def _lifeline_of(group: int) -> subprocess.Popen[bytes]:
-    quiet = subprocess.DEVNULL
+    argv, quiet = ["/bin/sh", "-c", LIFELINE, "lifeline", str(group)], subprocess.DEVNULL
     return subprocess.Popen(
-        [*LIFELINE, str(group)], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={}, start_new_session=True
+        argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={"PATH": os.defpath}, start_new_session=True
     )
 
 

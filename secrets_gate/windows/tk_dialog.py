@@ -5,7 +5,6 @@ import os
 import sys
 import time
 import tkinter
-from functools import partial
 from tkinter import ttk
 from tkinter.scrolledtext import ScrolledText
 from typing import Any
@@ -40,7 +39,6 @@ class Dialog:
         self._lock()
         self.root.bind("<Escape>", self._escape_pressed)
         self.root.after(int(QUIET_S * 1000), self.field.focus_force)
-        self._close_when_orphaned(os.getppid())
 
     def _lock(self) -> None:
         self.locked = True
@@ -107,11 +105,6 @@ class Dialog:
             self.answer = {"value": self.field.get()}
         self.root.destroy()
         return "break"
-
-    def _close_when_orphaned(self, parent: int) -> None:
-        self.root.after(
-            500, partial(self._close_when_orphaned, parent) if os.getppid() == parent else self.root.destroy
-        )
 
 
 if __name__ == "__main__":

@@ -43,6 +43,17 @@ def test_a_kill_closes_an_open_window_or_ends_a_running_command(site, claude, hu
     canary.assert_not_kept_by(site, result)
 
 
+def test_a_kill_also_ends_what_the_command_started_and_is_deaf_to_sigterm(claude, human, ember):
+    call = with_secret(claude, ["sh", "-c", "trap '' TERM; sleep 300 & echo $! > pid; wait"])
+    human.window().answer("hunter2")
+    grandchild = running_command(ember)
+    attendant = process_of("attendant")
+    wait_until(lambda: any("lifeline" in child.cmdline() for child in attendant.children()), "the command's lifeline")
+    attendant.kill()
+    assert call.result()["status"] == "unknown"
+    wait_until(lambda: has_ended(grandchild), "the command's child to end")
+
+
 def test_a_request_is_given_up_when_nobody_is_left_to_report_on_it(site, claude, human):
     call = with_secret(claude)
     window = human.window()
