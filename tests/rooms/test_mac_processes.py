@@ -87,9 +87,10 @@ def test_askpass_shows_a_command_that_only_ps_can_read(monkeypatch):
     monkeypatch.setattr(psutil.Process, "cmdline", raising(psutil.AccessDenied()))
     monkeypatch.setattr(psutil.Process, "name", lambda self: "sudo")
     monkeypatch.setattr(psutil.Process, "uids", lambda self: SimpleNamespace(effective=0))
-    with subprocess.Popen(["sh", "-c", "read x", "-u bob"], stdin=subprocess.PIPE) as sudo:
+    with subprocess.Popen(["sh", "-c", "echo;read x", "-u bob"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as sudo:
+        sudo.stdout.readline()  # Until it runs, it may have no command line.
         question = askpass._question(sudo.pid, "Password:")
-    assert question.argv == ["sh", "-c", "read", "x", "-u", "bob"]
+    assert question.argv == ["sh", "-c", "echo;read", "x", "-u", "bob"]
     assert askpass.SPLIT_AT_SPACES in question.warnings
     assert "Runs as" not in question.facts
 

@@ -85,7 +85,9 @@ def test_a_draft_is_edited_below_its_request(launch, mac, draft, button, code):
 
 
 def test_the_window_closes_when_its_time_is_over(launch, mac, draft):
-    edit = launch("meatproxy-edit", draft, "--wait", "3", **mac.env)
+    edit = launch(
+        "meatproxy-edit", draft, "--wait", "6", **mac.env
+    )  # Node must start within it, on a busy machine too.
     mac.window()
     assert edit.wait(60) == 5
     mac.wait_until_closed()
