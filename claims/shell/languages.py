@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from enum import Enum
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from claims.shell.powershell import syntax
@@ -29,11 +29,12 @@ STATEMENT = r"(?im)(?:^|(?<=[;|&{]))[ \t]{0,20}"
 CMDLET = re.compile(rf"(?i:{_one_of(name for name in CMDLETS if '-' in name)})|(?:[A-Z][a-z]{{1,12}}){{1,2}}-[A-Z]\w++")
 FULL_NAME = re.compile(rf"\b(?:{CMDLET.pattern})|\]::|(?i:\[(?:system\.)?io\.|\s-whatif\b)")
 SHORT_FORM = re.compile(rf"{STATEMENT}(?:{_one_of(ALIASES + OTHER_ALIASES)}|\$[\w:]{{1,50}} ?=)|\A\s*+[&@']")
-# The start of `src\api.py`. In bash that backslash would stand for nothing.
-FIRST_FOLDER = re.compile(r"""(?<![^\s'">,])([\w.-]{1,100}|/[\w./-]{1,500})\\(?![nt]\b)(?:[\w.*]|\Z)""")
+# The start of `src\api.py`. In bash that backslash would stand for nothing. `src\.api` is a regular expression.
+FIRST_FOLDER = re.compile(r"""(?<![^\s'">,])([\w.-]{1,100}|/[\w./-]{1,500})\\(?![nt]\b|(?<=\w\\)\.\w)(?:[\w.*]|\Z)""")
 MAX_FOLDERS = 20  # Each costs a look at the disk.
 # Whichever comes first holds the other as text.
-LONG_TEXT = re.compile(r"""@['"]\r?\n|<<-?[ ]?['"\\]?(?P<delimiter>\w{1,50})""")
+LONG_TEXT = re.compile(r"""@['"]\r?\n|(?<!<)<<-?[ \t]{0,9}['"\\]?(?P<delimiter>\w[\w.-]{0,49})""")
+MAX_DELIMITERS = 20  # Each costs a search of the whole text. A shift such as `1<<2` looks like one too.
 QUOTED_IN_BASH = re.compile(r"""(?s)\\['"]|'[^']*+'|"(?:\\.|[^"\\])*+"|(?<!\S)#[^\n]*+""")
 HERE_STRING = re.compile(r"""(?<![^\s=(])@['"]\r?\n""")
 OWN_KINDS = ("cast_expression", "verbatim_here_string_characters", "expandable_here_string_literal")
@@ -50,8 +51,9 @@ def of(command: str, said: Language | None, cwd: Path | None, view: View) -> lis
         return [Language.BASH]
     start = command[:MAX_SAMPLE]
     unquoted = QUOTED_IN_BASH.sub("''", start)
-    has_habits = SHORT_FORM.search(unquoted) or has_backslashes(start, cwd, view)
-    may_be_either = said is None and (os.name == "nt" or has_habits)
+    may_be_either = said is None and (
+        os.name == "nt" or SHORT_FORM.search(unquoted) or has_backslashes(start, cwd, view)
+    )
     has_signs = FULL_NAME.search(unquoted) or HERE_STRING.search(start)
     if not (may_be_either or has_signs):
         return [Language.BASH]
@@ -68,8 +70,8 @@ def roughly_bash(command: str) -> str:
 
 
 def has_here_document(command: str) -> bool:
-    first = LONG_TEXT.search(command)
-    return bool(first and first["delimiter"] and re.search(rf"(?m)^\t*+{first['delimiter']}$", command))
+    delimiters = takewhile(bool, (found["delimiter"] for found in islice(LONG_TEXT.finditer(command), MAX_DELIMITERS)))
+    return any(re.search(rf"\n\t*+{re.escape(each)}(?:\r?\n|\Z)", command) for each in delimiters)
 
 
 def has_backslashes(command: str, cwd: Path | None, view: View) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claims.shell.call import Call, Rule
-from claims.shell.commands import files, find, git, launchers, listings, mac, patches, powershell, python
+from claims.shell.commands import files, find, git, launchers, listings, mac, patches, powershell, python, windows
 from claims.shell.commands.files import Copies, Deletes, Edits, Formats, Writes, WritesTo
 from claims.shell.commands.launchers import Runs
 from claims.shell.commands.listings import Searches
@@ -22,6 +22,8 @@ RUFF_VALUED = "--config --select --ignore --extend-select --line-length --target
 ISORT_VALUED = "--profile -l -w -p --src --src-path --sp --settings-path --settings-file"
 # What a package manager takes for its own command or the project's script, though the table has a program so named.
 PACKAGE_COMMANDS = "install rm unlink ln patch test env set"
+# Programs that are installed in folders of any name, such as `PowerShell/7`.
+ANYWHERE = re.compile(r"pwsh|.+\.exe", re.IGNORECASE)
 NOT_READ: Rule = Call.may_write_more
 
 
@@ -55,6 +57,8 @@ COMMANDS: dict[str, Rule] = {
     "ln": Copies(unless="", replaces_links=True),
     "install": Copies(valued="-m --mode -o --owner -g --group -B -f", unless="-d --directory"),
     "ditto": mac.ditto,
+    "xcopy": windows.xcopy,
+    "robocopy": windows.robocopy,
     "rsync": Copies(valued="-e", into="", unless=f"-n --dry-run {files.LEAVES_SOME_OUT}", slash_means_contents=True),
     # Editing in place
     # BSD's takes a backup's suffix as the next word. That passes for the program, and the program for no file.
@@ -68,7 +72,7 @@ COMMANDS: dict[str, Rule] = {
     "plistbuddy": mac.plistbuddy,
     "patch": patches.patch,
     **each("apply_patch, applypatch, apply-patch", patches.apply_patch),
-    **each("python, python3", python.python),
+    **each("python, python3, py", python.python),
     # Formatters
     "black": Formats(PYTHON, unless="--check --diff -c --code", valued="--config -l --line-length -t"),
     "isort": Formats(PYTHON, unless="-c --check --check-only --diff -d --stdout", valued=ISORT_VALUED),
@@ -161,8 +165,8 @@ def run_command(call: Call) -> Output:
 def key_of(words: Sequence[str]) -> str | None:
     if len(words[0]) > MAX_WORD:
         return None
-    folder, slash, program = words[0].rpartition("/")
-    if slash and not folder.endswith(("bin", "/usr/libexec", "/Scripts", "/cmd")):
+    folder, slash, program = words[0].replace("\\", "/").rpartition("/")
+    if slash and not (folder.endswith(("bin", "/usr/libexec", "/Scripts", "/cmd")) or ANYWHERE.fullmatch(program)):
         return None  # A project's `scripts/install` is not the program of that name.
     # `.venv/bin/ruff`, `prettier@3`, `python3.12`, `git.exe` and zsh's `=git` are all known by their plain names.
     name = re.sub(r"^=|@.*|(?<=python3)\.\d+$|\.exe$", "", program.lower())

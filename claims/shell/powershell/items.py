@@ -44,12 +44,8 @@ def chosen(call: Call, given: Given) -> Value:
     paths = given.items(call)
     if given.is_choosy and given.has("recurse"):
         tops = [path for path in paths if given.wants(path) or not given["exclude"] or given["include"]]
-        return [path for top in tops for path in beneath(call, top) if given.wants(path) and not is_folder(call, path)]
+        return [path for top in tops for path in beneath(call, top) if given.wants(path) and not call.is_folder(path)]
     return [path for path in paths if given.wants(path) or UNKNOWN in path]
-
-
-def is_folder(call: Call, word: str) -> bool:
-    return bool((path := call.path(word)) and call.view.disk.is_folder(path))
 
 
 def clear(call: Call, given: Given) -> None:
@@ -69,7 +65,7 @@ def copy(call: Call, given: Given) -> None:
     if given.has("recurse") and given.is_choosy:
         call.may_write_more()
         call.writes([given.path("destination") or "."])
-    sources = [path for path in given.items(call) if is_whole or (given.wants(path) and not is_folder(call, path))]
+    sources = [path for path in given.items(call) if is_whole or (given.wants(path) and not call.is_folder(path))]
     call.run(["cp", "--", *sources, given.path("destination") or "."])
 
 

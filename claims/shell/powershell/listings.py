@@ -19,8 +19,13 @@ def beneath(call: Call, word: str) -> Iterator[str]:
 
 
 def children(call: Call, given: Given) -> Stream:
+    depth = text_of(given["depth"])
+
+    def is_in_reach(path: str, top: Path) -> bool:
+        return path != top.as_posix() and (not depth or len(Path(path).parts) - len(top.parts) <= int(depth) + 1)
+
     def found() -> Iterator[str]:
-        is_deep, words = given.has("recurse"), [*map(slashed, given["path"])]
+        is_deep, words = given.has("recurse") or bool(depth), [*map(slashed, given["path"])]
         if is_deep and len(words) == 1 and "*" in (last := PurePosixPath(words[0])).name:
             # `src\*.py` then means every such file beneath `src`.
             given.named |= {"path": [str(last.parent)], "filter": given["filter"] or [last.name]}
@@ -30,7 +35,7 @@ def children(call: Call, given: Given) -> Stream:
             if top and (are_matches or not call.view.disk.is_folder(top)):
                 yield from [top.as_posix()] if call.view.disk.exists(top) else []
             elif top and is_deep:
-                yield from (path for path in beneath(call, word) if path != top.as_posix())
+                yield from (path for path in beneath(call, word) if is_in_reach(path, top))
             elif top:
                 yield from ((top / name).as_posix() for name in call.view.names_matching(top, "*"))
 
@@ -41,7 +46,7 @@ def children(call: Call, given: Given) -> Stream:
         paths = [Path(path) for path in found() if is_wanted(path)]
         return [*(path.name if given.has("name") else str(path) for path in paths), UNKNOWN]
 
-    return unknown if given["depth"] or given["attributes"] else listed
+    return listed if re.fullmatch("[0-9]{0,6}", depth) and not given["attributes"] else unknown
 
 
 def item(call: Call, given: Given) -> Stream:

@@ -19,6 +19,9 @@ ESCAPE = re.compile(r"`(.)", re.DOTALL)
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": UNKNOWN}
 # With no repetition and one group at most, a regular expression cannot take long.
 QUICK_PATTERN = re.compile(r"(?!.*\(.*\()(?:\\.|[^\\*+?{\0]){1,100}")
+# Nor can a few repeats of single characters, on a text as short as a path.
+REPEAT = re.compile(r"(?<![\\)])[*+?]")
+MAX_REPEATS, MAX_SHORT_TEXT = 2, 200
 PATH_MEMBERS: dict[str, Callable[[Path], object]] = {
     **dict.fromkeys(("fullname", "path", "pspath", "providerpath", "source"), str),
     **dict.fromkeys(("directoryname", "directory", "parent"), lambda path: path.parent),
@@ -70,9 +73,10 @@ def is_like(text: str, pattern: str) -> bool:
     return fits(text.lower(), pattern.lower())
 
 
-def regex(pattern: str) -> re.Pattern[str] | None:
+def regex(pattern: str, *, for_short_text: bool = False) -> re.Pattern[str] | None:
+    plain = REPEAT.sub("", pattern[:MAX_WORD], MAX_REPEATS) if for_short_text else pattern[:MAX_WORD]
     try:
-        return re.compile(pattern, re.IGNORECASE) if QUICK_PATTERN.fullmatch(pattern[:MAX_WORD]) else None
+        return re.compile(pattern, re.IGNORECASE) if QUICK_PATTERN.fullmatch(plain) else None
     except re.error:
         return None
 
@@ -104,7 +108,7 @@ def compared(left: Value, test: str, right: Value) -> bool | None:
             return one.lower() in map(str.lower, others)
         case "like", [text], [pattern]:
             return is_like(text, pattern)
-        case "match", [text], [pattern] if sought := regex(pattern):
+        case "match", [text], [pattern] if sought := regex(pattern, for_short_text=len(text) <= MAX_SHORT_TEXT):
             return bool(sought.search(text))
     return None
 

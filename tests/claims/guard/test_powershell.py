@@ -71,6 +71,8 @@ def test_powershell_itself_agrees_with_the_labels(project, tmp_path, label):
         r"pwsh -wd src -c 'echo x > .\api.py'",
         "pwsh -EncodedCommand " + b64encode("ri src/api.py".encode("utf-16-le")).decode(),
         "pwsh -Command - <<'EOF'\nClear-Content src\\api.py\nEOF",
+        r""""C:\Program Files\PowerShell\7\pwsh.exe" -Command 'Remove-Item src\api.py'""",
+        "/opt/microsoft/powershell/7/pwsh -c 'Remove-Item src/api.py'",
         r"cmd //c 'del src\api.py'",
     ],
 )
@@ -82,6 +84,9 @@ def test_it_is_read_inside_a_line_of_bash(project, command):
     "command",
     [
         "cat > clean.ps1 <<'EOF'\nRemove-Item src\\api.py\nEOF",
+        'cat > notes.md << "END-1"\nRemove-Item src/api.py\nEND-1',
+        "echo $((1<<2)); cat > clean.ps1 <<-  EOF\nRemove-Item src/api.py\nEOF",
+        r"grep -c 'src\.api' README.md; rmdir web",
         r"grep -rn 'Set-Content src\api.py' .",
         r'echo "a \"b; Remove-Item src/api.py \" c"',
         "echo 'first\nRemove-Item src/api.py' > notes.md",
@@ -145,6 +150,7 @@ HARD = {
     "a function that calls itself": "function f { f }; f; {}",
     "a variable that doubles": "$x = 'aaaa'; " + '$x = "$x$x" + $x; $y = $y, $y; ' * 60 + "{}",
     "a slow pattern": "'" + "a" * 50 + "!' -match '(a+)+$'; {}",
+    "a pattern with many repeats": "'" + "a" * 150 + "' -match '" + "a*" * 20 + "b'; {}",
     "a long here-string": "$x = @'\n" + "a | 'b' > c\n" * 50_000 + "'@; {}",
     "a NUL and half a pair": "echo a\0b \ud800; {}",
 }
