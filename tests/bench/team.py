@@ -12,7 +12,9 @@ from tests.bench.table import Row
 from tests.support.machines.engines import PostgreSQL, Redis
 from tests.support.servers import Unprepared
 
-ROOMS, AGENTS_IN_ROOM, PER_SECOND, SECONDS = 100, 10, 50, 40
+ROOMS, AGENTS_IN_ROOM, SECONDS = 100, 10, 40
+# Messages a second.
+RATES = (20, 50)
 
 
 async def team():
@@ -22,13 +24,15 @@ async def team():
         engines = {"database_url": postgres.new_database(), "redis_url": redis.url}
         first = running.enter_context(product(**engines))
         second = Unprepared(first.home, max_turns=10**9, max_per_hour=10**9, **engines)
-        delays = await _deliveries([first, running.enter_context(second)])
-    measure = f"Delivery among 1,000 agents over two processes, p99 (p50 is {p50(delays):.0f} ms)"
-    return [Row.under(measure, p99(delays), 250, "ms")]
+        by_rate = await _deliveries([first, running.enter_context(second)])
+    return [
+        Row.under(f"1,000 agents, {rate} messages a second: p99 (p50 is {p50(delays):,.0f} ms)", p99(delays), 250, "ms")
+        for rate, delays in by_rate.items()
+    ]
 
 
 async def _deliveries(servers):
-    delays, chance = [], random.Random(1)
+    delays, by_rate, chance = [], {}, random.Random(1)
     everyone = [(f"room{room}", number) for room in range(ROOMS) for number in range(AGENTS_IN_ROOM)]
 
     async def listen(room, number):
@@ -50,13 +54,16 @@ async def _deliveries(servers):
             await setup.call("history", me=f"agent{number}", room=room)
             listeners.append(tasks.create_task(listen(room, number)))
         await asyncio.sleep(3)
-        start = time.perf_counter()
-        for sent in range(PER_SECOND * SECONDS):
-            await asyncio.sleep((due := start + sent / PER_SECOND) - time.perf_counter())
-            tasks.create_task(send(due, *chance.choice(everyone)))
-        async with asyncio.timeout(120):
-            while len(delays) < PER_SECOND * SECONDS:
-                await asyncio.sleep(0.1)
+        for rate in RATES:
+            start = time.perf_counter()
+            for sent in range(rate * SECONDS):
+                await asyncio.sleep((due := start + sent / rate) - time.perf_counter())
+                tasks.create_task(send(due, *chance.choice(everyone)))
+            async with asyncio.timeout(120):
+                while len(delays) < rate * SECONDS:
+                    await asyncio.sleep(0.1)
+            by_rate[rate] = delays.copy()
+            delays.clear()
         for listener in listeners:
             listener.cancel()
-    return delays
+    return by_rate
