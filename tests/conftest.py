@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import connection, connections
 from django.db.models.signals import post_migrate
 from django.utils import timezone
+from hypothesis.internal.conjecture import providers
 
 from claims.guard import trespasses
 from meatproxy_site.server import loops
@@ -24,6 +25,8 @@ from tests.support.waiting import wait_until
 pytest_plugins = ["tests.support.clients.plugin"]
 # The process holds Django, the server and every test, which the default would walk far too often.
 gc.set_threshold(50_000)
+# Hypothesis also draws constants from whichever modules happen to be loaded, so a seed alone does not repeat a run.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_collection_modifyitems(items):

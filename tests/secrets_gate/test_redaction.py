@@ -213,7 +213,7 @@ def test_a_structured_value_that_is_cut_inside_its_secret_shows_none_of_it():
     assert {shown(value, f"{value[:size]}...") for size in range(16, 30)} == {"postgres://app:[secret]..."}
 
 
-# Not by Hypothesis, whose draws change with the modules that are loaded. A rare password reads as `someName=value`.
+# A rare one reads as `someName=value`, and a fragment of its name is then not masked.
 @pytest.mark.parametrize("size", range(16, 61))
 def test_any_long_run_of_a_random_password_is_masked_whatever_it_looks_like(size):
     value = "".join(random.Random(size).choices(string.ascii_letters + string.digits + "=:;@/&#-_+!", k=size))
