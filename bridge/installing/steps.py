@@ -61,6 +61,8 @@ def install(
         if not chosen:
             titles = " or ".join(client.title for client in named)
             run.tell(f"Install {titles} and run this again, or see `meat-proxy config` for other clients.")
+        if chosen:
+            run.tell("In a git repository, `meat-proxy launch NAME --client CLIENT` starts a worker in the background.")
         run.tell("`meat-proxy open` shows the board, and `meat-proxy status` checks all of this.")
     run.finish()
 

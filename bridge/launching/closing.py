@@ -12,6 +12,8 @@ from rooms.home.refused import Refused
 from rooms.mail import notices, unheard
 from rooms.members import agents, chats
 from rooms.models import Chat
+from rooms.repositories.diffs import merging
+from rooms.repositories.diffs.bases import Base
 
 # A failure quotes the terminal's last lines, and one of them can be any length.
 FAILURE_BYTES = 4_000
@@ -42,6 +44,7 @@ def fail(worker: Worker, why: str) -> None:
 
 async def carry_out(worker: Worker) -> None:
     chat = await in_database(workers.chat_of, worker) if worker.tmux_session and worker.session_id else None
+    advice = ""
     try:
         await in_database(_end_chat, worker, chat)  # First, or its client's end would be reported as a death.
         await _end_client(worker, chat)
@@ -50,11 +53,14 @@ async def carry_out(worker: Worker) -> None:
         visitor = await in_database(_visitor, worker)
         async with _one_at_a_time:
             kept_because = visitor or await asyncio.to_thread(_remove_if_certain, worker)
+        if worker.worktree and kept_because.startswith((own_work.EDITED, own_work.UNTRACKED)):
+            folder = worker.worktree.place.folder
+            advice = await asyncio.to_thread(merging.how_to_commit, folder, Base(), f"Work of {worker.name}")
     except Refused as refusal:
         kept_because = refusal.reason.rstrip(".")
     except OSError as error:
         kept_because = str(error)
-    await in_database(_finish, worker, kept_because)
+    await in_database(_finish, worker, kept_because, advice)
 
 
 async def _end_client(worker: Worker, chat: Chat | None) -> None:
@@ -100,11 +106,12 @@ def _remove_if_certain(worker: Worker) -> str:
     return ""
 
 
-def _finish(worker: Worker, kept_because: str) -> None:
+def _finish(worker: Worker, kept_because: str, advice: str) -> None:
     with write():
         if not worker.failure:
             _settle_needs(worker)
-        workers.change(worker, state=State.CLOSED, made_folder=False, outcome=_outcome(worker, kept_because))
+        outcome = "\n".join(filter(None, [_outcome(worker, kept_because), advice]))
+        workers.change(worker, state=State.CLOSED, made_folder=False, outcome=outcome)
         if worker.worktree and not kept_because:
             worker.worktree.delete()
         if worker.failure and worker.lead:  # Not with the terminal's lines, which are not the server's own words.

@@ -23,6 +23,8 @@ UNFINISHED = {
     "sequencer": "cherry-pick",
     "BISECT_LOG": "bisection",
 }
+# The reasons that a commit can settle.
+EDITED, UNTRACKED = "it has uncommitted changes to", "it has untracked or ignored files of its own:"
 FILES_NAMED = 3
 SUBMODULE = "160000"
 # A line of the reflog after which the commit before it may be on no branch.
@@ -108,7 +110,7 @@ def _own_files(folder: Path, spare: Collection[str]) -> str:
     if begun := [what for name, what in UNFINISHED.items() if (git_folder / name).exists()]:
         return f"a {begun[0]} is under way in it"
     if changed := worktrees.ask(folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"):
-        return f"it has uncommitted changes to {_some(entry[3:] for entry in changed.split(chr(0))[:-1])}"
+        return f"{EDITED} {_some(entry[3:] for entry in changed.split(chr(0))[:-1])}"
     for entry in worktrees.paths(folder, "-v", "--stage"):
         facts, _, name = entry.partition("\t")
         tag, mode = facts.split()[:2]
@@ -121,7 +123,7 @@ def _own_files(folder: Path, spare: Collection[str]) -> str:
     file = git_folder / BASELINE
     baseline = json.loads(file.read_bytes()) if file.exists() else {}
     new = [name for name, state in _untracked(folder).items() if name not in spare and baseline.get(name) != state]
-    return f"it has untracked or ignored files of its own: {_some(new)}" if new else ""
+    return f"{UNTRACKED} {_some(new)}" if new else ""
 
 
 def _not_ignored(folder: Path) -> set[str]:

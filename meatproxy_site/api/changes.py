@@ -19,6 +19,7 @@ async def changes(machine: str, of: str, room: str, to_apply: bool, caller: dict
         diff = work.diff(to_apply=to_apply)
         return {
             "summary": f"{name}: {texts.summary(diff)}.",
+            "uncommitted": work.how_to_commit(f"Work of {name}"),
             "rows": [texts.row(file) for file in diff.files],
             "data": {"of": name, **texts.data(diff), "diff": texts.unified(diff)},
         }

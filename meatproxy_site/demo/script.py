@@ -45,7 +45,7 @@ BACK_TO_CODEX = "In this script only codex knows how to do this one."
 UNCHANGED = "This demo has no model to act on your review, so here it is again, unchanged. A real agent would fix it."
 ASK = "The limiter is ready. The busiest key will get 429s as soon as it ships. How should it go out?"
 DISMISSED = "You dismissed my question, so I'll take the way that refuses nobody yet, and only log."
-_STANDING = re.compile(r"T\d+ (\w+)(?:(?:, for| by| of) ([\w-]+))?(?:'s work, by (the human))?")
+_STANDING = re.compile(r"T\d+ (\w+)(?:(?:, for| by| pending,) ([\w-]+))?(?:'s work waits for (the human))?")
 
 
 class Standing(NamedTuple):

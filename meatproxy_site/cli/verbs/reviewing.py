@@ -28,16 +28,18 @@ def changes(options: Namespace) -> None:
     is_for_a_person = sys.stdout.isatty() and not options.json
     asked = shell.given(options, "of", "room")
     answer = shell.request("changes", asked | {"to_apply": not is_for_a_person, "caller": shell.caller(asked)})
+    warning = f"\n{answer['uncommitted']}" if answer.get("uncommitted") else ""
     if options.json:
         show(as_json(answer["data"]))
     elif options.stat:
-        show("\n".join([*answer["rows"], answer["summary"]]))
+        show("\n".join([*answer["rows"], answer["summary"]]) + warning)
     else:
         diff = answer["data"]["diff"]
         _write(_coloured(harmless(diff)) if is_for_a_person else diff)
         left_out = sum(bool(file["not_shown"]) for file in answer["data"]["files"])
-        if is_for_a_person or left_out or not diff:
-            print(harmless(answer["summary"]) + f" {left_out:,} only listed." * bool(left_out), file=sys.stderr)
+        if is_for_a_person or left_out or warning or not diff:
+            summary = answer["summary"] + f" {left_out:,} only listed." * bool(left_out)
+            print(harmless(summary + warning), file=sys.stderr)
 
 
 def _coloured(diff: str) -> str:

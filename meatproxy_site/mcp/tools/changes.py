@@ -9,7 +9,7 @@ from meatproxy_site.mcp.tools import Answer, as_caller
 from rooms.core.tools import READS, tool
 from rooms.home import limits
 from rooms.home.refused import Refused
-from rooms.repositories.diffs import texts
+from rooms.repositories.diffs import merging, texts
 from rooms.repositories.diffs.files import shown_name
 from rooms.work import subjects
 
@@ -31,6 +31,8 @@ async def changes(
         if diff.files and not files:
             raise Refused(f"{name} has changed nothing at {path[:200]!r}. Leave path out to list the files.")
         heading = f"{name} in {shown_name(str(diff.checkout))}: {texts.summary(diff)}."
+        if work.how_to_commit(name):
+            heading += f" {merging.UNCOMMITTED}"
         pages = texts.pages(heading, files, page_bytes)
         if not 1 <= page <= len(pages):
             raise Refused(f"page must be from 1 to {len(pages)}, not {page}.")

@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rooms.home import command_lines
-from rooms.repositories import git
+from rooms.home import command_lines, limits
+from rooms.repositories import checkouts, git
 from rooms.repositories.diffs import bases, reading
 from rooms.repositories.diffs.bases import Base
 from rooms.repositories.diffs.shadow import Shadow, Unreadable
+
+UNCOMMITTED = "Some files are uncommitted, and a merge would miss them."
 
 
 class Conflicts(NamedTuple):
@@ -66,6 +68,18 @@ def commands(root: Path, base: Base, message: str, is_own: Callable[[str], bool]
             steps += [] if holder or not tip else [[*there, "switch", target]]
             steps.append([*there, "merge", _name_of_head(view, head, is_dirty)])
         return [command_lines.for_typing(step) for step in steps]
+
+
+def how_to_commit(root: Path, base: Base, message: str, is_own: Callable[[str], bool] = lambda path: True) -> str:
+    """A warning that ends in the command. Empty if all is committed, or the work is not in a worktree to be merged."""
+    if not checkouts.locate(root).is_worktree:
+        return ""
+    with suppress(Unreadable), reading.opened(root) as view:
+        head = bases.commits(view, ["HEAD"]).get("HEAD", "")
+        if view.checkout.branch != base.branch and (steps := _committing(view, head, message, is_own)):
+            command = " && ".join(command_lines.for_typing(["git", "-C", str(root), *step]) for step in steps)
+            return limits.storable(f"{UNCOMMITTED} To commit them: {command}")
+    return ""
 
 
 def _committing(view: Shadow, head: str, message: str, is_own: Callable[[str], bool]) -> list[list[str]]:

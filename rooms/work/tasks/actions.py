@@ -8,6 +8,7 @@ from rooms.core.database import in_database, write
 from rooms.home.refused import Refused
 from rooms.members.workplaces import Workplace
 from rooms.models import Task
+from rooms.repositories.diffs import merging
 from rooms.repositories.diffs.shadow import Unreadable
 from rooms.work.tasks import actors, finding, leading, progress, reviewing, working
 from rooms.work.tasks.actors import Actor
@@ -30,12 +31,19 @@ async def carry_out(actor: Actor, task: int | str, action: str, note: str = "", 
     if action == "assign":
         return await in_database(as_seen, leading.assign, to, note)
     if action == "submit":
-        work = await in_database(_work_to_submit, actor, task)
+        title, work = await in_database(_work_to_submit, actor, task)
         snapshot = await asyncio.to_thread(work.snapshot)
-        return await in_database(working.submit, actor, task, work.place, snapshot, note, to)
+        warning = await asyncio.to_thread(work.how_to_commit, title)
+        told = await in_database(working.submit, actor, task, work.place, snapshot, note, to)
+        return f"{told}\n{warning}" if warning else told
     if action == "accept":
-        changed = await changed_since_submitted(await in_database(finding.named, actor.room, task))
-        return await in_database(as_seen, reviewing.accept, note, changed)
+        found = await in_database(finding.named, actor.room, task)
+        changed = await changed_since_submitted(found)
+        work = await in_database(progress.submitted_work, found)
+        warning = await asyncio.to_thread(work.how_to_commit, found.title)
+        told = await in_database(as_seen, reviewing.accept, note, changed)
+        # The human is given the command along with the one that merges.
+        return f"{told}\n{merging.UNCOMMITTED if actor.is_human else warning}" if warning else told
     return await in_database(as_seen, _WITH_A_NOTE[action], note)
 
 
@@ -68,9 +76,9 @@ def _refuse_if_moved(actor: Actor, written: int | str, seen: str) -> None:
         raise Refused(f"nothing was done, because the page was out of date. {finding.what_became_of(task)}")
 
 
-def _work_to_submit(actor: Actor, written: int | str) -> progress.Work:
+def _work_to_submit(actor: Actor, written: int | str) -> tuple[str, progress.Work]:
     task = finding.unfinished(actor.room, written)
     owner = actors.owner(actor, task)
     was_taken = task.status != Task.Status.OPEN
     place = Workplace.parse(task.workplace).following(owner) if was_taken else progress.place_for(owner, task)[0]
-    return progress.work_in(place, task)
+    return task.title, progress.work_in(place, task)

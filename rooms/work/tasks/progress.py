@@ -15,7 +15,7 @@ from rooms.mail import lines
 from rooms.members import agents, workplaces
 from rooms.members.workplaces import Workplace
 from rooms.models import Agent, Task, TaskEvent
-from rooms.repositories.diffs import reading
+from rooms.repositories.diffs import merging, reading
 from rooms.repositories.diffs.reading import Diff
 from rooms.repositories.diffs.shadow import Unreadable
 
@@ -50,6 +50,12 @@ class Work(NamedTuple):
         if self.accepted_paths is not None:
             return path in self.accepted_paths
         return _covers(self.own_paths, path) or not _covers(self.others_paths, path)
+
+    def how_to_commit(self, message: str) -> str:
+        """A warning of what a merge would miss, or nothing."""
+        with suppress(Unreadable):
+            return merging.how_to_commit(self.place.root, self.place.base, message, self.has)
+        return ""
 
     def account(self) -> list[str]:
         """For the pack."""

@@ -24,7 +24,7 @@ def standing(task: Task) -> str:
         return f"done by {owner.name}" if owner and task.status == Status.DONE else task.status
     if task.status == Status.REVIEW:
         reviewer = "the human" if task.waits_for_human else task.reviewer
-        return f"review of {owner.name if owner else 'its last owner'}'s work, by {reviewer}"
+        return f"review pending, {owner.name if owner else 'its last owner'}'s work waits for {reviewer}"
     if owner and task.status == Status.TAKEN:
         return f"taken by {owner.name} ({activity(owner)})"
     waits_for = finding.waits_for(task)

@@ -162,6 +162,8 @@ def test_a_worktree_that_may_hold_work_stays_and_the_answer_says_why(crew, ember
 
     assert f"Kept {worker.folder}" in answer
     assert why in answer
+    if work in (untracked, edited, ignored, commit, bisecting):
+        assert (f"To commit them: git -C {worker.folder} add -A" in answer) == (work in (untracked, edited))
     assert everything_in(worker.folder) == before
     assert "meat-proxy/ada" in git(ember, "branch")
     assert not worker.is_running()

@@ -252,6 +252,11 @@ def test_a_dialog_is_a_need_until_the_person_has_answered_it(crew, client, recor
     assert crew.needs() == []
 
 
+def test_claudes_question_in_a_worktree_is_a_dialog_too(crew):
+    crew.cli("launch", "ada", "--client", "claude", env={"SCREEN": " Trust this repository?\n   No, exit"})
+    assert [need["text"] for need in crew.needs()] == ['ada is waiting at the dialog "Trust this repository?"']
+
+
 def test_a_start_that_stalls_for_no_known_reason_is_a_need(crew):
     verb = in_background(crew.cli, "launch", "ada", "--client", "claude")
     crew.started("ada")

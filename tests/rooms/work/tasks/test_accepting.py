@@ -10,6 +10,7 @@ from tests.support.servers import git
 from tests.support.tasks import Member, as_human, standing
 
 CHANGED = "Accepted T1 as it was submitted. The work has changed since it was submitted: {}."
+UNCOMMITTED = "Some files are uncommitted, and a merge would miss them."
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_any_later_change_is_named(site, lead, tree, path, content):
     (tree / path).write_text(content) if content else (tree / path).unlink()
 
     assert f"changed since it was submitted: {path}" in lead.tasks(task=1)
-    assert lead.do("accept") == CHANGED.format(path)
+    assert lead.do("accept").splitlines()[0] == CHANGED.format(path)
     assert standing(site) == ("done", "cy")
     assert f"changed since it was submitted: {path}" in lead.tasks(task=1)
 
@@ -74,13 +75,38 @@ def test_submitting_again_makes_the_later_work_the_one_that_is_accepted(ember, l
 
 
 def test_accepting_in_a_terminal_prints_the_commands_that_commit_and_merge(site, ember, tree):
-    said, commands = site.cli("task", "accept", "T1", cwd=ember).stdout.split("\n", 1)
-    assert said == "Accepted T1. Nothing is merged until you run:"
+    *said, commands = site.cli("task", "accept", "T1", cwd=ember).stdout.split("\n", 2)
+    assert said == ["Accepted T1.", f"{UNCOMMITTED} Nothing is merged until you run:"]
     assert (ember / "src/a.py").read_text() != "new\n"
 
     author = {f"GIT_{who}_{what}": "sam" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
     subprocess.run(commands, shell=True, check=True, env=os.environ | author)
 
+    assert (ember / "src/a.py").read_text() == "new\n"
+
+
+def test_the_worker_and_the_lead_are_told_what_a_merge_would_miss(site, ember, lead):
+    git(ember, "worktree", "add", "-q", "-b", "work", folder := ember.with_name("tree"))
+    owner = Member(site, "codex", "cy", folder, folder).join()
+    owner.do("take", lead.add())
+    (folder / "new.py").write_text("new\n")
+
+    assert f"{UNCOMMITTED} To commit them: git -C {folder} add -A && " in owner.do("submit")
+    assert "T1 review pending, cy's work waits for " in site.cli("tasks", cwd=ember).stdout
+    assert f"Accepted T1.\n{UNCOMMITTED} To commit them: git -C {folder} " in lead.do("accept")
+
+
+def test_changes_gives_the_command_that_commits_beside_a_clean_diff(site, ember, tree):
+    shown = site.cli("changes", "cy", cwd=ember)
+    subprocess.run(["git", "apply", "--check"], input=shown.stdout, text=True, cwd=ember, check=True)
+    assert UNCOMMITTED not in shown.stdout
+    assert UNCOMMITTED in site.cli("changes", "T1", "--stat", cwd=ember).stdout
+
+    author = {f"GIT_{who}_{what}": "sam" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    subprocess.run(shown.stderr.split("To commit them: ")[1], shell=True, check=True, env=os.environ | author)
+
+    assert UNCOMMITTED not in site.cli("changes", "cy", cwd=ember).stderr
+    git(ember, "merge", "-q", "work")
     assert (ember / "src/a.py").read_text() == "new\n"
 
 
