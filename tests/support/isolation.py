@@ -5,6 +5,7 @@ pytest loads this plugin before Django's settings, so nothing of the product see
 
 import atexit
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -30,6 +31,13 @@ TOOLS = (Path(sys.prefix, "tools/bin"), Path(__file__).with_name("clients") / "n
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def new_folder(parent, prefix=""):
+    """As `mkdtemp`, whose names can by chance hold a word, a number or a `2s` that a test looks for in some output."""
+    folder = Path(parent, prefix + "".join(secrets.choice("bjkqvwxz") for _ in range(8)))
+    folder.mkdir(mode=0o700)
+    return folder
 
 
 def private_folders(root):
@@ -64,7 +72,7 @@ def scrub_environment():
 
 
 # Directly under /tmp, because the path of a Unix socket is limited to about 100 bytes.
-ROOT = Path(tempfile.mkdtemp(prefix="mp-", dir=None if ON_WINDOWS else "/tmp")).resolve()
+ROOT = new_folder(Path(tempfile.gettempdir() if ON_WINDOWS else "/tmp").resolve(), "mp-")
 atexit.register(shutil.rmtree, ROOT, ignore_errors=True)
 scrub_environment()
 # A script's background job ignores Ctrl+C, and every program that a test starts would inherit that.
@@ -74,7 +82,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def home(monkeypatch):
     """Every test's own HOME, with a TMPDIR and an XDG_RUNTIME_DIR beside it."""
-    root = Path(tempfile.mkdtemp(prefix="t", dir=ROOT))
+    root = new_folder(ROOT, "t")
     for name, folder in private_folders(root).items():
         monkeypatch.setenv(name, folder)
     yield root / "home"

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.chats.saved import CodexChat
+from tests.support.launching.crew import trust
 from tests.support.servers import git, new_repository
 from tests.support.waiting import wait_until
 
@@ -20,11 +21,6 @@ def answer(crew, choice):
 def persons_mode(home, mode):
     (home / ".claude").mkdir()
     (home / ".claude/settings.json").write_text(json.dumps({"permissions": {"defaultMode": mode}}))
-
-
-def trust(home, ember, settings="", level="trusted"):
-    (home / ".codex").mkdir(exist_ok=True)
-    (home / ".codex/config.toml").write_text(f'{settings}\n[projects."{ember}"]\ntrust_level = "{level}"\n')
 
 
 @pytest.fixture

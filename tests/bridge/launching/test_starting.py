@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from tests.support.cast import SAMPLES, in_background
-from tests.support.launching.crew import Crew, sockets, tmux
+from tests.support.launching.crew import Crew, sockets, tmux, trust
 from tests.support.servers import MEAT_PROXY, Server, git, new_repository
 from tests.support.troubles import ask_permission
 from tests.support.waiting import PATIENCE, wait_until
@@ -29,7 +29,8 @@ def set_up_with(crew, command):
 
 
 @pytest.mark.parametrize("client", ["claude", "codex"])
-def test_a_worker_has_a_worktree_and_is_a_member_from_its_first_turn(crew, ember, client):
+def test_a_worker_has_a_worktree_and_is_a_member_from_its_first_turn(crew, home, ember, client):
+    trust(home, ember)
     git(ember, "switch", "-qc", "dev")
     git(ember, "commit", "-qm", "On dev", "--allow-empty")
 

@@ -110,3 +110,8 @@ def stand_ins(home, monkeypatch):
 @pytest.fixture
 def crew(stand_ins, site, ember):
     return Crew(site, ember, stand_ins)
+
+
+def trust(home, ember, settings="", level="trusted"):
+    (home / ".codex").mkdir(exist_ok=True)
+    (home / ".codex/config.toml").write_text(f'{settings}\n[projects."{ember}"]\ntrust_level = "{level}"\n')
