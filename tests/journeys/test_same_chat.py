@@ -125,7 +125,7 @@ def test_claude_gets_mail_once_after_a_long_wait_and_is_woken_after_slash_backgr
     claude.rest()
 
     claude.terminal.type("/background")
-    claude.terminal.wait_for("backgrounded")
+    claude.terminal.wait_for("claude attach")  # tmux may scroll the first line away to say that the pane is dead.
     rival.send("Still there?", to="claude")
     claude.is_woken_for("Still there?")
     edits_its_file(claude, "one", "two")

@@ -70,6 +70,8 @@ def test_a_tab_catches_up_with_more_than_the_socket_carries_at_once(open_board, 
 def test_one_frame_over_the_sockets_limit_arrives_whole(board, site):
     site.say_as_human("ember", "before")
     page = board("/rooms/ember/")
+    # Drawing so many letters that no font has takes the browser up to a minute, and says nothing of their arrival.
+    page.evaluate("document.body.style.display = 'none'")
     text = "<𠀀> " * 100_000
     notices.record(Room.objects.get(), text)
     site.say_as_human("ember", "after")
