@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -58,7 +59,7 @@ def _own_server() -> tuple[Facts, list[Check]]:
     try:
         facts = running.describe()
         server = [passed("server", f"running at {config().url}, pid {facts['pid']}"), _version(facts)]
-        if server[-1].state == "ok":  # An older one may not know these routes.
+        with nullcontext() if server[-1].state == "ok" else suppress(Refused):  # An older one lacks some routes.
             server += [Check(**row) for route in ("waking", "alerts") for row in client.call(route)]
     except Refused as refusal:
         facts, server = {}, [_why_no_server(refusal)]
