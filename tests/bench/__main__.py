@@ -1,4 +1,4 @@
-"""`make bench`: prints the table in docs/performance.md. Name measures to run only those."""
+"""`make bench`: prints the figures for docs/performance.md. Name measures to run only those."""
 
 import asyncio
 import sys

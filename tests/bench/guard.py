@@ -9,7 +9,8 @@ from tests.support.claims.project import CLAIMED, harmed, labelled, make_project
 from tests.support.claims.shell import bash
 from tests.support.servers import Unprepared
 
-ROUNDS = 5
+ROUNDS = 2
+READ = {"tool_name": "Read", "tool_input": {"file_path": "README.md"}}
 LARGE_FOLDER = 5_000
 
 
@@ -25,7 +26,7 @@ def hooks_ms(chat, use):
 def added(chat, commands):
     """Each command's cost over a Read, which the guard does not look at, measured next to it."""
     for command in commands * ROUNDS:
-        plain, guarded = hooks_ms(chat, bash(command) | {"tool_name": "Read"}), hooks_ms(chat, bash(command))
+        plain, guarded = hooks_ms(chat, bash(command) | READ), hooks_ms(chat, bash(command))
         yield guarded[0] - plain[0], guarded[1] - plain[1], sum(guarded) - sum(plain)
 
 
