@@ -47,9 +47,8 @@ def for_system_shell(words: Iterable[str]) -> str:
 def for_typing(words: Iterable[str], variables: Mapping[str, str] = {}) -> str:
     """For a person's terminal. Where nothing needs quotes, the words suit any shell."""
     if ON_WINDOWS:
-        return "".join(f"$env:{name} = {_literal(value)}; " for name, value in variables.items()) + for_powershell(
-            words
-        )
+        settings = "".join(f"$env:{name} = {_literal(value)}; " for name, value in variables.items())
+        return settings + for_powershell(words)
     return "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items()) + for_sh(words)
 
 
