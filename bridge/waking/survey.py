@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 
@@ -36,11 +36,13 @@ def worth_watching() -> list[Chat]:
 
 async def look_at(watched: Sequence[Chat]) -> dict[int, Sighting]:
     """Bring these chats up to date, in the database and in place. Returns what was seen of each."""
+    # A client may be slow to answer, and what it says can be as old as the question.
+    seen_at = clock.now()
     seen = {chat.pk: Sighting() for chat in watched if chat.machine}  # Only its hooks tell of such a chat.
     for client, waking in WAKING.all().items():
         if own := [chat for chat in watched if chat.client == client and not chat.machine]:
             seen |= zip((chat.pk for chat in own), await waking.look(own), strict=True)
-    await in_database(_record_all, watched, seen)
+    await in_database(_record_all, watched, seen, seen_at)
     return seen
 
 
@@ -52,26 +54,26 @@ def note_fault(chat: Chat, route: str, reason: str) -> None:
             chats.route_failed(chat, route, reason)
 
 
-def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting]) -> None:
+def _record_all(watched: Sequence[Chat], seen: dict[int, Sighting], seen_at: datetime) -> None:
     for chat in watched:
         if not chats.is_alive(chat):
             chats.end_the_dead(pk=chat.pk)
             chat.refresh_from_db()
         elif chat.closing_at:
-            _settle_closing(chat, seen.get(chat.pk, Sighting()))
+            _settle_closing(chat, seen.get(chat.pk, Sighting()), seen_at)
         elif chat.pk in seen and _is_news(chat, seen[chat.pk]):
-            _record(chat, seen[chat.pk])
+            _record(chat, seen[chat.pk], seen_at)
 
 
-def _settle_closing(chat: Chat, sighting: Sighting) -> None:
+def _settle_closing(chat: Chat, sighting: Sighting, seen_at: datetime) -> None:
     with write():
         since = chat.closing_at
         chat.refresh_from_db()
         if not since or chat.closing_at != since:
             return
-        if sighting.is_open and clock.now() - since >= UNLOADS_WITHIN:
+        if sighting.is_open and seen_at - since >= UNLOADS_WITHIN:
             chats.stayed_open(chat)
-        elif abs(clock.now() - since) >= REOPENS_WITHIN:
+        elif abs(seen_at - since) >= REOPENS_WITHIN:
             chats.end(chat, Chat.Ending.CLOSED)
 
 
@@ -81,7 +83,7 @@ def _is_news(chat: Chat, sighting: Sighting) -> bool:
     return bool(sighting.gone or sighting.fault or has_moved or has_stopped or sighting.pid not in (None, chat.pid))
 
 
-def _record(chat: Chat, sighting: Sighting) -> None:
+def _record(chat: Chat, sighting: Sighting, seen_at: datetime) -> None:
     started = processes.started_at(sighting.pid) if sighting.pid else None
     with write():
         before = (chat.hooked_at, chat.woken_at)
@@ -100,17 +102,17 @@ def _record(chat: Chat, sighting: Sighting) -> None:
         if sighting.route is not None and chat.wake_route != REWAKE:
             chats.route_found(chat, sighting.route)
         if sighting.idle and chat.busy and is_current:
-            _record_stop(chat, sighting)
+            _record_stop(chat, sighting, seen_at)
 
 
-def _record_stop(chat: Chat, sighting: Sighting) -> None:
+def _record_stop(chat: Chat, sighting: Sighting, seen_at: datetime) -> None:
     """The hooks say that it is busy, and the client that it is not."""
     began = max(filter(None, (chat.prompted_at, chat.woken_at, chat.started_at)))
     route = routes.of_client(chat.client).get(chat.woken_by)
     fault = route.if_no_turn if route else ""
     if sighting.interrupted_at and sighting.interrupted_at > began:
         interrupts.record(chat, sighting.interrupted_at)
-    elif clock.now() - began >= (ANSWER_WITHIN if fault else SETTLES_WITHIN):
+    elif seen_at - began >= (ANSWER_WITHIN if fault else SETTLES_WITHIN):
         if fault:
             note_fault(chat, chat.woken_by, fault)
         chats.turn_ended(chat)

@@ -106,6 +106,21 @@ def test_an_end_counts_only_if_the_thread_is_then_gone(site, peer, app_server, i
     assert record_of(idle).ending == ("" if is_loaded_again else "closed")
 
 
+def test_a_slow_answer_from_before_the_thread_was_unloaded_does_not_undo_its_end(site, app_server, idle):
+    def unload_and_let_time_pass(method):
+        if method == "thread/loaded/list" and app_server.threads:
+            app_server.threads.clear()
+            site.advance(seconds=13)
+
+    survey(site)
+    idle.end()
+    app_server.meanwhile = unload_and_let_time_pass
+
+    survey(site)
+
+    wait_until(lambda: survey(site) and record_of(idle).ending == "closed", "the chat to end")
+
+
 def test_of_several_chats_a_clear_ends_only_the_one_whose_name_is_asked_for(site, app_server, idle, ember):
     other = app_server.load(site.chat("codex", ember, "other")).join()
     other.stop()

@@ -49,7 +49,9 @@ def test_a_terminal_loses_no_mail_and_shows_its_trouble(rig):
     wait_until(lambda: trouble(server) == ["approval"], "the prompt to show")
     player.terminal.wait_for("Allow once")
     player.terminal.press("Enter")
-    assert "[busy" in player.shown()
+    assert str(rig.project) in player.shown()
+    wait_until(lambda: not trouble(server), "the prompt to be gone")
+    player.wait_until_it_is("busy")
 
     player.start("wait", timeout=300)
     player.wait_until_it_is("listening")

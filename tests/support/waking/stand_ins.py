@@ -61,6 +61,8 @@ class AppServer:
         self.threads, self.turns = {}, queue.Queue()
         self.hangs_up = False
         self.declines = ""
+        # Called between making an answer and sending it, with the request's method.
+        self.meanwhile = lambda _: None
 
     def __enter__(self):
         control_socket().parent.mkdir(parents=True)
@@ -101,5 +103,6 @@ class AppServer:
                     self.turns.put(request["params"])
                     if self.hangs_up:
                         return
+            self.meanwhile(request["method"])
             if "id" in request:
                 connection.send(json.dumps({"id": request["id"], **answer}))
