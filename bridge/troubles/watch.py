@@ -6,7 +6,7 @@ It runs all day, so it reads the database only after a signal, and writes only w
 import asyncio
 import logging
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bridge.clients.capabilities import TROUBLES
 from bridge.troubles.conditions import Condition, Record
@@ -72,7 +72,7 @@ class Watch:
     async def _ask(self, client: str, living: list[Chat]) -> bool:
         if not (troubles := TROUBLES.of(client)):
             return False
-        own = [chat for chat in living if chat.client == client]
+        own, seen_at = [chat for chat in living if chat.client == client], clock.now()
         try:
             async with asyncio.timeout(PATIENCE_S):
                 conditions = await troubles.look(own, self._parked)
@@ -82,9 +82,9 @@ class Watch:
             self._failing.add(client)
             return False
         self._failing.discard(client)
-        news = [(chat, found) for chat, found in zip(own, conditions, strict=True) if _is_news(chat, found)]
+        news = [(chat, found) for chat, found in zip(own, conditions, strict=True) if _is_news(chat, found, seen_at)]
         for chat, condition in news:
-            await in_database(_record, chat, condition)
+            await in_database(_record, chat, condition, seen_at)
         return bool(news)
 
 
@@ -103,15 +103,16 @@ def _end_limit(chat: Chat) -> None:
             chats.trouble_over(chat)
 
 
-def _is_news(chat: Chat, condition: Condition) -> bool:
+def _is_news(chat: Chat, condition: Condition, seen_at: datetime) -> bool:
     if condition.window != chat.window_variables:
         return True
     record = condition.record
     of_turns = _has_failed(chat, record) or _knows_reset(chat, record) or _has_new_usage(chat, record)
-    return of_turns or _has_begun(chat, condition) or _is_over(chat, condition) or _was_interrupted(chat, condition)
+    of_troubles = _has_begun(chat, condition) or _is_over(chat, condition, seen_at)
+    return of_turns or of_troubles or _was_interrupted(chat, condition)
 
 
-def _record(chat: Chat, condition: Condition) -> None:
+def _record(chat: Chat, condition: Condition, seen_at: datetime) -> None:
     record = condition.record
     with write():
         last_hook = chat.hooked_at
@@ -137,7 +138,7 @@ def _record(chat: Chat, condition: Condition) -> None:
                 waiting.end_waits(chat)
                 holds.release(chat)
             interrupts.record(chat, condition.idle_since)
-        elif is_current and _is_over(chat, condition):
+        elif is_current and _is_over(chat, condition, seen_at):
             chats.trouble_over(chat)
 
 
@@ -157,7 +158,7 @@ def _knows_reset(chat: Chat, record: Record) -> bool:
     return bool(chat.trouble == TroubleKind.LIMIT and until and clock.now() < until != chat.trouble_until)
 
 
-def _is_over(chat: Chat, condition: Condition) -> bool:
+def _is_over(chat: Chat, condition: Condition, seen_at: datetime) -> bool:
     if not (chat.trouble and chat.trouble_since):
         return False
     if chat.trouble in FAILURES:
@@ -165,7 +166,7 @@ def _is_over(chat: Chat, condition: Condition) -> bool:
         return bool(not record.failure and record.at and record.at > chat.trouble_since)
     if chat.busy and condition.idle_since and condition.idle_since > chat.trouble_since:
         return False  # It was Esc, which is recorded as such in a moment.
-    return chat.trouble in condition.free_of and chat.trouble_since < clock.now() - survey.SETTLES_WITHIN
+    return chat.trouble in condition.free_of and chat.trouble_since < seen_at - survey.SETTLES_WITHIN
 
 
 def _was_interrupted(chat: Chat, condition: Condition) -> bool:
