@@ -11,13 +11,14 @@ from typing import Any, ParamSpec, TypeVar
 
 from django import db
 from django.db import connection, connections, transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from rooms.home import faults
 from rooms.storage import watch
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Row = TypeVar("Row", bound=Model)
 logger = logging.getLogger(__name__)
 
 # Any number will do that nothing else in the database locks.
@@ -51,6 +52,11 @@ def store(row: Model, **values: object) -> None:
     for name, value in values.items():
         setattr(row, name, value)
     type(row)._default_manager.filter(pk=row.pk).update(**values)
+
+
+def sole(matching: QuerySet[Row]) -> Row | None:
+    """The row with a unique key, if there is one. `first` would sort, which costs Django a third of the query."""
+    return next(iter(matching), None)
 
 
 @contextmanager

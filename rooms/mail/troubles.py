@@ -38,6 +38,8 @@ def for_sender(sender: Agent, recipients: Iterable[Agent]) -> dict[Agent, str]:
 
 def tell_new_waiter(waiter: Agent, sender_key: str) -> bool:
     """As a wait begins, for this sender or for anyone. True if the waiter now has mail about a stop."""
+    if not troubles.may_be_any_in(waiter.room_id):
+        return False
     untold = troubles.stopped().filter(room=waiter.room_id).exclude(chat__trouble_notices__agent=waiter)
     due = [stopped for stopped in untold if awaited.would_wait_on(waiter, stopped, sender_key)]
     for stopped in due:

@@ -8,7 +8,7 @@ from django.db.models import Max, Q
 
 from rooms import clock
 from rooms.core import changes
-from rooms.core.database import store
+from rooms.core.database import sole, store
 from rooms.home.config import config
 from rooms.home.refused import Refused
 from rooms.mail import parts
@@ -190,4 +190,4 @@ def _follow(room: Room, continued: Exchange | None, **fields: object) -> Exchang
 
 
 def _unclosed(room: Room, task: Task | None = None) -> Exchange | None:
-    return room.exchanges.filter(closed_at=None, task=task).first()
+    return sole(room.exchanges.filter(closed_at=None, task=task))

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from rooms import clock
 from rooms.core import changes, lifecycle
-from rooms.core.database import store, write
+from rooms.core.database import sole, store, write
 from rooms.members import names
 from rooms.models import Agent, Chat, Room
 
@@ -12,11 +12,8 @@ from rooms.models import Agent, Chat, Room
 def named(room: Room, name: str, *, with_chat: bool = True) -> Agent | None:
     """Its chat has twice its columns, and so is most of the cost."""
     found = Agent.objects.select_related("chat") if with_chat else Agent.objects
-    try:
-        agent = found.get(room=room, key=names.key_of(name))
-    except Agent.DoesNotExist:
-        return None
-    agent.room = room
+    if agent := sole(found.filter(room=room, key=names.key_of(name))):
+        agent.room = room
     return agent
 
 

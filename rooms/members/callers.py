@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from rooms.core.database import sole
 from rooms.members import chats
 from rooms.models import Agent, Chat, HookedCall
 from rooms.repositories.locators import OWN, Locator
@@ -90,7 +91,7 @@ def chat_in_process(client: str, pid: int | None) -> Chat | None:
 def _announced(evidence: Evidence) -> HookedCall | None:
     announced = HookedCall.objects.select_related("chat").filter(chat__machine=evidence.locator.machine)
     if evidence.tool_use_id or not evidence.likeness:
-        return announced.filter(pk=evidence.tool_use_id).first() if evidence.tool_use_id else None
+        return sole(announced.filter(pk=evidence.tool_use_id)) if evidence.tool_use_id else None
 
     def fit(call: HookedCall) -> tuple[object, ...]:
         """Two chats can make the same call at once."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rooms import clock
 from rooms.core import changes, lifecycle
-from rooms.core.database import store, write
+from rooms.core.database import sole, store, write
 from rooms.home import processes
 from rooms.home.trouble import Trouble, TroubleKind, Usage
 from rooms.members import agents
@@ -32,7 +32,7 @@ LATE_RESET = timedelta(minutes=1)
 
 
 def find(client: str, session_id: str, machine: str = "") -> Chat | None:
-    return Chat.objects.filter(client=client, session_id=session_id, machine=machine).first()
+    return sole(Chat.objects.filter(client=client, session_id=session_id, machine=machine))
 
 
 def is_alive(chat: Chat) -> bool:

@@ -9,7 +9,8 @@ from rooms.models import Agent, Chat, Pause, Room
 
 
 def in_force() -> list[Pause]:
-    return list(Pause.objects.order_by("pk"))
+    """Oldest first. Every call asks and there are seldom any, so the query does not sort."""
+    return sorted(Pause.objects.all(), key=lambda pause: pause.pk)
 
 
 def covering(agent: Agent) -> Pause | None:

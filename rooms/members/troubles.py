@@ -27,6 +27,11 @@ def stopped() -> QuerySet[Agent]:
     return in_trouble.filter(Q(left_at=None) | died).select_related("room", "chat").order_by("pk")
 
 
+def may_be_any_in(room_id: int) -> bool:
+    """For what every call asks. It takes a fraction of the time of `stopped`."""
+    return Chat.objects.filter(trouble__in=WORDS, agents__room=room_id).exists()
+
+
 def chat_of(agent: Agent) -> Chat | None:
     """Its chat, if it is one of those."""
     chat, left_at = agent.chat, agent.left_at

@@ -87,8 +87,8 @@ def _entering_unnamed(caller: Caller, address: Address) -> Iterator[Agent]:
 
 
 def _whereabouts(caller: Caller, name: str, address: Address) -> Whereabouts:
-    """Only a label leaves the working tree to what the agent had before."""
-    room = None if address.checkout else address.known
+    """What the agent had before matters only if the room is a label, and the caller has a folder to take instead."""
+    room = address.known if caller.cwd and not address.checkout else None
     agent = address.own or (agents.named(room, name, with_chat=False) if room else None)
     return whereabouts.of(caller, agent, address.checkout)
 
