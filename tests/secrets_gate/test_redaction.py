@@ -213,12 +213,16 @@ def test_a_structured_value_that_is_cut_inside_its_secret_shows_none_of_it():
     assert {shown(value, f"{value[:size]}...") for size in range(16, 30)} == {"postgres://app:[secret]..."}
 
 
-# A rare one reads as `someName=value`, and a fragment of its name is then not masked.
 @pytest.mark.parametrize("size", range(16, 61))
 def test_any_long_run_of_a_random_password_is_masked_whatever_it_looks_like(size):
     value = "".join(random.Random(size).choices(string.ascii_letters + string.digits + "=:;@/&#-_+!", k=size))
     for start in range(size - 12):
         assert value[start + 2 : start + 10] not in shown(value, f"<{value[start : start + 12]}>")
+
+
+@pytest.mark.parametrize("value", ["tmliDhjo=ALPcIjih67k86YlHL8", "EswbJi6-=V@et@l!3FSkecxA0", "iQk-cfJnep=F7e9Bl"])
+def test_a_random_password_that_has_the_shape_of_a_field_is_secret_throughout(value):
+    assert shown(value, f"<{value[:12]}>") == shown(value, f"<{value.partition('=')[2]}>") == "<[secret]>"
 
 
 def test_a_random_password_that_has_the_shape_of_a_login_is_secret_throughout():

@@ -80,7 +80,9 @@ def _structure(line: str, depth: int) -> list[str] | None:
     opening = LINE_OPENING.match(line)
     first = FIELD.match(line, opening.end() if opening else 0)
     if (first and _is_name(_name(first))) or ELEMENT.fullmatch(line):
-        return list(_fields(line, depth))
+        # It may be all one password, whose start reads as a name by chance.
+        may_be_one = first and not depth and not _is_known(_name(first)) and len(line.split()) == 1
+        return [line, *_fields(line, depth)] if may_be_one else list(_fields(line, depth))
     if (login := BARE_LOGIN.fullmatch(line)) and WORDS.fullmatch(login["user"]) and HOST.search(login["host"]):
         return [login["password"], *_fields(login["host"], depth)]
     if login and len(login["password"]) > MIN_PIECE:  # It may be a login, or all one password with an @ in it.
@@ -162,8 +164,12 @@ def _is_secret(name: str) -> bool:
 
 def _is_name(name: str) -> bool:
     """Tells a field from a random password that happens to hold an equals sign."""
+    return _is_known(name) or bool(len(name) > 3 and WORDS.fullmatch(name))
+
+
+def _is_known(name: str) -> bool:
     words = _words_of(name)
-    return bool(SECRET_NAME.search(words) or HARMLESS_NAME.search(words) or (len(name) > 3 and WORDS.fullmatch(name)))
+    return bool(SECRET_NAME.search(words) or HARMLESS_NAME.search(words))
 
 
 def _name(field: re.Match[str]) -> str:
