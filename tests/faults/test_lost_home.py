@@ -39,7 +39,7 @@ def test_a_deleted_home_is_named_and_install_replaces_its_server(server, lead):
     try:
         assert "restarted" in server.cli("install").stdout
         assert server.process.poll() is not None
-        assert server.cli("send", "--me", "lead", "--room", "ember", "kept").stdout.startswith("Sent")
+        assert server.cli("send", "--me", "lead", "--room", "ember", "--no-wait", "kept").stdout.startswith("Sent")
     finally:
         server.api("server/stop")
 

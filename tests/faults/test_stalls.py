@@ -1,14 +1,10 @@
-"""Clients that stop reading, or leave at the worst moment."""
+"""A board that stops reading."""
 
 import json
 import re
-import threading
 
-from meatproxy_site.mcp import calls
 from rooms.home import limits
-from rooms.mail import inboxes
-from tests.support.faults.rig import board_socket, signed_in, unanswered
-from tests.support.waiting import wait_until
+from tests.support.faults.rig import board_socket, signed_in
 
 SENDS = 150
 
@@ -38,24 +34,3 @@ def shown(board, sent, *, asked):
             assert len(new) <= limits.PAGE
             numbers += new
     return numbers
-
-
-def test_mail_goes_back_when_its_reader_cancels_and_then_hangs_up(site, monkeypatch):
-    lead, worker = site.agent("lead").join(), site.agent("worker").join()
-    taken, left, deliver = threading.Event(), threading.Event(), inboxes.deliver
-
-    def slowly(*args, **kwargs):
-        taken.set()
-        assert left.wait(60)
-        return deliver(*args, **kwargs)
-
-    with unanswered(worker, "wait"):
-        request_id = worker.last_request_id
-        wait_until(worker.is_listening, "the wait to park")
-        monkeypatch.setattr(inboxes, "deliver", slowly)
-        lead.send("m1")
-        assert taken.wait(60)
-        worker.cancel(request_id)
-    wait_until(lambda: not calls._running, "the server to see the hang-up")
-    left.set()
-    assert worker.call("wait", timeout=5).texts == ["m1"]

@@ -9,7 +9,7 @@ from rooms.home import limits
 from rooms.mail import inboxes
 from rooms.models import Delivery, Message
 from tests.support.cast import http
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 
 @pytest.fixture
@@ -52,20 +52,24 @@ def test_a_cancelled_wait_consumes_nothing_and_spares_another_clients_call(lead,
     assert bystander.result().texts == ["m2"]
 
 
-def test_mail_goes_back_when_the_reader_leaves_while_it_is_being_taken(lead, worker, monkeypatch):
+@pytest.mark.parametrize("cancels_first", [False, True])
+def test_mail_goes_back_when_the_reader_leaves_while_it_is_being_taken(lead, worker, monkeypatch, cancels_first):
     taken, left = threading.Event(), threading.Event()
     deliver = inboxes.deliver
 
     def slowly(*args, **kwargs):
         taken.set()
-        assert left.wait(30)
+        left.wait(2 * PATIENCE)
         return deliver(*args, **kwargs)
 
     with park_on_a_socket(worker):
+        [((_, request_id), call)] = calls._running.items()
         monkeypatch.setattr(inboxes, "deliver", slowly)
         lead.send("m1")
-        assert taken.wait(30)
-    wait_until(lambda: not calls._running, "the server to see the hang-up")
+        assert taken.wait(PATIENCE)
+        if cancels_first:
+            worker.cancel(request_id)
+    wait_until(lambda: call.cancelling() > cancels_first, "the server to see the hang-up")
     left.set()
     assert worker.call("wait", timeout=30).texts == ["m1"]
 
