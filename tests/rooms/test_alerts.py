@@ -99,7 +99,8 @@ def test_a_failing_or_hung_service_is_retried_and_shown_and_holds_up_no_other(ho
     with Receiver() as hung, Receiver() as sound:
         receiver.status = 503
         hung.may_answer.clear()
-        with Server(home / ".meat-proxy", alerts=f"{receiver.url}, {hung.url} {sound.url}", alert_after=0) as server:
+        urls = f"{receiver.url}, {hung.url}?rto=3600 {sound.url}"
+        with Server(home / ".meat-proxy", alerts=urls, alert_after=0) as server:
             ask(server, "codex")
             sound.wait_for(1)
             wait_until(lambda: receiver.attempts >= 2, "a second attempt")
@@ -111,6 +112,7 @@ def test_a_failing_or_hung_service_is_retried_and_shown_and_holds_up_no_other(ho
             receiver.status = 200
             assert receiver.wait_for(1) == sound.wait_for(1) == [[asks("codex")]]
             wait_until(lambda: checks_of(server)[0][0] == "ok", "status to recover")
+            assert (hung.attempts, server.stop()) == (1, 0)
     with closing(sqlite3.connect(server.home / DATABASE)) as database:
         stored = "".join(database.iterdump())
     logs = logs_of(server)

@@ -27,7 +27,8 @@ class Service:
     def __init__(self, position: int, url: str) -> None:
         import apprise  # It takes long to load, and much memory.
 
-        asset = apprise.AppriseAsset(app_id="Meat Proxy", app_desc="Meat Proxy", async_mode=False)
+        # With a `service_timeout`, Apprise sends from a pool of its own, and Python waits for that pool at exit.
+        asset = apprise.AppriseAsset(app_id="Meat Proxy", app_desc="Meat Proxy", async_mode=False, service_timeout=0)
         plugin: Any = None
         with suppress(ValueError):  # Such as for bytes that are not text.
             plugin = apprise.Apprise.instantiate(url, asset=asset)
