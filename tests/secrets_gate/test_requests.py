@@ -95,6 +95,7 @@ def test_a_dropped_connection_keeps_the_window_for_the_retry(site, human, ember)
 
 def test_two_identical_calls_share_one_window_and_both_get_the_output(claude, human, ember):
     calls = [with_secret(claude, COUNT_RUNS) for _ in range(2)]
+    wait_until(lambda: len(mcp_calls._running) == 2, "both calls to arrive")
     window = human.window()
     assert human.stays_empty()
     window.answer("hunter2")

@@ -39,12 +39,14 @@ def test_it_talks_is_guarded_is_held_and_is_woken(rig, name):
     solo = sessions(server)["solo"]
     assert solo["runtime"] == name
 
-    # It is kept from another's file.
+    # It is kept from another's file, and hears when that is free.
     client.edit(theirs, "one", "two")
     assert "claimed by peer" in client.shown().text
     client.shell("sed -i s/one/two/ theirs.txt")
     assert "claimed by peer" in client.shown().text
     assert theirs.read_text() == "one\n"
+    peer.call("release")
+    assert "Free now: theirs.txt" in call("wait", timeout=30)
 
     # Pause stops it.
     where = {"room": peer.room, "cwd": peer.room, "name": "solo"}
