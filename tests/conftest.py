@@ -10,7 +10,9 @@ from django.db.models.signals import post_migrate
 from django.utils import timezone
 from hypothesis.internal.conjecture import providers
 
-from claims.guard import trespasses
+from bridge.hooks import pipeline
+from claims.copies import watch
+from claims.guard import checks, inspection, trespasses
 from meatproxy_site.server import loops
 from rooms.core import changes, database, runners
 from rooms.home import credentials
@@ -20,7 +22,7 @@ from rooms.mail.drafts import Draft
 from rooms.members import directory
 from tests.support.machines.engines import PostgreSQL
 from tests.support.servers import Doors, Server, new_repository
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 pytest_plugins = ["tests.support.clients.plugin"]
 # The process holds Django, the server and every test, which the default would walk far too often.
@@ -135,10 +137,19 @@ def ember(home):
 
 
 @pytest.fixture
-def claude(site, ember):
+def patient_guard(monkeypatch):
+    """On a busy machine its deadlines would decide what it says. A test of being late sets its own."""
+    monkeypatch.setattr(inspection, "PATIENCE_S", PATIENCE)
+    monkeypatch.setattr(checks, "INSPECTING_S", PATIENCE)
+    monkeypatch.setattr(pipeline, "LATE_S", PATIENCE)
+    monkeypatch.setattr(watch, "HOOK_PATIENCE_S", PATIENCE)
+
+
+@pytest.fixture
+def claude(site, ember, patient_guard):
     return site.chat("claude", ember)
 
 
 @pytest.fixture
-def codex(site, ember):
+def codex(site, ember, patient_guard):
     return site.chat("codex", ember)

@@ -13,9 +13,9 @@ import pytest
 from websockets.sync.client import connect
 
 from meatproxy_site.demo.script import REVIEWING
+from tests.support.faults.rig import first_messages
 from tests.support.isolation import ROOT, need, need_tool
 from tests.support.servers import git
-from tests.support.waiting import PATIENCE
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 pytestmark = pytest.mark.timeout(600)
@@ -56,8 +56,7 @@ def assert_it_serves(machine, program):
             assert any(asset.headers["content-type"].startswith("text/css") for asset in assets)
         cookie = {"Cookie": "; ".join(map("=".join, browser.cookies.items()))}
     with connect(f"ws://127.0.0.1:{machine.port}/live/", additional_headers=cookie, proxy=None) as socket:
-        socket.send('{"next": true, "after": 0}')
-        assert "Add the limiter" in socket.recv(PATIENCE)
+        assert "Add the limiter" in first_messages(socket)
 
 
 def test_the_wheel_holds_every_file_and_installed_with_pipx_plays_the_demo(home, clone):

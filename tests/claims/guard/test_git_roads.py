@@ -5,9 +5,12 @@ import shutil
 
 import pytest
 
+from claims.guard import inspection
 from tests.support.claims.project import write
 from tests.support.claims.shell import ask, edit
 from tests.support.servers import git, new_repository
+
+SHIPPED_PATIENCE_S = inspection.PATIENCE_S
 
 
 def denied(chat, *commands):
@@ -117,7 +120,7 @@ def test_a_name_that_is_not_utf8_does_not_blind_the_guard(claude, codex, ember, 
     assert not caplog.records
 
 
-def test_thousands_of_files_do_not_outlast_the_guard(claude, codex, ember):
+def test_thousands_of_files_change_no_verdict(claude, codex, ember):
     write(ember, {".gitignore": "_build/\n"})
     write(ember, {f"src/{folder}/{number}.py": "" for folder in ("_build", "many") for number in range(5000)})
     codex.claim("src")
@@ -130,6 +133,7 @@ def test_thousands_of_files_do_not_outlast_the_guard(claude, codex, ember):
 def test_without_gits_answer_a_destructive_command_near_a_claim_is_denied(
     claude, codex, tmp_path, monkeypatch, fault, reason
 ):
+    monkeypatch.setattr(inspection, "PATIENCE_S", SHIPPED_PATIENCE_S)
     codex.claim("src/a.py")
     write(tmp_path, {"bin/git": f'#!/bin/sh\ncase "$*" in *status*) {fault};; esac\nexec {shutil.which("git")} "$@"\n'})
     (tmp_path / "bin/git").chmod(0o755)

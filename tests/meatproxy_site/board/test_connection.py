@@ -1,5 +1,3 @@
-import json
-
 import httpx
 import pytest
 from django.contrib.auth.models import User
@@ -10,6 +8,7 @@ from websockets.sync.client import connect
 
 from meatproxy_site.board import live
 from tests.support.board.browser import texts
+from tests.support.faults.rig import first_messages
 from tests.support.servers import Server
 from tests.support.waiting import PATIENCE, wait_until
 
@@ -59,8 +58,7 @@ def test_a_burst_of_a_thousand_drops_none_while_a_stalled_socket_holds_one_frame
     site.say_as_human("ember", "start")
     page = board("/rooms/ember/")
     with socket_of(site) as stalled:
-        stalled.send(json.dumps({"next": True, "after": 0}))
-        assert "start" in stalled.recv(PATIENCE)
+        assert "start" in first_messages(stalled)
         burst = [f"burst {number}" for number in range(1000)]
         for text in burst:
             site.say_as_human("ember", text)

@@ -77,3 +77,11 @@ def signed_in(server):
 def board_socket(server, cookie, **options):
     address = f"ws://127.0.0.1:{server.port}/live/"
     return connect(address, additional_headers=cookie, proxy=None, max_size=None, open_timeout=60, **options)
+
+
+def first_messages(board):
+    """The first frame that holds messages. One of panels may come before it."""
+    while True:
+        board.send(json.dumps({"next": True, "after": 0}))
+        if "beforeend:#messages" in (frame := board.recv(60)):
+            return frame
