@@ -59,9 +59,10 @@ async def hold(chat: Chat, seconds: float, budget: int, is_due: Callable[[], boo
         try:
             await in_database(_mark_listening, held, clock.now() + timedelta(seconds=seconds))
             while not released.is_set():
+                goes_on = await in_database(is_due)  # Asked first, since what ends a hold may also be its last mail.
                 if mail := await waiting.take_unless_cancelled(partial(take_news, chat, budget)):
                     return mail
-                if not (await in_database(is_due) and await changes.park(changed, deadline)):
+                if not (goes_on and await changes.park(changed, deadline)):
                     break
         finally:
             await asyncio.shield(in_database(_mark_listening, held, None))

@@ -10,7 +10,7 @@ from bridge.models import JOBS
 from bridge.steering import jobs
 from bridge.waking import survey
 from bridge.waking.routes import needs_hold
-from rooms.core.database import in_database
+from rooms.core.database import in_database, write
 from rooms.home.config import config
 from rooms.mail import holds
 from rooms.mail.inboxes import Mail
@@ -27,9 +27,10 @@ OUTPUT_BYTES = 8_000
 def end_turn_or_hold(hook: Hook, verdict: Verdict) -> None:
     chat = hook.chat
     if not verdict.context and needs_hold(chat):
-        verdict.context = _shown(holds.take_news(chat, _budget(hook)))
-        if not verdict.context and config().hook_wait and _is_expected(chat):
-            verdict.park = (FOR_MAIL, config().hook_wait)
+        with write():  # Or another process could end the exchange, with mail, between the two questions.
+            verdict.context = _shown(holds.take_news(chat, _budget(hook)))
+            if not verdict.context and config().hook_wait and _is_expected(chat):
+                verdict.park = (FOR_MAIL, config().hook_wait)
     # A held chat is still in its turn, and no other route may be tried on it.
     chats.left_stop(chat, goes_on=bool(verdict.context or verdict.park))
 

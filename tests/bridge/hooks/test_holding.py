@@ -1,7 +1,10 @@
 """The Stop hook, for chats that cannot be woken any other way."""
 
+import asyncio
+
 import pytest
 
+from rooms.mail import waiting
 from tests.support.cast import in_background
 from tests.support.servers import Server
 from tests.support.waiting import wait_until
@@ -71,6 +74,20 @@ def test_a_hold_ends_when_the_exchange_closes_without_it(site, lead, worker, emb
     stop = held(worker)
     lead.send("DONE", to="other")
     assert stop.result(30) == ""
+
+
+def test_a_done_that_comes_just_after_a_look_for_mail_is_handed_over(lead, worker, monkeypatch):
+    lead.send("work"), worker.read()
+    look = waiting.take_unless_cancelled
+
+    async def look_and_be_overtaken(take):
+        monkeypatch.setattr(waiting, "take_unless_cancelled", look)
+        mail = await look(take)
+        await asyncio.to_thread(lead.send, "DONE: all is well")
+        return mail
+
+    monkeypatch.setattr(waiting, "take_unless_cancelled", look_and_be_overtaken)
+    assert worker.stop().texts == ["DONE: all is well"]
 
 
 def test_a_message_too_long_for_a_hook_is_announced_once_and_left_for_wait(site, lead, worker):
