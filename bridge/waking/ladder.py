@@ -89,7 +89,6 @@ async def _waiter_arrives(chat: Chat) -> bool:
 
 def _assume_idle_unless_a_hook_fired(chat: Chat) -> None:
     """Nothing says whether it was stopped with Esc. If it is busy after all, a wake-up is only a notice to it."""
-    last_hook = chat.hooked_at
-    chat.refresh_from_db()
-    if chat.hooked_at == last_hook and wakeups.has_untold_news(chat):
-        chats.turn_ended(chat)
+    silent = Chat.objects.filter(pk=chat.pk, hooked_at=chat.hooked_at).first()
+    if silent and wakeups.has_untold_news(silent):
+        chats.turn_ended(silent)
